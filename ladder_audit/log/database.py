@@ -1,0 +1,49 @@
+"""DuckDB connections that never download anything and never use the host's time zone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ladder_audit.errors import LadderError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC") -> "DuckDBPyConnection":
+    import duckdb
+
+    # An absolute path cannot be taken for one of DuckDB's prefixes, such as `md:`.
+    database = duckdb.connect(str(path.resolve()) if path else ":memory:", read_only=read_only)
+    database.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
+    database.execute("set TimeZone = ?", [tz])
+    return database
+
+
+@contextmanager
+def open_database(path: Path, *, read_only: bool) -> Iterator["DuckDBPyConnection"]:
+    """A connection to a file, with DuckDB's errors turned into ones that name a remedy."""
+    import duckdb
+
+    try:
+        with connect(path, read_only=read_only) as database:
+            yield database
+    except duckdb.Error as error:
+        reason = str(error).partition("\n")[0]
+        if "lock" in reason.lower().split() or isinstance(error, duckdb.ConnectionException):
+            raise LadderError(
+                f"{path} is locked: another process or connection has it open. Close that one, or wait for it to "
+                f"finish, and try again. ({reason})"
+            ) from error
+        raise LadderError(f"{path}: DuckDB cannot use this file ({reason}). Check it, or build it anew.") from error
+
+
+def quoted(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+def table_names(database: "DuckDBPyConnection") -> list[str]:
+    """Tables only: a view in someone else's file could read anything on this machine."""
+    listing = "select table_name from duckdb_tables() where schema_name = 'main' and not temporary order by 1"
+    return [name for (name,) in database.execute(listing).fetchall()]

@@ -1,0 +1,73 @@
+"""What every format's reader returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from ladder_audit.log import limits
+
+
+@dataclass
+class Sheet:
+    """A block of cells, and the line of its file that each row came from."""
+
+    file: str
+    cells: pl.DataFrame
+    lines: pl.Series
+    name: str | None = None  # of the sheet or table, in a file that can hold several
+    has_header: bool = True  # false for a grid, whose header is somewhere among its rows
+    widths: pl.Series | None = None  # fields found in each row, where that can differ
+    header_width: int = 0
+    notes: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def slice(self, start: int, length: int | None = None) -> "Sheet":
+        widths = None if self.widths is None else self.widths.slice(start, length)
+        return replace(
+            self, cells=self.cells.slice(start, length), lines=self.lines.slice(start, length), widths=widths
+        )
+
+    def without(self, rows: pl.Series) -> "Sheet":
+        if not rows.any():
+            return self
+        widths = None if self.widths is None else self.widths.filter(~rows)
+        return replace(self, cells=self.cells.filter(~rows), lines=self.lines.filter(~rows), widths=widths)
+
+    def check_limits(self) -> None:
+        limits.check_columns(self.file, self.cells.width)
+        for column in (column for column in self.cells if column.dtype == pl.String):
+            # Bytes are known without a scan, and no text has more characters than bytes.
+            if (column.str.len_bytes() > limits.FIELD_LENGTH).any():
+                too_long = self.lines.filter(column.str.len_chars() > limits.FIELD_LENGTH)
+                if len(too_long):
+                    raise limits.field_too_long(f"{self.file} line {too_long[0]}")
+
+
+def numbered(rows: int, first: int = 1) -> pl.Series:
+    return pl.int_range(first, first + rows, dtype=pl.UInt32, eager=True)
+
+
+def from_frame(frame: pl.DataFrame, file: str, kind: str, name: str | None = None) -> Sheet:
+    """A sheet whose columns already have names and types. Its rows are numbered from 1."""
+    while structs := [column for column, dtype in frame.schema.items() if dtype == pl.Struct]:
+        frame = frame.unnest(structs, separator=".")
+    return Sheet(file, frame, numbered(frame.height), name, notes={"format": kind})
+
+
+def from_records(records: Iterable[tuple[int, dict[str, str | None]]], file: str, kind: str) -> Sheet:
+    """A sheet from records that each have a line and their own set of keys."""
+    lines: list[int] = []
+    columns: dict[str, list[str | None]] = {}
+    for line, record in records:
+        for key, value in record.items():
+            if key not in columns:
+                columns[key] = []
+                limits.check_columns(file, len(columns))
+            column = columns[key]
+            column.extend([None] * (len(lines) - len(column)))
+            column.append(value)
+        lines.append(line)
+    cells = {key: column + [None] * (len(lines) - len(column)) for key, column in columns.items()}
+    frame = pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
+    return Sheet(file, frame, pl.Series(lines if cells else [], dtype=pl.UInt32), notes={"format": kind})

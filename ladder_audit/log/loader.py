@@ -1,0 +1,151 @@
+"""The steps from sources to a validated log, in order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.errors import LadderError
+from ladder_audit.log import models, seating, validation
+from ladder_audit.log.data import Log
+from ladder_audit.log.formats.sheet import Sheet
+from ladder_audit.log.ids import with_game_ids
+from ladder_audit.log.ladders import resolve_ladders
+from ladder_audit.log.names import Tables, resolve_names
+from ladder_audit.log.options import ReadOptions
+from ladder_audit.log.parsing import Reading, SheetParser
+from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE, BadRowsError, Problems
+from ladder_audit.log.repeats import merge_repeats
+from ladder_audit.log.sources import Source, TableFinder, TableSource, as_path, common_folder
+from ladder_audit.log.store_format import Store, read_store
+
+
+class Loader:
+    """Parses each source by itself, then resolves and validates them together."""
+
+    def __init__(self, sources: Sequence[Source | Store], attached: Mapping[str, TableSource], given: dict[str, Any]):
+        sources = [_opened(source) for source in sources]
+        stores = [source for source in sources if isinstance(source, Store)]
+        given = {name: value for name, value in given.items() if value is not None}
+        for store in stores:
+            given = store.settle_options(given)
+        self.options = ReadOptions(**given)
+        self.problems = Problems()
+        self.readings: list[Reading] = []
+        self.folder = common_folder(sources)
+        self._parts: dict[str, list[pl.DataFrame]] = {}
+        self._rejected_before = [store.rejected for store in stores]
+        finder = TableFinder(self.options, self.folder, self.problems.warnings)
+        for index, one in enumerate(sources):
+            extra = {name: finder.table(name, table) for name, table in attached.items() if index == len(sources) - 1}
+            if isinstance(one, Store):
+                self._add_store(one)
+            self._add_sheets(extra if isinstance(one, Store) else finder.find(one) | extra)
+        if "games" not in self._parts:
+            raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
+        if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - self._parts.keys():
+            raise LadderError(f"--map names the table {min(unused)}, which the log lacks. Attach it with --table.")
+
+    def _first_row(self, table: str) -> int:
+        return sum(frame.height for frame in self._parts.get(table, []))
+
+    def _add_store(self, store: Store) -> None:
+        for table, frame in store.tables.items():
+            rows = pl.int_range(pl.len(), dtype=pl.UInt32) + self._first_row(table)
+            part = pl.lit(len(self.readings), pl.UInt32)
+            self._parts.setdefault(table, []).append(frame.with_columns(rows.alias(ROW), part.alias(PART)))
+            self.readings.append(Reading(table, store.path.name, frame.height, notes={"format": "store"}))
+
+    def _add_sheets(self, sheets: dict[str, Sheet]) -> None:
+        seated = "seats" in sheets
+        for table in [name for name in models.MODELS if name in sheets]:
+            sheet = sheets.pop(table)  # so that its cells are freed once parsed
+            if sheet.has_header and not sheet.cells.width:
+                sheet = replace(sheet, cells=pl.DataFrame(schema=dict.fromkeys(models.required(table), pl.String)))
+            parser = SheetParser(table, sheet, self.options, self.problems, seated=seated)
+            frame = parser.parse(len(self.readings), self._first_row(table))
+            self._parts.setdefault(table, []).append(frame)
+            self.readings.append(parser.reading)
+
+    def log(self) -> Log:
+        problems = self.problems
+        tables = {name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts}
+        tables, ladder_dtype = resolve_ladders(tables, problems)
+        tables, roster = resolve_names(tables, problems, self.options.exact_names)
+        self.named_games = tables["games"]
+        games = seating.apply_winners(tables["games"], problems)
+        tables["games"] = games = with_game_ids(games, roster)
+        if "seats" in tables:
+            tables["games"] = seating.apply_seats(games, tables["seats"], problems)
+        for name, frame in tables.items():
+            validation.validate(name, frame, problems)
+        validation.check_times_given(tables, problems)
+        sound = {name: merge_repeats(name, problems.without_bad_rows(name, f), problems) for name, f in tables.items()}
+        # Against every game, so that one bad game is not reported again by each row that refers to it.
+        known = tables["games"].unique(["ladder", "game_id"]) if len(problems.rows("games")) else sound["games"]
+        validation.check_references(sound | {"games": known}, problems)
+        sound = {name: problems.without_bad_rows(name, frame) for name, frame in sound.items()}
+        validation.warn_of_far_dates(sound, problems)
+        headers = {(part, name): header for part, r in enumerate(self.readings) for name, header in r.columns.items()}
+        self.found = problems.frame(headers)
+        if not self.found.is_empty() and not self.options.skip_bad_rows:
+            raise BadRowsError(self.found)
+        rejected = pl.concat([*self._rejected_before, _rejected(self.found, tables)]).unique(maintain_order=True)
+        if rejected.height:
+            problems.warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
+        return Log(
+            {name: _finished(name, frame) for name, frame in sound.items()},
+            roster,
+            ladder_dtype,
+            tz=self.options.tz,
+            order=self.options.order,
+            rejected=rejected,
+            readings=self.readings,
+            warnings=[text.printable(warning) for warning in dict.fromkeys(problems.warnings)],
+            folder=self.folder,
+        )
+
+
+def _opened(source: Source | Store) -> Source | Store:
+    path = as_path(source)
+    return (read_store(path) if path else None) or source
+
+
+def _stacked(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    """Parts of one table. A kept column is matched whatever its case, and is text if its types differ."""
+    if len(parts) == 1:
+        return parts[0]
+    names: dict[str, str] = {}
+    parts = [part.rename({name: names.setdefault(name.casefold(), name) for name in part.columns}) for part in parts]
+    mixed = [name for name in names.values() if len({part.schema[name] for part in parts if name in part.columns}) > 1]
+    as_text = (
+        part.with_columns(pl.col(name).cast(pl.String) for name in mixed if name in part.columns) for part in parts
+    )
+    return pl.concat(as_text, how="diagonal")
+
+
+def _finished(table: str, frame: pl.DataFrame) -> pl.DataFrame:
+    own = [name for name in models.fields(table) if name in frame.columns]
+    return frame.select(*own, pl.exclude(*own, *SOURCE, ROW, PART), *SOURCE)
+
+
+def _rejected(problems: pl.DataFrame, tables: Tables) -> pl.DataFrame:
+    """One row for each bad row, with its cells, and where in history it would have been."""
+    found = [pl.DataFrame(schema=REJECTED_SCHEMA)]
+    for (table,), own in problems.partition_by("table", as_dict=True).items():
+        frame = tables[str(table)]
+        times = [pl.col(name) for name in ("at", "issued_at", "started_at", "ended_at") if name in frame.columns]
+        times = times or [pl.lit(None, models.TIME)]
+        cells = frame.filter(pl.col(ROW).is_in(own[ROW].implode())).select(
+            ROW,
+            row=pl.struct(pl.exclude(*SOURCE, ROW, PART).cast(pl.String)).struct.json_encode(),
+            ladder=pl.col("ladder").cast(pl.String),
+            at=pl.min_horizontal(times),
+            until=pl.max_horizontal(times),
+        )
+        joined = pl.col("column", "value", "problem", "remedy").fill_null("").str.join(" | ")
+        rows = own.group_by(ROW, maintain_order=True).agg(pl.col("table", "file", "line").first(), joined)
+        found.append(rows.join(cells, on=ROW, maintain_order="left").select(REJECTED_SCHEMA.names()))
+    return pl.concat(found)

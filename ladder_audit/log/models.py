@@ -1,0 +1,300 @@
+"""The tables of a log as Pandera models: the one statement of what is valid.
+
+A field's type and `holds` decide how its cells are parsed. A check's `error` and `description` become the problem
+and the remedy that a user sees.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import pandera.polars as pa
+import polars as pl
+from pandera.engines.polars_engine import DateTime
+
+FIRST_WINS, SECOND_WINS, DRAW, OPEN, VOID = "1-0", "0-1", "1/2-1/2", "*", "void"
+RESULTS = (FIRST_WINS, SECOND_WINS, DRAW, OPEN, VOID)
+EVENT_KINDS = (
+    *("join", "leave", "move_to", "rename", "member_start", "member_end"),
+    *("waitlist_join", "waitlist_leave", "sign_in"),
+)
+SEATS = ("player1", "player2", "partner1", "partner2")
+DEFAULT_LADDER = "main"
+TIME = pl.Datetime("us", "UTC")
+RESULT = pl.Enum(RESULTS)
+PRECISION = pl.Enum(["day", "month", "year"])  # of a time column `x`, in `x_precision`; blank means exact
+
+
+def _field(description: str, *, blank: bool = True, holds: str | None = None, **constraints: Any) -> Any:
+    return pa.Field(description=description, nullable=blank, metadata={"holds": holds}, **constraints)
+
+
+def _player(description: str, *, blank: bool = False) -> Any:
+    return _field(description, blank=blank, holds="player")
+
+
+def _time(description: str, *, blank: bool = True) -> Any:
+    return _field(description, blank=blank, holds="time", dtype_kwargs={"time_zone": "UTC", "time_unit": "us"})
+
+
+def _choice(description: str, values: Sequence[str], *, blank: bool = False, holds: str = "word") -> Any:
+    return _field(description, blank=blank, holds=holds, isin=list(values))
+
+
+def _holds(data: pa.PolarsData, rule: pl.Expr) -> pl.LazyFrame:
+    """A rule about several columns. It passes where one of them is absent or blank."""
+    present = set(rule.meta.root_names()) <= set(data.lazyframe.collect_schema())
+    return data.lazyframe.select(rule.fill_null(True) if present else pl.col("source_line").is_not_null())
+
+
+def _seats(data: pa.PolarsData) -> list[pl.Expr]:
+    return [pl.col(seat) for seat in SEATS if seat in data.lazyframe.collect_schema()]
+
+
+def _took_part(data: pa.PolarsData) -> pl.LazyFrame:
+    named = pl.col(data.key)
+    return _holds(data, named.is_null() | pl.any_horizontal(named.eq_missing(seat) for seat in _seats(data)))
+
+
+class _Table(pa.DataFrameModel):
+    ladder: str | None = _field("The ladder. Blank outside `games` means every ladder.", holds="ladder")
+    seq: float | None = _field("Order among rows at the same instant, across tables.")
+
+
+class Games(_Table):
+    """One row per game."""
+
+    game_id: str = _field("Unique within a ladder. Generated when absent.", blank=False, holds="id")
+    started_at: DateTime | None = _time("When the game started.")
+    ended_at: DateTime | None = _time("When it ended; blank while open.")
+    player1: str = _player("The side from which `result` is read.")
+    player2: str = _player("The other side.")
+    result: str = _choice("`*` while open or scheduled; `void` if annulled.", RESULTS, holds="result")
+    challenger: str | None = _player("Who issued the challenge.", blank=True)
+    white: str | None = _player("Who had White.", blank=True)
+    partner1: str | None = _player("The partner of `player1`.", blank=True)
+    partner2: str | None = _player("The partner of `player2`.", blank=True)
+    score1: float | None = _field("The score of `player1`'s side.")
+    score2: float | None = _field("The score of `player2`'s side.")
+    termination: str | None = _field("normal, resign, timeout, forfeit, adjudicated, or other text.", holds="word")
+    plies: int | None = _field("Moves made by both sides together.", ge=0)
+    opening: str | None = _field("The opening played.")
+    counted: bool | None = _field("Whether the ladder's keeper counted the game.")
+    kind: str | None = _field("ladder, league_away, league_home, league_playoff, cup, or other text.", holds="word")
+    color_chooser: str | None = _player("Who chose colors.", blank=True)
+    agreed_at: DateTime | None = _time("When the players agreed that the game would count.")
+    last_contact_at: DateTime | None = _time("The players' last communication.")
+    scheduled_at: DateTime | None = _time("The date of a game that has not been played.")
+    dice_server: bool | None = _field("Whether a dice server was used.")
+    training: bool | None = _field("Whether it was a training match.")
+    competitive: bool | None = _field("Whether it was played competitively.")
+    time_control: str | None = _field("Such as `G/85 d5`.")
+    clock: str | None = _field("digital or analog.", holds="word")
+
+    @pa.check("player2", error="a player faces or partners themselves", description="correct one of the names")
+    @classmethod
+    def seats_differ(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        seats = _seats(data)
+        return _holds(data, pl.all_horizontal(a != b for i, a in enumerate(seats) for b in seats[:i]))
+
+    @pa.check(
+        "challenger",
+        "white",
+        "color_chooser",
+        error="this player is not in the game",
+        description="name one of its players, or list the spelling in an aliases table",
+    )
+    @classmethod
+    def took_part(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _took_part(data)
+
+    @pa.check("ended_at", error="the game ends before it starts", description="correct one of its two times")
+    @classmethod
+    def ends_after_start(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _holds(data, pl.col("ended_at") >= pl.col("started_at"))
+
+
+class Seats(_Table):
+    """One row per player of a free-for-all game."""
+
+    game_id: str = _field("The game.", blank=False, holds="id")
+    player: str = _player("Who sat there.")
+    place: int = _field("Finishing place, 1 for the winner; blank while the game is open.", ge=1)
+    side: str | None = _field("Players with the same side are partners.")
+
+
+class Players(_Table):
+    """Players as they stood before the log."""
+
+    player: str = _player("The player.")
+    rank: int | None = _field("Place in the opening order.", ge=1)
+    rating: float | None = _field("Opening rating.")
+    wins: int | None = _field("Wins before the log.", ge=0)
+    losses: int | None = _field("Losses before the log.", ge=0)
+    draws: int | None = _field("Draws before the log.", ge=0)
+    games: int | None = _field("Games before the log, where the record is not known.", ge=0)
+    born: DateTime | None = _time("Date of birth.")
+    joined_club: DateTime | None = _time("When the player joined the club.")
+    allowance: int | None = _field("Games that a member may have at once.", ge=0)
+    tournament_games: int | None = _field("Tournament games that count against the allowance.", ge=0)
+
+
+class Events(_Table):
+    """Everything other than a game that happens to a player."""
+
+    at: DateTime = _time("When it happened.", blank=False)
+    player: str = _player("To whom.")
+    kind: str = _choice("What happened.", EVENT_KINDS)
+    value: str | None = _field("The rung for `move_to`, the new name for `rename`.")
+    note: str | None = _field("Free text.")
+
+    @pa.check("value", error="move_to needs a rung", description="put a whole number from 1 up in value")
+    @classmethod
+    def rung_given(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        is_rung = pl.col("value").str.contains(r"^0*[1-9][0-9]{0,8}([.,]0*)?$").fill_null(False)
+        return _holds(data, (pl.col("kind") != "move_to") | is_rung)
+
+    @pa.check("value", error="rename needs a new name", description="put the new name in value")
+    @classmethod
+    def name_given(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _holds(data, (pl.col("kind") != "rename") | pl.col("value").is_not_null())
+
+
+class Vacations(_Table):
+    """Vacations and notices of absence."""
+
+    player: str = _player("Who was away.")
+    started_at: DateTime = _time("The first moment away.", blank=False)
+    ended_at: DateTime | None = _time("The moment of return; blank while away.")
+
+    @pa.check("ended_at", error="the vacation ends before it starts", description="correct one of its two times")
+    @classmethod
+    def ends_after_start(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _holds(data, pl.col("ended_at") >= pl.col("started_at"))
+
+
+class Challenges(_Table):
+    """Challenges and their answers."""
+
+    issued_at: DateTime = _time("When it was issued.", blank=False)
+    challenger: str = _player("Who issued it.")
+    defender: str = _player("To whom.")
+    response: str | None = _choice("Blank while unanswered.", ["accepted", "declined"], blank=True)
+    responded_at: DateTime | None = _time("When it was answered.")
+    game_id: str | None = _field("The game that came of it.", holds="id")
+
+    @pa.check("defender", error="a player challenges themselves", description="correct one of the names")
+    @classmethod
+    def players_differ(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _holds(data, pl.col("challenger") != pl.col("defender"))
+
+    @pa.check("responded_at", error="the answer comes before the challenge", description="correct one of the times")
+    @classmethod
+    def answered_after_issue(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _holds(data, pl.col("responded_at") >= pl.col("issued_at"))
+
+
+class Moves(_Table):
+    """One row per move made in a game."""
+
+    game_id: str = _field("The game.", blank=False, holds="id")
+    player: str = _player("Who moved.")
+    at: DateTime = _time("When.", blank=False)
+
+
+class Logins(_Table):
+    """One row per login."""
+
+    player: str = _player("The account.")
+    at: DateTime = _time("When.", blank=False)
+    ip: str | None = _field("The network address.")
+    device: str | None = _field("A device identifier.")
+
+
+class Standings(_Table):
+    """What the ladder published: whole tables, or just their top."""
+
+    at: DateTime | None = _time("When. A bare date is the end of that day; without the column, the log's end.")
+    player: str = _player("The player.")
+    rank: int | None = _field("Published rung or rank.", ge=1)
+    rating: float | None = _field("Published rating.")
+    points: float | None = _field("Published points.")
+
+
+class Corrections(_Table):
+    """Results changed after the fact."""
+
+    game_id: str = _field("The game.", blank=False, holds="id")
+    result: str = _choice("The right result, or `void`.", [FIRST_WINS, SECOND_WINS, DRAW, VOID], holds="result")
+    at: DateTime | None = _time("When the correction was made.")
+    kind: str | None = _field("clerical, restored, cancelled, or other text.", holds="word")
+    note: str | None = _field("Free text.")
+
+
+class Aliases(_Table):
+    """Other spellings of players' names."""
+
+    alias: str = _field("The spelling found in the log.", blank=False)
+    player: str = _field("The player whom it means.", blank=False)
+
+
+class Ladders(_Table):
+    """Rule settings for single ladders: any further column is a setting."""
+
+    ladder: str = _field("The ladder.", blank=False, holds="ladder")
+
+
+MODELS: dict[str, type[_Table]] = {
+    model.__name__.lower(): model
+    for model in (
+        *(Games, Seats, Players, Events, Vacations, Challenges),
+        *(Moves, Logins, Standings, Corrections, Aliases, Ladders),
+    )
+}
+
+# Beside `ladder`, the columns that say which thing a row is about. Rows that agree on them are merged.
+KEYS: dict[str, tuple[str, ...]] = {
+    "games": ("game_id",),
+    "seats": ("game_id", "player"),
+    "players": ("player",),
+    "events": ("at", "player", "kind", "value"),
+    "vacations": ("player", "started_at"),
+    "challenges": ("issued_at", "challenger", "defender"),
+    "moves": ("game_id", "player", "at"),
+    "logins": ("player", "at", "ip", "device"),
+    "standings": ("at", "player"),
+    "corrections": ("game_id", "at", "result"),
+    "aliases": ("alias",),
+    "ladders": (),
+}
+# Tables in which one file may rightly say the same thing twice.
+REPEATABLE = frozenset({"events", "vacations", "challenges", "moves", "logins", "corrections"})
+
+
+@cache
+def schema(table: str) -> pa.DataFrameSchema:
+    return MODELS[table].to_schema()
+
+
+@cache
+def fields(table: str) -> dict[str, str]:
+    """Each column of a table and what it holds: player, ladder, id, time, result, word, text, int, float or bool."""
+    plain = {pl.String: "text", pl.Int64: "int", pl.Float64: "float", pl.Boolean: "bool"}
+    return {
+        name: column.metadata["holds"] or plain[column.dtype.type.base_type()]
+        for name, column in schema(table).columns.items()
+    }
+
+
+def columns_holding(table: str, holds: str) -> list[str]:
+    return [name for name, held in fields(table).items() if held == holds]
+
+
+def required(table: str) -> list[str]:
+    return [name for name, column in schema(table).columns.items() if column.required]
+
+
+def dtype_of(holds: str) -> pl.DataType:
+    """The type of a parsed column. Players and ladders are text until their names are resolved."""
+    types = {"time": TIME, "result": RESULT, "int": pl.Int64(), "float": pl.Float64(), "bool": pl.Boolean()}
+    return types.get(holds, pl.String())

@@ -1,0 +1,64 @@
+"""The options that say how files are read."""
+
+import codecs
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from zoneinfo import available_timezones
+
+import polars as pl
+
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log.models import MODELS
+
+ORDERS = ("time", "file")
+BLANK_RESULTS = ("unplayed", "draw")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """See `ladder_audit.load` for what each one means."""
+
+    tz: str = "UTC"
+    map: Mapping[str, str] = field(default_factory=dict)
+    columns: Sequence[str] | None = None
+    sheet: str | None = None
+    date_format: str | None = None
+    encoding: str | None = None
+    order: str = "time"
+    blank_result: str = "unplayed"
+    exact_names: bool = False
+    skip_bad_rows: bool = False
+
+    def __post_init__(self) -> None:
+        check_zone(self.tz)
+        if self.order not in ORDERS:
+            raise unknown("order", self.order, ORDERS)
+        if self.blank_result not in BLANK_RESULTS:
+            raise unknown("meaning for a blank result", self.blank_result, BLANK_RESULTS)
+        for target in self.map:
+            table, dot, _ = target.partition(".")
+            if dot and table not in MODELS:
+                raise unknown("table in --map", table, MODELS)
+        if self.encoding:
+            try:
+                codecs.decode(b"", self.encoding).isprintable()
+            except (LookupError, AttributeError, TypeError):
+                raise LadderError(f"unknown encoding {self.encoding!r}. Try utf-8, cp1252 or shift_jis.") from None
+
+    def map_for(self, table: str) -> dict[str, str]:
+        """The `--map` entries of one table. An entry with no table is about games."""
+        targets = {(target if "." in target else f"games.{target}"): header for target, header in self.map.items()}
+        return {
+            target.partition(".")[2]: header for target, header in targets.items() if target.startswith(f"{table}.")
+        }
+
+
+def check_zone(zone: str) -> str:
+    if zone != "UTC":
+        try:
+            pl.Series([0], dtype=pl.Datetime("us")).dt.replace_time_zone(zone)
+        except pl.exceptions.PolarsError:
+            raise unknown("time zone", zone, available_timezones()) from None
+        if zone not in available_timezones():
+            raise LadderError(f"unknown time zone {zone!r}. Name a place, such as America/Chicago.")
+    return zone

@@ -1,0 +1,120 @@
+"""Rows that describe the same thing, within a file or across overlapping exports.
+
+A later row may fill blanks, and so complete what was open. One that disagrees is a bad row and changes nothing.
+"""
+
+import polars as pl
+
+from ladder_audit.log import models
+from ladder_audit.log.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
+from ladder_audit.log.problems import PART, SOURCE, Problems
+
+# These may change while a game is open.
+_PROGRESS = ("score1", "score2", "plies", "termination", "opening", "counted", "last_contact_at", "scheduled_at")
+_CLOSED_BY = {"games": "result", "vacations": "ended_at", "challenges": "response"}
+_FACING = (("player1", "player2"), ("partner1", "partner2"), ("score1", "score2"))
+
+
+def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.DataFrame:
+    key = [name for name in ("ladder", *models.KEYS[table]) if name in frame.columns]
+    parts = frame[PART].unique().sort()
+    if table == "aliases":  # their conflicts are found when they are applied
+        return frame.unique(["alias", "player"], keep="first", maintain_order=True)
+    if table in models.REPEATABLE:
+        if len(parts) < 2:
+            return frame
+        frame = frame.with_columns(_occurrence=pl.int_range(pl.len()).over(PART, *key))
+        key.append("_occurrence")
+    # Hashes are quick to count, and distinct hashes prove distinct keys.
+    if frame.select(key).hash_rows().n_unique() == frame.height:
+        return frame.drop("_occurrence", strict=False)
+    merged = frame.clear()
+    for part in parts:
+        merged = _merge(table, pl.concat([merged, frame.filter(pl.col(PART) == part)]), key, problems)
+    return merged.drop("_occurrence", strict=False)
+
+
+def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) -> pl.DataFrame:
+    columns = frame.columns
+    frame = frame.with_row_index("_place").with_columns(_first=pl.col("_place").min().over(key))
+    is_repeat = pl.col("_place") != pl.col("_first")
+    repeated = frame.filter(pl.col("_first").is_in(frame.filter(is_repeat)["_first"].implode()))
+    if repeated.is_empty():
+        return frame.select(columns)
+    repeated = _comparable_games(repeated) if table == "games" else repeated.with_columns(_mirrored=False)
+    sound = repeated.filter(~_report_conflicts(table, repeated, problems))
+    same_file = pl.col(PART) == pl.col(PART).shift().over("_first")
+    problems.warn_about(sound.filter(same_file), "this repeats an earlier row, and counts once")
+    completed = sound.group_by("_first").agg(_first_given(name) for name in columns)
+    if (name := _CLOSED_BY.get(table, "")) in columns:
+        filled = pl.col(name).first().is_null() & pl.col(name).is_not_null().any()
+        problems.completed[table] += int(sound.group_by("_first").agg(filled)[name].sum())
+    if table == "games":
+        completed = completed.with_columns(pl.col("result").fill_null(OPEN))
+    # A new row goes just before the next row of its file that was already known, so that ties keep their order.
+    is_known = is_repeat & (pl.col("_first") < (pl.col(PART) < pl.col(PART).max()).sum())
+    before = pl.when(is_known).then("_first").backward_fill()
+    frame = frame.with_columns(_before=pl.when(pl.col(PART) == pl.col(PART).max()).then(before).otherwise("_place"))
+    order = frame.filter(~is_repeat).select("_first", "_before", _is_old=pl.col("_before") == pl.col("_place"))
+    single = frame.join(repeated.select("_first"), on="_first", how="anti").select("_first", *columns)
+    return (
+        pl.concat([single, completed])
+        .join(order, on="_first")
+        .sort("_before", "_is_old", "_first", nulls_last=True)
+        .select(columns)
+    )
+
+
+def _first_given(name: str) -> pl.Expr:
+    """A note about another column (its precision or spelling) comes from the row that gave that column."""
+    about = name.removesuffix("_precision").removesuffix("_as_written")
+    return pl.col(name).filter(pl.col(about).is_not_null()).first()
+
+
+def _comparable_games(games: pl.DataFrame) -> pl.DataFrame:
+    """Turn rows that list the sides the other way round, and blank what a finished row supersedes."""
+    first, second = (pl.col(side).first().over("_first") for side in ("player1", "player2"))
+    games = games.with_columns(_mirrored=(pl.col("player1") == second) & (pl.col("player2") == first))
+    turned = [pl.col("result").replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS}).cast(RESULT)]
+    for pair in _FACING:
+        for a, b in (pair, pair[::-1]):
+            for suffix in ("", "_as_written"):
+                if a + suffix in games.columns:
+                    turned.append(
+                        (pl.col(b + suffix) if b + suffix in games.columns else pl.lit(None)).alias(a + suffix)
+                    )
+    games = games.with_columns(
+        pl.when("_mirrored").then(column).otherwise(column.meta.output_name()) for column in turned
+    )
+    is_open = pl.col("result") == OPEN
+    superseded = is_open & ((~is_open).any().over("_first") | (pl.col(PART) < pl.col(PART).max().over("_first")))
+    return games.with_columns(
+        pl.when(~is_open).then("result").alias("result"),
+        *(pl.when(~superseded).then(name).alias(name) for name in _PROGRESS if name in games.columns),
+    )
+
+
+def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.Series:
+    """Report each row that disagrees with an earlier one, and say which they are."""
+    conflicting = pl.repeat(False, rows.height, eager=True)
+    subject = {"games": "game_id"}.get(table) or " and ".join(models.KEYS[table]) or "ladder"
+    file, line = (pl.col(name).first().over("_first") for name in SOURCE)
+    for name in rows.columns:
+        if name.startswith("_") or name in (*SOURCE, "id_generated") or name.endswith(("_precision", "_as_written")):
+            continue
+        earlier = pl.col(name).drop_nulls().first().over("_first")
+        differs = pl.col(name) != earlier
+        if name not in models.fields(table) and table != "ladders":
+            # Columns of the user's own, such as the time of export, may differ between files.
+            differs &= (pl.col(PART) == pl.col(PART).first().over("_first")) & ~pl.col("_mirrored")
+        found = rows.with_columns(
+            _differs=differs.fill_null(False) & ~conflicting,
+            _problem=pl.format(
+                f"conflicts with {{}} line {{}}, which has the same {subject} but {{}} here", file, line, earlier
+            ),
+        )
+        remedy = "give a different game its own id; to change a result, add a row to a corrections table"
+        remedy = remedy if table == "games" else "keep only the row that is right"
+        problems.add(table, found.filter("_differs"), name, pl.col("_problem"), remedy)
+        conflicting |= found["_differs"]
+    return conflicting

@@ -1,0 +1,69 @@
+"""Results in their many spellings, always from `player1`'s side."""
+
+import re
+
+import polars as pl
+
+from ladder_audit.log.cells import Fault, Parsed, by_distinct, without_blanks
+from ladder_audit.log.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
+from ladder_audit.log.vocabulary import DRAW_WORDS, UNPLAYED_WORDS, squeeze
+
+_SYMBOLS = {"*": OPEN, "=": DRAW, "=-=": DRAW, "+": FIRST_WINS, "+-": FIRST_WINS, "-+": SECOND_WINS}
+_SYMBOLS |= {"+/-": FIRST_WINS, "-/+": SECOND_WINS, "+--": FIRST_WINS, "--+": SECOND_WINS}
+_WORDS = (
+    dict.fromkeys(("w", "win", "wins", "won", "victory", "winner"), FIRST_WINS)
+    | dict.fromkeys(("l", "loss", "lose", "loses", "lost", "defeat", "loser"), SECOND_WINS)
+    | dict.fromkeys(DRAW_WORDS, DRAW)
+    | dict.fromkeys(("open", "ongoing", "inprogress", "playing", "pending", "unfinished", "started"), OPEN)
+    | dict.fromkeys(("void", "voided", "annulled", "cancelled", "canceled", "aborted"), VOID)
+)
+_NUMBER = r"\d+(?:\.\d+)?|\.\d+"
+_SCORE = re.compile(rf"({_NUMBER})f?-({_NUMBER})f?")
+_MONTHS = "jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz]"
+_DATE = re.compile(
+    rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}( .*|t\d.*)?|\d+[-/. ]+({_MONTHS})[a-z.]*([-/. ]+\d+)?"
+    rf"|({_MONTHS})[a-z.]*[-/. ]+\d+|[34]\d{{4}}(\.0+)?"
+)
+
+
+def read_result(cell: str, sides: dict[str, str]) -> str | None:
+    """`sides` gives the result that each word for a side, such as `white`, stands for."""
+    text = re.sub(r"[‐-―−:]", "-", cell.lower().strip("'\"")).removeprefix('="')
+    text = re.sub(r"\s*-\s*", "-", re.sub(r"(\d*)(?:½|\b1[/⁄]2\b)", r"\1.5", text))
+    if text in _SYMBOLS:
+        return _SYMBOLS[text]
+    word = squeeze(text)
+    side = re.sub(r"(wins?|won)$|^(win|won)(by|for)?", "", word)
+    if meaning := sides.get(word) or _WORDS.get(word) or sides.get(side):
+        return meaning
+    # Notes in brackets hold half-time scores and tie-breaks. Anything about penalties is left for a person.
+    text = re.sub(r"\s*\((?![^)]*p(en|so|\.))[^)]*\)|\s+(ff|forfeit|aet|ot)$", "", text).strip()
+    if re.fullmatch(_NUMBER, number := text.replace(",", ".")):
+        return {1.0: FIRST_WINS, 0.5: DRAW, 0.0: SECOND_WINS}.get(float(number))
+    sets = [number] if _SCORE.fullmatch(number) else re.split(r"[,;/ ]+", text)
+    scores = [(float(score[1]), float(score[2])) for part in sets if (score := _SCORE.fullmatch(part))]
+    if len(scores) < len(sets):
+        return None
+    lead = sum((first > second) - (first < second) for first, second in scores)
+    return FIRST_WINS if lead > 0 else SECOND_WINS if lead < 0 else DRAW if len(scores) == 1 else None
+
+
+def parse_results(cells: pl.Series, sides: dict[str, str]) -> Parsed:
+    text = without_blanks(cells)
+    spellings = text.drop_nulls().unique().to_list()
+    results = {cell: read_result(cell, sides) for cell in spellings}
+    # Beside chess results, 0-0 is a double forfeit and no draw.
+    nil_nil = ["0-0"] if "0-0" in results and results.keys() & {DRAW, "½-½"} else []
+    dates = [cell for cell in spellings if _DATE.fullmatch(cell.lower())]
+    unknown = [cell for cell, result in results.items() if not result and squeeze(cell) not in UNPLAYED_WORDS]
+    explained = (
+        (
+            dates,
+            "this is a date: Excel turns results such as 1-0, 2-1 and 1/2 into dates",
+            "format the column as Text and type the results again",
+        ),
+        (nil_nil, "0-0 among chess results could be a double forfeit", "write 1/2-1/2 for a draw, or void"),
+        (unknown, "not a result", "write 1-0, 0-1 or 1/2-1/2 from the first player's side, or * for an open game"),
+    )
+    faults = [Fault(text.is_in(found), problem, remedy) for found, problem, remedy in explained if found]
+    return Parsed(by_distinct(text, results.get, RESULT), faults)

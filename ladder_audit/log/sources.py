@@ -1,0 +1,167 @@
+"""Finding a log's tables in a file, a folder, a workbook, a database or data frames."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log.formats import DATABASE_SUFFIXES, SUFFIXES, read_file
+from ladder_audit.log.formats.sheet import Sheet, from_frame
+from ladder_audit.log.models import MODELS
+from ladder_audit.log.options import ReadOptions
+from ladder_audit.log.vocabulary import squeeze
+
+
+class PandasFrame(Protocol):
+    def reset_index(self) -> Any: ...
+
+
+TableSource: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
+Source: TypeAlias = TableSource | Mapping[str, TableSource]
+
+_TABLE_NAMES = {name: name for name in MODELS} | {name.removesuffix("s"): name for name in MODELS}
+_TABLE_NAMES |= {"alias": "aliases", "absences": "vacations"}
+_GAMES_BY_ANOTHER_NAME = ("matches", "match", "results", "gamelog")
+
+
+def as_path(source: object) -> Path | None:
+    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+
+
+def common_folder(sources: Sequence[object]) -> Path | None:
+    """What file names are given relative to: they then stay the same wherever the log is moved."""
+    paths = [path.absolute() for path in map(as_path, sources) if path]
+    return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths])) if paths else None
+
+
+class TableFinder:
+    def __init__(self, options: ReadOptions, root: Path | None, warnings: list[str]) -> None:
+        self.options, self.root, self.warnings = options, root, warnings
+
+    def find(self, source: Source) -> dict[str, Sheet]:
+        if isinstance(source, Mapping):
+            return {self._known(name): self.table(name, table) for name, table in source.items()}
+        path = as_path(source)
+        if path and path.is_dir():
+            return self._folder(path)
+        return self._choose(self._sheets(source, "games"), "games", self.options.sheet)
+
+    def table(self, name: str, source: TableSource) -> Sheet:
+        sheet = self.options.sheet if name == "games" else None
+        sheets = self._sheets(source, self._known(name))
+        return self._choose(sheets, name, sheet if len(sheets) > 1 else None, alone=True)[name]
+
+    @staticmethod
+    def _known(name: str) -> str:
+        if name not in MODELS:
+            raise unknown("table", name, MODELS)
+        return name
+
+    def _sheets(self, source: TableSource, table: str) -> list[Sheet]:
+        path = as_path(source)
+        if path is None:
+            return [from_frame(_as_polars(source), f"<{table}>", "data frame")]
+        if not path.exists():
+            siblings = [sibling.name for sibling in path.parent.iterdir()] if path.parent.is_dir() else []
+            hint = str(unknown("", path.name, siblings)).partition(". ")[2].partition(" Choose")[0]
+            raise LadderError(
+                f"{path}: no such file or folder. {hint if hint.startswith('Did') else 'Check the path.'}"
+            )
+        inside = self.root and path.absolute().is_relative_to(self.root)
+        label = path.absolute().relative_to(self.root).as_posix() if self.root and inside else path.name
+        sheets = read_file(path, label.encode(errors="replace").decode(), self.options.encoding)
+        if not sheets:
+            raise LadderError(f"{label}: it holds no table, so there are no {table}. Export it again.")
+        return sheets
+
+    def _choose(self, sheets: list[Sheet], table: str, wanted: str | None, *, alone: bool = False) -> dict[str, Sheet]:
+        """Sheets named after tables are those tables. A file's only other sheet is `table`."""
+        names = [sheet.name or "" for sheet in sheets]
+        found = {_TABLE_NAMES[key]: sheet for sheet in sheets if (key := _key(sheet.name)) in _TABLE_NAMES}
+        if wanted is not None:
+            chosen = [sheet for sheet in sheets if (sheet.name or "").casefold() == wanted.casefold()]
+            if not chosen:
+                raise unknown(f"sheet in {sheets[0].file.partition('[')[0]}:", wanted, filter(None, names))
+            found = {name: sheet for name, sheet in found.items() if sheet is not chosen[0]} | {table: chosen[0]}
+        elif len(sheets) == 1 and table not in found:
+            found = {table: sheets[0]}
+        others = [sheet for sheet in sheets if not any(sheet is taken for taken in found.values())]
+        if table not in found:
+            likely = [sheet for sheet in others if _key(sheet.name) in _GAMES_BY_ANOTHER_NAME] or others
+            if len(likely) != 1:
+                raise LadderError(
+                    f"{sheets[0].file.partition('[')[0]}: none of its sheets ({text.some(map(repr, names))}) is "
+                    f"named {table}. Pick one with --sheet NAME."
+                )
+            found[table] = likely[0]
+            others = [sheet for sheet in others if sheet is not likely[0]]
+        if others and wanted is None and not alone:
+            self._skipped(f"sheet {sheet.name!r}" for sheet in others)
+        return found
+
+    def _folder(self, folder: Path) -> dict[str, Sheet]:
+        files = [
+            path
+            for path in sorted(folder.iterdir())
+            if not path.name.startswith((".", "~$"))
+            and path.is_file()
+            and _suffix(path) in SUFFIXES | DATABASE_SUFFIXES
+        ]
+        named: dict[str, Path] = {}
+        for path in files:
+            table = _TABLE_NAMES.get(_key(_stem(path)))
+            if table and named.setdefault(table, path) != path:
+                raise LadderError(f"{folder}: both {named[table].name} and {path.name} are {table}. Remove one.")
+        others = [
+            path for path in files if path not in named.values() and _key(_stem(path)) not in ("readme", "license")
+        ]
+        found = {}
+        if "games" not in named:
+            likely = [path for path in others if _key(_stem(path)) in _GAMES_BY_ANOTHER_NAME] or others
+            if len(likely) != 1:
+                holds = text.some(path.name for path in files) or "no data files"
+                raise LadderError(
+                    f"{folder}: no games file among what it holds ({holds}). Name one games.csv, or give its path."
+                )
+            found = self.find(likely[0])
+            others.remove(likely[0])
+        self._skipped(path.name for path in others)
+        for table, path in named.items():
+            if path.stat().st_size or table == "games":
+                found[table] = self.table(table, path)
+            else:
+                self.warnings.append(f"{path.name} is empty, without even a header, and was not read")
+        return found
+
+    def _skipped(self, names: Iterable[str]) -> None:
+        if listed := text.some(names):
+            self.warnings.append(f"not read, since not named after a table ({', '.join(MODELS)}): {listed}")
+
+
+def _key(name: str | None) -> str:
+    return squeeze((name or "").rpartition(".")[2])
+
+
+def _stem(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).stem.replace(".", "_")
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _as_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.lazy().collect()
+    if not hasattr(frame, "reset_index"):
+        raise LadderError(
+            f"cannot load a {type(frame).__name__}. Give a path, a data frame, or a dict of them by table."
+        )
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    # A pandas column of objects can mix numbers and text, which Arrow refuses.
+    mixed = {name: "string" for name, dtype in frame.dtypes.items() if str(dtype) in ("object", "category")}
+    return pl.DataFrame(pl.from_pandas(frame.astype(mixed).rename(columns=str)))

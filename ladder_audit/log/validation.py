@@ -1,0 +1,104 @@
+"""Running the Pandera models, and the rules that span tables. Each failure becomes a problem with its row."""
+
+from datetime import timedelta
+
+import pandera.polars as pa
+import polars as pl
+from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
+
+from ladder_audit.log import models
+from ladder_audit.log.ids import with_game
+from ladder_audit.log.names import Tables
+from ladder_audit.log.problems import Problems
+
+_SLICE = 1_000_000  # Pandera's memory grows with the number of failures in one call
+_MANY = 10_000
+_FAR = timedelta(days=120)
+
+
+def validate(table: str, frame: pl.DataFrame, problems: Problems) -> None:
+    """The frame must be eager: Pandera checks no data in a LazyFrame."""
+    if len(problems.rows(table)) > _MANY:
+        frame = problems.without_bad_rows(table, frame)
+    schema = models.schema(table)
+    # Text that is held as an Enum of the log's own values.
+    encoded = {name: {"dtype": None} for name in schema.columns if frame.schema.get(name) == pl.Enum}
+    schema = schema.update_columns(encoded) if encoded else schema
+    frame = frame.select(name for name in frame.columns if name in schema.columns or name.startswith(("_", "source_")))
+    for rows in frame.iter_slices(_SLICE):
+        try:
+            schema.validate(rows, lazy=True)
+        except SchemaErrors as errors:
+            for error in errors.schema_errors:
+                if not isinstance(error.check_output, pl.DataFrame):
+                    raise
+                problems.add(table, rows.filter(~error.check_output.to_series()), error.schema.name, *_explain(error))
+
+
+def _explain(error: SchemaError) -> tuple[str, str]:
+    if error.reason_code == SchemaErrorReason.SERIES_CONTAINS_NULLS:
+        return "this is blank but required", "fill it in"
+    check: pa.Check = error.check
+    if check.name == "isin":
+        return "not a known value", f"use one of {', '.join(check.statistics['allowed_values'])}"
+    if check.name == "greater_than_or_equal_to":
+        return "too small", f"use {check.statistics['min_value']} or more"
+    return str(check.error), str(check.description)
+
+
+def check_times_given(tables: Tables, problems: Problems) -> None:
+    """Rows can be put in order if all have a time, or none has."""
+    games = tables["games"]
+    untimed = pl.col("started_at").is_null() & pl.col("ended_at").is_null()
+    if not games.select(untimed.all()).item():
+        played = games.filter(untimed & (pl.col("result") != models.OPEN))
+        problems.add("games", played, "ended_at", "the game has no time, while others do", "give it one")
+    elif "events" in tables and games.height:
+        events = tables["events"].filter(pl.col("kind").is_in(["join", "leave", "move_to"]))
+        if not all("seq" in frame.columns and not frame["seq"].null_count() for frame in (games, events)):
+            remedy = "give the games a time, or give games and events a seq"
+            problems.add("events", events, "at", "the games have no times to place this among", remedy)
+    if "standings" in tables and "at" in (standings := tables["standings"]).columns:
+        blank = standings.filter(pl.col("at").is_null() & pl.col("at").is_not_null().any().over("_part"))
+        problems.add("standings", blank, "at", "the time is blank, while other rows have one", "fill it in")
+
+
+def check_references(tables: Tables, problems: Problems) -> None:
+    games = tables["games"]
+    for table in ("seats", "moves", "corrections", "challenges"):
+        if table not in tables or "game_id" not in tables[table].columns:
+            continue
+        rows = with_game(tables[table].select(pl.col("^(_.*|source_.*|game_id|ladder|player)$")), games)
+        rows = rows.drop_nulls("game_id")
+        problem = "games on several ladders have this id"
+        problems.add(table, rows.filter(pl.col("matches") > 1), "game_id", problem, "add a ladder column")
+        orphans = rows.filter(pl.col("matches") == 0)
+        if table == "moves":
+            problems.warn_about(orphans, "no game has this id, so these moves are not judged")
+            if "seats" not in tables:
+                seats = (pl.lit(games[seat]).gather("game") for seat in models.SEATS if seat in games.columns)
+                strangers = rows.filter(pl.col("matches") == 1).filter(
+                    *(seat.ne_missing(pl.col("player")) for seat in seats)
+                )
+                problems.add(table, strangers, "player", "this player is not in the game", "correct the name or the id")
+        elif table != "challenges":
+            problems.add(table, orphans, "game_id", "no game has this id", "correct the id, or add the game")
+
+
+def warn_of_far_dates(tables: Tables, problems: Problems) -> None:
+    """A mistyped year runs the ladder's clock for months with nobody playing."""
+    for table, column in (("games", "started_at"), ("games", "ended_at"), ("events", "at")):
+        if table not in tables:
+            continue
+        frame = tables[table]
+        others = [tables["games"][name] for name in ("ended_at",) if table == "events"]
+        times = pl.concat([frame[column], *others]).drop_nulls()
+        for edge in (times.top_k(200).sort(descending=True), times.bottom_k(200).sort()):
+            gaps = edge.diff().abs().drop_nulls()
+            widest = gaps.head(2).arg_max()
+            if widest is None or len(gaps) < widest + 3:
+                continue
+            if gaps[widest] > max(_FAR, 3 * gaps.slice(widest + 1).sort()[-2:][0]):
+                far = frame.filter(pl.col(column).is_in(edge.head(widest + 1).implode()))
+                message = f"{edge[0]:%Y-%m-%d} is far from all other dates ({gaps[widest].days:,} days); check its year"
+                problems.warn_about(far, message)

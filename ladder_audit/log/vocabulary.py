@@ -1,0 +1,55 @@
+"""The words that people write in cells, and what they mean."""
+
+import re
+import unicodedata
+
+
+def squeeze(text: str) -> str:
+    """Text without case, accents, spacing or punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
+
+
+def _meanings(**spellings: str) -> dict[str, str]:
+    return {squeeze(word): meaning for meaning, words in spellings.items() for word in (meaning, *words.split())}
+
+
+BLANKS = frozenset(("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--", "–", "—", "?"))
+
+BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1", "x", "✓", "on", "ja", "wahr", "oui", "vrai", "si", "sí"), True)
+BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "0", "off", "nein", "falsch", "non", "faux", "falso"), False)
+
+WORDS = {
+    "games.termination": _meanings(
+        normal="mate checkmate stalemate draw drawn agreement agreed repetition insuffmaterial insufficientmaterial "
+        "variantend completed finished",
+        resign="resigned resigns resignation conceded retired",
+        timeout="time timedout timeforfeit outoftime ontime flag flagged lostontime",
+        forfeit="forfeited ff walkover wo default defaulted noshow",
+        adjudicated="adjudication",
+    ),
+    "games.kind": _meanings(
+        ladder="laddergame",
+        league_away="awayleague",
+        league_home="homeleague",
+        league_playoff="leagueplayoffs",
+        cup="cupgame kingscup rookscup bishopscup pawnscup",
+    ),
+    "games.clock": _meanings(digital="electronic", analog="analogue mechanical"),
+    "events.kind": _meanings(
+        join="joined joins enter entered rejoin rejoined",
+        leave="left leaves quit resign resigned withdraw withdrew withdrawn",
+        move_to="movedto",
+        rename="renamed namechange",
+        member_start="membershipstart",
+        member_end="membershipend",
+        waitlist_join="waitinglistjoin",
+        waitlist_leave="waitinglistleave",
+        sign_in="signedin checkin checkedin",
+    ),
+    "challenges.response": _meanings(accepted="accept yes", declined="decline refused refuse rejected no")
+    | dict.fromkeys(("pending", "unanswered", "open"), ""),
+    "corrections.kind": _meanings(clerical="typo", restored="restore", cancelled="canceled cancel"),
+}
+
+DRAW_WORDS = frozenset("d draw drawn drew tie tied t remis remise unentschieden empate stalemate".split())  # noqa: SIM905
+UNPLAYED_WORDS = frozenset(("tbd", "tba", "scheduled", "upcoming", "postponed", "notplayed", "unplayed"))

@@ -1,0 +1,56 @@
+"""Counts, durations and times in words, for Python values and for Polars columns."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+
+# Control characters, and the marks that reorder or break a line of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+ISO_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
+
+
+def printable(text: object) -> str:
+    """Users' text with anything that a terminal would act on spelled out."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(items: Iterable[object], most: int = 8) -> str:
+    """A list cut short: `2, 5, 9 and 40 more`."""
+    texts = [str(item) for item in items]
+    rest = len(texts) - most
+    return ", ".join(texts[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def duration(span: timedelta) -> str:
+    """A limit in its largest whole unit. One day reads as 24 hours, as rule pages put it."""
+    seconds = span.total_seconds()
+    for unit, size in _UNITS:
+        if seconds % size == 0 and not (unit == "day" and seconds == size):
+            return count(int(seconds // size), unit)
+    return count(seconds, "second")
+
+
+def iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def count_of(number: pl.Expr, noun: str) -> pl.Expr:
+    return pl.format(f"{{}} {noun}{{}}", number, pl.when(number == 1).then(pl.lit("")).otherwise(pl.lit("s")))
+
+
+def duration_of(span: pl.Expr) -> pl.Expr:
+    """`13 days 23 hours`: the two largest units, rounded down, so a near miss never reads as the limit."""
+    rest = span.dt.total_seconds().abs()
+    parts = []
+    for unit, size in _UNITS:
+        parts.append(pl.when(rest >= size).then(count_of(rest // size, unit)))
+        rest = rest % size
+    words = pl.concat_list(parts).list.drop_nulls().list.head(2).list.join(" ")
+    return pl.when(words == "").then(pl.lit("0 minutes")).otherwise(words)
