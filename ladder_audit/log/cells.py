@@ -10,6 +10,7 @@ import polars as pl
 from ladder_audit.log.vocabulary import BLANKS, BOOLEANS, WORDS, squeeze
 
 SPACES = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
+_PLAIN_MARKS = str.maketrans("−．，", "-.,")
 
 
 class Fault(NamedTuple):
@@ -30,6 +31,8 @@ def as_text(cells: pl.Series) -> pl.Series:
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
         return pl.Series(cells.name, [None if cell is None else str(cell) for cell in cells.to_list()], pl.String)
+    if cells.dtype.is_decimal():
+        return cells.cast(pl.String).str.replace(r"\.0+$", "")
     return cells.cast(pl.String)
 
 
@@ -72,7 +75,7 @@ def parse_booleans(cells: pl.Series) -> Parsed:
 def parse_words(cells: pl.Series, column: str) -> Parsed:
     """Known words in their usual spellings. Any other text is kept, for the table's model to judge."""
     known = WORDS[column]
-    return Parsed(by_distinct(without_blanks(cells), lambda cell: known.get(squeeze(cell), cell), pl.String()))
+    return Parsed(by_distinct(without_blanks(cells), lambda cell: known.get(squeeze(cell), cell) or None, pl.String()))
 
 
 def parse_numbers(cells: pl.Series, *, whole: bool, separator: str | None) -> Parsed:
@@ -107,7 +110,8 @@ class _DecimalMarks:
         self.doubtful = [cell for cell in cells if undecided and self._GROUPED.fullmatch(cell)]
 
     def read(self, cell: str) -> float | None:
-        cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell).replace("−", "-")
+        cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)
+        cell = cell.translate(_PLAIN_MARKS)
         if cell.endswith("½"):
             cell = f"{cell[:-1].strip()}.5"
         if grouped := self._GROUPED.fullmatch(cell):

@@ -92,9 +92,11 @@ class Log:
         import duckdb
 
         try:
-            return self._database.sql(query, params=parameters).pl()
+            rows = self._database.sql(query, params=parameters)
+            found: pl.DataFrame = pl.DataFrame() if rows is None else rows.pl()
         except duckdb.Error as error:
             raise LadderError(f"the query failed: {error}") from error
+        return found
 
     @cached_property
     def _database(self) -> "DuckDBPyConnection":

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
@@ -41,6 +43,11 @@ def open_database(path: Path, *, read_only: bool) -> Iterator["DuckDBPyConnectio
 
 def quoted(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
+
+
+def read_table(database: "DuckDBPyConnection", name: str) -> pl.DataFrame:
+    frame: pl.DataFrame = database.sql(f"select * from {quoted(name)}").pl()
+    return frame
 
 
 def table_names(database: "DuckDBPyConnection") -> list[str]:

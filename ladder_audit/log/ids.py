@@ -10,6 +10,7 @@ from ladder_audit.log.models import SEATS
 from ladder_audit.log.names import Roster
 from ladder_audit.log.problems import PART
 
+OCCURRENCE = "id_occurrence"  # blank where the log gave the id
 _Hashes = npt.NDArray[np.uint64]
 _ALPHABET = np.frombuffer(b"0123456789abcdefghjkmnpqrstvwxyz", np.uint8)
 _LENGTH = 12  # 60 bits: the chance of any clash among ten million games is below one in 20,000
@@ -33,16 +34,26 @@ def with_game_ids(games: pl.DataFrame, roster: Roster) -> pl.DataFrame:
     # A sum, so that it does not matter who is listed first.
     key = _mix(sum((players[seat.to_numpy()] for seat in seats), np.zeros(games.height, np.uint64)))
     key = _mix(_mix(key ^ ladders[games["ladder"].to_physical().fill_null(0).to_numpy()]) ^ time)
-    keyed = pl.DataFrame({"key": key, PART: games[PART], "blank": given.is_null()})
-    if keyed["key"].n_unique() < games.height:
-        occurrence = keyed.select(pl.int_range(pl.len(), dtype=pl.UInt64).over(keyed.columns)).to_series()
-        key = key + occurrence.to_numpy()
-    key = _mix(key)
+    occurrence = _occurrences(games, key, given.is_null())
+    key = _mix(key + occurrence.to_numpy().astype(np.uint64))
     letters = np.empty((games.height, _LENGTH), np.uint8)
     for place in range(_LENGTH):
         letters[:, place] = _ALPHABET[(key >> np.uint64(5 * place)) & np.uint64(31)]
     generated = pl.Series(letters.view(f"S{_LENGTH}").ravel()).cast(pl.String)
-    return games.with_columns(game_id=pl.coalesce(given, generated), id_generated=given.is_null())
+    counted = pl.when(given.is_null()).then(occurrence).alias(OCCURRENCE)
+    return games.with_columns(counted, game_id=pl.coalesce(given, generated))
+
+
+def _occurrences(games: pl.DataFrame, key: _Hashes, blank: pl.Series) -> pl.Series:
+    """How many games like it precede each in its file. A stored game keeps its count, which may skip a bad row."""
+    stored = games[OCCURRENCE].fill_null(0) if OCCURRENCE in games.columns else 0
+    keyed = pl.DataFrame({"key": key, PART: games[PART], "blank": blank}).with_columns(stored=stored)
+    if keyed["key"].n_unique() == games.height:
+        return keyed["stored"].cast(pl.UInt32)
+    count = pl.int_range(pl.len()).over("key", PART, "blank")
+    skipped = (pl.col("stored") - pl.col("count")).cum_max().over("key", PART, "blank")
+    keyed = keyed.with_columns(count=count)
+    return keyed.select(pl.col("count") + (skipped if keyed["stored"].sum() else 0)).to_series().cast(pl.UInt32)
 
 
 def _digests(texts: pl.Series) -> _Hashes:

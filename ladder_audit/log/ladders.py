@@ -34,7 +34,7 @@ def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum
         resolved[name] = frame.with_columns(
             ladder=ladder.fill_null(pl.lit(default, dtype)) if name == "games" else ladder
         )
-    if empty := sorted(set(shown.values()) - set(resolved["games"]["ladder"].unique())):
+    if games.height and (empty := sorted(set(shown.values()) - set(resolved["games"]["ladder"].unique()))):
         problems.warnings.append(
             f"no game is on ladder {text.some(map(repr, empty))}, which other tables name. Check the spelling"
         )

@@ -1,260 +1,184 @@
 """Deciding which of a file's columns holds what."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 import polars as pl
 
-from ladder_audit import text
-from ladder_audit.errors import LadderError, unknown
+from ladder_audit.errors import LadderError
 from ladder_audit.log import models, synonyms
-from ladder_audit.log.cells import without_blanks
+from ladder_audit.log.cells import as_text
+from ladder_audit.log.headers import Headers, Layout
 from ladder_audit.log.results import read_result
-from ladder_audit.log.synonyms import SHAPES, SYNONYMS, Shape
-from ladder_audit.log.times import CLOCK_ONLY, EXCEL_CLOCK, TimeColumn
-from ladder_audit.log.vocabulary import squeeze
+from ladder_audit.log.synonyms import SHAPES, Shape
+from ladder_audit.log.time_layout import find_game_times, find_time
+from ladder_audit.log.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
 
-SAMPLE_ROWS = 200
-DUPLICATE = re.compile(r" \(again( \d+)?\)$")  # what a header gets when an earlier column has it too
-
-
-class MissingColumnsError(LadderError):
-    """The headers do not give what the table needs."""
+_ROLES = ("white", "challenger", "winner")  # a side's header may fill these too
+_SETTLED_FOR_GAMES = ("player1", "player2", "result", "score1", "score2", "started_at", "ended_at", "game_id")
 
 
-@dataclass
-class Layout:
-    """The header of each field. A time may have its time of day in a second column."""
-
-    columns: dict[str, str] = field(default_factory=dict)
-    clocks: dict[str, str] = field(default_factory=dict)
-    shape: Shape | None = None
-    warnings: list[str] = field(default_factory=list)
-
-    def used(self) -> set[str]:
-        return {*self.columns.values(), *self.clocks.values()}
-
-
-def targets(table: str) -> list[str]:
-    """What `--map` and `--columns` may name."""
-    return list(dict.fromkeys([*models.fields(table), *SYNONYMS[table]]))
-
-
-def recognize(table: str, sample: pl.DataFrame, mapping: Mapping[str, str], *, seated: bool = False) -> Layout:
+def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, seated: bool = False) -> Layout:
     """`seated` says that the log has a seats table, so that games need no players."""
-    finder = _Finder(table, sample, mapping)
+    headers = Headers(table, cells, mapping)
     if table == "games":
-        finder.find_games(seated)
-    for name in models.fields(table):
-        if table != "games" or name not in (*Shape("player1", "player2"), "started_at", "ended_at", "result"):
-            finder.find(name)
-    missing = [name for name in models.required(table) if name not in finder.layout.columns]
+        _find_games(headers, seated)
+    for name, holds in models.fields(table).items():
+        if name in headers.layout.columns or (table == "games" and name in _SETTLED_FOR_GAMES):
+            continue
+        if holds == "time":
+            find_time(headers, name)
+        elif name in headers.mapped or name in _ROLES or headers.look_up(name) in headers.free():
+            headers.take(name, headers.look_up(name))
+    missing = [name for name in models.required(table) if name not in headers.layout.columns]
     if table != "games" and missing:
-        raise finder.missing(f"no column for {' or '.join(missing)}", f"--map {table}.{missing[0]}=HEADER")
-    return finder.layout
+        raise headers.missing(f"no column for {' or '.join(missing)}", f"--map {table}.{missing[0]}=HEADER")
+    return headers.layout
 
 
-def _spellings(header: str) -> list[str]:
-    """A header as it stands, then without a remark in brackets, then without `name` or `utc` at its end."""
-    forms = [squeeze(header), squeeze(re.sub(r"\(.*\)|\[.*\]", "", header))]
-    for suffix in (*synonyms.NAME_SUFFIXES, "utc"):
-        forms += [forms[1].removesuffix(suffix), forms[1].removesuffix(suffix).removesuffix("user")]
-    return [form for form in dict.fromkeys([*forms, forms[1].removeprefix("nameof")]) if form]
+def _find_games(headers: Headers, seated: bool) -> None:
+    _find_sides(headers)
+    shape, columns = headers.layout.shape, headers.layout.columns
+    if shape:
+        _find_scores(headers, shape)
+        for name in ("winner", "loser"):
+            headers.take(name, _side(headers, name))
+        if (draw := headers.look_up("draw")) and ("draw" in headers.mapped or _holds_flags(headers, draw)):
+            headers.take("draw", draw)
+        _find_partners(headers)
+        if "status" in headers.mapped or headers.look_up("status") in headers.free():
+            headers.take("status", headers.look_up("status"))
+    elif not (seated and headers.look_up("game_id")):
+        raise headers.missing("no two columns of players", "--map player1=HEADER --map player2=HEADER")
+    headers.take("result", headers.look_up("result"))
+    if shape and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
+        _guess_result(headers, shape)
+    find_game_times(headers)
+    serials = (header for header in headers.candidates(synonyms.WEAK_GAME_ID) if _is_serial(headers, header))
+    headers.take("game_id", headers.look_up("game_id") or next(serials, None))
 
 
-class _Finder:
-    def __init__(self, table: str, sample: pl.DataFrame, mapping: Mapping[str, str]) -> None:
-        self.table, self.sample, self.layout = table, sample, Layout()
-        self.spellings = {header: _spellings(header) for header in sample.columns}
-        self.mapped: dict[str, str] = {}
-        for target, header in mapping.items():
-            name = next((name for name in targets(table) if squeeze(name) == squeeze(target)), None)
-            if name is None:
-                raise unknown(f"{table} column in --map", target, targets(table))
-            self.mapped[name] = self._header(header)
+def _side(headers: Headers, name: str) -> str | None:
+    """A column of players: by name if there is one, otherwise by id."""
+    return headers.look_up(name) or headers.look_up(name, [f"{word}id" for word in headers.words(name)])
 
-    def _header(self, given: str) -> str:
-        close = [header for header in self.sample.columns if squeeze(header) == squeeze(given)]
-        if given in self.sample.columns or len(close) == 1:
-            return given if given in self.sample.columns else close[0]
-        raise MissingColumnsError(str(unknown("header in --map", given, self.sample.columns)))
 
-    def missing(self, what: str, example: str) -> MissingColumnsError:
-        return MissingColumnsError(
-            f"{what} among the headers {text.some(map(repr, self.sample.columns), 20)}. Name the column with "
-            f"{example}, or, if the file has no header, name them all with --columns."
-        )
+def _find_sides(headers: Headers) -> None:
+    named = headers.mapped.keys() - set(_ROLES)
+    shapes = sorted(SHAPES, key=lambda shape: -len(named & set(shape)))
+    found = []
+    for shape in shapes:
+        if not all(side in headers.mapped or headers.candidates(_with_ids(headers, side)) for side in shape):
+            continue
+        first, second = _side(headers, shape.first), _side(headers, shape.second)
+        if first and second and first != second:
+            found.append((shape, first, second))
+            # `P1` and `P2` beside White and Black are points, and no players.
+            if named & set(shape) or not all(map(_is_short_number, headers.filled(first))):
+                found.reverse()
+                break
+    if not found and (pair := headers.pair(synonyms.SIDE_WORDS)):
+        found.append((SHAPES[0], pair[0], pair[1]))
+    if not found:
+        return
+    headers.layout.shape, first, second = found[0]
+    headers.layout.columns |= {"player1": first, "player2": second}
+    for side, header in (("player1", first), ("player2", second)):
+        for role in _ROLES:  # a side that `--map` named keeps what its header says of it
+            if headers.mapped.get(side) == header and set(headers.spellings[header]) & set(headers.words(role)):
+                headers.layout.columns[role] = header
 
-    def candidates(self, words: Iterable[str]) -> list[str]:
-        """Headers that match, best first. One that `--map` has claimed is not guessed at again."""
-        ranks = {word: rank for rank, word in enumerate(dict.fromkeys(words))}
-        scored = {
-            header: min((ranks[form], loose) for loose, form in enumerate(forms) if form in ranks)
-            for header, forms in self.spellings.items()
-            if not ranks.keys().isdisjoint(forms) and header not in self.mapped.values()
-        }
-        return sorted(scored, key=scored.__getitem__)
 
-    def words(self, name: str) -> tuple[str, ...]:
-        return (squeeze(name), *SYNONYMS[self.table].get(name, synonyms.COMMON.get(name, ())))
+def _with_ids(headers: Headers, name: str) -> list[str]:
+    return [word + suffix for word in headers.words(name) for suffix in ("", "id")]
 
-    def look_up(self, name: str, words: Iterable[str] | None = None) -> str | None:
-        if name in self.mapped:
-            return self.mapped[name]
-        found = self.candidates(self.words(name) if words is None else words)
-        twins = [other for other in found[1:] if squeeze(DUPLICATE.sub("", other)) == squeeze(found[0])]
-        if twins and not self.sample[twins[0]].equals(self.sample[found[0]]):
+
+def _is_short_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,½]{1,4}", cell))
+
+
+def _find_partners(headers: Headers) -> None:
+    for name, words in (("partner1", synonyms.WINNERS_PARTNER), ("partner2", synonyms.LOSERS_PARTNER)):
+        headers.take(name, headers.look_up(name, (*headers.words(name), *words * headers.layout.winner_first)))
+    if headers.mapped.keys() & {"player1", "player2"}:
+        return
+    for header in headers.candidates(synonyms.THIRD_PLAYER):
+        if header in headers.free() and not all(map(_is_short_number, headers.filled(header))):
             raise LadderError(
-                f"both {found[0]!r} and {twins[0]!r} could be {name}. Choose with --map '{name}={found[0]}'."
+                f"{header!r} is a third player, and the headers do not say who is on whose side. For doubles, name "
+                "player1, partner1, player2 and partner2 with --map. A free-for-all game needs a seats table."
             )
-        return found[0] if found else None
 
-    def take(self, name: str, header: str | None) -> bool:
-        if header is not None:
-            self.layout.columns[name] = header
-        return header is not None
 
-    def find(self, name: str) -> None:
-        if name in self.layout.columns:
-            return
-        if models.fields(self.table).get(name) == "time":
-            self.take_time(name, *self.time_columns(name, self.words(name)))
-        elif name in self.mapped or (header := self.look_up(name)) not in self.layout.used():
-            self.take(name, self.mapped.get(name) or header)
-        elif name in ("white", "challenger"):
-            self.take(name, header)
-
-    def filled(self, header: str) -> pl.Series:
-        return without_blanks(self.sample[header]).drop_nulls()
-
-    # Times
-
-    def is_clock(self, header: str) -> bool:
-        cells = self.filled(header).str.replace(EXCEL_CLOCK, "").str.replace(r"^(\d\d:\d\d:\d\d)\.0+$", "$1")
-        clocks = cells.str.contains(CLOCK_ONLY) & cells.str.contains(r"(?i)^([01]?\d|2[0-4])([:h]|\s*[ap])")
-        return clocks.sum() > 0.8 * len(cells)
-
-    def is_dated(self, header: str) -> bool:
-        cells = self.filled(header)
-        times = TimeColumn(cells.filter(~cells.str.contains(r"^\d{1,4}$")))
-        read = max(times.settle(order, "UTC").values.count() for order in ("day-first", "month-first"))
-        return read > 0.5 * len(cells)
-
-    def time_columns(self, name: str, words: Iterable[str]) -> tuple[str | None, str | None]:
-        """The column with a time's date, and the one with its time of day if that is separate."""
-        free = [header for header in self.candidates(words) if header not in self.layout.used()]
-        found = [self.mapped[name], *free] if name in self.mapped else free
-        if len(found) > 1 and name not in self.mapped and not self.is_clock(found[1]):
-            self.look_up(name, words)  # refuses two columns with one header
-        clocks = [header for header in found if self.is_clock(header)]
-        dated = [
-            header
-            for header in found
-            if header not in clocks
-            and (header == self.mapped.get(name) or squeeze(header) not in synonyms.WEAK_TIME or self.is_dated(header))
+def _find_scores(headers: Headers, shape: Shape) -> None:
+    """Scores named after the sides come first, so that they cannot be given to the wrong one."""
+    stems = [_stems(headers, seat, side) for seat, side in zip(("player1", "player2"), shape, strict=True)]
+    found: list[str | None] = [None, None]
+    for word in synonyms.SCORE_WORDS:
+        named = [
+            headers.look_up(name, [form for stem in own for form in (stem + word, word + stem, f"{stem}{word}won")])
+            for name, own in zip(("score1", "score2"), stems, strict=True)
         ]
-        return next(iter(dated), None), next(iter(clocks), None)
+        if shape.first == "player" and not named[0]:
+            named[0] = headers.look_up("score1", [word, f"my{word}"])
+        if all(named):
+            found = named
+            break
+    else:
+        if pair := headers.pair(synonyms.SCORE_WORDS):  # each follows its player
+            found = list(pair[::-1] if is_mirrored(headers.layout, headers.cells) else pair)
+        elif len(pair := headers.candidates(["score0"]) + headers.candidates(["score1"])) == 2:
+            found = list(pair)
+        elif shape.first != "winner" or not is_mirrored(headers.layout, headers.cells):
+            found = [headers.look_up("score1"), headers.look_up("score2")]
+    for name, header in zip(("score1", "score2"), found, strict=True):
+        headers.take(name, headers.mapped.get(name) or header)
 
-    def take_time(self, name: str, dated: str | None, clock: str | None) -> None:
-        if self.take(name, dated) and clock:
-            self.layout.clocks[name] = clock
 
-    def find_game_times(self) -> None:
-        start, start_clock = self.time_columns("started_at", synonyms.STARTS)
-        end, end_clock = self.time_columns("ended_at", synonyms.ENDS)
-        day, clock = self.time_columns("", synonyms.ANY_TIME)
-        created, _ = self.time_columns("", synonyms.CREATED[: len(synonyms.CREATED) // 4 if end else None])
-        if "ended_at" in self.mapped:
-            end_clock = end_clock or clock
-        if start_clock and not start:
-            start, day = day or end, day if end_clock else None
-        if end and not start:
-            start = created
-        if not end:
-            end = day or (start if end_clock else None)
-            end_clock = end_clock or clock
-        if not (start and end):  # a lone time is the end
-            start, end, end_clock = None, end or start or created, end_clock if end else start_clock or clock
-        self.take_time("started_at", start, start_clock)
-        self.take_time("ended_at", end, end_clock)
-        if not end:
-            for header in self.sample.columns:
-                if header not in self.layout.used() and self.filled(header).str.contains(r"\d\D+\d").any():
-                    self.warn_of_unused_dates(header)
+def _stems(headers: Headers, seat: str, side: str) -> list[str]:
+    """What a side is called in the headers of its other columns."""
+    own = headers.spellings[headers.layout.columns[seat]]
+    own = [*own, *(re.sub("(team|player|id)$", "", form) for form in own)]
+    return [stem for stem in (*own, *headers.words(side), *synonyms.SHORT_SIDES.get(side, ())) if stem]
 
-    def warn_of_unused_dates(self, header: str) -> None:
-        if self.is_dated(header):
-            self.layout.warnings.append(
-                f"no time column was recognized, so file order holds. {header!r} looks like dates: "
-                f"to use it, pass --map 'ended_at={header}'"
-            )
 
-    # Games
+def is_mirrored(layout: Layout, cells: pl.DataFrame) -> bool:
+    """Whether the second side's column comes before the first's."""
+    return cells.columns.index(layout.columns["player2"]) < cells.columns.index(layout.columns["player1"])
 
-    def find_games(self, seated: bool) -> None:
-        self.find_sides(seated)
-        shape = self.layout.shape
-        if shape:
-            self.find_scores(shape)
-            self.take("winner", self.side("winner"))
-            self.take("loser", self.side("loser"))
-            self.take("draw", self.look_up("draw"))
-        self.take("result", self.look_up("result"))
-        columns = self.layout.columns
-        if shape and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
-            weak = self.look_up("result", synonyms.WEAK_RESULT)
-            if not self.take("result", weak or next(filter(self.holds_chess_results, self.sample.columns), None)):
-                raise self.missing("no result, winner or pair of scores", "--map result=HEADER or --map winner=HEADER")
-        self.find_game_times()
-        if not self.take("game_id", self.look_up("game_id")):
-            weak_ids = (header for header in self.candidates(synonyms.WEAK_GAME_ID) if self.is_serial(header))
-            self.take("game_id", next(weak_ids, None))
 
-    def side(self, name: str) -> str | None:
-        """A column of players: by name if there is one, otherwise by id."""
-        found = self.look_up(name)
-        return found or self.look_up(name, [f"{word}id" for word in self.words(name)])
+def _guess_result(headers: Headers, shape: Shape) -> None:
+    won = [stem + word for stem in _stems(headers, "player1", shape.first) for word in ("won", "win", "wins")]
+    chess = (header for header in headers.free() if _holds_chess_results(headers, header))
+    weak = headers.look_up("result", (*synonyms.WEAK_RESULT, *won))
+    if weak and _holds_goals(headers, weak):
+        weak = None
+    if not headers.take("result", weak or next(chess, None)):
+        raise headers.missing("no result, winner or pair of scores", "--map result=HEADER or --map winner=HEADER")
 
-    def find_sides(self, seated: bool) -> None:
-        named = sorted(
-            SHAPES, key=lambda shape: -len(self.mapped.keys() & set(shape) - {"white", "challenger", "winner"})
-        )
-        for shape in named:
-            first, second = self.side(shape.first), self.side(shape.second)
-            if first and second and first != second:
-                self.layout.shape = shape
-                self.layout.columns |= {"player1": first, "player2": second}
-                for mapped_as, header in (("player1", first), ("player2", second)):
-                    self.note_role(mapped_as, header)
-                return
-        if not (seated and self.look_up("game_id")):
-            raise self.missing("no two columns of players", "--map player1=HEADER --map player2=HEADER")
 
-    def note_role(self, side: str, header: str) -> None:
-        """A side that `--map` named keeps what its header says of it."""
-        for role in ("white", "challenger", "winner"):
-            if self.mapped.get(side) == header and set(self.spellings[header]) & set(self.words(role)):
-                self.layout.columns[role] = header
+def _holds_goals(headers: Headers, header: str) -> bool:
+    cells = headers.filled(header)
+    return cells.cast(pl.Float64, strict=False).is_between(2, 999).sum() > len(cells) / 2
 
-    def find_scores(self, shape: Shape) -> None:
-        """Scores named after the sides come first, so that they cannot be given to the wrong one."""
-        for name, seat, side in (("score1", "player1", shape.first), ("score2", "player2", shape.second)):
-            stems = (*self.spellings[self.layout.columns[seat]], *self.words(side))
-            forms = [form for word in synonyms.SCORE_WORDS for stem in stems for form in (stem + word, word + stem)]
-            self.take(name, self.look_up(name, forms))
-        if {"score1", "score2"} <= self.layout.columns.keys():
-            return
-        twins = [h for h in self.sample.columns if squeeze(DUPLICATE.sub("", h)) in synonyms.SCORE_WORDS[:4]]
-        listed = self.candidates(["score0"]) + self.candidates(["score1"])
-        pair = listed if len(listed) == 2 else twins if len(twins) == 2 and DUPLICATE.search(twins[1]) else None
-        for name, header in zip(("score1", "score2"), pair or (None, None), strict=True):
-            self.take(name, self.mapped.get(name) or header or self.look_up(name))
 
-    def holds_chess_results(self, header: str) -> bool:
-        cells = self.filled(header)
-        return len(cells) > 0 and all(len(cell) > 2 and cell[1] in "-/" and read_result(cell, {}) for cell in cells)
+def _holds_chess_results(headers: Headers, header: str) -> bool:
+    cells = headers.filled(header).unique()
+    return len(cells) > 0 and all(re.fullmatch(r"[01½/2.,5 ]+-[01½/2.,5 ]+", c) and read_result(c, {}) for c in cells)
 
-    def is_serial(self, header: str) -> bool:
-        cells = self.filled(header)
-        return len(cells) == self.sample.height and cells.is_unique().all() and cells.str.contains(r"\d$").all()
+
+def _holds_flags(headers: Headers, header: str) -> bool:
+    """A column headed `Draw` may also hold odds, or the name of a tournament's draw."""
+    cells = headers.filled(header)
+    return 2 * sum(cell.lower() in BOOLEANS or squeeze(cell) in DRAW_WORDS for cell in cells) >= len(cells)
+
+
+def _is_serial(headers: Headers, header: str) -> bool:
+    cells = as_text(headers.cells[header])
+    if cells.null_count() or not headers.filled(header).str.contains(r"\d$").all():
+        return False
+    distinct = cells.n_unique()
+    # A row that is repeated whole does not spoil it, so long as most rows differ.
+    return (
+        distinct == len(cells) or len(cells) / 2 < distinct == pl.DataFrame([*map(as_text, headers.cells)]).n_unique()
+    )

@@ -29,6 +29,15 @@ def check_columns(label: str, columns: int) -> None:
         )
 
 
+def check_cells(label: str, cells: int, size: int) -> None:
+    """Every row takes the room of the widest, so one wide row among many narrow ones can fill the memory."""
+    if cells > max(SHEET_CELLS, size):
+        raise LadderError(
+            f"{label}: its rows times its widest row are over the limit of {SHEET_CELLS:,} cells. "
+            "Delete the row that has far more fields than the others."
+        )
+
+
 def check_unpacked(label: str, packed: int, unpacked: int) -> None:
     if unpacked > min(UNPACKED_BYTES, max(UNPACKED_ALLOWANCE, packed * UNPACKED_RATIO)):
         raise LadderError(

@@ -13,10 +13,13 @@ from ladder_audit.log.data import Log
 from ladder_audit.log.formats.sheet import Sheet
 from ladder_audit.log.ids import with_game_ids
 from ladder_audit.log.ladders import resolve_ladders
-from ladder_audit.log.names import Tables, resolve_names
+from ladder_audit.log.misspellings import warn_about_names
+from ladder_audit.log.names import resolve_names
 from ladder_audit.log.options import ReadOptions
-from ladder_audit.log.parsing import Reading, SheetParser
-from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE, BadRowsError, Problems
+from ladder_audit.log.parsing import Reading, parse_sheet
+from ladder_audit.log.player_ids import names_for_ids
+from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
+from ladder_audit.log.rejection import rejected_rows, still_rejected
 from ladder_audit.log.repeats import merge_repeats
 from ladder_audit.log.sources import Source, TableFinder, TableSource, as_path, common_folder
 from ladder_audit.log.store_format import Store, read_store
@@ -36,8 +39,9 @@ class Loader:
         self.readings: list[Reading] = []
         self.folder = common_folder(sources)
         self._parts: dict[str, list[pl.DataFrame]] = {}
-        self._rejected_before = [store.rejected for store in stores]
-        finder = TableFinder(self.options, self.folder, self.problems.warnings)
+        self._stores = stores
+        self._stored_parts: list[int] = []
+        finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
         for index, one in enumerate(sources):
             extra = {name: finder.table(name, table) for name, table in attached.items() if index == len(sources) - 1}
             if isinstance(one, Store):
@@ -54,27 +58,32 @@ class Loader:
     def _add_store(self, store: Store) -> None:
         for table, frame in store.tables.items():
             rows = pl.int_range(pl.len(), dtype=pl.UInt32) + self._first_row(table)
+            self._stored_parts.append(len(self.readings))
             part = pl.lit(len(self.readings), pl.UInt32)
             self._parts.setdefault(table, []).append(frame.with_columns(rows.alias(ROW), part.alias(PART)))
             self.readings.append(Reading(table, store.path.name, frame.height, notes={"format": "store"}))
 
     def _add_sheets(self, sheets: dict[str, Sheet]) -> None:
-        seated = "seats" in sheets
+        seated = "seats" in sheets or "seats" in self._parts
         for table in [name for name in models.MODELS if name in sheets]:
             sheet = sheets.pop(table)  # so that its cells are freed once parsed
             if sheet.has_header and not sheet.cells.width:
                 sheet = replace(sheet, cells=pl.DataFrame(schema=dict.fromkeys(models.required(table), pl.String)))
-            parser = SheetParser(table, sheet, self.options, self.problems, seated=seated)
-            frame = parser.parse(len(self.readings), self._first_row(table))
+            part, first_row = len(self.readings), self._first_row(table)
+            frame, reading = parse_sheet(
+                table, sheet, self.options, self.problems, part=part, first_row=first_row, seated=seated
+            )
             self._parts.setdefault(table, []).append(frame)
-            self.readings.append(parser.reading)
+            self.readings.append(reading)
 
     def log(self) -> Log:
         problems = self.problems
         tables = {name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts}
+        tables = names_for_ids(tables)
         tables, ladder_dtype = resolve_ladders(tables, problems)
         tables, roster = resolve_names(tables, problems, self.options.exact_names)
-        self.named_games = tables["games"]
+        self.named = tables.copy(), roster
+        warn_about_names(tables, roster, problems)
         games = seating.apply_winners(tables["games"], problems)
         tables["games"] = games = with_game_ids(games, roster)
         if "seats" in tables:
@@ -92,7 +101,8 @@ class Loader:
         self.found = problems.frame(headers)
         if not self.found.is_empty() and not self.options.skip_bad_rows:
             raise BadRowsError(self.found)
-        rejected = pl.concat([*self._rejected_before, _rejected(self.found, tables)]).unique(maintain_order=True)
+        earlier = (still_rejected(store.rejected, sound, self._stored_parts) for store in self._stores)
+        rejected = pl.concat([*earlier, rejected_rows(self.found, tables)]).unique(maintain_order=True)
         if rejected.height:
             problems.warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
         return Log(
@@ -129,23 +139,3 @@ def _stacked(parts: list[pl.DataFrame]) -> pl.DataFrame:
 def _finished(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     own = [name for name in models.fields(table) if name in frame.columns]
     return frame.select(*own, pl.exclude(*own, *SOURCE, ROW, PART), *SOURCE)
-
-
-def _rejected(problems: pl.DataFrame, tables: Tables) -> pl.DataFrame:
-    """One row for each bad row, with its cells, and where in history it would have been."""
-    found = [pl.DataFrame(schema=REJECTED_SCHEMA)]
-    for (table,), own in problems.partition_by("table", as_dict=True).items():
-        frame = tables[str(table)]
-        times = [pl.col(name) for name in ("at", "issued_at", "started_at", "ended_at") if name in frame.columns]
-        times = times or [pl.lit(None, models.TIME)]
-        cells = frame.filter(pl.col(ROW).is_in(own[ROW].implode())).select(
-            ROW,
-            row=pl.struct(pl.exclude(*SOURCE, ROW, PART).cast(pl.String)).struct.json_encode(),
-            ladder=pl.col("ladder").cast(pl.String),
-            at=pl.min_horizontal(times),
-            until=pl.max_horizontal(times),
-        )
-        joined = pl.col("column", "value", "problem", "remedy").fill_null("").str.join(" | ")
-        rows = own.group_by(ROW, maintain_order=True).agg(pl.col("table", "file", "line").first(), joined)
-        found.append(rows.join(cells, on=ROW, maintain_order="left").select(REJECTED_SCHEMA.names()))
-    return pl.concat(found)

@@ -22,6 +22,8 @@ def tidy(name: str) -> str:
 
 def fold(name: str, exact: bool = False) -> str:
     """What two spellings of one name have in common."""
+    if not exact and name.isascii():
+        return name.strip().lower()
     return name if exact else unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
@@ -64,7 +66,7 @@ def resolve_names(tables: Tables, problems: Problems, exact: bool) -> tuple[Tabl
         for key, holdings in registry.reused.items():
             named = codes.is_in([code for code, text in enumerate(spellings.texts) if registry.key(text) == key])
             for since, holder in holdings:
-                later = named & (_row_times(tables, table, column) >= since)
+                later = named & (_row_times(tables, table) >= since)
                 players = players.scatter(later.fill_null(False).arg_true(), numbers[id(holder)])
         columns = [players.cat.to(roster.dtype).rename(column)]
         if differs.any() or registry.reused:
@@ -76,7 +78,7 @@ def resolve_names(tables: Tables, problems: Problems, exact: bool) -> tuple[Tabl
     return resolved, roster
 
 
-def _row_times(tables: Tables, table: str, column: str) -> pl.Series:
+def _row_times(tables: Tables, table: str) -> pl.Series:
     """When a row's names were written, for a name that has meant two people."""
     frame = tables[table]
     if table == "seats":
@@ -170,7 +172,7 @@ class _Registry:
         key = self.key(text)
         if key not in self.holders:
             name = text if key == fold(text, self.exact) else self.aliases[fold(text, self.exact)]
-            self.holders[key] = _Player(name if self.exact else tidy(name), key)
+            self.holders[key] = _Player(name if self.exact else unicodedata.normalize("NFC", tidy(name)), key)
         return self.holders[key]
 
     def _holder(self, key: str) -> _Player | None:

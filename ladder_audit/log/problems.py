@@ -14,10 +14,11 @@ ROW, PART = "_row", "_part"
 SOURCE = ("source_file", "source_line")
 
 PROBLEM_SCHEMA = pl.Schema(
-    {"table": pl.String, "file": pl.String, "line": pl.Int64}
-    | dict.fromkeys(("column", "value", "problem", "remedy"), pl.String)
+    {"table": pl.String(), "file": pl.String(), "line": pl.Int64()}
+    | {name: pl.String() for name in ("column", "value", "problem", "remedy")}
 )
 REJECTED_SCHEMA = pl.Schema({**PROBLEM_SCHEMA, "row": pl.String, "ladder": pl.String, "at": TIME, "until": TIME})
+_LINES = 8  # named in a warning
 _LISTED = 50  # problems shown for each kind before the rest are counted
 
 
@@ -64,7 +65,8 @@ class Problems:
         """One warning per file, naming the lines of `rows`."""
         for (file,), part in rows.select(SOURCE).partition_by("source_file", as_dict=True).items():
             lines = part["source_line"].unique().sort()
-            self.warnings.append(f"{file} line{'s' * (len(lines) > 1)} {text.some(lines)}: {message}")
+            more = f" and {len(lines) - _LINES:,} more" if len(lines) > _LINES else ""
+            self.warnings.append(f"{file} line{'s' * (len(lines) > 1)} {text.some(lines[:_LINES])}{more}: {message}")
 
     def rows(self, table: str) -> pl.Series:
         return pl.concat(self._found).filter(pl.col("table") == table)[ROW].unique()

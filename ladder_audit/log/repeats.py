@@ -6,6 +6,7 @@ A later row may fill blanks, and so complete what was open. One that disagrees i
 import polars as pl
 
 from ladder_audit.log import models
+from ladder_audit.log.ids import OCCURRENCE
 from ladder_audit.log.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
 from ladder_audit.log.problems import PART, SOURCE, Problems
 
@@ -100,7 +101,7 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
     subject = {"games": "game_id"}.get(table) or " and ".join(models.KEYS[table]) or "ladder"
     file, line = (pl.col(name).first().over("_first") for name in SOURCE)
     for name in rows.columns:
-        if name.startswith("_") or name in (*SOURCE, "id_generated") or name.endswith(("_precision", "_as_written")):
+        if name.startswith("_") or name in (*SOURCE, OCCURRENCE) or name.endswith(("_precision", "_as_written")):
             continue
         earlier = pl.col(name).drop_nulls().first().over("_first")
         differs = pl.col(name) != earlier

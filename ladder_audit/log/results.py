@@ -6,24 +6,34 @@ import polars as pl
 
 from ladder_audit.log.cells import Fault, Parsed, by_distinct, without_blanks
 from ladder_audit.log.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
-from ladder_audit.log.vocabulary import DRAW_WORDS, UNPLAYED_WORDS, squeeze
+from ladder_audit.log.vocabulary import DRAW_WORDS, OPEN_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
 
 _SYMBOLS = {"*": OPEN, "=": DRAW, "=-=": DRAW, "+": FIRST_WINS, "+-": FIRST_WINS, "-+": SECOND_WINS}
 _SYMBOLS |= {"+/-": FIRST_WINS, "-/+": SECOND_WINS, "+--": FIRST_WINS, "--+": SECOND_WINS}
 _WORDS = (
-    dict.fromkeys(("w", "win", "wins", "won", "victory", "winner"), FIRST_WINS)
-    | dict.fromkeys(("l", "loss", "lose", "loses", "lost", "defeat", "loser"), SECOND_WINS)
+    dict.fromkeys(("w", "win", "wins", "won", "victory", "winner", "true", "yes"), FIRST_WINS)
+    | dict.fromkeys(("l", "loss", "lose", "loses", "lost", "defeat", "loser", "false", "no"), SECOND_WINS)
     | dict.fromkeys(DRAW_WORDS, DRAW)
-    | dict.fromkeys(("open", "ongoing", "inprogress", "playing", "pending", "unfinished", "started"), OPEN)
-    | dict.fromkeys(("void", "voided", "annulled", "cancelled", "canceled", "aborted"), VOID)
+    | dict.fromkeys(OPEN_WORDS, OPEN)
+    | dict.fromkeys(VOID_WORDS, VOID)
 )
 _NUMBER = r"\d+(?:\.\d+)?|\.\d+"
+_HALF = re.compile(r"½|1/2|[.,]5")
 _SCORE = re.compile(rf"({_NUMBER})f?-({_NUMBER})f?")
 _MONTHS = "jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz]"
 _DATE = re.compile(
     rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}( .*|t\d.*)?|\d+[-/. ]+({_MONTHS})[a-z.]*([-/. ]+\d+)?"
-    rf"|({_MONTHS})[a-z.]*[-/. ]+\d+|[34]\d{{4}}(\.0+)?"
+    rf"|({_MONTHS})[a-z.]*[-/. ]+\d+|[34]\d{{4}}(\.0+)?|\d+:\d\d:00"
 )
+
+
+def result(value: str) -> pl.Expr:
+    return pl.lit(value, RESULT)
+
+
+def is_score(cell: str) -> bool:
+    """Whether a cell is two whole numbers, such as 2-2."""
+    return bool(re.match(r"\d+\s*[-‐-―−:]\s*\d+(?![\d.,/½])", cell))
 
 
 def read_result(cell: str, sides: dict[str, str]) -> str | None:
@@ -32,13 +42,15 @@ def read_result(cell: str, sides: dict[str, str]) -> str | None:
     text = re.sub(r"\s*-\s*", "-", re.sub(r"(\d*)(?:½|\b1[/⁄]2\b)", r"\1.5", text))
     if text in _SYMBOLS:
         return _SYMBOLS[text]
+    if go := re.fullmatch(r"([bw])\+[\w.]*", text):  # Go's B+R and W+6.5
+        return sides.get({"b": "black", "w": "white"}[go[1]])
     word = squeeze(text)
     side = re.sub(r"(wins?|won)$|^(win|won)(by|for)?", "", word)
     if meaning := sides.get(word) or _WORDS.get(word) or sides.get(side):
         return meaning
     # Notes in brackets hold half-time scores and tie-breaks. Anything about penalties is left for a person.
     text = re.sub(r"\s*\((?![^)]*p(en|so|\.))[^)]*\)|\s+(ff|forfeit|aet|ot)$", "", text).strip()
-    if re.fullmatch(_NUMBER, number := text.replace(",", ".")):
+    if re.fullmatch(rf"({_NUMBER})(e[-+]?\d+)?", number := text.replace(",", ".")):
         return {1.0: FIRST_WINS, 0.5: DRAW, 0.0: SECOND_WINS}.get(float(number))
     sets = [number] if _SCORE.fullmatch(number) else re.split(r"[,;/ ]+", text)
     scores = [(float(score[1]), float(score[2])) for part in sets if (score := _SCORE.fullmatch(part))]
@@ -50,12 +62,16 @@ def read_result(cell: str, sides: dict[str, str]) -> str | None:
 
 def parse_results(cells: pl.Series, sides: dict[str, str]) -> Parsed:
     text = without_blanks(cells)
-    spellings = text.drop_nulls().unique().to_list()
+    spellings = text.drop_nulls().unique().sort().to_list()
     results = {cell: read_result(cell, sides) for cell in spellings}
+    if {"1", "2"} <= results.keys() and {"X", "x"} & results.keys() and "0" not in results:  # the pools' 1, X, 2
+        results |= {"2": SECOND_WINS, "X": DRAW, "x": DRAW}
     # Beside chess results, 0-0 is a double forfeit and no draw.
-    nil_nil = ["0-0"] if "0-0" in results and results.keys() & {DRAW, "½-½"} else []
+    is_chess = any(_HALF.search(cell) and results[cell] == DRAW for cell in spellings)
+    is_chess |= "white" in sides and {cell for cell in spellings if is_score(cell)} <= {"1-0", "0-1", "0-0"}
+    nil_nil = [cell for cell in spellings if is_chess and re.fullmatch(r"0[Ff]?\s*[-–:]\s*0[Ff]?", cell)]
     dates = [cell for cell in spellings if _DATE.fullmatch(cell.lower())]
-    unknown = [cell for cell, result in results.items() if not result and squeeze(cell) not in UNPLAYED_WORDS]
+    unknown = [cell for cell, found in results.items() if not found and squeeze(cell) not in UNPLAYED_WORDS]
     explained = (
         (
             dates,

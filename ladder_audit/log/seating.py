@@ -4,8 +4,8 @@ import polars as pl
 
 from ladder_audit.log.ids import with_game
 from ladder_audit.log.models import DRAW, FIRST_WINS, OPEN, SEATS, SECOND_WINS, VOID
-from ladder_audit.log.outcomes import result
 from ladder_audit.log.problems import Problems
+from ladder_audit.log.results import result
 
 
 def apply_winners(games: pl.DataFrame, problems: Problems) -> pl.DataFrame:
@@ -23,6 +23,8 @@ def apply_winners(games: pl.DataFrame, problems: Problems) -> pl.DataFrame:
         written = pl.coalesce(pl.col("^winner_as_written$"), pl.col("winner").cast(pl.String))
         remedy = "correct the name, or list the misspelling in an aliases table (`validate` suggests one)"
         problems.add("games", strangers, "winner", problem, remedy, written)
+        differs = games.filter(won != pl.col("result"))
+        problems.add("games", differs, "winner", "the result and the winner disagree", "correct one of them", written)
         # The stand-in keeps these rows from also being reported as having no result.
         stand_in = pl.when(pl.col("winner").is_not_null()).then(result(VOID))
         games = games.with_columns(result=pl.coalesce("result", won, stand_in))
@@ -67,11 +69,16 @@ def apply_seats(games: pl.DataFrame, seats: pl.DataFrame, problems: Problems) ->
     )
     seated = pl.col("_seats").is_not_null()
     unfinished = (pl.col("result") == OPEN) | ((pl.col("_placed") == 0) & pl.col("ended_at").is_null())
-    outcome = pl.when(pl.col("result") == VOID).then("result").when(unfinished).then(result(OPEN))
-    outcome = outcome.when("_tied").then(result(DRAW)).otherwise(result(FIRST_WINS))
+    void = pl.col("result") == VOID
+    undecided = pl.when(void).then("result").when(unfinished).then(result(OPEN))
+    outcome = undecided.when("_tied").then(result(DRAW)).otherwise(result(FIRST_WINS))
     for rows, problem, remedy in (
         (pl.col("_second").is_null(), "its seats hold only one side", "add the other players to the seats table"),
-        (~unfinished & (pl.col("_placed") < pl.col("_seats")), "some of its seats have no place", "fill them in"),
+        (
+            ~unfinished & ~void & (pl.col("_placed") < pl.col("_seats")),
+            "some of its seats have no place",
+            "fill them in",
+        ),
     ):
         problems.add("games", joined.filter(seated & rows), "game_id", problem, remedy)
     return joined.with_columns(

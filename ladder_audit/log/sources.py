@@ -11,8 +11,10 @@ from ladder_audit import text
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.formats import DATABASE_SUFFIXES, SUFFIXES, read_file
 from ladder_audit.log.formats.sheet import Sheet, from_frame
+from ladder_audit.log.headers import SAMPLE_ROWS
 from ladder_audit.log.models import MODELS
 from ladder_audit.log.options import ReadOptions
+from ladder_audit.log.parsing import lay_out
 from ladder_audit.log.vocabulary import squeeze
 
 
@@ -23,7 +25,8 @@ class PandasFrame(Protocol):
 TableSource: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 Source: TypeAlias = TableSource | Mapping[str, TableSource]
 
-_TABLE_NAMES = {name: name for name in MODELS} | {name.removesuffix("s"): name for name in MODELS}
+# A sheet called Ladder holds the standings or the games, and no rule settings.
+_TABLE_NAMES = {name: name for name in MODELS} | {name.removesuffix("s"): name for name in MODELS if name != "ladders"}
 _TABLE_NAMES |= {"alias": "aliases", "absences": "vacations"}
 _GAMES_BY_ANOTHER_NAME = ("matches", "match", "results", "gamelog")
 
@@ -32,15 +35,22 @@ def as_path(source: object) -> Path | None:
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
 
 
+def _absolute(path: Path) -> Path:
+    """Without `..`, but with links left as they are, so that a file keeps the name that it was given by."""
+    return Path(os.path.normpath(path.absolute()))
+
+
 def common_folder(sources: Sequence[object]) -> Path | None:
     """What file names are given relative to: they then stay the same wherever the log is moved."""
-    paths = [path.absolute() for path in map(as_path, sources) if path]
+    paths = [_absolute(path) for path in map(as_path, sources) if path]
     return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths])) if paths else None
 
 
 class TableFinder:
-    def __init__(self, options: ReadOptions, root: Path | None, warnings: list[str]) -> None:
-        self.options, self.root, self.warnings = options, root, warnings
+    """`adding` says that a source is one of several, and so need hold no games."""
+
+    def __init__(self, options: ReadOptions, root: Path | None, warnings: list[str], *, adding: bool) -> None:
+        self.options, self.root, self.warnings, self.adding = options, root, warnings, adding
 
     def find(self, source: Source) -> dict[str, Sheet]:
         if isinstance(source, Mapping):
@@ -48,6 +58,8 @@ class TableFinder:
         path = as_path(source)
         if path and path.is_dir():
             return self._folder(path)
+        if path and self.adding and (table := _TABLE_NAMES.get(_key(_stem(path)), "games")) != "games":
+            return {table: self.table(table, path)}
         return self._choose(self._sheets(source, "games"), "games", self.options.sheet)
 
     def table(self, name: str, source: TableSource) -> Sheet:
@@ -71,8 +83,8 @@ class TableFinder:
             raise LadderError(
                 f"{path}: no such file or folder. {hint if hint.startswith('Did') else 'Check the path.'}"
             )
-        inside = self.root and path.absolute().is_relative_to(self.root)
-        label = path.absolute().relative_to(self.root).as_posix() if self.root and inside else path.name
+        inside = self.root and _absolute(path).is_relative_to(self.root)
+        label = _absolute(path).relative_to(self.root).as_posix() if self.root and inside else path.name
         sheets = read_file(path, label.encode(errors="replace").decode(), self.options.encoding)
         if not sheets:
             raise LadderError(f"{label}: it holds no table, so there are no {table}. Export it again.")
@@ -81,20 +93,26 @@ class TableFinder:
     def _choose(self, sheets: list[Sheet], table: str, wanted: str | None, *, alone: bool = False) -> dict[str, Sheet]:
         """Sheets named after tables are those tables. A file's only other sheet is `table`."""
         names = [sheet.name or "" for sheet in sheets]
-        found = {_TABLE_NAMES[key]: sheet for sheet in sheets if (key := _key(sheet.name)) in _TABLE_NAMES}
+        file = sheets[0].file.removesuffix(f"[{names[0]}]")
+        found: dict[str, Sheet] = {}
+        for sheet in sheets:
+            name = _TABLE_NAMES.get(_key(sheet.name))
+            if name and found.setdefault(name, sheet) is not sheet and not (wanted and name == table):
+                raise LadderError(f"{file}: both {found[name].name!r} and {sheet.name!r} are {name}. Use --sheet NAME.")
         if wanted is not None:
             chosen = [sheet for sheet in sheets if (sheet.name or "").casefold() == wanted.casefold()]
             if not chosen:
-                raise unknown(f"sheet in {sheets[0].file.partition('[')[0]}:", wanted, filter(None, names))
+                raise unknown(f"sheet in {file}:", wanted, filter(None, names))
             found = {name: sheet for name, sheet in found.items() if sheet is not chosen[0]} | {table: chosen[0]}
         elif len(sheets) == 1 and table not in found:
             found = {table: sheets[0]}
         others = [sheet for sheet in sheets if not any(sheet is taken for taken in found.values())]
         if table not in found:
-            likely = [sheet for sheet in others if _key(sheet.name) in _GAMES_BY_ANOTHER_NAME] or others
+            readable = [sheet for sheet in others if self._can_be(table, sheet)]
+            likely = readable or [sheet for sheet in others if _key(sheet.name) in _GAMES_BY_ANOTHER_NAME] or others
             if len(likely) != 1:
                 raise LadderError(
-                    f"{sheets[0].file.partition('[')[0]}: none of its sheets ({text.some(map(repr, names))}) is "
+                    f"{file}: none of its sheets ({text.some(map(repr, names))}) is "
                     f"named {table}. Pick one with --sheet NAME."
                 )
             found[table] = likely[0]
@@ -102,6 +120,13 @@ class TableFinder:
         if others and wanted is None and not alone:
             self._skipped(f"sheet {sheet.name!r}" for sheet in others)
         return found
+
+    def _can_be(self, table: str, sheet: Sheet) -> bool:
+        try:
+            lay_out(table, sheet.slice(0, SAMPLE_ROWS), self.options)
+        except LadderError:
+            return False
+        return True
 
     def _folder(self, folder: Path) -> dict[str, Sheet]:
         files = [
@@ -120,7 +145,7 @@ class TableFinder:
             path for path in files if path not in named.values() and _key(_stem(path)) not in ("readme", "license")
         ]
         found = {}
-        if "games" not in named:
+        if "games" not in named and not (self.adding and named and not others):
             likely = [path for path in others if _key(_stem(path)) in _GAMES_BY_ANOTHER_NAME] or others
             if len(likely) != 1:
                 holds = text.some(path.name for path in files) or "no data files"
@@ -164,4 +189,7 @@ def _as_polars(frame: Any) -> pl.DataFrame:
     frame = frame.reset_index(drop=not any(frame.index.names))
     # A pandas column of objects can mix numbers and text, which Arrow refuses.
     mixed = {name: "string" for name, dtype in frame.dtypes.items() if str(dtype) in ("object", "category")}
-    return pl.DataFrame(pl.from_pandas(frame.astype(mixed).rename(columns=str)))
+    frame = frame.astype(mixed).rename(columns=str)
+    if frame.columns.has_duplicates:
+        raise LadderError("the data frame has two columns with one name. Rename or drop one.")
+    return pl.DataFrame(pl.from_pandas(frame))

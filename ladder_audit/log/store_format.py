@@ -15,8 +15,9 @@ import polars as pl
 from ladder_audit.errors import LadderError
 from ladder_audit.log import models
 from ladder_audit.log.data import Log
-from ladder_audit.log.database import open_database, quoted, table_names
+from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.formats.binary import is_duckdb
+from ladder_audit.log.ids import OCCURRENCE
 from ladder_audit.log.problems import REJECTED_SCHEMA
 
 if TYPE_CHECKING:
@@ -69,8 +70,7 @@ def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
         )
 
     def fetch(name: str) -> pl.DataFrame:
-        frame = database.sql(f"select * from {quoted(name)}").pl()
-        return frame.with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC"))
+        return read_table(database, name).with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC"))
 
     try:
         tables = {name: _as_written(name, fetch(name)) for name in models.MODELS if name in names}
@@ -85,13 +85,13 @@ def _as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     frame = frame.with_columns(
         pl.coalesce(name, name.removesuffix("_as_written")).alias(name.removesuffix("_as_written")) for name in written
     )
-    if "id_generated" in frame.columns:  # made again, in case an alias has since merged two players
-        frame = frame.with_columns(game_id=pl.when(~pl.col("id_generated").fill_null(False)).then("game_id"))
+    if OCCURRENCE in frame.columns:  # made again, in case an alias has since merged two players
+        frame = frame.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
     types = {name: models.dtype_of(holds) for name, holds in models.fields(table).items()}
     types |= {name: models.PRECISION for name in frame.columns if name.endswith("_precision")}
     types |= {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
     frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
-    frame = frame.drop(*written, "id_generated", strict=False)
+    frame = frame.drop(written)
     return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
 
 

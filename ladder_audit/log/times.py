@@ -3,6 +3,7 @@
 Polars splits each cell into date, clock and offset. Distinct dates are few, so Python reads those.
 """
 
+import re
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
@@ -58,11 +59,10 @@ class TimeColumn:
             parts = self._split(text, date_format)
         self._parts = parts
 
-    def first_undecided(self, orders: list[str]) -> int:
+    def first_undecided(self, orders: list[str]) -> int | None:
         """The row of the first date that the orders read differently."""
         differing = [text for text, ways in self.readings.items() if len({ways.get(order) for order in orders}) > 1]
-        found = self._parts["date"].is_in(differing).arg_true() if differing else []
-        return found[0] if len(found) else -1
+        return self._parts["date"].is_in(differing).arg_max() if differing else None
 
     def settle(self, order: str | None, tz: str) -> Times:
         parts, faults = self._parts, []
@@ -87,7 +87,10 @@ class TimeColumn:
 
     def _split(self, text: pl.Series, date_format: str | None) -> pl.DataFrame:
         frame = text.rename("text").to_frame().with_columns(lower=pl.col("text").str.to_lowercase())
-        lower = pl.col("lower").str.replace_all(r"[\u00a0\u202f]", " ").str.replace(r"\s*(\[[\w/+-]+\]|\(.*\))$", "")
+        lower = pl.col("lower").str.replace_all(r"[\u00a0\u202f]", " ")
+        # After an offset, a zone's name in brackets adds nothing. Any other remark must be understood.
+        lower = lower.str.replace(r"([-+]\d\d:?\d\d|z)\s*(\[[\w/+-]+\]|\(.*\))$", "${1}")
+        lower = lower.str.replace(r"\s*\((\w+)\)", " ${1}")
         compact = r"^((?:19|20)\d\d[01]\d[0-3]\d)t?([0-2]\d)([0-5]\d)([0-5]\d)?(z?)$"
         lower = lower.str.replace(compact, "${1} ${2}:${3}:${4}${5}").str.replace(r"(:\d\d):(z?)$", "${1}${2}")
         frame = frame.with_columns(lower=lower)
@@ -162,13 +165,15 @@ def _from_pattern(text: pl.Series, pattern: str) -> tuple[pl.Series, pl.Series]:
     def read(cell: str) -> datetime | None:
         try:
             found = datetime.strptime(cell, pattern.replace("%-", "%"))  # noqa: DTZ007 (the zone is applied later)
-        except ValueError:
+        except (ValueError, re.error):
             return None
         return found if 1000 <= found.year <= 2999 else None
 
     def minutes(cell: str) -> int | None:
         found = read(cell)
-        offset = found and (timedelta() if pattern.endswith("Z") else found.utcoffset())
+        if found is None:
+            return None
+        offset = timedelta() if pattern.endswith("Z") else found.utcoffset()
         return None if offset is None else offset // timedelta(minutes=1)
 
     local = by_distinct(text, lambda cell: (found := read(cell)) and found.replace(tzinfo=None), _LOCAL)
@@ -183,6 +188,11 @@ def _clock() -> pl.Expr:
     hour, minute, second = _digits("hour"), _digits("minute"), _digits("second")
     twelve = pl.col("half").is_not_null()
     valid = (minute < 60) & (second < 60) & pl.when(twelve).then(hour <= 12).otherwise(hour * 60 + minute <= 24 * 60)
+    # 10:00-11:30 is a span of time, and no offset.
+    zone_hours = _digits("zone_hours")
+    is_span = (pl.col("sign") == "-") & pl.col("second").is_null() & pl.col("zone").is_null()
+    is_span &= (zone_hours >= 10) | (pl.col("zone_hours").str.len_bytes() == 1)
+    valid &= (zone_hours <= 14) & ~is_span.fill_null(False)
     hour = pl.when(twelve).then(hour % 12 + 12 * (pl.col("half") == "p").cast(pl.Int64)).otherwise(hour)
     micros = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64, strict=False).fill_null(0)
     return pl.when(valid).then(pl.duration(hours=hour, minutes=minute, seconds=second, microseconds=micros))

@@ -39,10 +39,11 @@ def _explain(error: SchemaError) -> tuple[str, str]:
     if error.reason_code == SchemaErrorReason.SERIES_CONTAINS_NULLS:
         return "this is blank but required", "fill it in"
     check: pa.Check = error.check
+    limits = check.statistics or {}
     if check.name == "isin":
-        return "not a known value", f"use one of {', '.join(check.statistics['allowed_values'])}"
+        return "not a known value", f"use one of {', '.join(limits['allowed_values'])}"
     if check.name == "greater_than_or_equal_to":
-        return "too small", f"use {check.statistics['min_value']} or more"
+        return "too small", f"use {limits['min_value']} or more"
     return str(check.error), str(check.description)
 
 

@@ -9,8 +9,12 @@ def squeeze(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
 
 
+def words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
 def _meanings(**spellings: str) -> dict[str, str]:
-    return {squeeze(word): meaning for meaning, words in spellings.items() for word in (meaning, *words.split())}
+    return {squeeze(word): meaning for meaning, text in spellings.items() for word in (meaning, *words(text))}
 
 
 BLANKS = frozenset(("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "--", "–", "—", "?"))
@@ -51,5 +55,10 @@ WORDS = {
     "corrections.kind": _meanings(clerical="typo", restored="restore", cancelled="canceled cancel"),
 }
 
-DRAW_WORDS = frozenset("d draw drawn drew tie tied t remis remise unentschieden empate stalemate".split())  # noqa: SIM905
-UNPLAYED_WORDS = frozenset(("tbd", "tba", "scheduled", "upcoming", "postponed", "notplayed", "unplayed"))
+DRAW_WORDS = frozenset(words("d draw drawn drew tie tied t remis remise unentschieden empate stalemate"))
+OPEN_WORDS = frozenset(words("open ongoing inprogress playing pending unfinished started live active inplay running"))
+UNPLAYED_WORDS = frozenset(words("tbd tba scheduled upcoming postponed notplayed unplayed notstarted"))
+VOID_WORDS = frozenset(words("void voided annulled cancelled canceled aborted deleted"))
+TOTAL_WORDS = frozenset(words("total totals grandtotal sum summe gesamt totaal totale average"))
+# Written where a name should be.
+PLACEHOLDERS = frozenset(words("bye tbd tba draw tie unknown anonymous"))

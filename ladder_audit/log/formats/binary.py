@@ -8,13 +8,13 @@ import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
-from ladder_audit.log.database import open_database, quoted, table_names
+from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.formats.sheet import Sheet, from_frame, from_records
 
 
 def read_parquet(path: Path, label: str) -> list[Sheet]:
-    import pyarrow
-    import pyarrow.parquet
+    import pyarrow  # type: ignore[import-untyped, unused-ignore]
+    import pyarrow.parquet  # type: ignore[import-untyped, unused-ignore]
 
     try:
         # Arrow reports a damaged file as an error, where Polars may panic.
@@ -62,6 +62,5 @@ def is_duckdb(path: Path) -> bool:
 def read_duckdb(path: Path, label: str) -> list[Sheet]:
     with open_database(path, read_only=True) as database:
         return [
-            from_frame(database.sql(f"select * from {quoted(name)}").pl(), f"{label}[{name}]", "DuckDB", name)
-            for name in table_names(database)
+            from_frame(read_table(database, name), f"{label}[{name}]", "DuckDB", name) for name in table_names(database)
         ]

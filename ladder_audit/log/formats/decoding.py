@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_WRAPPING = re.compile(rb"(?:(?:```\w*|//[^\r\n]*)\r?\n)+")
 _HEAD = 256 * 1024
 
 
@@ -41,6 +43,7 @@ def read_text(path: Path, label: str, encoding: str | None) -> Text:
         text.data = text.data[len(codecs.BOM_UTF8) :]
     if text.data.endswith(b"\x1a"):  # the end-of-file mark of DOS
         text.data = text.data[:-1]
+    text.data = _without_wrapping(text.data)
     if (position := text.data.find(b"\0")) >= 0:
         line = text.data.count(b"\n", 0, position) + 1
         raise LadderError(
@@ -48,6 +51,15 @@ def read_text(path: Path, label: str, encoding: str | None) -> Text:
             "Export it again as CSV, xlsx, Parquet, JSON, SQLite or PGN."
         )
     return text
+
+
+def _without_wrapping(data: bytes) -> bytes:
+    """Blank a Markdown code fence around the text, and `//` comments above it. Lines keep their numbers."""
+    if top := _WRAPPING.match(data):
+        data = b"\n" * top[0].count(b"\n") + data[top.end() :]
+        if b"```" in top[0]:
+            data = data.rstrip().removesuffix(b"```")
+    return data
 
 
 def _gunzip(packed: bytes, label: str) -> bytes:

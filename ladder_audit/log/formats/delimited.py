@@ -1,7 +1,7 @@
 """CSV and its relatives.
 
-The `csv` module is the reference: it knows each row's line and width. Polars reads a file instead when counting
-shows that it has one full row per line, which is what large exports look like.
+The `csv` module is the reference: it knows each row's line and width, and forgives stray quotes. Polars reads a file
+instead whenever a scan of its bytes shows that the two would agree.
 """
 
 import csv
@@ -9,25 +9,30 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
-import numpy as np
 import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
 from ladder_audit.log.formats.decoding import Text
-from ladder_audit.log.formats.sheet import Sheet, numbered
+from ladder_audit.log.formats.row_scan import scan_rows
+from ladder_audit.log.formats.sheet import Sheet
 
-SEPARATORS = (",", ";", "\t", "|")
+SEPARATORS = ("\t", ";", "|", ",")  # the comma loses a tie, since names and numbers hold commas too
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\r?\n')
-_SMALL_FILE = 256 * 1024
 
 
 def read_delimited(text: Text, label: str) -> list[Sheet]:
-    separator = _separator(text.head())
-    sheet = _read_regular(text.data, separator, label) if len(text.data) > _SMALL_FILE else None
-    sheet = sheet or _read_any(text.data, separator, label)
+    head = text.head()
+    separator = _separator(head)
+    # Where even the first line has a space after each separator, those spaces are not data.
+    first_line = head.lstrip().partition("\n")[0]
+    padded = separator == " " or 0 < first_line.count(separator) == first_line.count(f"{separator} ")
+    sheet = read_with_polars(text.data, separator, label, padded=padded)
+    sheet = sheet or read_with_csv(text.data, separator, label, padded=padded)
+    _check_no_rows_swallowed(sheet, separator, padded)
     sheet.notes = {"format": "CSV", "separator": separator}
     return [sheet]
 
@@ -37,55 +42,65 @@ def _separator(head: str) -> str:
     if hint := _EXCEL_HINT.match(head):
         return hint[1]
 
+    def widths(separator: str) -> Counter[int]:
+        found: Counter[int] = Counter()
+        rows = csv.reader(io.StringIO(head, newline=None), delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):  # the head may stop inside a field; the real read reports true faults
+            found.update(len(row) for row in islice(rows, 200) if row)
+        return found
+
     def fit(separator: str) -> tuple[int, int]:
-        widths: Counter[int] = Counter()
-        try:
-            for row in islice(csv.reader(io.StringIO(head, newline=None), delimiter=separator), 200):
-                widths[len(row)] += len(row) > 1
-        except csv.Error:
-            pass  # the head may stop inside a field; the real read reports true faults
-        return max(((rows, width) for width, rows in widths.items() if rows), default=(0, 0))
+        return max(((rows, width) for width, rows in widths(separator).items() if width > 1), default=(0, 0))
 
-    return max(SEPARATORS, key=fit)
+    best = max(SEPARATORS, key=fit)
+    if fit(best) > (0, 0):
+        return best
+    spaced = widths(" ")
+    return " " if len(spaced) == 1 and min(spaced) > 2 else ","
 
 
-def _read_regular(data: bytes, separator: str, label: str) -> Sheet | None:
-    first_line = data[: max(data.find(b"\n"), 0)]
-    limits.check_columns(label, first_line.count(separator.encode()) + 1)
+def read_with_polars(data: bytes, separator: str, label: str, *, padded: bool) -> Sheet | None:
+    """None if the file has anything that Polars and the `csv` module read differently."""
+    rows = None if separator == " " else scan_rows(data, separator)
+    if rows is None or (padded and b'"' in data):
+        return None
+    lines, widths = rows
+    width = int(widths.max(initial=1))
+    limits.check_columns(label, width)
+    limits.check_cells(label, width * len(lines), len(data))
+    schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
-        cells = pl.read_csv(data, has_header=False, separator=separator, infer_schema=False)
+        cells = pl.read_csv(data, has_header=False, separator=separator, schema=schema, missing_columns="insert")
     except pl.exceptions.PolarsError:
         return None
-    separators = _occurrences(data, separator)
-    if b'"' in data:
-        inside = cells.select(pl.sum_horizontal(pl.all().str.count_matches(separator, literal=True).sum())).item()
-        separators -= inside
-    lines = _occurrences(data, "\n") + (not data.endswith(b"\n"))
-    if cells.height != lines or separators != lines * (cells.width - 1):
+    if cells.height != len(lines):
         return None
-    return Sheet(label, cells, numbered(lines), has_header=False)
+    if padded:
+        cells = cells.select(pl.all().str.strip_chars_start(" "))
+    if b'"' in data and b"\r" in data:
+        cells = cells.select(pl.all().str.replace_all("\r\n", "\n", literal=True))
+    if padded or b'"' in data:
+        cells = cells.select(pl.all().replace("", None))
+    return Sheet(label, cells, pl.Series(lines), has_header=False, widths=pl.Series(widths))
 
 
-def _occurrences(data: bytes, character: str) -> int:
-    view, block = np.frombuffer(data, np.uint8), 2**18  # blocks that stay in the processor's cache
-    return sum(int(np.count_nonzero(view[i : i + block] == ord(character))) for i in range(0, len(view), block))
-
-
-def _read_any(data: bytes, separator: str, label: str) -> Sheet:
-    rows = _rows(data, separator, label)
+def read_with_csv(data: bytes, separator: str, label: str, *, padded: bool) -> Sheet:
+    # A quote after a separator and a space opens a field, even in a file that is not padded throughout.
+    rows = _rows(data, separator, label, padded or f'{separator} "'.encode() in data)
     batches = [pl.DataFrame(schema={"line": pl.UInt32, "width": pl.UInt32})]
     while batch := list(islice(rows, 100_000)):
         width = max(len(row) for _, row in batch)
         limits.check_columns(label, width)
+        limits.check_cells(label, width * batch[-1][0], len(data))
         schema = {"line": pl.UInt32, "width": pl.UInt32} | {str(i): pl.String for i in range(width)}
-        padded = [[line, len(row), *row, *[None] * (width - len(row))] for line, row in batch]
-        batches.append(pl.DataFrame(padded, schema=schema, orient="row"))
-    frame = pl.concat(batches, how="diagonal")
+        filled = [[line, len(row), *row, *[None] * (width - len(row))] for line, row in batch]
+        batches.append(pl.DataFrame(filled, schema=schema, orient="row"))
+    frame = pl.concat(batches, how="diagonal").with_columns(pl.col(pl.String).replace("", None))
     return Sheet(label, frame.drop("line", "width"), frame["line"], has_header=False, widths=frame["width"])
 
 
-def _rows(data: bytes, separator: str, label: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the line on which it starts."""
+def _rows(data: bytes, separator: str, label: str, skip_spaces: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
     exhausted = False
 
@@ -95,25 +110,33 @@ def _rows(data: bytes, separator: str, label: str) -> Iterator[tuple[int, list[s
         yield from io.TextIOWrapper(io.BytesIO(data.replace(b"\r\r\n", b"\n")), encoding="utf-8")
         exhausted = True
 
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=skip_spaces)
     line = 1
     try:
         for row in reader:
-            # An open quote swallows the rows after it, up to the next quote or the end of the file.
-            spans_lines = reader.line_num > line
-            if exhausted or (spans_lines and _holds_rows(row, separator)):
-                raise LadderError(
-                    f'{label} line {line}: a quote (") opens and is not closed in its row. Close it or remove it.'
-                )
-            if row:
-                yield line, row
+            if exhausted:
+                raise _open_quote(label, line)
+            yield line, row or [""]
             line = reader.line_num + 1
     except csv.Error as error:
         raise limits.field_too_long(f"{label} line {line}") from error
 
 
-def _holds_rows(row: list[str], separator: str) -> bool:
-    """Whether a field that spans lines has a whole row's separators for each line break."""
-    return len(row) > 2 and any(
-        "\n" in cell and cell.count(separator) >= cell.count("\n") * (len(row) - 1) for cell in row
-    )
+def _check_no_rows_swallowed(sheet: Sheet, separator: str, padded: bool) -> None:
+    """A stray quote swallows the rows after it, up to the next one, into a field full of separators."""
+    if sheet.widths is None or sheet.lines.is_empty():
+        return
+    spanning = sheet.without((sheet.lines.shift(-1) - sheet.lines == 1).fill_null(False))
+    # In prose, a space follows the comma.
+    separators = pl.all().str.count_matches(separator, literal=True)
+    if not padded:
+        separators -= pl.all().str.count_matches(f"{separator} ", literal=True)
+    breaks = pl.all().str.count_matches("\n", literal=True)
+    per_row = pl.lit(spanning.widths).cast(pl.Int64).clip(2) - 1
+    swallowed = spanning.cells.select(pl.any_horizontal((breaks > 0) & (separators >= per_row))).to_series()
+    if swallowed.any():
+        raise _open_quote(sheet.file, spanning.lines.filter(swallowed)[0])
+
+
+def _open_quote(label: str, line: int) -> LadderError:
+    return LadderError(f'{label} line {line}: a quote (") opens and is not closed in its row. Close it or remove it.')

@@ -68,13 +68,13 @@ class _Document:
         if len(values) > 1:
             return {None: values}
         self._position, self._counted_to, self._line = start, 0, 1
-        lists = dict(self._lists_in_object(""))
+        lists: dict[str | None, _Records] = dict(self._lists_in_object(""))
         # One game may hold lists of its own (players, moves), and is then no wrapper of tables.
         is_game = not {"result", "winner", "status", "player1"}.isdisjoint(values[0][1]) and not (
             lists.keys() - (MODELS.keys() - {"games"})
         )
         if lists and not is_game:
-            return {name: records for name, records in lists.items()}  # noqa: C416 (widens the key's type)
+            return lists
         return {None: self._by_key(values[0]) or values}
 
     def line(self) -> int:
@@ -144,7 +144,7 @@ def _flatten(record: dict[str, Any], place: str) -> dict[str, str | None]:
             raise limits.nested_too_deep(place)
         if isinstance(value, dict) or (isinstance(value, list) and len(value) <= _SHORT_LIST):
             for key, member in value.items() if isinstance(value, dict) else enumerate(value):
-                visit(f"{path}.{key}" if path else key, member, depth + 1)
+                visit(f"{path}.{key}" if path else str(key), member, depth + 1)
         else:
             cell = value if value is None or isinstance(value, str) else json.dumps(value)
             cells[_whole_characters(path)] = cell and _whole_characters(cell)

@@ -28,7 +28,7 @@ def as_game(record: dict[str, Any]) -> dict[str, Any]:
         "termination": None if status in _UNFINISHED else status,
         "plies": str(len(moves.split())) if isinstance(moves, str) else None,
         "opening": _get(record, "opening", "name"),
-        "time_control": f"{initial}+{increment}" if initial else None,
+        "time_control": f"{initial}+{increment}".replace(".0", "") if initial else None,
         "white_rating": _get(record, "players", "white", "rating"),
         "black_rating": _get(record, "players", "black", "rating"),
     } | {key: value for key, value in record.items() if key not in _TRANSLATED and not isinstance(value, list)}

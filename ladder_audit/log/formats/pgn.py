@@ -25,7 +25,11 @@ def looks_like_pgn(head: str) -> bool:
 
 def read_pgn(text: Text, label: str) -> list[Sheet]:
     source = text.data.decode().replace("\r\n", "\n").replace("\r", "\n")
-    return [from_records(((line, _as_row(tags, moves)) for line, tags, moves in _games(source, label)), label, "PGN")]
+    games = [(line, _as_row(tags, moves)) for line, tags, moves in _games(source, label)]
+    if any("ended_at" in row for _, row in games):  # the date is then that of the start
+        for _, row in games:
+            row["started_at"] = row.pop("Date")
+    return [from_records(games, label, "PGN")]
 
 
 def _games(source: str, label: str) -> Iterator[tuple[int, dict[str, str], str]]:
@@ -52,19 +56,18 @@ def _games(source: str, label: str) -> Iterator[tuple[int, dict[str, str], str]]
 def _as_row(tags: dict[str, str], moves: str) -> dict[str, str | None]:
     tags = {tag: value for tag, value in tags.items() if value.strip("?.: ")}  # `?` is PGN's blank
     link = _GAME_LINK.search(tags.get("Link") or tags.get("Site") or "")
-    result = _RESULT.search(moves)
     if "UTCDate" in tags and "UTCTime" in tags:
         started: str | None = f"{tags.pop('UTCDate')} {tags.pop('UTCTime')}Z"
     else:
         started = _moment(tags.get("Date") or tags.get("UTCDate"), tags.get("Time") or tags.get("StartTime"))
     ended = _moment(tags.pop("EndDate", None), tags.pop("EndTime", None))
-    if ended and tags.get("Timezone") == "UTC" and ended[-1].isdigit():
-        ended += "Z"
+    if tags.get("Timezone") == "UTC":
+        started, ended = (time and re.sub(r"(:\d\d)$", r"\1Z", time) for time in (started, ended))
     row: dict[str, str | None] = {
         "game_id": tags.pop("GameId", None) or (link[1] if link else None),
         "White": tags.pop("White", None),
         "Black": tags.pop("Black", None),
-        "Result": tags.pop("Result", None) or (result[1] if result else None),
+        "Result": _result(tags.pop("Result", None), moves),
         "plies": tags.pop("PlyCount", None) or (str(plies) if (plies := _plies(moves)) else None),
         "opening": tags.pop("Opening", None) or tags.get("ECO"),
         "Date": started,
@@ -72,6 +75,14 @@ def _as_row(tags: dict[str, str], moves: str) -> dict[str, str | None]:
     if ended:
         row["ended_at"] = ended
     return row | {tag: value for tag, value in tags.items() if tag not in ("Date", "Time", "StartTime", "UTCDate")}
+
+
+def _result(tag: str | None, moves: str) -> str | None:
+    """A game states its result twice. If the two differ, the text is one that will be refused."""
+    last = found[1] if (found := _RESULT.search(moves[-200:])) else None
+    if tag and last and len({tag, last} & {"1-0", "0-1", "1/2-1/2"}) == 2:
+        return f"{tag} in the tag, but {last} after the moves"
+    return last if last and tag in (None, "*") else tag
 
 
 def _moment(day: str | None, clock: str | None) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
 
 
@@ -18,7 +19,8 @@ class Sheet:
     name: str | None = None  # of the sheet or table, in a file that can hold several
     has_header: bool = True  # false for a grid, whose header is somewhere among its rows
     widths: pl.Series | None = None  # fields found in each row, where that can differ
-    header_width: int = 0
+    header_fields: int = 0  # fields found in the header
+    named: int = 0  # columns up to the last one with a header
     notes: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
@@ -50,8 +52,11 @@ def numbered(rows: int, first: int = 1) -> pl.Series:
 
 def from_frame(frame: pl.DataFrame, file: str, kind: str, name: str | None = None) -> Sheet:
     """A sheet whose columns already have names and types. Its rows are numbered from 1."""
-    while structs := [column for column, dtype in frame.schema.items() if dtype == pl.Struct]:
-        frame = frame.unnest(structs, separator=".")
+    try:
+        while structs := [column for column, dtype in frame.schema.items() if dtype == pl.Struct]:
+            frame = frame.unnest(structs, separator=".")
+    except pl.exceptions.DuplicateError as error:
+        raise LadderError(f"{file}: a nested field has the name of another column ({error}). Rename one.") from error
     return Sheet(file, frame, numbered(frame.height), name, notes={"format": kind})
 
 
