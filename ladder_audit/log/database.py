@@ -13,11 +13,19 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
+# So that DuckDB clients from 1.0 on can open a store.
+_PORTABLE = "v1.0.0"
+
+
 def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC") -> "DuckDBPyConnection":
     import duckdb
 
     # An absolute path cannot be taken for one of DuckDB's prefixes, such as `md:`.
-    database = duckdb.connect(str(path.resolve()) if path else ":memory:", read_only=read_only)
+    database = duckdb.connect(
+        str(path.resolve()) if path else ":memory:",
+        read_only=read_only,
+        config={"storage_compatibility_version": _PORTABLE},
+    )
     database.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
     database.execute("set TimeZone = ?", [tz])
     return database

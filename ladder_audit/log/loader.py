@@ -13,7 +13,7 @@ from ladder_audit.log.data import Log
 from ladder_audit.log.formats.sheet import Sheet
 from ladder_audit.log.ids import with_game_ids
 from ladder_audit.log.ladders import resolve_ladders
-from ladder_audit.log.misspellings import warn_about_names
+from ladder_audit.log.misspellings import suggest_aliases, warn_about_names
 from ladder_audit.log.names import resolve_names
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.parsing import Reading, parse_sheet
@@ -76,13 +76,17 @@ class Loader:
             self._parts.setdefault(table, []).append(frame)
             self.readings.append(reading)
 
+    def suggested_aliases(self) -> pl.DataFrame:
+        """Likely misspellings, once `log` has run, even if it found bad rows."""
+        return suggest_aliases(*self._named)
+
     def log(self) -> Log:
         problems = self.problems
         tables = {name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts}
         tables = names_for_ids(tables)
         tables, ladder_dtype = resolve_ladders(tables, problems)
         tables, roster = resolve_names(tables, problems, self.options.exact_names)
-        self.named = tables.copy(), roster
+        self._named = tables.copy(), roster
         warn_about_names(tables, roster, problems)
         games = seating.apply_winners(tables["games"], problems)
         tables["games"] = games = with_game_ids(games, roster)

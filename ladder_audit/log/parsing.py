@@ -60,6 +60,8 @@ def parse_sheet(
         plain.pop("result", None)
     frame = places.with_columns(_column(rows, name, holds).rename(name) for name, holds in plain.items())
     frame = frame.with_columns(parse_times(rows))
+    if table == "events" and not rows.has("value"):  # so that a move or rename without one is caught
+        frame = frame.with_columns(value=pl.lit(None, pl.String))
     if table == "games":
         frame = outcomes.with_results(rows, frame)
         doubts.warn_about_games(rows, frame)

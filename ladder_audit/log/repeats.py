@@ -98,7 +98,9 @@ def _comparable_games(games: pl.DataFrame) -> pl.DataFrame:
 def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.Series:
     """Report each row that disagrees with an earlier one, and say which they are."""
     conflicting = pl.repeat(False, rows.height, eager=True)
-    subject = {"games": "game_id"}.get(table) or " and ".join(models.KEYS[table]) or "ladder"
+    subject = pl.lit(" and ".join(models.KEYS[table]) or "ladder")
+    if table == "games":
+        subject = pl.format("game_id ({})", "game_id")
     file, line = (pl.col(name).first().over("_first") for name in SOURCE)
     for name in rows.columns:
         if name.startswith("_") or name in (*SOURCE, OCCURRENCE) or name.endswith(("_precision", "_as_written")):
@@ -111,7 +113,7 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
         found = rows.with_columns(
             _differs=differs.fill_null(False) & ~conflicting,
             _problem=pl.format(
-                f"conflicts with {{}} line {{}}, which has the same {subject} but {{}} here", file, line, earlier
+                "conflicts with {} line {}, which has the same {} but {} in this column", file, line, subject, earlier
             ),
         )
         remedy = "give a different game its own id; to change a result, add a row to a corrections table"

@@ -24,6 +24,8 @@ def load_into(
         raise LadderError(f"{path} is both a source and the store. Give --into another file.")
     if not path.parent.is_dir():
         raise LadderError(f"{path.parent}: no such folder. Create it, or give --into another place.")
+    if "?" in str(path.resolve()):  # DuckDB would put its write-ahead log somewhere else
+        raise LadderError(f"{path}: a store's path cannot have a question mark in it. Give --into another place.")
     if not path.exists():
         loader = Loader(sources, attached, options)
         log = loader.log()

@@ -91,6 +91,7 @@ class TimeColumn:
         # After an offset, a zone's name in brackets adds nothing. Any other remark must be understood.
         lower = lower.str.replace(r"([-+]\d\d:?\d\d|z)\s*(\[[\w/+-]+\]|\(.*\))$", "${1}")
         lower = lower.str.replace(r"\s*\((\w+)\)", " ${1}")
+        lower = lower.str.replace(r"^((?:\d+[./-]){2}\d+,? +\d\d?)\.(\d\d\b)", "${1}:${2}")  # 18.30
         compact = r"^((?:19|20)\d\d[01]\d[0-3]\d)t?([0-2]\d)([0-5]\d)([0-5]\d)?(z?)$"
         lower = lower.str.replace(compact, "${1} ${2}:${3}:${4}${5}").str.replace(r"(:\d\d):(z?)$", "${1}${2}")
         frame = frame.with_columns(lower=lower)

@@ -1,0 +1,227 @@
+"""Loading exports into a store."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import ladder_audit as la
+from ladder_audit.log.store import load_into
+from tests.log.helpers import LOSS, WIN, column, games, refusal, write, write_tables
+
+JANUARY = {
+    "games": "game_id,started_at,ended_at,p1,p2,result\n1,2024-01-01,2024-01-02,ada,bo,1-0\n2,2024-01-20,,bo,cy,*\n",
+    "vacations": "player,started_at,ended_at\nada,2024-01-25,\n",
+    "challenges": "issued_at,challenger,defender,response,responded_at\n2024-01-30,cy,ada,,\n",
+}
+FEBRUARY = {
+    "games": "game_id,started_at,ended_at,p1,p2,result\n2,2024-01-20,2024-02-02,bo,cy,0-1\n3,2024-02-03,,cy,ada,*\n",
+    "vacations": "player,started_at,ended_at\nada,2024-01-25,2024-02-01\n",
+    "challenges": "issued_at,challenger,defender,response,responded_at\n2024-01-30,cy,ada,accepted,2024-02-02\n",
+}
+
+# A load that stops dead, to be killed, just before one of its statements.
+PAUSED_LOAD = """
+import sys
+import ladder_audit as la
+from ladder_audit.log import store
+
+class Pausing:
+    def __init__(self, database):
+        self.database, self.writes = database, 0
+
+    def __getattr__(self, name):
+        self.writes += name == "execute"
+        if sys.argv[3] in (name, f"write {self.writes}"):
+            print("paused", flush=True)
+            sys.stdin.read()
+        return getattr(self.database, name)
+
+write_store = store.write_store
+
+def pausing_write(database, log):
+    pausing = Pausing(database)
+    write_store(pausing, log)
+    pausing.close
+
+store.write_store = pausing_write
+la.load(sys.argv[1], into=sys.argv[2])
+"""
+
+
+@pytest.fixture
+def store(tmp_path):
+    la.load(write_tables(tmp_path / "jan", **JANUARY), into=tmp_path / "ladder.duckdb")
+    return tmp_path / "ladder.duckdb"
+
+
+@pytest.fixture
+def february(tmp_path):
+    return write_tables(tmp_path / "feb", **FEBRUARY)
+
+
+def content(store: Path) -> dict[str, list]:
+    log = la.load(store)
+    return {name: log.table(name).to_dicts() for name in log.tables}
+
+
+def changes(store: Path, *sources, **options) -> dict[str, tuple[int, int]]:
+    _, changed = load_into(store, sources, {}, options)
+    return {table: (added, completed) for table, added, completed, _ in changed.rows()}
+
+
+def test_a_store_gives_the_same_log_as_its_source(tmp_path, store):
+    assert content(store) == content(tmp_path / "jan")
+
+
+def test_an_overlapping_export_adds_and_completes(store, february):
+    assert changes(store, february) == {"games": (1, 1), "vacations": (0, 1), "challenges": (0, 1)}
+    log = la.load(store)
+    assert games(log) == [("ada", "bo", WIN), ("bo", "cy", LOSS), ("cy", "ada", "*")]
+    assert column(log, "ended_at", "vacations") == ["2024-02-01"]
+    assert column(log, "response", "challenges") == ["accepted"]
+
+
+def test_loading_again_or_an_older_export_changes_nothing(tmp_path, store, february):
+    la.load(february, into=store)
+    before = content(store)
+    for source in (february, tmp_path / "jan"):
+        assert set(changes(store, source).values()) == {(0, 0)}
+        assert content(store) == before
+
+
+def test_exports_without_ids_overlap_and_keep_the_order_of_ties(tmp_path):
+    store = tmp_path / "ladder.duckdb"
+    rows = [f"2024-01-13,{pair}" for pair in ("a,b", "c,d", "a,b", "b,a", "d,c")]
+    for part in (rows[1:3], rows):
+        la.load(write(tmp_path, "\n".join(["date,winner,loser", *part])), into=store)
+    assert sorted(games(la.load(store))) == sorted(games(la.load(tmp_path / "games.csv")))
+    la.load(write(tmp_path, "date,winner,loser\n2024-01-14,e,f\n2024-01-14,g,h"), into=store)
+    la.load(write(tmp_path, "date,winner,loser\n2024-01-14,e,f\n2024-01-14,x,y\n2024-01-14,g,h"), into=store)
+    assert column(la.load(store), "player1")[-3:] == ["e", "x", "g"]
+
+
+def test_a_conflict_is_reported_and_never_overwrites(tmp_path, store):
+    before = content(store)
+    other = write(tmp_path, JANUARY["games"].replace("bo,1-0", "bo,0-1") + "9,2024-01-21,,a,b,*", "other.csv")
+    message = refusal(other, into=store)
+    assert "other.csv line 2, column 'result', value '0-1': conflicts with games.csv line 2" in message
+    assert content(store) == before
+    log = la.load(other, into=store, skip_bad_rows=True)
+    assert (column(log, "result"), la.load(store).incomplete) == ([WIN, "*", "*"], True)
+
+
+def test_a_file_named_after_a_table_adds_to_that_table(tmp_path, store):
+    assert changes(store, write(tmp_path, "game_id,result\n1,0-1", "corrections.csv"))["corrections"] == (1, 0)
+
+
+def test_a_later_rename_reaches_stored_games(tmp_path, store):
+    later = write_tables(
+        tmp_path / "later",
+        games=JANUARY["games"].replace("ada", "Lovelace"),
+        events="at,player,kind,value\n2024-02-01,ada,rename,Lovelace",
+    )
+    assert changes(store, later)["games"] == (0, 0)
+    assert games(la.load(store))[0] == ("Lovelace", "bo", WIN)
+
+
+def test_a_mended_row_completes_the_store_and_ids_hold(tmp_path):
+    store, rows = tmp_path / "ladder.duckdb", "date,p1,p2,winner\n2024-01-13,a,b,{}\n2024-01-13,a,b,b"
+    first = la.load(write(tmp_path, rows.format("oops")), into=store, skip_bad_rows=True)
+    assert column(la.load(store), "game_id") == column(first, "game_id")
+    assert la.load(write(tmp_path, "date,winner,loser\n2024-02-13,a,b"), into=store).incomplete
+    log = la.load(write(tmp_path, rows.format("a")), into=store)
+    assert (column(log, "result"), log.incomplete) == ([WIN, LOSS, WIN], False)
+
+
+def test_a_store_remembers_its_zone(tmp_path):
+    store = tmp_path / "ladder.duckdb"
+    la.load(write(tmp_path, "date,winner,loser\n2024-01-13 18:00,a,b"), into=store, tz="Asia/Tokyo")
+    log = la.load(write(tmp_path, "date,winner,loser\n2024-01-14 18:00,a,b"), into=store)
+    assert (log.tz, column(log, "ended_at")) == ("Asia/Tokyo", ["2024-01-13 09:00", "2024-01-14 09:00"])
+    assert "was loaded with --tz Asia/Tokyo" in refusal(store, tz="UTC")
+
+
+def test_any_client_can_query_it_and_keep_its_own_tables(store, february):
+    with duckdb.connect(store) as database:
+        database.execute("create table notes as select 'mine' as note")
+        database.execute("create view wins as select player1, year(ended_at) from games where result = '1-0'")
+    la.load(february, into=store)
+    with duckdb.connect(store, read_only=True) as database:
+        assert "v1.0.0" in str(database.execute("select tags from duckdb_databases()").fetchall())
+        assert database.execute("from wins, notes").fetchall() == [("ada", 2024, "mine")]
+        assert database.execute("select count(*) from games where player1 = 'nobody'").fetchall() == [(0,)]
+
+
+def test_a_newer_format_is_refused(store, february):
+    with duckdb.connect(store) as database:
+        database.execute("update ladder_audit set value = '2' where key = 'format_version'")
+    assert "store format version 2, newer than the 1" in refusal(store)
+    assert "Upgrade ladder-audit" in refusal(february, into=store)
+
+
+def test_a_store_of_format_1_still_opens(tmp_path):
+    with duckdb.connect(tmp_path / "old.duckdb") as database:
+        database.execute((Path(__file__).parent / "store_format_1.sql").read_text(encoding="utf-8"))
+        stored_ids = [game_id for (game_id,) in database.execute("select game_id from games").fetchall()]
+    log = la.load(tmp_path / "old.duckdb")
+    assert games(log) == [("Lovelace", "bo", WIN), ("bo", "cy", "*")]
+    assert (column(log, "game_id"), log.tz, log.incomplete) == (stored_ids, "Europe/Paris", True)
+    assert column(log, "ended_at") == ["2024-01-12 23:00", None]
+    finished = write(tmp_path, "started_at,ended_at,p1,p2,result\n2024-01-20 18:30,2024-01-21,bo,cy,0-1", "new.csv")
+    assert changes(tmp_path / "old.duckdb", finished)["games"] == (0, 1)
+
+
+def test_sources_and_other_files_are_never_changed(tmp_path, store, february):
+    with duckdb.connect(tmp_path / "theirs.duckdb") as database:
+        database.execute("create table games as select 'a' as winner, 'b' as loser")
+    before = {path: path.read_bytes() for path in [*february.iterdir(), tmp_path / "theirs.duckdb"]}
+    la.load(february, into=store)
+    assert "both a source and the store" in refusal(february / "games.csv", into=february / "games.csv")
+    assert "not a ladder-audit store" in refusal(february, into=february / "games.csv")
+    assert "not a ladder-audit store" in refusal(february, into=tmp_path / "theirs.duckdb")
+    assert "question mark" in refusal(february, into=tmp_path / "what?.duckdb")
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def paused_load(source: Path, store: Path, moment: str) -> subprocess.Popen:
+    command = [sys.executable, "-c", PAUSED_LOAD, source, store, moment]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def kill(process: subprocess.Popen) -> None:
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("moment", ["write 2", "commit"])
+def test_a_load_killed_in_its_transaction_leaves_the_store_as_it_was(store, february, moment):
+    before = content(store)
+    with paused_load(february, store, moment) as process:
+        assert process.stdout.readline() == "paused\n"
+        assert "is locked: another process" in refusal(store)
+        assert "is locked: another process" in refusal(february, into=store)
+        kill(process)
+    assert content(store) == before
+    assert changes(store, february)["games"] == (1, 1)
+
+
+def test_a_load_killed_after_its_commit_is_there_in_full(tmp_path, store, february):
+    with paused_load(february, store, "close") as process:
+        assert process.stdout.readline() == "paused\n"
+        kill(process)
+    log = la.load(store)
+    assert column(log, "result") == [WIN, LOSS, "*"]
+    assert column(log, "response", "challenges") == ["accepted"]
+
+
+def test_a_killed_first_load_leaves_no_store(tmp_path, february):
+    store = tmp_path / "new.duckdb"
+    with paused_load(february, store, "commit") as process:
+        assert process.stdout.readline() == "paused\n"
+        kill(process)
+    assert not store.exists()
+    assert changes(store, february)["games"] == (2, 0)
