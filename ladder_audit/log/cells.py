@@ -53,6 +53,13 @@ def _blanked(text: pl.Series, where: pl.Series) -> pl.Series:
     return pl.select(pl.when(~where).then(text)).to_series() if where.any() else text
 
 
+def encoded(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """A column's distinct values, in no set order, and each cell's place among them."""
+    categories = pl.Categories.random()
+    coded = text.cast(pl.Categorical(categories))  # the categories last only as long as this does
+    return categories.to_series(), coded.to_physical()
+
+
 def by_distinct(text: pl.Series, parse: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
     """Apply a Python function once to each distinct value."""
     distinct = text.drop_nulls().unique()

@@ -27,7 +27,7 @@ def fold(name: str, exact: bool = False) -> str:
     return name if exact else unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
-@dataclass
+@dataclass(slots=True, eq=False)
 class _Player:
     name: str
     key: str  # never changes, so that ids made from it survive a rename
@@ -54,9 +54,9 @@ def resolve_names(tables: Tables, problems: Problems, exact: bool) -> tuple[Tabl
     registry = _Registry(spellings, _aliases(tables.get("aliases"), problems, exact))
     if "events" in tables:
         registry.follow_renames(tables["events"], problems)
-    holders = [registry.first_holder(text) for text in spellings.texts]
+    holders = [registry.holders.get(key) for key in registry.keys]
     roster, numbers = registry.roster()
-    lookup = pl.Series([None if holder is None else numbers[id(holder)] for holder in holders], dtype=pl.UInt32)
+    lookup = pl.Series([None if holder is None else numbers[holder] for holder in holders], dtype=pl.UInt32)
     shown = roster.dtype.categories
     differs = pl.Series(spellings.texts, dtype=pl.String) != shown.gather(lookup)
     resolved = dict(tables)
@@ -64,10 +64,10 @@ def resolve_names(tables: Tables, problems: Problems, exact: bool) -> tuple[Tabl
         frame = tables[table]
         players = lookup.gather(codes)
         for key, holdings in registry.reused.items():
-            named = codes.is_in([code for code, text in enumerate(spellings.texts) if registry.key(text) == key])
+            named = codes.is_in([code for code, its_key in enumerate(registry.keys) if its_key == key])
             for since, holder in holdings:
                 later = named & (_row_times(tables, table) >= since)
-                players = players.scatter(later.fill_null(False).arg_true(), numbers[id(holder)])
+                players = players.scatter(later.fill_null(False).arg_true(), numbers[holder])
         columns = [players.cat.to(roster.dtype).rename(column)]
         if differs.any() or registry.reused:
             written = frame[column]
@@ -158,22 +158,18 @@ class _Registry:
         self.exact, self.aliases = spellings.exact, aliases
         self.holders: dict[str, _Player] = {}
         self.reused: dict[str, list[tuple[int, _Player]]] = {}
+        folded = [fold(text, self.exact) for text in spellings.texts]
+        self.keys = [self.key(text) for text in spellings.texts] if aliases else folded
         # A player's own spelling is preferred to the one in the aliases table.
-        for text in sorted(spellings.texts, key=lambda text: self.key(text) != fold(text, self.exact)):
-            self.first_holder(text)
+        names = [(key, text) for key, own, text in zip(self.keys, folded, spellings.texts, strict=True) if key == own]
+        names += [(key, aliases[own]) for key, own in zip(self.keys, folded, strict=True) if key != own]
+        for key, name in names:
+            if key not in self.holders and (shown := tidy(name)):
+                self.holders[key] = _Player(name if self.exact else unicodedata.normalize("NFC", shown), key)
 
     def key(self, text: str) -> str:
         key = fold(text, self.exact)
         return fold(self.aliases[key], self.exact) if key in self.aliases else key
-
-    def first_holder(self, text: str) -> _Player | None:
-        if not tidy(text):
-            return None
-        key = self.key(text)
-        if key not in self.holders:
-            name = text if key == fold(text, self.exact) else self.aliases[fold(text, self.exact)]
-            self.holders[key] = _Player(name if self.exact else unicodedata.normalize("NFC", tidy(name)), key)
-        return self.holders[key]
 
     def _holder(self, key: str) -> _Player | None:
         return self.reused[key][-1][1] if key in self.reused else self.holders.get(key)
@@ -215,21 +211,22 @@ class _Registry:
         player.name, player.renamed = name, True
         return True
 
-    def roster(self) -> tuple[Roster, dict[int, int]]:
-        """The roster, and each player's place in it by `id`."""
-        current = {key: holder for key in self.holders if (holder := self._holder(key))}
-        everyone = [*current.values(), *self.holders.values(), *(p for held in self.reused.values() for _, p in held)]
+    def roster(self) -> tuple[Roster, dict[_Player, int]]:
+        """The roster, and each player's place in it."""
+        current = self.holders | {key: holdings[-1][1] for key, holdings in self.reused.items()}
+        everyone = [*self.holders.values(), *(player for held in self.reused.values() for _, player in held)]
+        if self.reused:  # where a name was taken over, its present holder keeps it
+            everyone.sort(key=lambda player: current.get(self.key(player.name)) is not player)
         names: dict[str, _Player] = {}
-        # Where a name was taken over, its present holder keeps it.
-        for player in sorted(
-            {id(p): p for p in everyone}.values(), key=lambda p: current.get(self.key(p.name)) is not p
-        ):
+        known_as = {}
+        for player in dict.fromkeys(everyone):
             while player.name in names:
                 player.name += " (former)"
+                known_as[fold(player.name, self.exact)] = player.name
             names[player.name] = player
         players = [names[name] for name in sorted(names)]
-        known_as = {fold(name, self.exact): name for name in names} | {key: p.name for key, p in current.items()}
+        known_as |= {key: player.name for key, player in current.items()}
         known_as |= {alias: known_as[self.key(alias)] for alias in self.aliases if self.key(alias) in known_as}
         keys = pl.Series([player.key for player in players], dtype=pl.String)
         roster = Roster(pl.Enum([player.name for player in players]), keys, known_as, self.exact)
-        return roster, {id(player): number for number, player in enumerate(players)}
+        return roster, {player: number for number, player in enumerate(players)}

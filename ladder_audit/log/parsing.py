@@ -103,7 +103,7 @@ def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
 
 def _kept_columns(rows: SheetRows) -> list[pl.Series]:
     """Columns that were not recognized, under names that cannot be taken for the table's own."""
-    own = {*targets(rows.table), *SOURCE, OCCURRENCE} - {"status"}
+    own = {*targets(rows.table), *SOURCE, *_CHRONOLOGY, "scheduled_at", OCCURRENCE} - {"status"}
     taken = {header.casefold() for header in rows.sheet.cells.columns}
     kept = []
     for column in rows.sheet.cells.drop(rows.layout.used() - {rows.layout.columns.get("status")}):

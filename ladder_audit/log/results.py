@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from ladder_audit.log.cells import Fault, Parsed, by_distinct, without_blanks
+from ladder_audit.log.cells import Fault, Parsed, as_text, by_distinct, encoded, without_blanks
 from ladder_audit.log.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
 from ladder_audit.log.vocabulary import DRAW_WORDS, OPEN_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
 
@@ -61,7 +61,8 @@ def read_result(cell: str, sides: dict[str, str]) -> str | None:
 
 
 def parse_results(cells: pl.Series, sides: dict[str, str]) -> Parsed:
-    text = without_blanks(cells)
+    distinct, codes = encoded(as_text(cells))
+    text = without_blanks(distinct)
     spellings = text.drop_nulls().unique().sort().to_list()
     results = {cell: read_result(cell, sides) for cell in spellings}
     if {"1", "2"} <= results.keys() and {"X", "x"} & results.keys() and "0" not in results:  # the pools' 1, X, 2
@@ -81,5 +82,5 @@ def parse_results(cells: pl.Series, sides: dict[str, str]) -> Parsed:
         (nil_nil, "0-0 among chess results could be a double forfeit", "write 1/2-1/2 for a draw, or void"),
         (unknown, "not a result", "write 1-0, 0-1 or 1/2-1/2 from the first player's side, or * for an open game"),
     )
-    faults = [Fault(text.is_in(found), problem, remedy) for found, problem, remedy in explained if found]
-    return Parsed(by_distinct(text, results.get, RESULT), faults)
+    faults = [Fault(text.is_in(found).gather(codes), problem, remedy) for found, problem, remedy in explained if found]
+    return Parsed(by_distinct(text, results.get, RESULT).gather(codes), faults)

@@ -39,7 +39,7 @@ def find_game_times(headers: Headers) -> None:
         for other in headers.candidates(synonyms.ANY_TIME):
             if other in headers.free() and _is_dated(headers, other):
                 headers.layout.warnings.append(
-                    f"games are dated by {end!r}. If {other!r} says when they were played, pass --map 'ended_at={other}'"
+                    f"games are dated by {end!r}. If they were played on {other!r}, pass --map 'ended_at={other}'"
                 )
 
 

@@ -11,17 +11,13 @@ import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import dates
-from ladder_audit.log.cells import Fault, by_distinct, without_blanks
+from ladder_audit.log.cells import Fault, by_distinct, encoded, without_blanks
 from ladder_audit.log.models import PRECISION, TIME
 
 _LOCAL = pl.Datetime("us")
-_ISO = {  # spellings that machines write, by length: format, offset, precision
-    20: ("%Y-%m-%dT%H:%M:%SZ", 0, None),
-    24: ("%Y-%m-%dT%H:%M:%S%.3fZ", 0, None),
-    27: ("%Y-%m-%dT%H:%M:%S%.6fZ", 0, None),
-    19: ("%Y-%m-%d %H:%M:%S", None, None),
-    10: ("%Y-%m-%d", None, "day"),
-}
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d(?:(?P<gap>[ T])\d\d:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<zone>Z|[-+]\d\d:\d\d)?)?"
+)
 # Abbreviations with one meaning only. CST, BST and IST have several.
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _ZONES |= {"cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
@@ -51,12 +47,17 @@ class TimeColumn:
     def __init__(self, cells: pl.Series, date_format: str | None = None) -> None:
         self.readings: dict[str, dict[str | None, dates.Day]] = {}
         self.spelling = "ISO"
-        parts = _from_typed(cells) if cells.dtype.is_temporal() else _from_iso(cells)
+        parts = None
+        if cells.dtype.is_temporal():
+            parts = _from_typed(cells)
+        elif "%" not in (date_format or "") and (parts := _from_machine(cells)) is not None:
+            self.spelling = "ISO" if "-" in str(cells.first(ignore_nulls=True)) else "Unix time"
         self._given = cells.is_not_null()
         if parts is None:
             text = without_blanks(cells)
             self._given = text.is_not_null() & ~text.str.contains(r"^[?./-]+$")
-            parts = self._split(text, date_format)
+            distinct, codes = encoded(text)
+            parts = self._split(distinct, date_format).select(pl.all().gather(codes))
         self._parts = parts
 
     def first_undecided(self, orders: list[str]) -> int | None:
@@ -86,7 +87,7 @@ class TimeColumn:
         return times
 
     def _split(self, text: pl.Series, date_format: str | None) -> pl.DataFrame:
-        frame = text.rename("text").to_frame().with_columns(lower=pl.col("text").str.to_lowercase())
+        frame = text.rename("text").to_frame().lazy().with_columns(lower=pl.col("text").str.to_lowercase())
         lower = pl.col("lower").str.replace_all(r"[\u00a0\u202f]", " ")
         # After an offset, a zone's name in brackets adds nothing. Any other remark must be understood.
         lower = lower.str.replace(r"([-+]\d\d:?\d\d|z)\s*(\[[\w/+-]+\]|\(.*\))$", "${1}")
@@ -110,7 +111,7 @@ class TimeColumn:
             precision=pl.lit(None, PRECISION),
             clock=pl.when(has_clock).then(_clock()),
             date=pl.when(local.is_null() & ~(has_clock & _clock().is_null())).then(date_text),
-        )
+        ).collect()
         self.readings = {found: dates.readings(found) for found in parts["date"].drop_nulls().unique().sort()}
         if date_format and "%" in date_format:
             self.spelling = date_format
@@ -136,19 +137,34 @@ def _from_typed(cells: pl.Series) -> pl.DataFrame | None:
     return _parts(cells.cast(_LOCAL), None, None)
 
 
-def _from_iso(cells: pl.Series) -> pl.DataFrame | None:
-    """The quick way, for a column in a single machine-written form."""
-    first = cells.first(ignore_nulls=True) if cells.dtype == pl.String else None
-    if not isinstance(first, str) or len(first) not in _ISO or first[4] != "-":
+def _from_machine(cells: pl.Series) -> pl.DataFrame | None:
+    """The quick way, for a column that is all ISO in one form, or all Unix time."""
+    first = str(cells.first(ignore_nulls=True))
+    if cells.dtype == pl.String and (form := _ISO.fullmatch(first)):
+        return _from_iso(cells, form)
+    if not (first.isdecimal() and len(first) in (10, 13)):
         return None
-    pattern, offset, precision = _ISO[len(first)]
-    pattern = pattern.replace(" ", "T") if "T" in first else pattern
-    parse = pl.col("cells").str.to_datetime(pattern, time_unit="us", strict=False, cache=len(first) == 10)
+    numbers = cells.cast(pl.Int64, strict=False) if cells.dtype == pl.String or cells.dtype.is_integer() else None
+    lowest = 10 ** (len(first) - 1)
+    if numbers is None or numbers.null_count() > cells.null_count() or not numbers.is_between(lowest, 9 * lowest).all():
+        return None
+    return _parts((numbers * 10 ** (16 - len(first))).cast(_LOCAL), 0, None)
+
+
+def _from_iso(cells: pl.Series, form: re.Match[str]) -> pl.DataFrame | None:
+    pattern = "%Y-%m-%d" + (f"{form['gap']}%H:%M" if form["gap"] else "") + (":%S" if form["seconds"] else "")
+    pattern += {0: "", 4: "%.3f", 7: "%.6f"}.get(len(form["fraction"] or ""), "%.f")
+    zone = form["zone"] or ""
+    if (cells.str.len_bytes() != len(form[0])).any():
+        return None
+    # Polars is several times quicker with a literal offset than with one that it must read.
+    pattern += zone if zone in ("", "Z", "+00:00") else "%:z"
+    parse = pl.col("cells").str.to_datetime(pattern, time_unit="us", strict=False, cache=not form["gap"])
     local = cells.rename("cells").to_frame().lazy().select(parse.dt.replace_time_zone(None)).collect().to_series()
-    if local.null_count() > cells.null_count() or (cells.str.len_bytes() != len(first)).any():
+    years = pl.Series([local.min(), local.max()], dtype=_LOCAL).dt.year()
+    if local.null_count() > cells.null_count() or not years.is_between(1000, 2999).all():
         return None
-    years = pl.Series([local.min(), local.max()]).dt.year()
-    return _parts(local, offset, precision) if years.is_between(1000, 2999).all() else None
+    return _parts(local, 0 if zone else None, None if form["gap"] else "day")
 
 
 def _from_numbers(number: pl.Expr) -> tuple[pl.Expr, pl.Expr]:

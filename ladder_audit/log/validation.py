@@ -21,13 +21,14 @@ def validate(table: str, frame: pl.DataFrame, problems: Problems) -> None:
     if len(problems.rows(table)) > _MANY:
         frame = problems.without_bad_rows(table, frame)
     schema = models.schema(table)
-    # Text that is held as an Enum of the log's own values.
-    encoded = {name: {"dtype": None} for name in schema.columns if frame.schema.get(name) == pl.Enum}
-    schema = schema.update_columns(encoded) if encoded else schema
-    frame = frame.select(name for name in frame.columns if name in schema.columns or name.startswith(("_", "source_")))
+    # Names are held as an Enum of the log's own values. Their numbers check the same, and much faster.
+    coded = [name for name, holds in models.fields(table).items() if holds in ("player", "ladder")]
+    schema = schema.update_columns({name: {"dtype": None} for name in (*coded, "result") if name in schema.columns})
+    own = [name for name in frame.columns if name in schema.columns]
     for rows in frame.iter_slices(_SLICE):
+        checked = rows.select(*(pl.col(name).to_physical() if name in coded else name for name in own), "source_line")
         try:
-            schema.validate(rows, lazy=True)
+            schema.validate(checked, lazy=True)
         except SchemaErrors as errors:
             for error in errors.schema_errors:
                 if not isinstance(error.check_output, pl.DataFrame):

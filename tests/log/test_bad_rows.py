@@ -113,6 +113,12 @@ def test_limits_of_workbooks(tmp_path, monkeypatch):
         sheet.write("A1", "winner")
         sheet.write("XFD1048576", "x")
     assert "reaches to cell XFD1048576" in refusal(tmp_path / "far.xlsx")
+    with xlsxwriter.Workbook(tmp_path / "formatted.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["winner", "ada"])
+        sheet.write_column("B1", ["loser", "bo"])
+        sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+    assert games(la.load(tmp_path / "formatted.xlsx")) == [("ada", "bo", WIN)]
     monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE", 2**20)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * 2**22)

@@ -24,7 +24,8 @@ def read_parquet(path: Path, label: str) -> list[Sheet]:
             limits.check_unpacked(label, path.stat().st_size, sum(group.total_byte_size for group in groups))
             table = file.read()
         table.validate(full=True)
-        frame = pl.DataFrame(table)
+        # Naming the fields decodes their names, which Polars would take on trust.
+        frame = pl.DataFrame(table.rename_columns([field.name for field in table.schema]).replace_schema_metadata())
     except (pyarrow.ArrowException, pl.exceptions.PolarsError, OSError, UnicodeError) as error:
         raise LadderError(f"{label}: the Parquet file is damaged ({error}). Export it again.") from error
     return [from_frame(frame, label, "Parquet")]

@@ -12,6 +12,7 @@ from ladder_audit.log import limits
 from ladder_audit.log.formats.sheet import Sheet, numbered
 
 _EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 def read_workbook(path: Path, label: str) -> list[Sheet]:
@@ -53,11 +54,22 @@ def _check_size(path: Path, label: str) -> None:
             if not name.startswith("xl/worksheets/"):
                 continue
             with archive.open(name) as member:
-                extent = _EXTENT.search(member.read(4096))
-            if extent:
-                columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(extent[1])))
-                if columns * int(extent[2]) > limits.SHEET_CELLS:
+                declared = _EXTENT.search(member.read(4096))
+            # The declared extent counts cells that are only formatted, which cost nothing.
+            if declared and _cells(*declared.groups()) > limits.SHEET_CELLS:
+                filled = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
+                column = max((letters for letters, _ in filled), key=lambda letters: (len(letters), letters))
+                row = max((digits for _, digits in filled), key=int)
+                if _cells(column, row) > limits.SHEET_CELLS:
                     raise LadderError(
-                        f"{label}: a sheet reaches to cell {extent[1].decode()}{extent[2].decode()}, over the limit "
-                        f"of {limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
+                        f"{label}: a sheet reaches to cell {(column + row).decode()}, over the limit of "
+                        f"{limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
                     )
+
+
+def _cells(column: bytes, row: bytes) -> int:
+    """How many cells lie above and to the left of one."""
+    columns = 0
+    for letter in column:
+        columns = columns * 26 + letter - ord("A") + 1
+    return columns * int(row)
