@@ -18,7 +18,7 @@ from ladder_audit.version import __version__
 if TYPE_CHECKING:
     from ladder_audit.checks import Audit, Severity, audit, check
     from ladder_audit.engine import History, replay
-    from ladder_audit.engine.cups import cups
+    from ladder_audit.engine.cup_play import cups
     from ladder_audit.engine.pairing import pair
     from ladder_audit.log import Log, load
     from ladder_audit.log.problems import BadRowsError
@@ -35,7 +35,7 @@ _HOMES = {
     "Severity": "checks",
     "audit": "checks",
     "check": "checks",
-    "cups": "engine.cups",
+    "cups": "engine.cup_play",
     "load": "log",
     "pair": "engine.pairing",
     "replay": "engine",

@@ -1,0 +1,3 @@
+from ladder_audit.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""Every built-in check, in the order in which they are listed."""
+
+from ladder_audit.checks.abandoned_game import abandoned_game
+from ladder_audit.checks.absent_forfeit import absent_forfeit
+from ladder_audit.checks.accept_cap import accept_cap
+from ladder_audit.checks.challenge_cap import challenge_cap
+from ladder_audit.checks.challenge_range import challenge_range
+from ladder_audit.checks.challenged_on_vacation import challenged_on_vacation
+from ladder_audit.checks.color_alternation import color_alternation
+from ladder_audit.checks.color_choice import color_choice
+from ladder_audit.checks.concurrent_pair import concurrent_pair
+from ladder_audit.checks.cup_field import cup_field
+from ladder_audit.checks.delinquent_defense import delinquent_defense
+from ladder_audit.checks.dice_server_required import dice_server_required
+from ladder_audit.checks.duplicate_game import duplicate_game
+from ladder_audit.checks.inactive_player import inactive_player
+from ladder_audit.checks.ineligible_player import ineligible_player
+from ladder_audit.checks.ladder_limit import ladder_limit
+from ladder_audit.checks.late_start import late_start
+from ladder_audit.checks.missed_timeout import missed_timeout
+from ladder_audit.checks.move_on_vacation import move_on_vacation
+from ladder_audit.checks.no_prior_agreement import no_prior_agreement
+from ladder_audit.checks.pairing_order import pairing_order
+from ladder_audit.checks.recent_opponent import recent_opponent
+from ladder_audit.checks.rechallenge import rechallenge
+from ladder_audit.checks.refused_challenge import refused_challenge
+from ladder_audit.checks.rematch_limit import rematch_limit
+from ladder_audit.checks.restored_game import restored_game
+from ladder_audit.checks.season_length import season_length
+from ladder_audit.checks.stalled_game import stalled_game
+from ladder_audit.checks.time_control import time_control
+from ladder_audit.checks.training_not_competitive import training_not_competitive
+from ladder_audit.checks.unanswered_challenge import unanswered_challenge
+from ladder_audit.checks.unreported_game import unreported_game
+from ladder_audit.checks.vacation_quota import vacation_quota
+from ladder_audit.checks.vacation_too_short import vacation_too_short
+from ladder_audit.checks.waiting_list import waiting_list
+from ladder_audit.checks.wrongful_timeout import wrongful_timeout
+
+CHECKS = (
+    duplicate_game,
+    rematch_limit,
+    delinquent_defense,
+    inactive_player,
+    rechallenge,
+    challenge_range,
+    challenge_cap,
+    accept_cap,
+    concurrent_pair,
+    challenged_on_vacation,
+    vacation_quota,
+    vacation_too_short,
+    move_on_vacation,
+    wrongful_timeout,
+    missed_timeout,
+    restored_game,
+    ineligible_player,
+    ladder_limit,
+    waiting_list,
+    refused_challenge,
+    unanswered_challenge,
+    absent_forfeit,
+    color_choice,
+    abandoned_game,
+    unreported_game,
+    no_prior_agreement,
+    dice_server_required,
+    training_not_competitive,
+    stalled_game,
+    recent_opponent,
+    pairing_order,
+    color_alternation,
+    late_start,
+    time_control,
+    season_length,
+    cup_field,
+)

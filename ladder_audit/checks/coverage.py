@@ -1,0 +1,58 @@
+"""How much of a check could run on a log."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks.definition import Check
+from ladder_audit.engine import History, doubts
+from ladder_audit.log import Log, models
+
+
+def described(need: str) -> str:
+    return " or ".join(one if "." in one else f"{one} table" for one in need.replace("|", " or ").split(" or "))
+
+
+def why_not_checked(check: Check, history: History) -> str | None:
+    if not history._plan.rules.any(check.is_on):
+        return f"the rule set has no such rule; set {' or '.join(check.settings)}"
+    missing = check.missing(history.log)
+    return f"the log has no {' and no '.join(map(described, missing))}" if missing else None
+
+
+def gaps(check: Check, history: History) -> Iterator[str]:
+    """Each reason why a check that ran may have missed something, or could not prove it."""
+    log = history.log
+    for want in check.wants:
+        if not any(map(log.has, want.split("|"))):
+            yield f"the log has no {described(want)}"
+    for need in dict.fromkeys((*check.needs, *check.wants)):
+        yield from _blanks(log, need)
+    if check.uses_rungs:
+        bounds, spans = history._plan.timeline.ladder_from, doubts.spans(history)
+        for reason in spans.filter(pl.col("step") < bounds[-1])["reason"].drop_nulls().unique(maintain_order=True):
+            yield f"the standings are not known throughout: {reason}"
+    if log.incomplete:
+        yield f"{text.count(log.rejected.height, 'bad row')} skipped; mend the log"
+    if check.gaps:
+        yield from check.gaps(history)
+
+
+def _blanks(log: Log, need: str) -> Iterator[str]:
+    for one in filter(log.has, need.split("|")):
+        table, _, column = one.partition(".")
+        times = (
+            [column]
+            if column
+            else models.columns_holding(table, "time")
+            if table in ("vacations", "moves", "challenges")
+            else []
+        )
+        if any(log.has(f"{table}.{name}_precision") for name in times):
+            yield f"{table} has bare dates, so close cases cannot be judged; add times of day"
+        if column and "|" not in need and table == "games":
+            # An open game has no end yet, and a scheduled one has nothing.
+            blank = (log.games[column].is_null() & (log.games["result"] != models.OPEN)).sum()
+            if blank:
+                yield f"{one} is blank in {text.count(blank, 'game')}"

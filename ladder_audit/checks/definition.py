@@ -1,0 +1,135 @@
+"""What a check is, and the columns in which it reports findings."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+import polars as pl
+
+from ladder_audit.engine import History
+from ladder_audit.errors import unknown
+from ladder_audit.log import Log, models
+from ladder_audit.rules import Settings
+
+Findings = pl.DataFrame | pl.LazyFrame
+TIMES = "games.started_at|games.ended_at"
+
+
+class Severity(StrEnum):
+    BREACH = "breach"
+    """The log shows a rule broken."""
+    LEAD = "lead"
+    """A person must judge."""
+    NOTICE = "notice"
+    """A rule took effect."""
+
+    def and_worse(self) -> list["Severity"]:
+        return list(Severity)[: list(Severity).index(self) + 1]
+
+
+class NotCheckedError(Exception):
+    """Raised by a check that cannot run on this log, with the reason and what to add."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    severity: Severity
+    run: Callable[[History], Findings]
+    needs: Sequence[str]
+    wants: Sequence[str]
+    settings: Sequence[str]
+    relies_on: Sequence[str]
+    uses_rungs: bool
+    gaps: Callable[[History], Iterable[str]] | None
+    scope: Literal["ladder", "site"]
+
+    @property
+    def summary(self) -> str:
+        return self.explanation.partition("\n\n")[0].replace("\n", " ")
+
+    @property
+    def explanation(self) -> str:
+        return inspect.getdoc(self.run) or ""
+
+    def is_on(self, settings: Settings) -> bool:
+        """A limit of 0 is still a limit."""
+        values = (getattr(settings, name) for name in self.settings)
+        return not self.settings or any(value is not None and value is not False for value in values)
+
+    def missing(self, log: Log) -> list[str]:
+        return [need.replace("|", " or ") for need in self.needs if not any(map(log.has, need.split("|")))]
+
+
+def check(
+    name: str,
+    severity: Severity | str,
+    *,
+    needs: Sequence[str] = (),
+    wants: Sequence[str] = (),
+    setting: str | Sequence[str] = (),
+    relies_on: Sequence[str] = (),
+    uses_rungs: bool = False,
+    gaps: Callable[[History], Iterable[str]] | None = None,
+    scope: Literal["ladder", "site"] = "ladder",
+) -> Callable[[Callable[[History], Findings]], Check]:
+    """Make a check from a function that takes a `History` and returns one row per finding.
+
+    A row needs a `message`. It may have `ladder`, `at`, `players` and `games` (or `player` and `game_id`),
+    `source_file`, `source_line`, `responsible`, a lower `severity`, a `doubt` that makes a breach a lead, and a `key`
+    that tells it from others about the same game or player. Any other column is evidence.
+
+    Args:
+        name: As it appears in findings and in `select`.
+        severity: The highest that it reports.
+        needs: Tables (`vacations`) and columns (`games.white`) without which it is not checked; `a|b` for either.
+        wants: Those without which it is only partly checked.
+        setting: It applies only to ladders with this rule setting in force, or any of several.
+        relies_on: Tables in which a skipped row could cause a false finding.
+        uses_rungs: It is only partly checked while rungs are not known.
+        gaps: Gives any other reasons why it is only partly checked.
+        scope: `site` if it must see all ladders together.
+    """
+    if severity not in list(Severity):
+        raise unknown("severity", severity, Severity)
+    settings = [setting] if isinstance(setting, str) else list(setting)
+    for one in settings:
+        if one not in Settings.model_fields:
+            raise unknown("setting", one, Settings.model_fields)
+    for need in (one for need in (*needs, *wants, *relies_on) for one in need.split("|")):
+        if need.partition(".")[0] not in models.MODELS:
+            raise unknown("table", need.partition(".")[0], models.MODELS)
+    return lambda run: Check(name, Severity(severity), run, needs, wants, settings, relies_on, uses_rungs, gaps, scope)
+
+
+def finding(
+    message: pl.Expr,
+    *,
+    at: str | pl.Expr,
+    players: Sequence[str | pl.Expr],
+    games: Sequence[str | pl.Expr] = (),
+    responsible: str | pl.Expr,
+    doubts: Sequence[pl.Expr] = (),
+    sourced: bool = True,
+    **more: str | pl.Expr,
+) -> list[pl.Expr]:
+    """The columns of a finding, to `select` from rows with a `ladder`. The first doubt that applies is given."""
+
+    def expr(value: str | pl.Expr) -> pl.Expr:
+        return pl.col(value) if isinstance(value, str) else value
+
+    def listed(items: Sequence[str | pl.Expr]) -> pl.Expr:
+        return pl.concat_list(map(expr, items)).cast(pl.List(pl.String)) if items else pl.lit([], pl.List(pl.String))
+
+    columns = {
+        "message": message,
+        "at": at,
+        "players": listed(players),
+        "games": listed(games),
+        "responsible": pl.lit(responsible) if isinstance(responsible, str) else responsible,
+        "doubt": pl.coalesce(*doubts, pl.lit(None, pl.String)),
+    }
+    source = ["source_file", "source_line"] * sourced
+    return [pl.col("ladder", *source), *(expr(value).alias(name) for name, value in (columns | more).items())]

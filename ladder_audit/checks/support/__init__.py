@@ -1,0 +1,1 @@
+"""What several checks share. No check is defined here."""

@@ -1,0 +1,51 @@
+"""Who was on vacation when."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit.engine import History, doubts, vacations
+from ladder_audit.engine.memo import once
+from ladder_audit.engine.scope import ladders
+from ladder_audit.text import duration
+
+
+@once
+def nominal(history: History) -> pl.DataFrame:
+    return vacations.merged(history._plan.vacation_rows)
+
+
+@once
+def sure(history: History) -> pl.DataFrame:
+    return vacations.surely_away(history._plan.vacation_rows)
+
+
+@once
+def possible(history: History) -> pl.DataFrame:
+    return vacations.maybe_away(history._plan.vacation_rows)
+
+
+def while_away(history: History, rows: pl.DataFrame, player: str, moment: str) -> pl.DataFrame:
+    """The rows whose player is away at `moment`, with `away_from` and `away_until`."""
+    found = vacations.away_at(rows, player, pl.col(moment), nominal(history))
+    return rows.with_columns(away_from=found["start"], away_until=found["end"]).drop_nulls("away_from")
+
+
+def surely_away(history: History, rows: pl.DataFrame, player: str, moment: str, latest: str) -> pl.Series:
+    """Whether that holds at every time from `moment` to `latest`, whatever the hours of the vacation's own dates."""
+    first, last = (vacations.away_at(rows, player, pl.col(name), sure(history))["start"] for name in (moment, latest))
+    return (first == last).fill_null(False)
+
+
+def short_look_back(history: History) -> Iterator[str]:
+    """The gap in any check that totals vacations over a window which reaches back before the log."""
+    if history._plan.complete:
+        return
+    window, span = history.setting("vacation_window"), doubts.now(history) - doubts.log_start(history)
+    covered = doubts.of_ladder(doubts.from_the_start(history)) & (span >= window)
+    short = ladders(history.log).filter(~covered.fill_null(span.is_null())).select(window, span=span).collect()
+    if short.height:
+        yield (
+            f"vacations are totalled over {duration(short['vacation_window'][0])}, which reaches back before the log's "
+            f"{short['span'][0].days:,} days; add earlier vacations, or pass --complete if there were none"
+        )

@@ -1,0 +1,53 @@
+"""Games between the same two players. They are sorted by pair once, for every check that needs it."""
+
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine import History, frames
+from ladder_audit.engine.arrays import Array, numbers
+from ladder_audit.engine.kernel.machine import FOREVER, NEVER
+from ladder_audit.engine.memo import once
+from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.timeline import NO_STEP
+
+
+@once
+def _gaps(history: History) -> tuple[Array, Array]:
+    """In pair order: each meeting's `group` of one pair on one ladder, and its time since all earlier ones ended."""
+    steps = history._plan.timeline
+    order = numbers(steps.meetings["by_pair"])
+    games, is_first = numbers(steps.meetings["game"])[order], numbers(steps.meetings["before"])[order] < 0
+    group = np.cumsum(is_first)
+    ends = numbers(frames.whole_column(history, "end_step"))[games]
+    last_end = np.roll(np.maximum.accumulate(group << 32 | ends) & 0xFFFFFFFF, 1)
+    at = np.append(steps.at, 0)
+    gaps = steps.started_at[games] - np.take(at, last_end, mode="clip")
+    return group, np.where(is_first, FOREVER, np.where(last_end == NO_STEP, NEVER, gaps))
+
+
+def pair_games(history: History, within: timedelta | None = None) -> pl.DataFrame:
+    """The ladder games of pairs that met more than once, by `group` and then in order, with the players `one` and `other`.
+
+    With `within`, only pairs that ever started a game at most that long after their last one ended, or before it had.
+    """
+    steps = history._plan.timeline
+    group, gaps = _gaps(history)
+    wanted = np.zeros(group[-1] + 1, bool)
+    wanted[group[gaps < FOREVER if within is None else gaps <= microseconds(within)]] = True
+    kept = np.flatnonzero(wanted[group])
+    seated = pl.lit(steps.fixtures.seats["player"])
+    rows = steps.meetings[numbers(steps.meetings["by_pair"])[kept]].select(
+        "game", group=pl.Series(group[kept]), one=seated.gather("seat"), other=seated.gather("other_seat")
+    )
+    rows = frames.attach(history, rows, "started", "on_ladder", "in_log", "ladder", "start_step", "end_step")
+    return rows.filter("started", "on_ladder", "in_log").drop("started", "on_ladder", "in_log")
+
+
+def challenger_first() -> dict[str, pl.Expr]:
+    turned = pl.col("challenger") == pl.col("other")
+    return {
+        "one": pl.when(turned).then("other").otherwise("one"),
+        "other": pl.when(turned).then("one").otherwise("other"),
+    }

@@ -1,0 +1,43 @@
+"""A training match counts only if it was played to win."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.engine import History, frames
+from ladder_audit.log import models
+from ladder_audit.text import count
+
+
+def _gaps(history: History) -> Iterator[str]:
+    unknown = (
+        frames.games(history).filter("training", pl.col("competitive").is_null()).select(pl.len()).collect().item()
+    )
+    if unknown:
+        yield f"games.competitive is blank in {count(unknown, 'training game')}"
+
+
+@check(
+    "training-not-competitive", Severity.BREACH, needs=["games.training"], setting="competitive_training", gaps=_gaps
+)
+def training_not_competitive(history: History) -> Findings:
+    """Flag training matches that counted although they were not played competitively."""
+    return (
+        frames.games(history)
+        .filter("counts", "training", ~pl.col("competitive"), pl.col("result") != models.OPEN)
+        .select(
+            finding(
+                pl.format(
+                    "training match {} between {} and {} counted, but was not played competitively",
+                    "game_id",
+                    "player1",
+                    "player2",
+                ),
+                at="end",
+                players=["player1", "player2"],
+                games=["game_id"],
+                responsible="player",
+            )
+        )
+    )

@@ -1,0 +1,157 @@
+"""Options that several commands share, and what they become."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from ladder_audit.cli.output import say
+from ladder_audit.errors import LadderError
+
+if TYPE_CHECKING:
+    from ladder_audit.engine import History
+    from ladder_audit.log import Log
+    from ladder_audit.rules import RuleSet
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_Decorator = Callable[[_Command], _Command]
+Options = dict[str, Any]
+
+_READING = (
+    *("tz", "map", "columns", "tables", "sheet", "date_format", "encoding"),
+    *("order", "blank_result", "exact_names", "skip_bad_rows"),
+)
+
+
+def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    for item in given:
+        if "=" not in item:
+            raise click.BadParameter(f"write {option.metavar}, not {item!r}.")
+    return {key.strip(): value for key, _, value in (item.partition("=") for item in given)}
+
+
+def _together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
+    def apply(command: _Command) -> _Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+reading_options = _together(
+    click.option("--tz", metavar="ZONE", help="Zone of times with no offset, and of midnights.  [default: UTC]"),
+    click.option(
+        "--map",
+        metavar="COLUMN=HEADER",
+        multiple=True,
+        callback=_pairs,
+        help="Name a column: player1=red_1, or vacations.player=Who.",
+    ),
+    click.option("--columns", metavar="A,B,C", help="The columns of a file with no header; _ skips one."),
+    click.option(
+        "--table", "tables", metavar="TABLE=FILE", multiple=True, callback=_pairs, help="Attach a further table."
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet that holds the games."),
+    click.option(
+        "--date-format", metavar="FORMAT", help="day-first, month-first, year-first, or a pattern such as %d/%m/%Y."
+    ),
+    click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
+    click.option(
+        "--order", type=click.Choice(["time", "file"]), help="With `file`, keep file order where a date steps back."
+    ),
+    click.option("--blank-result", type=click.Choice(["unplayed", "draw"]), help="What a blank result means."),
+    click.option(
+        "--exact-names", is_flag=True, default=None, help="Keep apart names that differ only in case or spacing."
+    ),
+    click.option("--skip-bad-rows", is_flag=True, help="Go on without bad rows, and mark the result as incomplete."),
+)
+set_option = click.option(
+    "--set", "settings", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="Change a rule setting."
+)
+output_option = click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file, not to stdout."
+)
+
+
+def format_option(*formats: str) -> _Decorator[Any]:
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(formats),
+        help=f"[default: by the name of -o, else {formats[0]}]",
+        callback=lambda context, _, given: given or formats,
+    )
+
+
+def replay_options(rules: str | None = None) -> _Decorator[Any]:
+    default: Options = {"default": rules, "show_default": True} if rules else {"required": True}
+    return _together(
+        click.argument("log", metavar="LOG"),
+        click.option("--rules", metavar="NAME_OR_FILE", help="A preset (see `rules`) or a TOML file.", **default),
+        set_option,
+        click.option("--ladder", metavar="NAME", help="Only this ladder."),
+        click.option("--as-of", metavar="TIME", help="Use only what was known by then. A date means its end."),
+        click.option("--restated", is_flag=True, help="Also apply corrections made after --as-of."),
+        click.option("--from", "from_table", metavar="TIME", help="Open from the full table published then."),
+        click.option("--complete", is_flag=True, help="The log is the ladder's whole history."),
+    )
+
+
+def chosen_format(options: Options) -> str:
+    """`--format`, or else the one that the output file's name suggests."""
+    form, output = options["form"], options["output"]
+    if isinstance(form, str):
+        return form
+    suffix = output.suffix.lstrip(".").lower() if output else ""
+    return str(suffix if suffix in form else form[0])
+
+
+def reading(options: Options) -> Options:
+    """The arguments for `load`."""
+    return {name: options[name] for name in _READING}
+
+
+def read_log(options: Options) -> "Log":
+    from ladder_audit.log import load
+
+    protect_sources(options.get("output"), [options["log"], *options["tables"].values(), options.get("rules") or ""])
+    return load(options["log"], **reading(options))
+
+
+def protect_sources(output: Path | None, sources: Sequence[str]) -> None:
+    from ladder_audit.log.models import MODELS
+
+    if output is None or not output.exists():
+        return
+    for source in (Path(source) for source in sources if source and Path(source).exists()):
+        is_table = (
+            source.is_dir() and output.parent.samefile(source) and output.name.partition(".")[0].lower() in MODELS
+        )
+        if is_table or output.samefile(source):
+            raise LadderError(f"{output} is part of the input, and is never overwritten. Give -o another file.")
+
+
+def chosen_rules(options: Options) -> "RuleSet":
+    from ladder_audit.rules import rule_set
+
+    return rule_set(options["rules"], **options["settings"])
+
+
+def replaying(options: Options) -> Options:
+    """The arguments that `replay` and `audit` share."""
+    return {name: options[name] for name in ("as_of", "restated", "complete", "from_table")}
+
+
+def replayed(options: Options) -> "History":
+    from ladder_audit.engine import replay
+
+    rules = chosen_rules(options)
+    return replay(read_log(options), rules, **replaying(options))
+
+
+def note_assumptions(history: "History") -> None:
+    """For formats that have no place for them."""
+    for assumption in history.assumptions:
+        say(f"assumed: {assumption}")

@@ -1,0 +1,51 @@
+"""Whether a challenge had to be accepted."""
+
+from ladder_audit.engine.kernel.machine import (
+    COMPULSORY,
+    DEFENDER_AWAY,
+    DEFENDER_IDLE,
+    FROM_JUST_BELOW,
+    LADDER,
+    NEVER,
+    NOW,
+    Machine,
+)
+from ladder_audit.engine.kernel.players import meet, standing
+from ladder_audit.engine.kernel.rungs import player_at, rank_of
+
+
+def _is_away(m: Machine, player: int) -> bool:
+    script, cursor = m.script, m.state.cursor
+    for row in range(script.absences_from[player], script.absences_from[player + 1]):
+        if (
+            script.absence_ladder[row] == cursor[LADDER]
+            and script.absence_start[row] <= cursor[NOW] < script.absence_end[row]
+        ):
+            return True
+    return False
+
+
+def is_just_below(m: Machine, lower: int, higher: int) -> bool:
+    """Absent players between the two are skipped."""
+    top, bottom = rank_of(m.rungs, higher), rank_of(m.rungs, lower)
+    if not 0 < top < bottom:
+        return False
+    rung = top + 1
+    while rung < bottom and _is_away(m, player_at(m.rungs, rung)):
+        rung += 1
+    return rung == bottom
+
+
+def judge_challenge(m: Machine, challenge: int) -> None:
+    challenger, defender = m.script.challenger[challenge], m.script.defender[challenge]
+    meet(m, defender)
+    status = FROM_JUST_BELOW * is_just_below(m, challenger, defender)
+    status |= DEFENDER_IDLE * (m.state.open_games[defender] == 0)
+    has_left = m.rungs.slot_of[defender] < 0 and m.state.active_at[defender] != NEVER
+    if _is_away(m, defender):
+        status |= DEFENDER_AWAY
+    elif status and not has_left:
+        status |= COMPULSORY
+    m.record.challenge_status[challenge] = status
+    m.record.challenger_rung[challenge] = standing(m, challenger)
+    m.record.defender_rung[challenge] = standing(m, defender)

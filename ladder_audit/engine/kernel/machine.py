@@ -1,0 +1,227 @@
+"""What the kernel reads and writes. Players, games, seats and steps are all indexes; -1 means none."""
+
+from typing import NamedTuple, TypeAlias
+
+Ints: TypeAlias = "memoryview[int]"
+Floats: TypeAlias = "memoryview[float]"
+
+NEVER, FOREVER = -(2**62), 2**62
+
+# Kinds of step. PLAY is a game that starts and ends at one instant.
+JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, END, START, PLAY, TABLE = range(10)
+
+# Outcomes, in the order of `log.models.RESULTS`.
+FIRST_WON, SECOND_WON, DRAWN, UNFINISHED, VOIDED = range(5)
+
+# What the log says of a game.
+UNCOUNTED, TIMED_OUT, OFF_LADDER, REMATCH_ALLOWED = 1, 2, 4, 8
+# What the replay found of a game. ADJACENT: one side was immediately below the other at its start.
+STARTED, ENDED, COUNTS, ADJACENT = 1, 2, 4, 8
+# What the replay found of a challenge.
+FROM_JUST_BELOW, DEFENDER_IDLE, DEFENDER_AWAY, COMPULSORY = 1, 2, 4, 8
+
+CAUSES = (
+    *("opening", "join", "entry", "win", "loss", "draw", "admin", "leave"),
+    *("inactivity", "demotion", "timeout", "vacation", "published", "rating"),
+)
+BY_OPENING, BY_JOIN, BY_ENTRY, BY_WIN, BY_LOSS, BY_DRAW, BY_ADMIN, BY_LEAVE = range(8)
+BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING = range(8, 14)
+
+MOVEMENTS = (
+    *("leapfrog", "leapfrog_and_step", "challenger_leapfrog", "swap", "halfway", "halfway_and_drop"),
+    *("leapfrog_and_drop", "elo", "point_exchange", "club_points"),
+)
+LEAPFROG, LEAPFROG_AND_STEP, CHALLENGER_LEAPFROG, SWAP, HALFWAY, HALFWAY_AND_DROP = range(6)
+LEAPFROG_AND_DROP, ELO, POINT_EXCHANGE, CLUB_POINTS = range(6, 10)
+
+# What to do at a published table. OPEN_AT also removes the players whom it leaves out.
+SKIP, COMPARE, RESUME_IF_FULL, OPEN_AT = range(4)
+
+# Places in `State.cursor`.
+LADDER, OPENED, STEP, NOW, MIDNIGHT, MOVES, DELINQUENCIES, DEFENSES, OPPONENTS, OLDEST_ACTIVITY, MARK = range(11)
+CURSOR_SIZE = 11
+
+
+class Rules(NamedTuple):
+    """The settings that the kernel needs. Durations are microseconds, and 0 turns a limit off."""
+
+    movement: int
+    climb_up: bool
+    drop_least: int
+    drop_per_ten: int
+    beaten_lower_drops: bool
+    ranked_on_first_win: bool
+    draw_is_upset: bool
+    draw_moves_below: bool
+    timeout_removes: bool
+    timeout_voids: bool
+    rated: bool
+    sorted_by_rating: bool
+    start: float
+    k: float
+    elo_scale: float
+    round_elo: bool
+    base_even: int
+    base_divisor: int
+    base_least: int
+    base_most: int
+    bonus_pivot: int
+    bonus_divisor: int
+    halves_to_even: bool
+    draw_divisor: int
+    draw_most: int
+    newcomer_games: int
+    newcomer_points: int
+    newcomer_winner_only: bool
+    win_points: float
+    draw_points: float
+    counts_open_games: bool
+    rematch_wait: int
+    rematch_top: int
+    inactivity: int
+    defenses: int
+    defense_window: int
+    defense_top: int
+    defense_grace: int
+    defense_nearest: int
+    defense_farthest: int
+    distinct_defenses: bool
+    opponents_per_game: int
+    demotion: int
+    finds_adjacent: bool
+    decline_forfeits: bool
+    thresholds: Ints  # a user's drop table or base table
+    amounts: Ints
+    midnights: Ints  # ends with FOREVER
+
+
+class Script(NamedTuple):
+    """The log, in replay order. A `*_from` array gives each owner's slice of the arrays after it."""
+
+    first_step: Ints  # by ladder
+    stop_step: Ints
+    opens_at: Ints
+    clock_start: Ints
+    clock_end: Ints
+    opening_from: Ints
+    opening_player: Ints
+    opening_enters: Ints
+    opening_rating: Floats  # NaN if not given
+    opening_games: Ints
+    step_kind: Ints
+    step_row: Ints
+    step_at: Ints
+    event_player: Ints
+    event_rung: Ints
+    outcome: Ints  # by game
+    flags: Ints
+    challenging_team: Ints
+    started_at: Ints
+    seats_from: Ints
+    seat_player: Ints
+    seat_team: Ints  # 0 is player1's side, or the best placed
+    meetings_from: Ints  # a meeting is two opposing seats of a game
+    meeting_game: Ints
+    meeting_seat: Ints
+    meeting_other_seat: Ints
+    meeting_before: Ints  # the same two players' previous one
+    challenger: Ints  # by challenge
+    defender: Ints
+    forfeit_game: Ints
+    absences_from: Ints  # by player
+    absence_ladder: Ints
+    absence_start: Ints
+    absence_end: Ints
+    table_action: Ints  # by published table
+    table_tolerance: Floats
+    listed_from: Ints
+    listed_player: Ints
+    listed_rung: Ints
+    listed_rating: Floats
+
+
+class Rungs(NamedTuple):
+    """See `rungs.py`."""
+
+    player_in: Ints  # by slot
+    slot_of: Ints  # by player
+    turn: Ints  # by block
+    size: Ints  # one number: the players on the ladder
+    block_bits: int
+
+
+class State(NamedTuple):
+    """What is known of each player on the ladder being replayed."""
+
+    cursor: Ints
+    known_on: Ints  # the ladder that the values below belong to
+    rating: Floats
+    played: Ints
+    active_at: Ints
+    open_games: Ints
+    open_challenges: Ints
+    open_defenses: Ints
+    top_streak: Ints
+    top_midnight: Ints
+    last_defense: Ints  # the head of a list, newest first, in the three arrays below
+    defense_before: Ints
+    defense_opponent: Ints
+    defense_at: Ints
+    mark: Ints  # for counting distinct players
+
+
+class Ledger(NamedTuple):
+    """One row per direct move. Rung 0 is off the ladder."""
+
+    at: Ints
+    player: Ints
+    source: Ints
+    target: Ints
+    cause: Ints
+    game: Ints
+
+
+class Delinquencies(NamedTuple):
+    at: Ints
+    step: Ints
+    player: Ints
+    rung: Ints
+    target: Ints
+    defenses: Ints
+    quota: Ints
+
+
+class Record(NamedTuple):
+    """What the replay notes beside the ledger."""
+
+    first_move: Ints  # by ladder
+    status: Ints  # by game
+    end_step: Ints
+    ladder_size: Ints
+    challenger_open: Ints
+    defender_open: Ints
+    rematch_of: Ints  # 0 for none, otherwise the game plus one
+    base: Floats
+    bonus: Floats
+    rung_at_start: Ints  # by seat
+    rung_at_end: Ints
+    rating_before: Floats
+    rating_after: Floats
+    newcomer: Ints
+    challenge_status: Ints  # by challenge
+    challenger_rung: Ints
+    defender_rung: Ints
+    omitted: Ints  # by published table: players on the ladder whom it does not list
+    resumed: Ints
+    replayed_rung: Ints  # by listed player
+    replayed_rating: Floats
+
+
+class Machine(NamedTuple):
+    rules: Rules
+    script: Script
+    rungs: Rungs
+    state: State
+    ledger: Ledger
+    delinquencies: Delinquencies
+    record: Record

@@ -1,0 +1,85 @@
+"""Entering, moving and removing players. Every change of rung passes through here into the ledger."""
+
+from ladder_audit.engine.kernel.machine import (
+    BY_RATING,
+    ELO,
+    LADDER,
+    MOVES,
+    NEVER,
+    NOW,
+    OLDEST_ACTIVITY,
+    Machine,
+)
+from ladder_audit.engine.kernel.rungs import move, player_at, rank_of
+
+
+def meet(m: Machine, player: int) -> None:
+    """Forget what another ladder left in this player's state."""
+    state = m.state
+    if state.known_on[player] != state.cursor[LADDER]:
+        state.known_on[player] = state.cursor[LADDER]
+        state.rating[player] = m.rules.start
+        state.active_at[player] = NEVER
+        state.played[player] = state.top_streak[player] = 0
+        state.open_games[player] = state.open_challenges[player] = state.open_defenses[player] = 0
+        state.last_defense[player] = state.top_midnight[player] = -1
+
+
+def record_move(m: Machine, player: int, source: int, target: int, cause: int, game: int) -> None:
+    row, ledger = m.state.cursor[MOVES], m.ledger
+    ledger.at[row] = m.state.cursor[NOW]
+    ledger.player[row], ledger.source[row], ledger.target[row] = player, source, target
+    ledger.cause[row], ledger.game[row] = cause, game
+    m.state.cursor[MOVES] = row + 1
+    move(m.rungs, player, source, target)
+
+
+def move_to(m: Machine, player: int, target: int, cause: int, game: int) -> None:
+    source, target = rank_of(m.rungs, player), max(1, min(target, m.rungs.size[0]))
+    if source != target:
+        record_move(m, player, source, target, cause, game)
+
+
+def enter(m: Machine, player: int, cause: int, game: int) -> None:
+    """Put a player at the bottom, unless they are on the ladder."""
+    if m.rungs.slot_of[player] < 0:
+        meet(m, player)
+        cursor = m.state.cursor
+        m.state.active_at[player] = cursor[NOW]
+        cursor[OLDEST_ACTIVITY] = min(cursor[OLDEST_ACTIVITY], cursor[NOW])
+        record_move(m, player, 0, m.rungs.size[0] + 1, cause, game)
+        set_rating(m, player, m.state.rating[player], game)
+
+
+def remove(m: Machine, player: int, cause: int, game: int) -> None:
+    if m.rungs.slot_of[player] >= 0:
+        record_move(m, player, rank_of(m.rungs, player), 0, cause, game)
+
+
+def moves_by_rung(m: Machine) -> bool:
+    return m.rules.movement < ELO
+
+
+def set_rating(m: Machine, player: int, rating: float, game: int) -> None:
+    if m.rules.sorted_by_rating and m.rungs.slot_of[player] >= 0:
+        rung = rank_of(m.rungs, player)
+        move_to(m, player, _rated_above(m, rating, rung) + 1, BY_RATING, game)
+    m.state.rating[player] = rating
+
+
+def standing(m: Machine, player: int) -> int:
+    """The rung that limits are judged on. Equal ratings share one."""
+    rung = rank_of(m.rungs, player)
+    return _rated_above(m, m.state.rating[player], rung) + 1 if rung and m.rules.sorted_by_rating else rung
+
+
+def _rated_above(m: Machine, rating: float, own_rung: int) -> int:
+    """How many others are rated higher, by bisection."""
+    low, high = 0, m.rungs.size[0] - 1
+    while low < high:
+        middle = (low + high + 1) // 2
+        if m.state.rating[player_at(m.rungs, middle + (middle >= own_rung))] > rating:
+            low = middle
+        else:
+            high = middle - 1
+    return low

@@ -1,0 +1,77 @@
+"""What a result does to ratings."""
+
+import math
+
+from ladder_audit.engine.kernel.machine import CLUB_POINTS, DRAWN, POINT_EXCHANGE, Machine, Rules
+from ladder_audit.engine.kernel.movement import look_up
+from ladder_audit.engine.kernel.players import set_rating
+
+_LN_10 = math.log(10)
+
+
+def apply_ratings(m: Machine, game: int) -> None:
+    """The winning side plays each other side, and a side's rating is its mean. With three sides, each is half a game."""
+    script, record, rules = m.script, m.record, m.rules
+    first, stop = script.seats_from[game], script.seats_from[game + 1]
+    drawn = script.outcome[game] == DRAWN
+    team = 0 if drawn else script.outcome[game]
+    teams = 0
+    for seat in range(first, stop):
+        record.rating_before[seat] = record.rating_after[seat] = m.state.rating[script.seat_player[seat]]
+        teams = max(teams, script.seat_team[seat] + 1)
+    own = _mean(m, game, team)
+    for other in range(teams):
+        if other != team and rules.movement != CLUB_POINTS:
+            gain = _gain(m, game, own - _mean(m, game, other), drawn) / (teams - 1)
+            for seat in range(first, stop):
+                if script.seat_team[seat] == team:
+                    record.rating_after[seat] += gain
+                elif script.seat_team[seat] == other:
+                    record.rating_after[seat] -= gain
+    for seat in range(first, stop):
+        player, won = script.seat_player[seat], not drawn and script.seat_team[seat] == team
+        if rules.movement == CLUB_POINTS:
+            record.rating_after[seat] += rules.draw_points if drawn else rules.win_points * won
+        elif m.state.played[player] < rules.newcomer_games and (won or not rules.newcomer_winner_only):
+            record.newcomer[seat] = rules.newcomer_points
+            record.rating_after[seat] += rules.newcomer_points
+        m.state.played[player] += 1
+        set_rating(m, player, record.rating_after[seat], game)
+
+
+def _mean(m: Machine, game: int, team: int) -> float:
+    total, players = 0.0, 0
+    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
+        if m.script.seat_team[seat] == team:
+            total += m.record.rating_before[seat]
+            players += 1
+    return total / players
+
+
+def _gain(m: Machine, game: int, lead: float, drawn: bool) -> float:
+    """What the winner, or in a draw the first side, takes from the other."""
+    rules = m.rules
+    if rules.movement != POINT_EXCHANGE:
+        expected = 1 / (1 + math.exp(min(-lead * _LN_10 / rules.elo_scale, 700.0)))
+        change = rules.k * ((0.5 if drawn else 1.0) - expected)
+        return _rounded(rules, change) if rules.round_elo else change
+    if drawn:
+        base = math.copysign(min(math.floor(abs(lead) / rules.draw_divisor), rules.draw_most), -lead) + 0.0
+        m.record.base[game] = base
+        return base
+    if len(rules.thresholds):
+        base = float(look_up(rules, lead))
+    else:
+        base = _rounded(rules, (rules.base_even * rules.base_divisor - lead) / rules.base_divisor)
+        base = min(max(base, float(rules.base_least)), float(rules.base_most))
+    # The bonus can be negative, but never so far that the winner pays.
+    bonus = max(_rounded(rules, (rules.bonus_pivot - lead) / rules.bonus_divisor), -base)
+    m.record.base[game], m.record.bonus[game] = base, bonus
+    return base + bonus
+
+
+def _rounded(rules: Rules, value: float) -> float:
+    whole = math.floor(abs(value) + 0.5)
+    if rules.halves_to_even and whole - abs(value) == 0.5:
+        whole -= whole % 2
+    return float(whole if value >= 0 else -whole)

@@ -1,0 +1,129 @@
+"""The main loop."""
+
+import math
+
+from ladder_audit.engine.kernel.challenges import judge_challenge
+from ladder_audit.engine.kernel.daily import daily_check
+from ladder_audit.engine.kernel.games import end_game, start_game
+from ladder_audit.engine.kernel.machine import (
+    ANSWER,
+    BY_ADMIN,
+    BY_JOIN,
+    BY_LEAVE,
+    BY_OPENING,
+    BY_VACATION,
+    COMPULSORY,
+    DELINQUENCIES,
+    END,
+    ENDED,
+    FOREVER,
+    ISSUE,
+    JOIN,
+    LADDER,
+    LEAVE,
+    MIDNIGHT,
+    MOVE_TO,
+    MOVES,
+    NOW,
+    OLDEST_ACTIVITY,
+    OPENED,
+    OPPONENTS,
+    PLAY,
+    SKIP,
+    START,
+    STARTED,
+    STEP,
+    TABLE,
+    Machine,
+)
+from ladder_audit.engine.kernel.players import enter, meet, move_to, moves_by_rung, remove
+from ladder_audit.engine.kernel.published import meet_table
+from ladder_audit.engine.kernel.rungs import clear
+
+
+def room_needed(players: int) -> int:
+    """More ledger rows than any one step can write."""
+    return 4 * players + 8
+
+
+def run(m: Machine, stop_ladder: int, budget: int) -> None:
+    """Replay up to `stop_ladder`. Returns early, and can be called again, when the budget or the room runs out."""
+    script, cursor = m.script, m.state.cursor
+    room = room_needed(len(m.state.known_on))
+    most_moves, most_delinquencies = len(m.ledger.at) - room, len(m.delinquencies.at) - room
+    while cursor[LADDER] < stop_ladder and budget > 0:
+        if cursor[MOVES] > most_moves or cursor[DELINQUENCIES] > most_delinquencies:
+            return
+        ladder, step = cursor[LADDER], cursor[STEP]
+        budget -= 1
+        if not cursor[OPENED]:
+            _open_ladder(m, ladder)
+            continue
+        more_steps = step < script.stop_step[ladder]
+        until = min(script.step_at[step], script.clock_end[ladder]) if more_steps else script.clock_end[ladder]
+        if m.rules.midnights[cursor[MIDNIGHT]] <= until:
+            cursor[NOW] = m.rules.midnights[cursor[MIDNIGHT]]
+            daily_check(m)
+            cursor[MIDNIGHT] += 1
+            budget -= m.rungs.size[0] // 16
+        elif more_steps:
+            cursor[NOW] = script.step_at[step]
+            _take_step(m, script.step_kind[step], script.step_row[step])
+            cursor[STEP] = step + 1
+        else:
+            clear(m.rungs)
+            cursor[LADDER], cursor[OPENED] = ladder + 1, 0
+            m.record.first_move[ladder + 1] = cursor[MOVES]
+
+
+def _open_ladder(m: Machine, ladder: int) -> None:
+    script, state, cursor = m.script, m.state, m.state.cursor
+    cursor[OPENED], cursor[STEP], cursor[NOW] = 1, script.first_step[ladder], script.opens_at[ladder]
+    cursor[OPPONENTS] = cursor[OLDEST_ACTIVITY] = FOREVER
+    low, high = 0, len(m.rules.midnights) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if m.rules.midnights[middle] > script.clock_start[ladder] else (middle + 1, high)
+    cursor[MIDNIGHT] = low
+    for row in range(script.opening_from[ladder], script.opening_from[ladder + 1]):
+        player = script.opening_player[row]
+        meet(m, player)
+        state.played[player] = script.opening_games[row]
+        if not math.isnan(script.opening_rating[row]):
+            state.rating[player] = script.opening_rating[row]
+        if script.opening_enters[row]:
+            enter(m, player, BY_OPENING, -1)
+            state.active_at[player] = script.clock_start[ladder]
+
+
+def _take_step(m: Machine, kind: int, row: int) -> None:
+    if kind == ANSWER:
+        # A refusal's forfeit happens now, even if the log has it as a game at a later time.
+        if not (m.rules.decline_forfeits and m.record.challenge_status[row] & COMPULSORY):
+            return
+        kind, row = PLAY, m.script.forfeit_game[row]
+    if kind == START or kind == END or kind == PLAY:
+        if kind != END and not m.record.status[row] & STARTED:
+            start_game(m, row)
+        if kind != START and not m.record.status[row] & ENDED:
+            end_game(m, row)
+    elif kind == ISSUE:
+        judge_challenge(m, row)
+    elif kind == TABLE:
+        if m.script.table_action[row] != SKIP:
+            meet_table(m, row)
+    else:
+        _apply_event(m, kind, row)
+
+
+def _apply_event(m: Machine, kind: int, event: int) -> None:
+    player = m.script.event_player[event]
+    if kind == JOIN:
+        if not m.rules.ranked_on_first_win:
+            enter(m, player, BY_JOIN, -1)
+    elif kind == MOVE_TO:
+        enter(m, player, BY_ADMIN, -1)
+        if moves_by_rung(m):
+            move_to(m, player, m.script.event_rung[event], BY_ADMIN, -1)
+    else:
+        remove(m, player, BY_LEAVE if kind == LEAVE else BY_VACATION, -1)

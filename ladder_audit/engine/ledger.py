@@ -1,0 +1,64 @@
+"""The move ledger, and the past as it is read back from it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, frozen
+from ladder_audit.engine.kernel import queries
+from ladder_audit.engine.kernel.machine import Ledger
+from ladder_audit.engine.timeline import search_within
+
+
+class Checkpoint(NamedTuple):
+    ladder: int
+    moves: int
+    order: Array
+
+
+@dataclass
+class MoveLedger:
+    rows: Ledger
+    first_move: Array  # by ladder, and one more for the end
+    checkpoints: list[Checkpoint]
+    players: int
+
+    def moves_until(self, ladders: Array, moments: Array) -> Array:
+        return search_within(np.asarray(self.rows.at), self.first_move[ladders], self.first_move[ladders + 1], moments)
+
+    def orders(self, ladders: Array, moment: int) -> tuple[Array, Array]:
+        """Each ladder's players at a time, top first and one ladder after another; and how many each has."""
+        first, stop = self.first_move[ladders].copy(), self.moves_until(ladders, np.array(moment))
+        saved = [np.zeros(0, np.int32)] * len(ladders)
+        places = {ladder: place for place, ladder in enumerate(ladders.tolist())}
+        for ladder, moves, order in self.checkpoints:
+            if ladder in places and moves <= stop[places[ladder]]:
+                first[places[ladder]], saved[places[ladder]] = moves, order
+        saved_from = np.cumsum([0, *map(len, saved)])
+        work = int(saved_from[-1] + (stop - first).sum())
+        order, sizes = blank(work), blank(len(ladders))
+        given = map(frozen, (np.concatenate(saved), saved_from, first, stop))
+        call(queries.orders, self._cost(work), self.rows, empty_rungs(self.players), *given, order, sizes)
+        return np.asarray(order)[: sum(sizes)], np.asarray(sizes)
+
+    def rungs_at(self, ladders: Array, players: Array, moments: Array) -> tuple[Array, Array]:
+        """Each player's rung at a time (0 if off the ladder), and the size of their ladder."""
+        first, stop = self.first_move[ladders], self.moves_until(ladders, moments)
+        order = np.lexsort((stop, first))
+        rungs, sizes = blank(len(order)), blank(len(order))
+        given = (frozen(array[order]) for array in (first, stop, players))
+        work = self._cost(len(order) and len(self.rows.at))
+        call(queries.rungs_after, work, self.rows, empty_rungs(self.players), *given, rungs, sizes)
+        back = np.argsort(order)
+        return np.asarray(rungs)[back], np.asarray(sizes)[back]
+
+    def follow(self, ladder: int, player: int) -> tuple[Array, Array]:
+        """The ledger rows that changed a player's rung, and the rung after each."""
+        first, stop = int(self.first_move[ladder]), int(self.first_move[ladder + 1])
+        rows, rungs = blank(stop - first), blank(stop - first)
+        changes = call(queries.follow, (stop - first) // 8, self.rows, player, first, stop, rows, rungs)
+        return np.array(rows[:changes]), np.array(rungs[:changes])
+
+    def _cost(self, moves: int) -> int:
+        return moves * (1 + int(self.players**0.5) // 25) // 3

@@ -1,0 +1,121 @@
+"""Everything that one replay is given: the log, the rules, the cut-off, and any changes to try."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine import vacations
+from ladder_audit.engine.arrays import Array, numbers
+from ladder_audit.engine.kernel.machine import COMPARE, FOREVER, NEVER, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
+from ladder_audit.engine.opening import opening
+from ladder_audit.engine.timeline import Timeline, clocks, timeline
+from ladder_audit.errors import LadderError
+from ladder_audit.log import Log
+from ladder_audit.log.ids import with_game
+from ladder_audit.rules import RuleSet
+from ladder_audit.rules.per_ladder import LadderRules
+from ladder_audit.text import iso
+
+
+def microseconds(moment: datetime | timedelta | None) -> int:
+    return int(pl.Series([moment]).to_physical()[0] or 0)
+
+
+@dataclass(frozen=True)
+class Plan:
+    log: Log
+    rule_set: RuleSet
+    as_of: datetime | None = None
+    restated: bool = False
+    complete: bool = False
+    opens_between: tuple[datetime, datetime] | None = None  # when the table to open from was published
+    resumes: bool = False  # from each full published table, as an audit does
+    allowed_rematches: frozenset[int] = field(default_factory=frozenset)  # games to count despite the limit
+
+    @cached_property
+    def rules(self) -> LadderRules:
+        return LadderRules(self.log, self.rule_set)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        steps = timeline(self.log)
+        if not (
+            steps.timed
+            and self.rules.any(lambda settings: settings.over_quota == "removed" and settings.vacation_quota)
+        ):
+            return steps
+        quota = self.rules.value(lambda s: s.vacation_quota if s.over_quota == "removed" else None, pl.Duration("us"))
+        window = self.rules.value(lambda settings: settings.vacation_window)
+        over = vacations.over_quota(vacations.merged(self.vacation_rows), quota, window)
+        return steps.with_removals(over.select("ladder", "player", at="reached"))
+
+    @cached_property
+    def clock_end(self) -> Array:
+        start, end = clocks(self.log)
+        return np.where(start < FOREVER, microseconds(self.as_of), NEVER) if self.as_of else end
+
+    @cached_property
+    def vacation_rows(self) -> pl.DataFrame:
+        return vacations.vacation_rows(
+            self.log, self.as_of, self.clock_end if timeline(self.log).timed else np.full(len(self.log.ladders), NEVER)
+        )
+
+    @cached_property
+    def stop_step(self) -> Array:
+        steps, ladders = self.timeline, np.arange(len(self.log.ladders))
+        return (
+            steps.steps_until(ladders, np.array(microseconds(self.as_of))) if self.as_of else steps.ladder_from[1:]
+        ).astype(np.int32)
+
+    @cached_property
+    def opening(self) -> pl.DataFrame:
+        return opening(self.log, self.rules, clocks(self.log)[0])
+
+    @cached_property
+    def corrections(self) -> pl.DataFrame:
+        """Those that apply, in the order that they were made, each with its `game`."""
+        rows = self.log.scan("corrections")
+        if self.as_of and not self.restated:
+            rows = rows.filter((pl.col("at") <= self.as_of).fill_null(True))
+        made = rows.sort("at", "seq", maintain_order=True).collect()
+        return with_game(made, self.log.games if made.height else self.log.games.clear()).drop_nulls("game")
+
+    @cached_property
+    def outcomes(self) -> Array:
+        """Each game's result after forfeits by leaving, and then corrections."""
+        outcomes = numbers(self.timeline.fixtures.games["result"], np.int8).copy()
+        left = numbers(self.timeline.forfeits["game"])
+        outcomes[left] = np.where(outcomes[left] == VOIDED, VOIDED, 1 - numbers(self.timeline.forfeits["loser"]))
+        latest = self.corrections.unique("game", keep="last")
+        outcomes[numbers(latest["game"])] = numbers(latest["result"])
+        return outcomes
+
+    @cached_property
+    def tables(self) -> pl.DataFrame:
+        """Each published table, with its rounding `tolerance` and the `action` to take at it."""
+        ranked_by = self.rules.value(lambda settings: settings.ranked_by)
+        rank, rating = pl.col("rank"), pl.col("rating")
+        digits = pl.coalesce(*(pl.when(((rating.round(n) - rating).abs() < 1e-9).all()).then(n) for n in range(6)), 6)
+        tables = self.timeline.listed.group_by("table", "ladder", "at", maintain_order=True).agg(
+            size=pl.len(),
+            tolerance=pl.lit(0.1).pow(digits) - 1e-9,
+            from_the_top=(rank == pl.int_range(1, pl.len() + 1)).fill_null(False).all(),
+            all_rated=rating.is_not_null().all(),
+        )
+        usable = (
+            pl.when(ranked_by == "rung").then("from_the_top").otherwise((ranked_by == "rating") & pl.col("all_rated"))
+        )
+        action = pl.when(usable).then(RESUME_IF_FULL).otherwise(COMPARE) if self.resumes else pl.lit(SKIP)
+        if self.opens_between:
+            earliest, latest = self.opens_between
+            candidate = pl.when(usable & pl.col("at").is_between(earliest, latest)).then("at")
+            opens = (pl.col("at") == candidate.max().over("ladder")).fill_null(False)
+            if not tables.select(opens.any()).item():
+                near = tables.filter(usable).drop_nulls("at").sort((pl.col("at") - latest).abs())["at"].head(3).sort()
+                remedy = f"The nearest are at {', '.join(map(iso, near))}." if len(near) else "Add a standings table."
+                raise LadderError(f"--from: no full table of rungs or ratings was published at {iso(latest)}. {remedy}")
+            action = pl.when(opens).then(OPEN_AT).otherwise(action)
+        return tables.with_columns(action=action.cast(pl.Int8))

@@ -1,0 +1,125 @@
+"""Driving the kernel in chunks, between which Ctrl-C is heard, buffers grow and checkpoints are taken."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
+from ladder_audit.engine.kernel import machine, steps
+from ladder_audit.engine.kernel.machine import Delinquencies, Ledger, Machine, Record, Rungs, Script, State
+from ladder_audit.engine.ledger import Checkpoint, MoveLedger
+from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.script import kernel_rules, script
+
+CHUNK = 250_000
+_Table = TypeVar("_Table", Ledger, Delinquencies)
+_DAY = 86_400 * 10**6
+
+
+@dataclass
+class Run:
+    """What the kernel produced."""
+
+    script: Script
+    ledger: MoveLedger
+    delinquencies: Delinquencies
+    record: Record
+
+
+def run(plan: Plan) -> Run:
+    given = script(plan)
+    players, games = len(plan.log._roster.keys), len(given.outcome)
+    room = steps.room_needed(players)
+    rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
+    # Variants that differ only in what the checks read need no call of their own.
+    keys = [tuple(bytes(value) if isinstance(value, memoryview) else value for value in one) for one in rules]
+    seats = np.diff(given.seats_from).astype(np.int64) if any(one.defenses for one in rules) else np.zeros(0, np.int64)
+    m = Machine(
+        rules[0],
+        given,
+        empty_rungs(players),
+        _state(players, defenses=int((seats * (seats - 1) // 2).sum())),
+        Ledger(
+            *(blank(games + 2 * room, dtype) for dtype in (np.int64, np.int32, np.int32, np.int32, np.int8, np.int32))
+        ),
+        Delinquencies(blank(2 * room, np.int64), *(blank(2 * room) for _ in Delinquencies._fields[1:])),
+        _record(given),
+    )
+    cursor, checkpoints, stop = m.state.cursor, [], 0
+    work = _work(given, players, daily=any(len(one.midnights) > 1 for one in rules))
+    for variant, ladders in groupby(plan.rules.variant_of, lambda variant: keys.index(keys[variant])):
+        stop += len(list(ladders))
+        while cursor[machine.LADDER] < stop:
+            m = m._replace(
+                rules=rules[variant],
+                ledger=_with_room(m.ledger, cursor[machine.MOVES], room),
+                delinquencies=_with_room(m.delinquencies, cursor[machine.DELINQUENCIES], room),
+            )
+            call(steps.run, work, m, stop, max(CHUNK, m.rungs.size[0]))
+            if cursor[machine.OPENED]:
+                checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], _order(m.rungs)))
+    ledger = MoveLedger(_head(m.ledger, cursor[machine.MOVES]), np.asarray(m.record.first_move), checkpoints, players)
+    return Run(given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
+
+
+def _work(given: Script, players: int, *, daily: bool) -> int:
+    """In plain Python, a step costs more on a longer ladder, and so does each midnight."""
+    ladders = len(given.first_step)
+    size = players // ladders + 1
+    work = (len(given.step_at) + len(given.listed_player)) * (1 + int(size**0.5) // 25)
+    if daily:
+        spans = np.maximum(np.asarray(given.clock_end) // _DAY - np.asarray(given.clock_start) // _DAY, 0)
+        work += int(spans.sum()) * min(size, 300) // 8
+    return work
+
+
+def _state(players: int, defenses: int) -> State:
+    types: dict[str, Any] = {"rating": np.float64, "active_at": np.int64, "mark": np.int64}
+    buffers = {name: blank(players, types.get(name, np.int32)) for name in State._fields}
+    return State(**buffers)._replace(
+        cursor=blank(machine.CURSOR_SIZE, np.int64),
+        known_on=blank(players, value=-1),
+        defense_before=blank(defenses),
+        defense_opponent=blank(defenses),
+        defense_at=blank(defenses, np.int64),
+    )
+
+
+def _record(given: Script) -> Record:
+    games, seats, challenges = len(given.outcome), len(given.seat_player), len(given.challenger)
+    tables, listed = len(given.table_action), len(given.listed_player)
+    return Record(
+        first_move=blank(len(given.first_step) + 1, np.int64),
+        status=blank(games, np.int8),
+        **{
+            name: blank(games) for name in ("end_step", "ladder_size", "challenger_open", "defender_open", "rematch_of")
+        },
+        **{name: blank(games, np.float64) for name in ("base", "bonus")},
+        **{name: blank(seats) for name in ("rung_at_start", "rung_at_end", "newcomer")},
+        **{name: blank(seats, np.float64) for name in ("rating_before", "rating_after")},
+        **{name: blank(challenges) for name in ("challenge_status", "challenger_rung", "defender_rung")},
+        **{name: blank(tables) for name in ("omitted", "resumed")},
+        replayed_rung=blank(listed),
+        replayed_rating=blank(listed, np.float64),
+    )
+
+
+def _with_room(table: _Table, used: int, room: int) -> _Table:
+    if len(table.at) - used > room:
+        return table
+    grown = [blank(2 * len(buffer), np.asarray(buffer).dtype.type) for buffer in table]
+    for new, old in zip(grown, table, strict=True):
+        new[:used] = old[:used]
+    return type(table)(*grown)
+
+
+def _head(table: _Table, rows: int) -> _Table:
+    return type(table)(*(buffer[:rows] for buffer in table))
+
+
+def _order(rungs: Rungs) -> Array:
+    places, mask = np.arange(rungs.size[0]), (1 << rungs.block_bits) - 1
+    slots = (places & ~mask) | ((places + np.asarray(rungs.turn)[places >> rungs.block_bits]) & mask)
+    return np.asarray(rungs.player_in)[slots]

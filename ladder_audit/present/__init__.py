@@ -1,0 +1,1 @@
+"""What people see: charts, terminal text and data formats."""

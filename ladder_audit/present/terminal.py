@@ -1,0 +1,83 @@
+"""Results as plain text for people."""
+
+from collections.abc import Iterator
+from textwrap import fill
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks import Audit, Severity
+from ladder_audit.engine import History
+from ladder_audit.engine.cup_play import Cups
+from ladder_audit.present.tables import aligned
+
+_SHOWN = 5
+_WIDTH = 110
+
+
+def _wrapped(line: str, indent: str = "  ", hanging: str = "    ") -> str:
+    return fill(
+        text.printable(line),
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=hanging,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def _heading(what: str, history: History) -> str:
+    until = f", as of {history.until:%Y-%m-%d %H:%M} UTC" if history.until else ""
+    skipped = f" (INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped)" * history.incomplete
+    return text.printable(f"{what} under {history.rules.name}{until}{skipped}")
+
+
+def _assumptions(history: History) -> list[str]:
+    return ["", "Assumed", *(_wrapped(one, "  - ") for one in history.assumptions)] if history.assumptions else []
+
+
+def standings(history: History, table: pl.DataFrame) -> str:
+    table = table if len(history.log.ladders) > 1 else table.drop("ladder")
+    return "\n".join([_heading("Standings", history), "", aligned(table), *_assumptions(history)])
+
+
+def audit(result: Audit, *, show_all: bool = False) -> str:
+    lines = [_heading("Audit", result.history), *_findings(result, show_all)]
+    for status, title in (("partial", "Checked in part"), ("not_checked", "Not checked")):
+        rows = result.coverage.filter(pl.col("status") == status).group_by("reason", maintain_order=True).agg("check")
+        if rows.height:
+            lines += [
+                "",
+                title,
+                *(_wrapped(f"{', '.join(checks)}: {reason}", "  - ") for reason, checks in rows.rows()),
+            ]
+    if len(checked := result.coverage.filter(pl.col("status") == "checked")["check"]):
+        lines += ["", "Checked in full", _wrapped(", ".join(checked), hanging="  ")]
+    return "\n".join([*lines, *_assumptions(result.history), "", result.verdict])
+
+
+def _findings(result: Audit, show_all: bool) -> Iterator[str]:
+    several = len(result.history.log.ladders) > 1
+    for severity in Severity:
+        found = result.findings.filter(pl.col("severity") == severity.value).sort("check", maintain_order=True)
+        for (check,), group in found.partition_by("check", as_dict=True).items():
+            yield f"\n{severity.upper()}  {text.printable(check)} ({group.height:,})"
+            for row in (group if show_all else group.head(_SHOWN)).iter_rows(named=True):
+                when = f"{row['at']:%Y-%m-%d %H:%M}  " if row["at"] else ""
+                source = f" [{row['source_file']}:{row['source_line']}]" if row["source_file"] else ""
+                ladder = f"({row['ladder']}) " if several and row["ladder"] else ""
+                yield _wrapped(f"{ladder}{row['message']}{source}", f"  {when}", " " * (len(when) + 2))
+            if not show_all and group.height > _SHOWN:
+                yield f"  … and {group.height - _SHOWN:,} more (--all lists them)"
+
+
+def cups(result: Cups) -> str:
+    lines = []
+    for cup, form in result.fields.select("cup", "format").unique(maintain_order=True).rows():
+        own = pl.col("cup") == cup
+        table = result.tables.filter(own).join(
+            result.fields.select("player", ladder_place="place"), on="player", maintain_order="left"
+        )
+        schedule = result.schedule.filter(own).drop("cup")
+        lines += [text.printable(f"{cup} ({form})"), aligned(table.drop("cup"), "  "), "", aligned(schedule, "  "), ""]
+    return "\n".join(lines)

@@ -1,0 +1,81 @@
+"""Finding and reading presets and rule files."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.rules.ruleset import RuleSet, validated
+from ladder_audit.rules.settings import Settings
+
+Rules: TypeAlias = str | os.PathLike[str] | Mapping[str, object] | RuleSet
+_PRESETS = Path(__file__).parent / "presets"
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _PRESETS.glob("*.toml"))
+
+
+def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
+    """A preset by name, a TOML file, or a dict with a file's keys; with any `settings` changed.
+
+    >>> rule_set("itsyourturn", rechallenge_wait="7 days").settings.rechallenge_wait.days
+    7
+    """
+    if isinstance(rules, Mapping):
+        rules = _from_values(dict(rules), "custom", "the rules", Path(), ())
+    elif not isinstance(rules, RuleSet):
+        rules = _from_name(os.fspath(rules), Path(), ())
+    if not settings:
+        return rules
+    return replace(rules._changed(settings, "--set"), _overrides={**rules._overrides, **settings})
+
+
+def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
+    is_preset = name.lower() in preset_names()
+    path = _PRESETS / f"{name.lower()}.toml" if is_preset else folder / Path(name).expanduser()
+    if not path.is_file():
+        if path.suffix or len(Path(name).parts) > 1:
+            raise LadderError(
+                f"{path}: no such rule file. Check the path, or name a preset: {', '.join(preset_names())}."
+            )
+        raise unknown("rule set", name, preset_names())
+    if path.resolve() in extending:
+        raise LadderError(f"{path}: the rule files extend each other in a circle. Let one of them extend a preset.")
+    try:
+        data = path.read_bytes()
+        values = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise LadderError(
+            f'{path}: not a rule file that can be read: {error}. Write TOML in UTF-8, with text in quotes: key = "14 days".'
+        ) from error
+    return _from_values(values, path.stem, str(path), path.parent, (*extending, path.resolve()))
+
+
+def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
+    name, title, parent = str(values.pop("name", name)), values.pop("title", None), values.pop("extends", None)
+    assumed, notes = values.pop("assumed", []), values.pop("also_assumed", {})
+    if not isinstance(assumed, list) or not isinstance(notes, dict):
+        raise LadderError(
+            f"{place}: `assumed` is a list of settings, and `also_assumed` a table of sentences by setting."
+        )
+    for key in (*values, *map(str, assumed), *notes):
+        if key not in Settings.model_fields:
+            raise LadderError(
+                f"{place}: {unknown('setting', key, [*Settings.model_fields, 'extends', 'name', 'title'])}"
+            )
+    if parent is None:
+        base = RuleSet(name, "a club's own rules", validated(values, place))
+    else:
+        base = _from_name(str(parent), folder, extending)
+        base = replace(base._changed(values, place), title=f"based on {base.name}")
+    return replace(
+        base,
+        name=name,
+        title=str(title or base.title),
+        _assumed=base._assumed | set(assumed),
+        _also_assumed={**base._also_assumed, **{key: str(note) for key, note in notes.items()}},
+    )

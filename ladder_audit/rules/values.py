@@ -1,0 +1,64 @@
+"""How settings are written: durations with units, `off`, and step tables."""
+
+import re
+from datetime import timedelta
+from itertools import pairwise
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
+
+_SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+_PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+_LONGEST = timedelta(days=36_500)
+
+
+def _duration(value: object) -> timedelta:
+    written = str(value).strip().lower()
+    if isinstance(value, timedelta):
+        seconds = value.total_seconds()
+    elif written == "0" or re.fullmatch(f"(?:{_PART})+", written):
+        seconds = sum(float(number) * _SECONDS[unit[0]] for number, unit in re.findall(_PART, written))
+    else:
+        raise ValueError("write a duration with its unit, such as '14 days', '24h' or '15 minutes'")
+    if not 0 <= seconds <= _LONGEST.total_seconds():
+        raise ValueError("write a duration from 0 to 100 years")
+    return timedelta(seconds=seconds)
+
+
+def _pairs(value: object) -> object:
+    """A table may be given as `{1 = 1, 10 = 4}`, `[[1, 1], [10, 4]]`, `1:1, 10:4`, or values for 1, 2, 3 and so on."""
+    if isinstance(value, str):
+        numbers = [int(number) for number in re.findall(r"-?\d+", value)]
+        if re.search(r"[^-\d\s,;:=\[\]{}\"']", value):
+            raise ValueError("write whole numbers in pairs, such as {1 = 1, 4 = 2, 10 = 4}")
+        paired = re.search(r"[:=]|\[\s*\[", value)
+        value = list(zip(numbers[::2], numbers[1::2], strict=True)) if paired else numbers
+    if isinstance(value, dict):
+        return list(value.items())
+    if isinstance(value, list | tuple) and all(isinstance(item, int) for item in value):
+        return list(enumerate(value, 1))
+    return value
+
+
+def _in_order(pairs: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
+    pairs = tuple(sorted(pairs))
+    if not pairs or any(a[0] == b[0] for a, b in pairwise(pairs)):
+        raise ValueError("give at least one entry, and each threshold once")
+    if any(not 0 <= value < 10**9 or abs(threshold) >= 10**9 for threshold, value in pairs):
+        raise ValueError("use values from 0 up, and numbers below a billion")
+    return pairs
+
+
+def _names(value: object) -> object:
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+def is_off(value: object) -> bool:
+    """TOML has no null, so a limit is lifted with `off`, `none` or false."""
+    return value is None or value is False or (isinstance(value, str) and value.lower() in ("off", "none", "false"))
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+# Each value holds from its threshold up to the next one. The first also holds below its threshold.
+StepTable = Annotated[tuple[tuple[int, int], ...], BeforeValidator(_pairs), AfterValidator(_in_order)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]

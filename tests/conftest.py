@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from ladder_audit.cli import run
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `ladder-audit` in this process."""
+
+    def invoke(*arguments):
+        code = run([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def real_logs():
+    folder = Path(__file__).parents[2] / "shared" / "real_logs"
+    if not folder.is_dir():
+        pytest.skip("the real logs are other people's data, and are not in the repository")
+    return folder
