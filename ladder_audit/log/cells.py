@@ -117,7 +117,7 @@ class _DecimalMarks:
         self.doubtful = [cell for cell in cells if undecided and self._GROUPED.fullmatch(cell)]
 
     def read(self, cell: str) -> float | None:
-        cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)
+        cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=T]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)
         cell = cell.translate(_PLAIN_MARKS)
         if cell.endswith("½"):
             cell = f"{cell[:-1].strip()}.5"

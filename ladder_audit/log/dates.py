@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from ladder_audit.errors import LadderError
@@ -25,6 +25,7 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember decembre diciembre dicembre dezembro",
 )
+_SCATTERED = timedelta(days=5 * 365)
 _FILLER = re.compile(
     r"\b(mon|tue|wed|thu|fri|sat|sun|(mon|tues|wednes|thurs|fri|satur|sun)day|tues|thurs?|of|the|de)\b"
     r"|(?<=\d)(st|nd|rd|th|er)\b"
@@ -114,8 +115,8 @@ def possible_orders(dates: Iterable[dict[str | None, Day]]) -> list[str]:
     most = max(map(len, read.values()))
     best = {order: days for order, days in read.items() if len(days) == most}
     if YEAR_FIRST in best and len(best) > 1:
-        # 24/01/15 fits too, but is rare: it is a candidate only if the others scatter the dates over more time.
+        # 24/01/15 fits too, but is rare: it is a candidate only if the others scatter the dates over years.
         spans = {order: max(days) - min(days) for order, days in best.items()}
-        if spans.pop(YEAR_FIRST) >= min(spans.values()):
+        if max(spans.pop(YEAR_FIRST), _SCATTERED) >= min(spans.values()):
             del best[YEAR_FIRST]
     return list({tuple(days): order for order, days in reversed(best.items())}.values())[::-1]

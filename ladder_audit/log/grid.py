@@ -14,10 +14,11 @@ from ladder_audit.log.headers import SAMPLE_ROWS, Layout, MissingColumnsError
 from ladder_audit.log.vocabulary import TOTAL_WORDS, squeeze
 
 _TITLE_ROWS = 50
+_PLAY = ("player1", "player2", "result", "winner", "score1", "score2")
 _Recognize = Callable[[pl.DataFrame], Layout]
 
 
-def lay_out(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None) -> tuple[Sheet, Layout]:
+def lay_out(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None, *, seated: bool) -> tuple[Sheet, Layout]:
     """The sheet's data rows under their headers, and what each column holds. `names` are those of `--columns`."""
     sheet.check_limits()
     sheet = replace(sheet, notes=dict(sheet.notes), warnings=list(sheet.warnings))
@@ -31,7 +32,8 @@ def lay_out(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None) ->
             raise LadderError("it is empty. Export it again.")
         sheet = _under_names(sheet, top, recognize, names) if names else _under_header(sheet, top, recognize)
         sheet = _without_totals(_without_comments(sheet))
-    return sheet, recognize(sheet.cells)
+    layout = recognize(sheet.cells)
+    return sheet if sheet.has_header or seated else _without_stubs(sheet, layout), layout
 
 
 def _under_header(sheet: Sheet, top: list[list[str]], recognize: _Recognize) -> Sheet:
@@ -175,6 +177,24 @@ def _without_totals(sheet: Sheet) -> Sheet:
     return _skipping(sheet, _marked(sheet, [sheet.cells.height - 1] * is_total), "a row of totals")
 
 
+def _without_stubs(sheet: Sheet, layout: Layout) -> Sheet:
+    """Spreadsheet rows with one short cell and no game: `Week 2`, or numbers and dates filled in ahead."""
+    if layout.shape is None:
+        return sheet
+    rows = sheet.cells[layout.columns["player1"]].is_null()
+    if sheet.widths is not None:
+        rows &= sheet.widths >= sheet.named
+    if not rows.any():
+        return sheet
+    played = [layout.columns[name] for name in _PLAY if name in layout.columns]
+    only = pl.coalesce(pl.all())
+    stub = (pl.sum_horizontal(pl.all().is_not_null()) == 1) & pl.all_horizontal(pl.col(played).is_null())
+    stub &= only.str.contains(r"^[^,;|\t]{1,30}$")
+    # A date above games is theirs, so only those at the end can go.
+    stub &= ~only.str.contains(r"\d\D+\d|\d{5}") | stub.cum_min(reverse=True)
+    return _skipping(sheet, rows & sheet.cells.select(stub.fill_null(False)).to_series(), "holding no game")
+
+
 def _skipping(sheet: Sheet, rows: pl.Series, what: str) -> Sheet:
     if rows.any():
         sheet.warnings.append(f"{sheet.file} line {text.some(sheet.lines.filter(rows))}: skipped as {what}")
@@ -189,13 +209,17 @@ def _blank_rows(cells: pl.DataFrame) -> pl.Series:
     """Column by column, so that a large file costs one column's comparison."""
     blank = pl.repeat(True, cells.height, eager=True)
     for column in cells:
-        rows = blank.arg_true()
         if column.dtype != pl.String:
             blank &= column.is_null()
-        elif len(rows) > cells.height / 8:
-            blank &= column.str.strip_chars(SPACES).fill_null("") == ""
+        elif blank.sum() > cells.height / 8:
+            blank &= _is_blank(column)
         else:
-            blank = blank.scatter(rows, column.gather(rows).str.strip_chars(SPACES).fill_null("") == "")
+            blank = blank.scatter(rows := blank.arg_true(), _is_blank(column.gather(rows)))
         if not blank.any():
             break
     return blank
+
+
+def _is_blank(column: pl.Series) -> pl.Series:
+    cell = pl.first().str.strip_chars(SPACES).fill_null("")
+    return column.to_frame().lazy().select(cell == "").collect(engine="streaming").to_series()

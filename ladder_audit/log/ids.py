@@ -48,12 +48,18 @@ def _occurrences(games: pl.DataFrame, key: _Hashes, blank: pl.Series) -> pl.Seri
     """How many games like it precede each in its file. A stored game keeps its count, which may skip a bad row."""
     stored = games[OCCURRENCE].fill_null(0) if OCCURRENCE in games.columns else 0
     keyed = pl.DataFrame({"key": key, PART: games[PART], "blank": blank}).with_columns(stored=stored)
-    if keyed["key"].n_unique() == games.height:
+    if all_distinct(key):
         return keyed["stored"].cast(pl.UInt32)
     count = pl.int_range(pl.len()).over("key", PART, "blank")
     skipped = (pl.col("stored") - pl.col("count")).cum_max().over("key", PART, "blank")
     keyed = keyed.with_columns(count=count)
     return keyed.select(pl.col("count") + (skipped if keyed["stored"].sum() else 0)).to_series().cast(pl.UInt32)
+
+
+def all_distinct(hashes: _Hashes) -> bool:
+    """By sorting, which takes less time and memory than a hash table."""
+    ordered = np.sort(hashes)
+    return not (ordered[1:] == ordered[:-1]).any()
 
 
 def _digests(texts: pl.Series) -> _Hashes:

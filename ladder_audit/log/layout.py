@@ -175,7 +175,7 @@ def _holds_flags(headers: Headers, header: str) -> bool:
 
 def _is_serial(headers: Headers, header: str) -> bool:
     cells = as_text(headers.cells[header])
-    if cells.null_count() or not headers.filled(header).str.contains(r"\d$").all():
+    if cells.null_count() or not headers.filled(header).str.contains(r"^(?i:game |match |\D{0,2})\d+$").all():
         return False
     distinct = cells.n_unique()
     # A row that is repeated whole does not spoil it, so long as most rows differ.

@@ -91,7 +91,8 @@ class Loader:
         games = seating.apply_winners(tables["games"], problems)
         tables["games"] = games = with_game_ids(games, roster)
         if "seats" in tables:
-            tables["games"] = seating.apply_seats(games, tables["seats"], problems)
+            seats = merge_repeats("seats", tables["seats"], Problems())  # their faults are reported below
+            tables["games"] = seating.apply_seats(games, seats, problems)
         for name, frame in tables.items():
             validation.validate(name, frame, problems)
         validation.check_times_given(tables, problems)

@@ -96,8 +96,14 @@ class _Spellings:
     def __init__(self, tables: Tables, exact: bool) -> None:
         self.exact = exact
         categories = pl.Categories.random()
-        columns = list(self._columns(tables))
-        coded = {key: cells.cast(pl.Categorical(categories)) for key, cells in columns}
+        coded: dict[tuple[str, str], pl.Series] = {}
+        for (table, column), cells in self._columns(tables):
+            # Hashing names is the slowest step of a large load, and `white` or `challenger` often repeats a side.
+            if (table, "player1") in coded and cells.equals(tables[table]["player1"]):
+                coded[table, column] = coded[table, "player1"]
+            else:
+                as_codes = cells.to_frame().lazy().select(pl.all().cast(pl.Categorical(categories)))
+                coded[table, column] = as_codes.collect(engine="streaming").to_series()
         texts = categories.to_series()
         first_use = np.full(len(texts), np.iinfo(np.int64).max)
         start = 0

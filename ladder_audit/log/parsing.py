@@ -37,7 +37,7 @@ def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = Fa
     """A sheet's data rows and what each column holds, if it can be read as `table`."""
     names, mapping = options.columns if table == "games" else None, options.map_for(table)
     try:
-        return grid.lay_out(sheet, lambda body: recognize(table, body, mapping, seated=seated), names)
+        return grid.lay_out(sheet, lambda body: recognize(table, body, mapping, seated=seated), names, seated=seated)
     except LadderError as error:
         raise error if str(error).startswith(sheet.file) else LadderError(f"{sheet.file}: {error}") from None
 

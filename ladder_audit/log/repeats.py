@@ -6,7 +6,7 @@ A later row may fill blanks, and so complete what was open. One that disagrees i
 import polars as pl
 
 from ladder_audit.log import models
-from ladder_audit.log.ids import OCCURRENCE
+from ladder_audit.log.ids import OCCURRENCE, all_distinct
 from ladder_audit.log.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
 from ladder_audit.log.problems import PART, SOURCE, Problems
 
@@ -27,7 +27,7 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
         frame = frame.with_columns(_occurrence=pl.int_range(pl.len()).over(PART, *key))
         key.append("_occurrence")
     # Hashes are quick to count, and distinct hashes prove distinct keys.
-    if frame.select(key).hash_rows().n_unique() == frame.height:
+    if all_distinct(frame.select(key).hash_rows().to_numpy()):
         return frame.drop("_occurrence", strict=False)
     merged = frame.clear()
     for part in parts:

@@ -20,6 +20,8 @@ _WORDS = (
 _NUMBER = r"\d+(?:\.\d+)?|\.\d+"
 _HALF = re.compile(r"½|1/2|[.,]5")
 _SCORE = re.compile(rf"({_NUMBER})f?-({_NUMBER})f?")
+_HOW = "forfeit|default|walkover|time|timeout|resignation|checkmate|agreement|repetition|stalemate"
+_TOLD = re.compile(rf"([a-z]+(?: wins| won)?)[ ,(]+(?:(?:by |on )?(?:{_HOW})|\d+-\d+)\)?")  # W 3-1, lost on time
 _MONTHS = "jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz]"
 _DATE = re.compile(
     rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}( .*|t\d.*)?|\d+[-/. ]+({_MONTHS})[a-z.]*([-/. ]+\d+)?"
@@ -44,6 +46,8 @@ def read_result(cell: str, sides: dict[str, str]) -> str | None:
         return _SYMBOLS[text]
     if go := re.fullmatch(r"([bw])\+[\w.]*", text):  # Go's B+R and W+6.5
         return sides.get({"b": "black", "w": "white"}[go[1]])
+    if told := _TOLD.fullmatch(text):
+        text = told[1]
     word = squeeze(text)
     side = re.sub(r"(wins?|won)$|^(win|won)(by|for)?", "", word)
     if meaning := sides.get(word) or _WORDS.get(word) or sides.get(side):

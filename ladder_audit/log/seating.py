@@ -53,8 +53,10 @@ def teams(seats: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
 def apply_seats(games: pl.DataFrame, seats: pl.DataFrame, problems: Problems) -> pl.DataFrame:
     """`player1` and `player2` of a seated game are players of its two best-placed sides."""
     first, second = (pl.col("team") == team for team in (0, 1))
+    # Overlapping exports each have a row for the game, and all of those get the same seats.
+    distinct = games.unique(["ladder", "game_id"], keep="last", maintain_order=True)
     tables = (
-        teams(seats, games)
+        teams(seats, distinct)
         .group_by("game")
         .agg(
             _first=pl.col("player").filter(first).first(),
@@ -64,9 +66,8 @@ def apply_seats(games: pl.DataFrame, seats: pl.DataFrame, problems: Problems) ->
             _seats=pl.len(),
         )
     )
-    joined = games.with_row_index("_game").join(
-        tables, left_on="_game", right_on="game", how="left", maintain_order="left"
-    )
+    tables = tables.with_columns(distinct.select("ladder", "game_id")[tables["game"]]).drop("game")
+    joined = games.join(tables, on=["ladder", "game_id"], how="left", maintain_order="left")
     seated = pl.col("_seats").is_not_null()
     unfinished = (pl.col("result") == OPEN) | ((pl.col("_placed") == 0) & pl.col("ended_at").is_null())
     void = pl.col("result") == VOID

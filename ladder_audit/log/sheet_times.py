@@ -29,6 +29,11 @@ def parse_times(rows: SheetRows) -> list[pl.Series]:
         rows.report(name, times.faults, raw[name])
         rows.sheet.notes.setdefault("dates", order or column.spelling)
         found[name] = times.values
+        if name == "born":  # a two-digit year can land in the wrong century
+            born = pl.lit(times.values)
+            found[name] = pl.select(
+                born.dt.offset_by(pl.when(born.dt.year() >= 2040).then(pl.lit("-100y")).otherwise(pl.lit("0y")))
+            ).to_series()
         if times.precision.count():
             found[f"{name}_precision"] = times.precision
         if name == "ended_at" and "started_at" in found:

@@ -77,12 +77,12 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "defender": _DEFENDER,
         "home": _with_player("home", "host", "heim", "local"),
         "away": _with_player("away", "visitor", "visiting", "guest", "gast", "visitante"),
-        "player": words("player name team"),
-        "opponent": words("opponent versus vs against"),
+        "player": words("player name team your me"),
+        "opponent": words("opponent opponents versus vs against"),
         "red": _with_player("red"),
         "blue": _with_player("blue"),
         "winner": _with_player(
-            "winner", "winning", "wonby", "victor", "winner1", "winners0", "sieger", "gewinner", "ganador"
+            "winner", "winning", "wonby", "whowon", "victor", "winner1", "winners0", "sieger", "gewinner", "ganador"
         ),
         "loser": _with_player("loser", "losing", "looser", "defeated", "loser1", "losers0", "verlierer", "perdedor"),
         "partner1": (*words("partnera player1partner teammate1"), *_of_team(1, 2)),

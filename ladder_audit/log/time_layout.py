@@ -35,12 +35,22 @@ def find_game_times(headers: Headers) -> None:
         return
     if not end:
         _guess(headers, clock)
-    elif end == day and not start:
-        for other in headers.candidates(synonyms.ANY_TIME):
-            if other in headers.free() and _is_dated(headers, other):
-                headers.layout.warnings.append(
-                    f"games are dated by {end!r}. If they were played on {other!r}, pass --map 'ended_at={other}'"
-                )
+    elif not start:
+        _warn_of_rivals(headers, end, "ended_at" if end == day else "started_at")
+    zones = [header for header in headers.free() if squeeze(header) in ("tz", "timezone", "utcoffset")]
+    if zones and end and not headers.filled(end).str.contains(r"Z$|[-+]\d\d:\d\d$").any():
+        headers.layout.warnings.append(f"{zones[0]!r} is not applied: times without an offset are in --tz")
+
+
+def _warn_of_rivals(headers: Headers, chosen: str, name: str) -> None:
+    for other in (header for header in headers.candidates(synonyms.ANY_TIME) if header in headers.free()):
+        if _is_dated(headers, other):
+            advice = f"To use {other!r}, pass --map '{name}={other}'"
+        elif headers.filled(other).str.contains(r"^(1\d|2[0-3])[.]?[0-5]\d$").any():
+            advice = f"If {other!r} is the time of day, write it like 18:30"
+        else:
+            continue
+        headers.layout.warnings.append(f"games are dated by {chosen!r} alone. {advice}")
 
 
 def _guess(headers: Headers, clock: str | None) -> None:

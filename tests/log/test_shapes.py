@@ -35,6 +35,8 @@ THREE = [("ada", "bo", WIN), ("bo", "cy", LOSS), ("cy", "ada", DRAW)]
         "p1,p2,winner,status\nada,bo,ada,mate\nbo,cy,cy,resign\ncy,ada,,draw",
         "p1,p2,winner,draw\nada,bo,ada,\nbo,cy,cy,no\ncy,ada,,Draw",
         "p1_name,p1_id,p2_name,p2_id,winner_id\nada,1,bo,2,1\nbo,2,cy,3,3\ncy,3,ada,1,draw",
+        "p1,p2,result\nada,bo,W 3-1\nbo,cy,Lost on time\ncy,ada,Draw (agreement)",
+        "Your name,Opponent's name,Who won?\nada,bo,ada\nbo,cy,cy\ncy,ada,draw",
         "white,x,black\nada,1-0,bo\nbo,0-1,cy\ncy,½-½,ada",
     ],
 )

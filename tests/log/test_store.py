@@ -114,6 +114,16 @@ def test_a_conflict_is_reported_and_never_overwrites(tmp_path, store):
     assert (column(log, "result"), la.load(store).incomplete) == ([WIN, "*", "*"], True)
 
 
+def test_a_free_for_all_game_is_completed_by_its_seats(tmp_path):
+    store, game = tmp_path / "ladder.duckdb", "game_id,started_at,ended_at\ng1,2024-01-13,"
+    la.load(write_tables(tmp_path / "1", games=game, seats="game_id,player,place\ng1,a,\ng1,b,\ng1,c,"), into=store)
+    later = write_tables(
+        tmp_path / "2", games=f"{game}2024-01-14", seats="game_id,player,place\ng1,a,3\ng1,b,2\ng1,c,1"
+    )
+    for _ in range(2):
+        assert games(la.load(later, into=store)) == [("c", "b", WIN)]
+
+
 def test_a_file_named_after_a_table_adds_to_that_table(tmp_path, store):
     assert changes(store, write(tmp_path, "game_id,result\n1,0-1", "corrections.csv"))["corrections"] == (1, 0)
 

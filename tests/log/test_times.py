@@ -64,6 +64,18 @@ def test_ambiguous_dates_need_an_option_or_a_header_that_says(tmp_path):
     assert column(la.load(dated(tmp_path, "01/02/2024", header="Date (mm/dd/yyyy)")), "ended_at") == ["2024-01-02"]
 
 
+def test_two_digit_years(tmp_path):
+    assert column(la.load(dated(tmp_path, "15/03/23", "15/04/24")), "ended_at") == ["2023-03-15", "2024-04-15"]
+    assert "--date-format year-first" in refusal(dated(tmp_path, "24-01-13", "24-02-28"))
+    write(tmp_path, "player,born\na,3/25/55\nb,3/25/12", "players.csv")
+    dated(tmp_path, "2024-01-13")
+    assert column(la.load(tmp_path), "born", "players") == ["1955-03-25", "2012-03-25"]
+
+
+def test_a_pattern_overrules_what_looks_like_iso(tmp_path):
+    assert column(la.load(dated(tmp_path, "2024-03-04"), date_format="%Y-%d-%m"), "ended_at") == ["2024-04-03"]
+
+
 def test_precision_is_kept(tmp_path):
     log = la.load(dated(tmp_path, "1901.??.??", "1901.02.??", "1901.02.03", "1901.02.03 10:00"))
     assert column(log, "ended_at_precision") == ["year", "month", "day", None]
@@ -106,6 +118,9 @@ def test_a_lone_time_is_the_end(tmp_path, header):
 def test_a_second_or_unknown_column_of_dates_gets_a_warning(tmp_path):
     assert warned(la.load(dated(tmp_path, "2024-03-20 09:00;2024-03-19", header="Timestamp;Date")), "'ended_at=Date'")
     assert warned(la.load(dated(tmp_path, "2024-03-19", header="Evening")), "'ended_at=Evening'")
+    assert warned(la.load(dated(tmp_path, "2024-03-19;2024-03-20", header="Date;End date")), "'started_at=Date'")
+    assert warned(la.load(dated(tmp_path, "2024-03-19;1830", header="Date;Time")), "write it like 18:30")
+    assert warned(la.load(dated(tmp_path, "2024-03-19 18:30;CET", header="Date;Time zone")), "is not applied")
 
 
 def test_a_mistyped_year_gets_a_warning(tmp_path):
