@@ -11,6 +11,8 @@ from ladder_audit.log.loader import Loader
 from ladder_audit.log.sources import Source, TableSource
 from ladder_audit.log.store import load_into
 
+__all__ = ["Log", "load"]
+
 
 def load(
     source: Source | Sequence[Source],
@@ -53,7 +55,7 @@ def load(
     given = {
         "tz": tz,
         "map": map,
-        "columns": [name.strip() for name in columns.split(",")] if isinstance(columns, str) else columns,
+        "columns": columns,
         "sheet": sheet,
         "date_format": date_format,
         "encoding": encoding,

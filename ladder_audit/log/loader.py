@@ -14,7 +14,7 @@ from ladder_audit.log.formats.sheet import Sheet
 from ladder_audit.log.ids import with_game_ids
 from ladder_audit.log.ladders import resolve_ladders
 from ladder_audit.log.misspellings import suggest_aliases, warn_about_names
-from ladder_audit.log.names import resolve_names
+from ladder_audit.log.names import Roster, Tables, resolve_names
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.parsing import Reading, parse_sheet
 from ladder_audit.log.player_ids import names_for_ids
@@ -37,6 +37,8 @@ class Loader:
         self.options = ReadOptions(**given)
         self.problems = Problems()
         self.readings: list[Reading] = []
+        self.bad_cells = pl.DataFrame()
+        self.warnings: list[str] = []
         self.folder = common_folder(sources)
         self._parts: dict[str, list[pl.DataFrame]] = {}
         self._stores = stores
@@ -81,18 +83,46 @@ class Loader:
         return suggest_aliases(*self._named)
 
     def log(self) -> Log:
+        """Call this once. It leaves `bad_cells` and `warnings` filled in, even if it raises `BadRowsError`."""
+        tables = names_for_ids({name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts})
+        tables, ladder_dtype = resolve_ladders(tables, self.problems)
+        tables, roster = resolve_names(tables, self.problems, self.options.exact_names)
+        self._named = tables, roster
+        warn_about_names(tables, roster, self.problems)
+        tables = tables | {"games": self._completed_games(tables, roster)}
+        sound = self._validated(tables)
+        headers = {(part, name): header for part, r in enumerate(self.readings) for name, header in r.columns.items()}
+        self.bad_cells = self.problems.frame(headers)
+        self.warnings = [text.printable(warning) for warning in dict.fromkeys(self.problems.warnings)]
+        if self.bad_cells.height and not self.options.skip_bad_rows:
+            raise BadRowsError(self.bad_cells)
+        earlier = [still_rejected(store.rejected, sound, self._stored_parts) for store in self._stores]
+        if count := sum(rows.height for rows in earlier):
+            self.warnings.append(f"the store lacks {text.count(count, 'bad row')}, listed in its table `rejected`")
+        rejected = pl.concat([*earlier, rejected_rows(self.bad_cells, tables)]).unique(maintain_order=True)
+        skipped = f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete"
+        return Log(
+            {name: _finished(name, frame) for name, frame in sound.items()},
+            roster,
+            ladder_dtype,
+            tz=self.options.tz,
+            order=self.options.order,
+            rejected=rejected,
+            readings=self.readings,
+            warnings=[*self.warnings, skipped] if rejected.height else self.warnings,
+            folder=self.folder,
+        )
+
+    def _completed_games(self, tables: Tables, roster: Roster) -> pl.DataFrame:
+        games = with_game_ids(seating.apply_winners(tables["games"], self.problems), roster)
+        if "seats" not in tables:
+            return games
+        seats = merge_repeats("seats", tables["seats"], Problems())  # their faults are reported with the others
+        return seating.apply_seats(games, seats, self.problems)
+
+    def _validated(self, tables: Tables) -> Tables:
+        """The tables without their bad rows, and with repeated rows merged."""
         problems = self.problems
-        tables = {name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts}
-        tables = names_for_ids(tables)
-        tables, ladder_dtype = resolve_ladders(tables, problems)
-        tables, roster = resolve_names(tables, problems, self.options.exact_names)
-        self._named = tables.copy(), roster
-        warn_about_names(tables, roster, problems)
-        games = seating.apply_winners(tables["games"], problems)
-        tables["games"] = games = with_game_ids(games, roster)
-        if "seats" in tables:
-            seats = merge_repeats("seats", tables["seats"], Problems())  # their faults are reported below
-            tables["games"] = seating.apply_seats(games, seats, problems)
         for name, frame in tables.items():
             validation.validate(name, frame, problems)
         validation.check_times_given(tables, problems)
@@ -102,25 +132,7 @@ class Loader:
         validation.check_references(sound | {"games": known}, problems)
         sound = {name: problems.without_bad_rows(name, frame) for name, frame in sound.items()}
         validation.warn_of_far_dates(sound, problems)
-        headers = {(part, name): header for part, r in enumerate(self.readings) for name, header in r.columns.items()}
-        self.found = problems.frame(headers)
-        if not self.found.is_empty() and not self.options.skip_bad_rows:
-            raise BadRowsError(self.found)
-        earlier = (still_rejected(store.rejected, sound, self._stored_parts) for store in self._stores)
-        rejected = pl.concat([*earlier, rejected_rows(self.found, tables)]).unique(maintain_order=True)
-        if rejected.height:
-            problems.warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
-        return Log(
-            {name: _finished(name, frame) for name, frame in sound.items()},
-            roster,
-            ladder_dtype,
-            tz=self.options.tz,
-            order=self.options.order,
-            rejected=rejected,
-            readings=self.readings,
-            warnings=[text.printable(warning) for warning in dict.fromkeys(problems.warnings)],
-            folder=self.folder,
-        )
+        return sound
 
 
 def _opened(source: Source | Store) -> Source | Store:

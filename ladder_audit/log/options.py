@@ -20,7 +20,7 @@ class ReadOptions:
 
     tz: str = "UTC"
     map: Mapping[str, str] = field(default_factory=dict)
-    columns: Sequence[str] | None = None
+    columns: str | Sequence[str] | None = None
     sheet: str | None = None
     date_format: str | None = None
     encoding: str | None = None
@@ -44,6 +44,12 @@ class ReadOptions:
                 codecs.decode(b"", self.encoding).isprintable()
             except (LookupError, AttributeError, TypeError):
                 raise LadderError(f"unknown encoding {self.encoding!r}. Try utf-8, cp1252 or shift_jis.") from None
+
+    def columns_for(self, table: str) -> list[str] | None:
+        """The names of `--columns`, which are those of games."""
+        if self.columns is None or table != "games":
+            return None
+        return [name.strip() for name in (self.columns.split(",") if isinstance(self.columns, str) else self.columns)]
 
     def map_for(self, table: str) -> dict[str, str]:
         """The `--map` entries of one table. An entry with no table is about games."""

@@ -35,7 +35,7 @@ class Reading:
 
 def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = False) -> tuple[Sheet, Layout]:
     """A sheet's data rows and what each column holds, if it can be read as `table`."""
-    names, mapping = options.columns if table == "games" else None, options.map_for(table)
+    names, mapping = options.columns_for(table), options.map_for(table)
     try:
         return grid.lay_out(sheet, lambda body: recognize(table, body, mapping, seated=seated), names, seated=seated)
     except LadderError as error:

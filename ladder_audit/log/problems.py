@@ -13,9 +13,9 @@ from ladder_audit.log.models import TIME
 ROW, PART = "_row", "_part"
 SOURCE = ("source_file", "source_line")
 
+_TEXTS = ("column", "value", "problem", "remedy")
 PROBLEM_SCHEMA = pl.Schema(
-    {"table": pl.String(), "file": pl.String(), "line": pl.Int64()}
-    | {name: pl.String() for name in ("column", "value", "problem", "remedy")}
+    {"table": pl.String, "file": pl.String, "line": pl.Int64, **dict.fromkeys(_TEXTS, pl.String)}
 )
 REJECTED_SCHEMA = pl.Schema({**PROBLEM_SCHEMA, "row": pl.String, "ladder": pl.String, "at": TIME, "until": TIME})
 _LINES = 8  # named in a warning

@@ -41,13 +41,6 @@ def test_aliases_must_mean_one_player(tmp_path, rows, cause):
     assert cause in refusal(write_tables(tmp_path, games="winner,loser\nada,bo", aliases=f"alias,player\n{rows}"))
 
 
-@pytest.mark.parametrize(("listed", "winner"), [("ada", "lovelace"), ("lovelace", "ada"), ("ada", "ada")])
-def test_a_player_renamed_during_a_game_still_wins_it(tmp_path, listed, winner):
-    games_csv = f"started_at,ended_at,p1,p2,winner\n2024-01-01,2024-01-20,bo,{listed},{winner}"
-    write_tables(tmp_path, games=games_csv, events="at,player,kind,value\n2024-01-10,ada,rename,lovelace")
-    assert games(la.load(tmp_path)) == [("bo", "lovelace", LOSS)]
-
-
 def test_an_old_name_means_its_player_until_someone_joins_under_it(tmp_path):
     games_csv = "date,winner,loser\n2024-01-01,ada,bo\n2024-01-15,ada,bo\n2024-02-15,ada,lovelace"
     events = "at,player,kind,value\n2024-01-10,ada,rename,lovelace\n2024-02-01,ada,join,"

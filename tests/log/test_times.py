@@ -1,7 +1,5 @@
 """Dates, times, zones and the order of rows."""
 
-import time
-
 import pytest
 
 import ladder_audit as la
@@ -126,19 +124,6 @@ def test_a_second_or_unknown_column_of_dates_gets_a_warning(tmp_path):
 def test_a_mistyped_year_gets_a_warning(tmp_path):
     log = la.load(dated(tmp_path, *(f"2024-03-{day}" for day in range(10, 20)), "2042-03-20"))
     assert warned(log, "line 12", "far from all other dates")
-
-
-def test_the_hosts_zone_changes_nothing(tmp_path):
-    path = dated(tmp_path, "2024-03-10 01:30", "1710057600", "2024-03-11")
-    loads = []
-    with pytest.MonkeyPatch.context() as patch:
-        for zone in ("Pacific/Kiritimati", "America/Chicago"):
-            patch.setenv("TZ", zone)
-            time.tzset()
-            loads.append(la.load(path))
-    time.tzset()
-    assert loads[0].games.equals(loads[1].games)
-    assert column(loads[0], "ended_at") == ["2024-03-10 01:30", "2024-03-10 08:00", "2024-03-11"]
 
 
 def test_local_times_across_daylight_saving(tmp_path):

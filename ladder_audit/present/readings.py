@@ -1,0 +1,87 @@
+"""What `validate` and `load` print."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.log import Log
+from ladder_audit.log.parsing import Reading
+from ladder_audit.log.problems import PROBLEM_SCHEMA, describe_problems
+
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
+
+
+@dataclass(frozen=True)
+class Validation:
+    log: Log  # without its bad rows
+    problems: pl.DataFrame
+    aliases: pl.DataFrame
+    needs: Mapping[str, Sequence[str]]  # for each check, what the log lacks
+    warnings: Sequence[str]
+
+    @property
+    def is_valid(self) -> bool:
+        return self.problems.is_empty() and not self.log.games.is_empty()
+
+    def as_json(self) -> str:
+        report = {
+            "schema_version": 1,
+            "valid": self.is_valid,
+            "tz": self.log.tz,
+            "tables": [asdict(reading) for reading in self.log.readings],
+            "warnings": self.warnings,
+            "problems": self.problems.select(PROBLEM_SCHEMA.names()).to_dicts(),
+            "aliases": self.aliases.to_dicts(),
+            "checks": [{"check": name, "allowed": not lacks, "needs": lacks} for name, lacks in self.needs.items()],
+        }
+        return json.dumps(report, indent=2)
+
+    def as_text(self) -> str:
+        return "\n".join(map(text.printable, self._lines()))
+
+    def _lines(self) -> Iterator[str]:
+        for reading in self.log.readings:
+            yield from _reading_lines(reading)
+        yield f"Times without an offset are in {self.log.tz}."
+        if self.warnings:
+            yield from _section("Warnings:", self.warnings)
+        if self.problems.is_empty():
+            yield from _section("No problems.", [])
+        else:
+            yield from _section(
+                f"{text.count(self.problems.height, 'problem')}:", describe_problems(self.problems, None)
+            )
+        if self.aliases.height:
+            yield ""
+            yield "Likely misspellings. Save the rows that are right in a file, and pass --table aliases=FILE:"
+            yield from self.aliases.write_csv().removesuffix("\n").split("\n")
+        yield from _section("Checks that the data allows:", [name for name, lacks in self.needs.items() if not lacks])
+        if lacking := [f"{name}: needs {', '.join(lacks)}" for name, lacks in self.needs.items() if lacks]:
+            yield from _section("Checks that need more data:", lacking)
+
+
+def _section(title: str, lines: Sequence[str]) -> list[str]:
+    return ["", title, *(f"  {line}" for line in lines)]
+
+
+def _reading_lines(reading: Reading) -> Iterator[str]:
+    yield f"{reading.table}: {text.count(reading.rows, 'row')} from {reading.file}"
+    for name, note in reading.notes.items():
+        yield f"  {name}: {_SEPARATORS[note] if name == 'separator' else note}"
+    for name, header in reading.columns.items():
+        yield f"  {name} <- {header}"
+    if reading.kept:
+        yield f"  kept, not interpreted: {', '.join(reading.kept)}"
+    yield ""
+
+
+def changes_text(store: Path, changes: pl.DataFrame) -> str:
+    lines = [
+        f"  {table}: {added:,} added, {completed:,} completed, {rows:,} in all"
+        for table, added, completed, rows in changes.iter_rows()
+    ]
+    return "\n".join([text.printable(f"Loaded into {store}"), *lines])
