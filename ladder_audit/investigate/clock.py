@@ -1,0 +1,24 @@
+"""One game's clock, by the same rules that the timeout checks apply."""
+
+import polars as pl
+
+from ladder_audit.checks.missed_timeout import _turns
+from ladder_audit.checks.support import absence, deadlines
+from ladder_audit.engine import History
+from ladder_audit.log.models import TIME
+
+_SCHEMA = pl.Schema(
+    {"player": pl.String, "since": TIME, "until": TIME, "deadline": TIME, "late": pl.Boolean, "ending": pl.String}
+)
+
+
+def turns_of(history: History, game: int) -> pl.DataFrame:
+    """Each wait for a move. A deadline is blank where the rules give no time for a move, or the player is away."""
+    if not (history.log.has("moves.at") and history._plan.timeline.timed):
+        return pl.DataFrame(schema=_SCHEMA)
+    games = history._plan.timeline.fixtures.games
+    turns = _turns(history).filter(
+        pl.col("game_id") == games["game_id"][game], pl.col("ladder") == games["ladder"][game]
+    )
+    turns = turns.with_columns(deadline=deadlines.deadlines(history, turns, "since", absence.nominal(history)))
+    return turns.with_columns(late=pl.col("until") > pl.col("deadline")).select(_SCHEMA.names()).cast(_SCHEMA)

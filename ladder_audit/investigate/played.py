@@ -1,0 +1,122 @@
+"""A few games as the replay saw them. Read straight from its arrays, so the cost does not grow with the log."""
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine import History, frames
+from ladder_audit.engine.arrays import Array, column, enum
+from ladder_audit.engine.kernel import machine
+from ladder_audit.log import models
+
+_FROM_THE_LOG = {"game_id": pl.String, "counted": pl.Boolean, "termination": pl.String, "kind": pl.String}
+
+
+def seats_of(history: History, games: Array) -> pl.DataFrame:
+    """One row for each player of each of these games that has started.
+
+    `outcome` is win, loss, draw, void or open, `tick` is the game's end or else its start, and `not_counted` says why
+    a game changes nothing.
+    """
+    plan, script, record = history._plan, history._run.script, history._run.record
+    steps, planned = plan.timeline, plan.timeline.fixtures
+    games = np.unique(games).astype(np.int64)
+    games = games[np.asarray(record.status)[games] & machine.STARTED != 0]
+    bounds = pl.DataFrame({"first": planned.seats_from[games], "stop": planned.seats_from[games + 1]})
+    seats = bounds.select(pl.int_ranges("first", "stop").explode().drop_nulls()).to_series().to_numpy()
+    rows = planned.seats[seats]
+    game = rows["game"].to_numpy()
+
+    def by_game(buffer: object) -> pl.Series:
+        return column(np.asarray(buffer)[game])
+
+    def by_seat(buffer: object) -> pl.Series:
+        return column(np.asarray(buffer)[seats])
+
+    status, outcome = np.asarray(record.status)[game], plan.outcomes[game]
+    ended = (status & machine.ENDED != 0) & (outcome != machine.UNFINISHED)
+    end_step = np.asarray(record.end_step)[game]
+    step = np.where(ended, end_step, steps.start_step[game])
+    start = np.take(steps.at, np.minimum(steps.start_step[game], step), mode="clip")
+    tick = np.take(steps.at, step, mode="clip")
+    rematch_of = by_game(record.rematch_of)
+    logged = planned.games[game]
+    rows = rows.with_columns(
+        *(
+            logged[name].cast(dtype) if name in logged.columns else pl.lit(None, dtype).alias(name)
+            for name, dtype in _FROM_THE_LOG.items()
+        ),
+        pl.col("player").cast(pl.String),
+        ladder=logged["ladder"].cast(pl.String),
+        logged_result=logged["result"].cast(pl.String),
+        ended=column(ended),
+        result=enum(np.where(ended, outcome, machine.UNFINISHED), models.RESULT).cast(pl.String),
+        counts=column(status & machine.COUNTS != 0),
+        off_ladder=by_game(script.flags) & machine.OFF_LADDER != 0,
+        earlier=planned.games["game_id"].gather(rematch_of.replace(0, None) - 1),
+        step=column(step),
+        tick=column(tick),
+        started_at=frames.moments(history, start),
+        at=frames.moments(history, tick),
+        rung_start=by_seat(record.rung_at_start).replace(0, None).cast(pl.Int64),
+        rung_end=by_seat(record.rung_at_end).replace(0, None).cast(pl.Int64),
+        rating_before=by_seat(record.rating_before),
+        rating_after=by_seat(record.rating_after),
+        newcomer=by_seat(record.newcomer),
+        base=by_game(record.base),
+        bonus=by_game(record.bonus),
+    )
+    against = rows.join(
+        rows.select("game", their_team="team", opponents="player"), on="game", maintain_order="left_right"
+    )
+    against = against.filter(pl.col("team") != pl.col("their_team")).group_by("game", "player").agg("opponents")
+    rows = rows.join(against, on=["game", "player"], how="left", maintain_order="left")
+    return rows.with_columns(outcome=_outcome(), not_counted=_why_not_counted()).sort("step", maintain_order=True)
+
+
+def games_of(history: History, player: int, ladder: int) -> Array:
+    planned = history._plan.timeline.fixtures
+    games = planned.seats["game"].gather(np.flatnonzero(planned.seat_players == player)).to_numpy()
+    return games[planned.games["ladder"].gather(games).to_physical().to_numpy() == ladder]
+
+
+def _outcome() -> pl.Expr:
+    result = pl.col("result")
+    behind = (pl.col("place") > pl.col("place").min().over("game")).fill_null(False)
+    return (
+        pl.when(result == models.OPEN)
+        .then(pl.lit("open"))
+        .when(result == models.VOID)
+        .then(pl.lit("void"))
+        .when((result == models.DRAW) & ~behind)
+        .then(pl.lit("draw"))
+        .when((result != models.DRAW) & (pl.col("team") == (result == models.SECOND_WINS).cast(pl.Int16)))
+        .then(pl.lit("win"))
+        .otherwise(pl.lit("loss"))
+    )
+
+
+def _why_not_counted() -> pl.Expr:
+    return (
+        pl.when(pl.col("result") == models.VOID)
+        .then(pl.lit("it was voided"))
+        .when(pl.col("off_ladder") & pl.col("kind").is_in(["league_away", "league_home"]))
+        .then(pl.lit("a league game has no points of its own, though it can stand in for a ladder night's result"))
+        .when("off_ladder")
+        .then(pl.format("it is a {} game, not a ladder game", pl.col("kind").str.replace("_", " ")))
+        .when("counts")
+        .then(None)
+        .when(pl.col("earlier").is_not_null())
+        .then(pl.format("it was a rematch too soon after game {}", "earlier"))
+        .when(~pl.col("counted"))
+        .then(pl.lit("the log marks it as not counted"))
+        .otherwise(pl.lit("a game that ends in a timeout does not count under these rules"))
+    )
+
+
+def told(seats: pl.DataFrame) -> pl.DataFrame:
+    """For each `game` and `player`, what they `did`: `beat bo in game 7`."""
+    verb = pl.col("outcome").replace_strict(
+        {"win": "beat", "loss": "lost to", "draw": "drew with"}, default="played", return_dtype=pl.String
+    )
+    did = pl.format("{} {} in game {}", verb, pl.col("opponents").list.join(" and "), "game_id")
+    return seats.select("game", "game_id", "player", did=did)

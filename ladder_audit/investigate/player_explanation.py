@@ -1,0 +1,270 @@
+"""Why a player's rung, rating or points changed over a period."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.engine import History
+from ladder_audit.errors import LadderError
+from ladder_audit.investigate import changes
+from ladder_audit.investigate.display import Result, Section, basis, figure, footing, readable, records, when
+from ladder_audit.investigate.played import games_of, seats_of
+from ladder_audit.investigate.sources import Period, code_of, doubts_between, ladders_of
+
+_TOTALS = pl.Schema(
+    {"ladder": pl.String, "measure": pl.String, "start": pl.Float64, "end": pl.Float64, "net": pl.Float64}
+)
+_GAMES = ("win", "loss", "draw")
+_OWN_MOVES = {
+    "admin": "Admin moves",
+    "demotion": "Demotions for too few defenses",
+    "published": "Published tables that the games do not explain",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PlayerExplanation(Result):
+    """Made by `explain(…, player=…)`."""
+
+    player: str
+    since: datetime | None
+    until: datetime | None
+    summary: str
+    """Sentences to paste into a reply."""
+    totals: pl.DataFrame
+    """One row per ladder: ladder, measure (rung, rating or points), start, end, net. Blank is off the ladder."""
+    changes: pl.DataFrame
+    """One row per change, in order: ladder, at, measure, before, after, change, cause, own, by, game_id, why.
+
+    `change` is `after - before`, so a rung's is positive going down, and the changes add up to `net`. Arriving and
+    leaving are 0, and a return counts from the rung last held. `own` is false where the move was another player's,
+    named in `by`, and `cause` is then the cause of their move.
+    """
+    games: pl.DataFrame
+    """The player's games: ladder, at, game_id, opponents, outcome, rung_start, rung_end, change, note."""
+    findings: pl.DataFrame | None
+    """The audit's findings that name the player in this period. None if a history was explained: nothing was checked."""
+    cautions: list[str]
+    """Why the log does not prove these figures."""
+    history: History
+
+    def _sections(self) -> Iterator[Section]:
+        history = self.history
+        yield Section(f"{self.player} under {history.rules.name}", self.summary)
+        yield Section("Changes", readable(history, self.changes.select("ladder", "at", "before", "after", "why")))
+        idle = self.games.drop_nulls("note").select("ladder", "at", "game_id", "opponents", "outcome", "note")
+        yield Section("Games that changed nothing", readable(history, idle))
+        yield from findings_section(self.findings)
+        yield from footing(history, self.cautions)
+
+    def to_dict(self) -> dict[str, Any]:
+        return basis(self.history) | {
+            "player": self.player,
+            "since": self.since and text.iso(self.since),
+            "until": self.until and text.iso(self.until),
+            "summary": self.summary,
+            "totals": records(self.totals),
+            "changes": records(self.changes),
+            "games": records(self.games),
+            "findings": findings_json(self.findings),
+            "cautions": self.cautions,
+        }
+
+
+def findings_section(findings: pl.DataFrame | None) -> Iterator[Section]:
+    if findings is not None:
+        lines = findings.select(pl.format("{}, {}: {}", "severity", "check", "message")).to_series()
+        yield Section("Findings", [*lines.head(20), *[f"… and {len(lines) - 20:,} more"] * (len(lines) > 20)])
+
+
+def findings_json(findings: pl.DataFrame | None) -> list[dict[str, Any]] | None:
+    return None if findings is None else records(findings.drop("evidence"))
+
+
+def explain_player(
+    history: History, findings: pl.DataFrame | None, name: str, period: Period, ladder: str | None
+) -> PlayerExplanation:
+    player, ladders = history.log.player(name), ladders_of(history, history.log.player(name), ladder)
+    if not ladders:
+        raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
+    totals, moved, played, sentences, cautions = [], [], [], [], []
+    for number in ladders:
+        story = _Story(history, number, player, period)
+        totals.append((story.ladder, story.measure, story.start, story.end, story.net))
+        moved.append(story.changes)
+        played.append(story.games)
+        sentences += [f"Ladder {story.ladder}:"] * (len(history.log.ladders) > 1) + list(story.sentences())
+        cautions += doubts_between(history, number, period.first, period.last)
+    if findings is not None:
+        findings = findings.filter(
+            pl.col("players").list.contains(player),
+            pl.col("ladder").is_in([history.log.ladders[number] for number in ladders]).fill_null(True),
+            pl.col("at").to_physical().is_between(period.first, period.last).fill_null(True),
+        )
+    return PlayerExplanation(
+        *(player, period.since, period.until or history.until, " ".join(sentences)),
+        *(pl.DataFrame(totals, _TOTALS, orient="row"), pl.concat(moved), pl.concat(played), findings),
+        *(list(dict.fromkeys(cautions)), history),
+    )
+
+
+def _rungs(change: float) -> str:
+    return f"{'down' if change > 0 else 'up'} {text.count(int(abs(change)), 'rung')}"
+
+
+class _Story:
+    """One player's period on one ladder."""
+
+    def __init__(self, history: History, ladder: int, player: str, period: Period) -> None:
+        self.history, self.number, self.player, self.period = history, ladder, player, period
+        self.ladder, self.measure = history.log.ladders[ladder], history._plan.rules.each[ladder].ranked_by
+        everyone = seats_of(history, games_of(history, code_of(history, player), ladder))
+        seats = everyone.filter(pl.col("player") == player)
+        if self.measure == "rung":
+            found, (self.start, self.end) = changes.of_rung(history, ladder, player, period)
+        else:
+            of_score = changes.of_rating if self.measure == "rating" else changes.of_points
+            found, (self.start, self.end) = of_score(history, ladder, player, period, seats)
+        self.changes = (
+            found.with_columns(ladder=pl.lit(self.ladder)).select(changes.SCHEMA.names()).cast(changes.SCHEMA)
+        )
+        held = [value for value in (self.start, *self.changes["after"]) if value is not None]
+        self.net = held[-1] - held[0] if held else 0.0
+        self.games = self._games(seats.filter(period.holds), everyone)
+
+    def _games(self, seats: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
+        effects = self.changes.filter(pl.col("cause").is_in(_GAMES)).group_by("game_id").agg(pl.col("change").sum())
+        best_other = (
+            everyone.filter(pl.col("player") != self.player).group_by("game").agg(their=pl.col("rung_end").min())
+        )
+        seats = seats.join(effects, on="game_id", how="left", maintain_order="left")
+        seats = seats.join(best_other, on="game", how="left", maintain_order="left")
+        outcome, unmoved = pl.col("outcome"), (pl.col("change").fill_null(0) == 0) & (self.measure == "rung")
+        note = (
+            pl.when(pl.col("not_counted").is_not_null() & (pl.col("change").is_null()))
+            .then(pl.format("it does not count: {}", "not_counted"))
+            .when(outcome == "open")
+            .then(pl.lit("it is still open"))
+            .when(unmoved & (outcome == "win") & (pl.col("rung_end") == 1))
+            .then(pl.lit("the winner was already first"))
+            .when(unmoved & (outcome == "win") & (pl.col("rung_end") < pl.col("their")))
+            .then(pl.format("the winner was already ahead when it ended, on rung {} against {}", "rung_end", "their"))
+            .when(unmoved)
+            .then(pl.format("under these rules this {} did not change the player's rung", outcome))
+        )
+        return seats.select(
+            *("ladder", "at", "game_id", "opponents", "outcome", "rung_start", "rung_end"),
+            pl.col("change").fill_null(0),
+            note=note,
+        )
+
+    def sentences(self) -> Iterator[str]:
+        yield self._overall()
+        yield self._record()
+        if self.measure == "rung":
+            yield from self._shares()
+            yield from self._won_but_fell()
+            yield from self._first_place()
+        else:
+            by_tables = self.changes.filter(pl.col("cause") == "published")["change"]
+            if len(by_tables):
+                yield f"{_OWN_MOVES['published']} account for {float(by_tables.sum()):+.1f}."
+            yield from changes.rank_sentences(self.history, self.number, self.player, self.period, self.measure)
+        uncounted = self.games.filter(pl.col("note").str.starts_with("it does not count"))
+        for game, note in uncounted.select("game_id", "note").tail(3).rows():
+            yield f"Game {game} {note.removeprefix('it ')}."
+
+    def _on(self, moment: datetime | None) -> str:
+        return f" on {when(self.history, moment)}" if moment else ""
+
+    def _overall(self) -> str:
+        since, until = self.period.since, self.period.until or self.history.until
+        player, start, end = self.player, self.start, self.end
+        span = f"From {when(self.history, since)}" if since else "From the start of the log"
+        span += f" to {when(self.history, until)}" if until and not (since and since > until) else ""
+        if self.measure != "rung":
+            before, after = figure(start or 0), figure(end or 0)
+            went = f"went from {before} to {after} ({'+' * (self.net > 0)}{figure(self.net)})"
+            return f"{span}, {player}'s {self.measure} {went if self.changes.height else f'stayed at {after}'}."
+        held = [int(rung) for rung in (start, *self.changes["after"]) if rung is not None]
+        if not held:
+            return f"{span}, {player} was not on the ladder."
+        began = f"started on rung {held[0]}" if start else f"entered on rung {held[0]}"
+        if end is None:
+            last = self.changes.row(-1, named=True)
+            return f"{span}, {player} {began} and was last on rung {held[-1]}: {last['why']}{self._on(last['at'])}."
+        return f"{span}, {player} {began} and ended on rung {held[-1]} ({_rungs(self.net) if self.net else 'no net change'})."
+
+    def _record(self) -> str:
+        wins, losses, draws = ((self.games["outcome"] == outcome).sum() for outcome in _GAMES)
+        if not wins + losses + draws:
+            return f"{self.player} finished no games in that time."
+        return f"{self.player} won {text.count(wins, 'game')}, lost {losses} and drew {draws}."
+
+    def _shares(self) -> Iterator[str]:
+        """Each change falls in exactly one share, so the sentences add up too."""
+        moved = self.changes.filter(pl.col("change") != 0)
+        returned = pl.col("before").is_null()
+        in_own_game = pl.col("game_id").is_in(self.games["game_id"].implode()).fill_null(False) & ~returned
+        outcomes = self.games.select("game_id", "outcome").unique("game_id")
+        by_games = moved.filter(in_own_game).join(outcomes, on="game_id")
+        for outcome, plural in zip(_GAMES, ("wins", "losses", "draws"), strict=True):
+            if change := by_games.filter(pl.col("outcome") == outcome)["change"].sum():
+                yield f"Their own {plural} moved them {_rungs(float(change))}."
+        rest = moved.filter(~in_own_game)
+        for cause, subject in _OWN_MOVES.items():
+            if change := rest.filter("own", ~returned, pl.col("cause") == cause)["change"].sum():
+                yield f"{subject} moved them {_rungs(float(change))}."
+        if change := rest.filter(returned)["change"].sum():
+            yield f"Going off the ladder and coming back moved them {_rungs(float(change))}."
+        pushed, lifted = (rest.filter(~pl.col("own"), pl.col("change") == way) for way in (1, -1))
+        if pushed.height:
+            yield f"They were pushed {_rungs(pushed.height)} by others moving past them: {_who(pushed)}."
+        if lifted.height:
+            yield f"They moved {_rungs(-lifted.height)} through others dropping below them or leaving: {_who(lifted)}."
+
+    def _won_but_fell(self) -> Iterator[str]:
+        wins = self.games.filter(pl.col("outcome") == "win")
+        if wins.is_empty():
+            return
+        if self.net > 0:
+            gained = (
+                f"gained {text.count(int(-wins['change'].sum()), 'rung')}" if wins["change"].sum() else "gained nothing"
+            )
+            yield f"So {self.player} moved down despite winning: the wins {gained}, and the other changes cost more."
+        idle = wins.filter(pl.col("note").str.starts_with("the winner"))
+        for game, note in idle.select("game_id", "note").tail(1).rows():
+            yield f"The win in game {game} moved them nowhere, because {note}."
+        for game, start, end in (
+            wins.filter(pl.col("rung_end") > pl.col("rung_start"))
+            .select("game_id", "rung_start", "rung_end")
+            .tail(1)
+            .rows()
+        ):
+            yield f"While game {game} was being played they slipped from rung {start} to {end}, and a result moves players from where they stand when it ends."
+
+    def _first_place(self) -> Iterator[str]:
+        lost = self.changes.filter(pl.col("before") == 1).join(
+            self.games.filter(pl.col("outcome") == "loss"), on="game_id", how="anti", maintain_order="left"
+        )
+        for at, why in lost.select("at", "why").tail(3).rows():
+            yield f"{self.player} lost first place{self._on(at)} without losing: {why}."
+
+
+def _who(moves: pl.DataFrame) -> str:
+    """`bo (game 7)`, for the latest few."""
+    named = moves.select(
+        pl.format(
+            "{} ({})",
+            "by",
+            pl.coalesce(
+                pl.format("game {}", "game_id"),
+                pl.col("cause").replace({"published": "published table", "admin": "admin move", "leave": "left"}),
+            ),
+        )
+    ).to_series()
+    return text.some(named, 5) if len(named) <= 5 else f"most recently {', '.join(named.tail(5))}"

@@ -1,0 +1,84 @@
+"""What an investigation is given: a replay or an audit, a player's ladders, a period."""
+
+from datetime import datetime
+
+import numpy as np
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks import Audit
+from ladder_audit.engine import History, doubts
+from ladder_audit.engine.history import cut_off
+from ladder_audit.engine.kernel.machine import FOREVER, NEVER
+from ladder_audit.engine.plan import microseconds
+from ladder_audit.errors import LadderError
+from ladder_audit.log.times import Moment
+
+Source = Audit | History
+
+
+def history_of(source: Source) -> History:
+    if isinstance(source, Audit):
+        return source.history
+    if not isinstance(source, History):
+        raise LadderError(
+            f"expected an audit or a history, not a {type(source).__name__}. "
+            "Make one with ladder_audit.audit(log, rules) or ladder_audit.replay(log, rules)."
+        )
+    return source
+
+
+def code_of(history: History, player: str) -> int:
+    """A player's number in the kernel's arrays."""
+    return int(pl.Series([player], dtype=history.log._roster.dtype).to_physical()[0])
+
+
+def name_of(history: History, code: int) -> str:
+    return str(history.log._roster.dtype.categories[int(code)])
+
+
+def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:
+    """The ladder asked for, or else each one that the player has been on or played in."""
+    ladders = history._ladders(ladder)
+    if len(ladders) > 1:
+        code, ledger, planned = code_of(history, player), history._run.ledger, history._plan.timeline.fixtures
+        moved = np.searchsorted(ledger.first_move, np.flatnonzero(np.asarray(ledger.rows.player) == code), "right") - 1
+        games = planned.seats["game"].gather(np.flatnonzero(planned.seat_players == code))
+        ladders = np.union1d(moved, planned.games["ladder"].gather(games).to_physical().to_numpy())
+    return [int(one) for one in ladders]
+
+
+def moment_in(history: History, moment: Moment | None, *, end_of_day: bool = True) -> datetime | None:
+    """A time that the replay has reached."""
+    if moment is None:
+        return None
+    found = cut_off(history.log, history.rules, moment, end_of_day=end_of_day)
+    if history.as_of and found > history.as_of:
+        raise LadderError(f"this history was replayed as of {text.iso(history.as_of)}. Replay it again for {moment}.")
+    return found
+
+
+class Period:
+    """Both ends are included. `first` and `last` are the same as the kernel's ticks."""
+
+    def __init__(self, history: History, since: Moment | None, until: Moment | None) -> None:
+        self.since, self.until = moment_in(history, since, end_of_day=False), moment_in(history, until)
+        self.first = microseconds(self.since) if self.since else NEVER + 1
+        self.last = microseconds(self.until) if self.until else FOREVER
+        if self.first > self.last:
+            raise LadderError(f"the period ends ({until}) before it starts ({since}). Swap the two times.")
+
+    @property
+    def holds(self) -> pl.Expr:
+        return pl.col("tick").is_between(self.first, self.last)
+
+
+def doubts_between(history: History, ladder: int, first: int, last: int) -> list[str]:
+    """Why the log does not prove a ladder's standings at some point between two ticks."""
+    steps, spans = history._plan.timeline, doubts.spans(history)
+    low, high = steps.steps_until(np.array([ladder, ladder]), np.array([first - 1, last]))
+    # A span ends with its ladder, so the state after the last step is judged by that step.
+    end = max(steps.ladder_from[ladder + 1] - 1, steps.ladder_from[ladder])
+    low, high = int(min(low, end)), int(min(high, end))
+    reasons = spans.filter(pl.col("step") <= high, (pl.col("step").shift(-1) > low).fill_null(True))["reason"]
+    return [f"the standings are not proved by the log: {reason}" for reason in reasons.drop_nulls().unique().sort()]
