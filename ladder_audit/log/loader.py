@@ -20,9 +20,9 @@ from ladder_audit.log.parsing import Reading, parse_sheet
 from ladder_audit.log.player_ids import names_for_ids
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
 from ladder_audit.log.rejection import rejected_rows, still_rejected
-from ladder_audit.log.repeats import merge_repeats
+from ladder_audit.log.repeats import merge_repeats, warn_of_unmatched_games
 from ladder_audit.log.sources import Source, TableFinder, TableSource, as_path, common_folder
-from ladder_audit.log.store_format import Store, read_store
+from ladder_audit.log.store_format import Store, date_final_standings, read_store
 
 
 class Loader:
@@ -48,7 +48,12 @@ class Loader:
             extra = {name: finder.table(name, table) for name, table in attached.items() if index == len(sources) - 1}
             if isinstance(one, Store):
                 self._add_store(one)
-            self._add_sheets(extra if isinstance(one, Store) else finder.find(one) | extra)
+            found = {} if isinstance(one, Store) else finder.find(one)
+            # An attached table adds to the log's own. It is parsed with them if it can be, since games look for seats.
+            for name in extra.keys() - found.keys():
+                found[name] = extra.pop(name)
+            self._add_sheets(found)
+            self._add_sheets(extra)
         if "games" not in self._parts:
             raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
         if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - self._parts.keys():
@@ -85,6 +90,7 @@ class Loader:
     def log(self) -> Log:
         """Call this once. It leaves `bad_cells` and `warnings` filled in, even if it raises `BadRowsError`."""
         tables = names_for_ids({name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts})
+        tables = date_final_standings(tables, self._stored_parts)
         tables, ladder_dtype = resolve_ladders(tables, self.problems)
         tables, roster = resolve_names(tables, self.problems, self.options.exact_names)
         self._named = tables, roster
@@ -126,6 +132,7 @@ class Loader:
         for name, frame in tables.items():
             validation.validate(name, frame, problems)
         validation.check_times_given(tables, problems)
+        warn_of_unmatched_games(tables["games"], problems)
         sound = {name: merge_repeats(name, problems.without_bad_rows(name, f), problems) for name, f in tables.items()}
         # Against every game, so that one bad game is not reported again by each row that refers to it.
         known = tables["games"].unique(["ladder", "game_id"]) if len(problems.rows("games")) else sound["games"]

@@ -60,6 +60,10 @@ def parse_sheet(
         plain.pop("result", None)
     frame = places.with_columns(_column(rows, name, holds).rename(name) for name, holds in plain.items())
     frame = frame.with_columns(parse_times(rows))
+    if table == "standings" and rows.has("at") and frame["at"].count():
+        rows.report(
+            "at", [cells.Fault(frame["at"].is_null(), "the time is blank, while other rows have one", "fill it in")]
+        )
     if table == "events" and not rows.has("value"):  # so that a move or rename without one is caught
         frame = frame.with_columns(value=pl.lit(None, pl.String))
     if table == "games":

@@ -13,17 +13,21 @@ from ladder_audit.log.models import TIME
 ROW, PART = "_row", "_part"
 SOURCE = ("source_file", "source_line")
 
-_TEXTS = ("column", "value", "problem", "remedy")
-PROBLEM_SCHEMA = pl.Schema(
-    {"table": pl.String, "file": pl.String, "line": pl.Int64, **dict.fromkeys(_TEXTS, pl.String)}
-)
-REJECTED_SCHEMA = pl.Schema({**PROBLEM_SCHEMA, "row": pl.String, "ladder": pl.String, "at": TIME, "until": TIME})
+_COLUMNS = ("table", "file", "line", "column", "value", "problem", "remedy")
+PROBLEM_SCHEMA = pl.Schema([(name, pl.Int64() if name == "line" else pl.String()) for name in _COLUMNS])
+_CONTEXT: list[tuple[str, pl.DataType]] = [("row", pl.String()), ("ladder", pl.String()), ("at", TIME), ("until", TIME)]
+REJECTED_SCHEMA = pl.Schema([*PROBLEM_SCHEMA.items(), *_CONTEXT])
 _LINES = 8  # named in a warning
 _LISTED = 50  # problems shown for each kind before the rest are counted
 
 
 def _expr(value: str | pl.Expr) -> pl.Expr:
     return pl.lit(value) if isinstance(value, str) else value.cast(pl.String)
+
+
+def shown(rows: pl.DataFrame, column: str) -> pl.Expr:
+    """A parsed column as a message shows it."""
+    return pl.col(column).dt.strftime(text.ISO_FORMAT) if rows[column].dtype == TIME else pl.col(column)
 
 
 class Problems:
@@ -47,7 +51,7 @@ class Problems:
         if rows.is_empty():
             return
         if value is None:
-            value = pl.col(column) if isinstance(column, str) and column in rows.columns else pl.lit(None)
+            value = shown(rows, column) if isinstance(column, str) and column in rows.columns else pl.lit(None)
         self._found.append(
             rows.select(
                 table=pl.lit(table),
@@ -109,14 +113,14 @@ class BadRowsError(LadderError):
 def describe_problems(problems: pl.DataFrame, most: int | None = _LISTED) -> list[str]:
     """One line per problem, or the first `most` of each kind and a count of the rest."""
     kind = ("file", "column", "remedy")
-    shown = pl.lit(True) if most is None else pl.int_range(pl.len()).over(kind) < most
+    listed = pl.lit(True) if most is None else pl.int_range(pl.len()).over(kind) < most
     lines = []
-    for row in problems.filter(shown).iter_rows(named=True):
+    for row in problems.filter(listed).iter_rows(named=True):
         place = f"{row['file']} line {row['line']}" + (f", column {row['column']!r}" if row["column"] else "")
         value = row["value"] or ""
         value = value if len(value) <= 120 else value[:120] + "…"
         lines.append(text.printable(f"{place}, value {value!r}: {row['problem']}; {row['remedy']}"))
-    rest = problems.filter(~shown).group_by(kind, maintain_order=True).agg(pl.len(), pl.col("line").max())
+    rest = problems.filter(~listed).group_by(kind, maintain_order=True).agg(pl.len(), pl.col("line").max())
     lines += [
         text.printable(
             f"{file}: {more:,} more like these in column {column!r}, up to line {last} (`validate` lists all)"

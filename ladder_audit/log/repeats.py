@@ -8,7 +8,7 @@ import polars as pl
 from ladder_audit.log import models
 from ladder_audit.log.ids import OCCURRENCE, all_distinct
 from ladder_audit.log.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
-from ladder_audit.log.problems import PART, SOURCE, Problems
+from ladder_audit.log.problems import PART, SOURCE, Problems, shown
 
 # These may change while a game is open.
 _PROGRESS = ("score1", "score2", "plies", "termination", "opening", "counted", "last_contact_at", "scheduled_at")
@@ -33,6 +33,27 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
     for part in parts:
         merged = _merge(table, pl.concat([merged, frame.filter(pl.col(PART) == part)]), key, problems)
     return merged.drop("_occurrence", strict=False)
+
+
+def warn_of_unmatched_games(games: pl.DataFrame, problems: Problems) -> None:
+    """Cases in which games of different files cannot be matched with certainty."""
+    if OCCURRENCE not in games.columns or games[PART].n_unique() < 2:
+        return
+    generated, time = pl.col(OCCURRENCE).is_not_null(), pl.coalesce("started_at", "ended_at")
+    later = pl.col(PART) > pl.col(PART).min()
+    message = "with no id and no time, a game is taken for an earlier file's if the players are the same"
+    problems.warn_about(games.filter(generated & later & time.is_null() & (pl.col("result") != OPEN)), message)
+    if games[OCCURRENCE].null_count():
+        sides = [pl.col(side).to_physical() for side in ("player1", "player2")]
+        alike = [
+            "ladder",
+            time.alias("time"),
+            pl.min_horizontal(sides).alias("low"),
+            pl.max_horizontal(sides).alias("high"),
+        ]
+        twice = (generated.n_unique().over(alike) > 1) & (pl.col(PART) > pl.col(PART).min().over(alike))
+        message = "an earlier file has these players at this time, but only one of the two gives an id, so both count"
+        problems.warn_about(games.filter(twice), message)
 
 
 def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) -> pl.DataFrame:
@@ -106,6 +127,7 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
         if name.startswith("_") or name in (*SOURCE, OCCURRENCE) or name.endswith(("_precision", "_as_written")):
             continue
         earlier = pl.col(name).drop_nulls().first().over("_first")
+        its_value = shown(rows, name).drop_nulls().first().over("_first")
         differs = pl.col(name) != earlier
         if name not in models.fields(table) and table != "ladders":
             # Columns of the user's own, such as the time of export, may differ between files.
@@ -113,11 +135,25 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
         found = rows.with_columns(
             _differs=differs.fill_null(False) & ~conflicting,
             _problem=pl.format(
-                "conflicts with {} line {}, which has the same {} but {} in this column", file, line, subject, earlier
+                "conflicts with {} line {}, which has the same {} but {} in this column", file, line, subject, its_value
             ),
         )
         remedy = "give a different game its own id; to change a result, add a row to a corrections table"
         remedy = remedy if table == "games" else "keep only the row that is right"
         problems.add(table, found.filter("_differs"), name, pl.col("_problem"), remedy)
         conflicting |= found["_differs"]
+    if table == "games":  # one row may give the start, and another the end
+        start, end = (pl.col(name).forward_fill().over("_first") for name in ("started_at", "ended_at"))
+        backwards = rows.select((end < start).fill_null(False)).to_series() & ~conflicting
+        problem = pl.format(
+            "with {} line {}, which has the same {}, it would end before it starts", file, line, subject
+        )
+        problems.add(
+            table,
+            rows.with_columns(_problem=problem).filter(backwards),
+            "ended_at",
+            pl.col("_problem"),
+            "correct one of the times",
+        )
+        conflicting |= backwards
     return conflicting

@@ -18,7 +18,8 @@ from ladder_audit.log.data import Log
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.formats.binary import is_duckdb
 from ladder_audit.log.ids import OCCURRENCE
-from ladder_audit.log.problems import REJECTED_SCHEMA
+from ladder_audit.log.names import Tables
+from ladder_audit.log.problems import PART, REJECTED_SCHEMA
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -93,6 +94,21 @@ def _as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
     frame = frame.drop(written)
     return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
+
+
+def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
+    """Stored standings with no time were the final ones. Once later games arrive, they belong to the old end."""
+    if not stored_parts or "standings" not in tables:
+        return tables
+    stored, standings = pl.col(PART).is_in(stored_parts), tables["standings"]
+    time = pl.max_horizontal("started_at", "ended_at")
+    then, now = tables["games"].select(then=time.filter(stored).max(), now=time.max()).row(0)
+    if then is None or then == now:
+        return tables
+    given = pl.col("at") if "at" in standings.columns else pl.lit(None, models.TIME)
+    return tables | {
+        "standings": standings.with_columns(at=pl.coalesce(given, pl.when(stored).then(pl.lit(then, models.TIME))))
+    }
 
 
 def write_store(database: "DuckDBPyConnection", log: Log) -> None:

@@ -60,9 +60,6 @@ def check_times_given(tables: Tables, problems: Problems) -> None:
         if not all("seq" in frame.columns and not frame["seq"].null_count() for frame in (games, events)):
             remedy = "give the games a time, or give games and events a seq"
             problems.add("events", events, "at", "the games have no times to place this among", remedy)
-    if "standings" in tables and "at" in (standings := tables["standings"]).columns:
-        blank = standings.filter(pl.col("at").is_null() & pl.col("at").is_not_null().any().over("_part"))
-        problems.add("standings", blank, "at", "the time is blank, while other rows have one", "fill it in")
 
 
 def check_references(tables: Tables, problems: Problems) -> None:

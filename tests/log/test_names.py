@@ -36,6 +36,12 @@ def test_aliases_apply_before_validation(tmp_path):
     assert log.player("BOBBY") == "bo"
 
 
+def test_attached_aliases_add_to_those_of_the_folder(tmp_path):
+    folder = write_tables(tmp_path / "log", games="winner,loser\nx,y", aliases="alias,player\nx,ada")
+    more = write(tmp_path, "alias,player\ny,bo", "aliases.csv")
+    assert games(la.load(folder, tables={"aliases": more})) == [("ada", "bo", WIN)]
+
+
 @pytest.mark.parametrize(("rows", "cause"), [("x,y\ny,x", "circle"), ("x,ada\nx,bo", "already given")])
 def test_aliases_must_mean_one_player(tmp_path, rows, cause):
     assert cause in refusal(write_tables(tmp_path, games="winner,loser\nada,bo", aliases=f"alias,player\n{rows}"))

@@ -10,7 +10,7 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit.log.store import load_into
-from tests.log.helpers import LOSS, WIN, column, games, refusal, write, write_tables
+from tests.log.helpers import LOSS, WIN, column, games, refusal, warned, write, write_tables
 
 JANUARY = {
     "games": "game_id,started_at,ended_at,p1,p2,result\n1,2024-01-01,2024-01-02,ada,bo,1-0\n2,2024-01-20,,bo,cy,*\n",
@@ -122,6 +122,28 @@ def test_a_free_for_all_game_is_completed_by_its_seats(tmp_path):
     )
     for _ in range(2):
         assert games(la.load(later, into=store)) == [("c", "b", WIN)]
+
+
+def test_a_completion_that_ends_before_the_stored_start_is_refused(tmp_path, store):
+    early = write(tmp_path, "game_id,date,p1,p2,result\n2,2024-01-05,bo,cy,1-0")
+    assert "value '2024-01-05T00:00:00Z': with games.csv line 3" in refusal(early, into=store)
+    assert column(la.load(early, into=store, skip_bad_rows=True), "result") == [WIN, "*"]
+
+
+def test_final_standings_are_dated_once_later_games_arrive(tmp_path):
+    store = tmp_path / "ladder.duckdb"
+    for day, winner, loser in (("13", "a", "b"), ("13", "a", "b"), ("20", "b", "a")):
+        games_csv, final = f"date,winner,loser\n2024-01-{day},{winner},{loser}", f"player,rank\n{winner},1"
+        la.load(write_tables(tmp_path / day, games=games_csv, standings=final), into=store)
+    assert column(la.load(store), "at", "standings") == ["2024-01-13", None]
+
+
+def test_games_that_cannot_be_matched_for_sure_get_a_warning(tmp_path):
+    plain = write(tmp_path, "date,winner,loser\n2024-01-13,a,b", "plain.csv")
+    numbered = write(tmp_path, "id,date,winner,loser\n7,2024-01-13,a,b", "numbered.csv")
+    assert warned(la.load([plain, numbered]), "numbered.csv line 2", "both count")
+    untimed = [write(tmp_path, "winner,loser\na,b", name) for name in ("one.csv", "two.csv")]
+    assert warned(la.load(untimed), "two.csv line 2", "no id and no time")
 
 
 def test_a_file_named_after_a_table_adds_to_that_table(tmp_path, store):
