@@ -1,0 +1,143 @@
+"""Players' rungs or ratings over a period, and what happened along them, as rows to draw."""
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.checks.support import absence
+from ladder_audit.engine import frames, trajectories
+from ladder_audit.engine.arrays import column, numbers
+from ladder_audit.errors import LadderError
+from ladder_audit.present.charts.scene import Scene, thinned
+
+_CAUSES = {
+    "opening": "opening order",
+    "join": "joined",
+    "entry": "entered",
+    "admin": "moved by an admin",
+    "leave": "left",
+    "inactivity": "removed for inactivity",
+    "demotion": "demoted for too few defenses",
+    "vacation": "removed for too much vacation",
+    "published": "set from the published table",
+    "night": "after the club night",
+}
+
+
+def path(scene: Scene, players: list[str], measure: str) -> pl.DataFrame:
+    """Each change of `value` and `why`, from the start of the period to its end. Blank is off the ladder."""
+    history = scene.history
+    if measure == "rating":
+        parts = [trajectories._ratings(history, scene.number, player) for player in players]
+        rows = pl.concat([pl.DataFrame(schema=trajectories.SCHEMA), *parts], how="diagonal_relaxed")
+    else:
+        rows = trajectories.trajectory(history, scene.number, players)
+    rows = rows.select("player", "tick", "cause", "by", "game_id", value=pl.col(measure))
+    if scene.settings.ranked_by == "points" and scene.timed:
+        rows = _at_the_night(scene, rows)
+
+    def held(known: pl.DataFrame, tick: int) -> pl.DataFrame:
+        latest = known.unique("player", keep="last", maintain_order=True).drop_nulls("value")
+        return latest.select("player", "value", tick=pl.lit(tick, pl.Int64))
+
+    before, within = rows.filter(pl.col("tick") < scene.first), rows.filter(scene.in_period)
+    ends = held(rows.filter(pl.col("tick") <= scene.last), scene.last)
+    rows = pl.concat([held(before, scene.first), within, ends], how="diagonal")
+    if not rows["value"].count():
+        raise LadderError("there is nothing to draw: none of these players was on the ladder then. Name others.")
+    return rows
+
+
+def _at_the_night(scene: Scene, rows: pl.DataFrame) -> pl.DataFrame:
+    """A night's ranks are settled by league games later that week, but belong where its own games ended."""
+    games = frames.games(scene.history).filter(scene.on_ladder)
+    ends = games.select(end=pl.col("end").to_physical()).drop_nulls().sort("end").collect()
+    rows = rows.sort("tick", maintain_order=True).join_asof(ends, left_on="tick", right_on="end")
+    return rows.with_columns(tick=pl.coalesce("end", "tick")).drop("end")
+
+
+def line(rows: pl.DataFrame) -> pl.DataFrame:
+    """A path cut down to what can be seen. It runs up to the moment of leaving, and breaks there."""
+    rows = rows.with_row_index("order").with_columns(pl.col("order") * 2 + 1)
+    before = rows.with_columns(pl.col("value").shift().over("player"), pl.col("order") - 1)
+    leaving = before.filter(rows["value"].is_null()).drop_nulls("value")
+    rows = thinned(pl.concat([rows, leaving]).sort("order"), "value")
+    cause = pl.col("cause").replace(_CAUSES)
+    own = pl.col("by").is_null() | (pl.col("by") == pl.col("player"))
+    why = pl.when(own).then(cause).otherwise(pl.format("shifted by {} ({})", "by", cause))
+    why = pl.concat_str(why, pl.format("game {}", "game_id"), separator=", ", ignore_nulls=True)
+    return rows.select("player", "tick", "value", "order", why=why)
+
+
+def along(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
+    """Rows with the last `value` that their player had by their `tick`; in a club, that at the night's end."""
+    ahead = scene.settings.ranked_by == "points"
+    values = whole.select("player", "tick", "value").drop_nulls("value").sort("tick", maintain_order=True)
+    rows = rows.sort("tick", maintain_order=True)
+    earlier, later = (
+        rows.join_asof(values, on="tick", by="player", strategy=strategy, check_sortedness=False)["value"]
+        for strategy in ("backward", "forward")
+    )
+    return rows.with_columns(value=later.fill_null(earlier) if ahead else earlier.fill_null(later)).drop_nulls("value")
+
+
+def results(scene: Scene, players: list[str]) -> pl.DataFrame:
+    """The players' counted games that ended in the period."""
+    history = scene.history
+    own = frames.seats(history).filter(pl.col("player").is_in(players), pl.col("score").is_not_null(), scene.on_ladder)
+    rows = own.select("player", "game", "team", "score", "end_step").collect()
+    ticks = history._plan.timeline.at[numbers(rows["end_step"])]
+    return rows.with_columns(tick=column(ticks.astype(np.int64))).filter(scene.in_period).sort("end_step")
+
+
+def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
+    history = scene.history
+    seated = frames.seats(history).filter(pl.col("game").is_in(rows["game"].implode())).collect()
+    against = pl.col("other").filter(pl.col("side") != pl.col("team")).cast(pl.String).str.join(", ")
+    rows = (
+        rows.join(seated.select("game", other="player", side="team"), on="game", maintain_order="left_right")
+        .group_by("player", "game", "score", "tick", maintain_order=True)
+        .agg(against=against)
+    )
+    outcome = pl.col("score").replace_strict({1.0: "win", 0.5: "draw", 0.0: "loss"}, return_dtype=pl.String)
+    game_id = pl.lit(history._plan.timeline.fixtures.games["game_id"]).gather("game")
+    rows = rows.select(pl.col("player").cast(pl.String), "tick", "against", mark=outcome, game_id=game_id)
+    # Under bare dates several games share a tick, so a game that moved its player is put where it left them.
+    moved = whole.drop_nulls(["game_id", "value"]).unique(["player", "game_id"], keep="last")
+    rows = along(scene, rows, whole).join(
+        moved.select("player", "game_id", after="value"), on=["player", "game_id"], how="left", maintain_order="left"
+    )
+    what = pl.format("{} against {}, game {}", "mark", "against", "game_id")
+    return rows.select("player", "tick", "mark", value=pl.coalesce("after", "value"), what=what)
+
+
+def finding_marks(scene: Scene, findings: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
+    """A finding is flagged on the line of the player whom it is about, never on an opponent's."""
+    rows = findings.filter((pl.col("ladder") == scene.ladder).fill_null(True)).select(
+        player=pl.col("players").list.first(),
+        tick=pl.col("at").to_physical(),
+        mark="severity",
+        what=pl.format("{} ({}): {}", "check", "severity", "message"),
+    )
+    rows = rows.filter(scene.in_period, pl.col("player").is_in(whole["player"].unique().implode()))
+    return along(scene, rows, whole)
+
+
+def vacation_spans(scene: Scene, whole: pl.DataFrame) -> pl.DataFrame:
+    """Each vacation in the period, with the `least` and `most` that its player's line reached meanwhile."""
+    away = absence.nominal(scene.history).filter(scene.on_ladder)
+    away = away.select(
+        pl.col("player").cast(pl.String),
+        tick=pl.col("start").to_physical().clip(lower_bound=scene.first),
+        end=pl.col("end").to_physical().clip(upper_bound=scene.last),
+    ).filter(pl.col("tick") < pl.col("end"), pl.col("player").is_in(whole["player"].unique().implode()))
+    during = (
+        whole.select("player", "value", at="tick")
+        .sort("at")
+        .join_asof(away.sort("tick"), left_on="at", right_on="tick", by="player", check_sortedness=False)
+        .filter(pl.col("at") <= pl.col("end"))
+    )
+    return (
+        pl.concat([along(scene, away, whole), during.drop("at")], how="diagonal")
+        .group_by("player", "tick", "end", maintain_order=True)
+        .agg(least=pl.col("value").min(), most=pl.col("value").max())
+    )

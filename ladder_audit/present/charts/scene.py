@@ -1,0 +1,173 @@
+"""What a chart over time is about: one ladder, and a period of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks import Audit
+from ladder_audit.engine import History, frames
+from ladder_audit.engine.history import cut_off
+from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.scope import memberships
+from ladder_audit.engine.standings import standings
+from ladder_audit.engine.timeline import clocks
+from ladder_audit.errors import LadderError
+from ladder_audit.log.models import TIME
+from ladder_audit.log.times import Moment
+from ladder_audit.present.charts import theme
+from ladder_audit.rules import Settings
+
+Source = History | Audit
+Players = str | Sequence[str] | None
+DEFAULT_PLAYERS = 5
+_TICK_FORMATS = {"year": "%b %Y", "quarter": "%b %Y", "month": "%b %Y", "week": "%-d %b", "date": "%-d %b"}
+
+
+def history_of(source: Source) -> History:
+    if not isinstance(source, History | Audit):
+        raise LadderError(f"a chart needs a history or an audit, not a {type(source).__name__}. Call replay or audit.")
+    return source.history if isinstance(source, Audit) else source
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Time is in `tick`s, as the replay has it: microseconds, or steps in a log with no times."""
+
+    history: History
+    number: int
+    players: list[str]
+    first: int
+    last: int
+
+    @classmethod
+    def of(
+        cls, source: Source, players: Players, ladder: str | None, since: Moment | None, until: Moment | None
+    ) -> Self:
+        history = history_of(source)
+        given = [players] if isinstance(players, str) else [] if players is None else list(players)
+        names = list(dict.fromkeys(map(history.log.player, given)))
+        if players is not None and not names:
+            raise LadderError("there is nobody to draw. Name a player, or leave players out for the default.")
+        if len(names) > theme.MOST_PLAYERS:
+            raise LadderError(f"{len(names)} lines cannot be told apart. Name up to {theme.MOST_PLAYERS} players.")
+        number = _ladder(history, names, ladder)
+        first, last = int(clocks(history.log)[0][number]), int(history._plan.clock_end[number])
+        if first > last:
+            raise LadderError(f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn.")
+        if since is not None:
+            first = max(first, microseconds(cut_off(history.log, history.rules, since, end_of_day=False)))
+        if until is not None:
+            last = min(last, microseconds(cut_off(history.log, history.rules, until)))
+        if first > last:
+            raise LadderError("the log has nothing in that period. Give an earlier since, or a later until.")
+        return cls(history, number, names, first, last)
+
+    @property
+    def ladder(self) -> str:
+        return self.history.log.ladders[self.number]
+
+    @property
+    def settings(self) -> Settings:
+        return self.history._plan.rules.each[self.number]
+
+    @property
+    def zone(self) -> str:
+        return self.settings.tz or self.history.log.tz
+
+    @property
+    def timed(self) -> bool:
+        return self.history._plan.timeline.timed
+
+    @property
+    def on_ladder(self) -> pl.Expr:
+        return pl.col("ladder").to_physical() == self.number
+
+    @property
+    def in_period(self) -> pl.Expr:
+        return pl.col("tick").is_between(self.first, self.last)
+
+    def standings(self, tick: int) -> pl.DataFrame:
+        return standings(self.history, np.array([self.number]), tick)
+
+    def leaders(self) -> list[str]:
+        """The top few at the end; or, if the ladder had emptied by then, those who moved most."""
+        top = self.standings(self.last)["player"]
+        if top.is_empty():
+            movers = frames.moves(self.history).filter(self.on_ladder).group_by("player", maintain_order=True).len()
+            top = movers.sort("len", descending=True, maintain_order=True)["player"]
+        return top.head(DEFAULT_PLAYERS).to_list()
+
+    def placed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows with their `tick` as a position `x` and in words, `when`."""
+        when = self.wall_clock("tick").dt.strftime("%Y-%m-%d %H:%M") if self.timed else pl.format("step {}", "tick")
+        return rows.with_columns(x=self.position("tick"), when=when).drop("tick")
+
+    def wall_clock(self, tick: str) -> pl.Expr:
+        return pl.col(tick).cast(TIME).dt.convert_time_zone(self.zone).dt.replace_time_zone(None)
+
+    def position(self, tick: str) -> pl.Expr:
+        """The ladder's wall clock passed off as UTC, so that the viewer's own zone cannot shift it."""
+        return self.wall_clock(tick).dt.epoch("ms") if self.timed else pl.col(tick)
+
+    def x(self, padding: int = 14) -> alt.X:
+        domain = self.placed(pl.DataFrame({"tick": [self.first, self.last]}))["x"].to_list()
+        if self.timed:
+            return time_axis(domain, padding)
+        return alt.X(
+            "x:Q",
+            title="Games and events in file order (the log has no times)",
+            scale=alt.Scale(domain=domain, nice=False, padding=padding),
+            axis=theme.axis(format="d", tickMinStep=1, tickCount=10),
+        )
+
+    def title(self, heading: str, *notes: str | None) -> alt.Title:
+        period = None
+        if self.timed:
+            first, last = pl.DataFrame({"tick": [self.first, self.last]}).select(self.wall_clock("tick"))["tick"]
+            period = f"{first.date()} to {last.date()}, {self.zone}."
+        where = f" on {self.ladder}" if len(self.history.log.ladders) > 1 else ""
+        return theme.title(heading + where, self.history, period, *notes)
+
+
+def time_axis(domain: Sequence[int], padding: int) -> alt.X:
+    formats = _TICK_FORMATS | dict.fromkeys(("hours", "minutes"), "%H:%M")
+    scale = alt.Scale(type="utc", domain=list(domain), padding=padding)
+    return alt.X("x:T", title=None, scale=scale, axis=theme.axis(format=formats, tickCount=8, labelFlush=False))
+
+
+def zoomable(chart: alt.Chart) -> alt.Chart:
+    """Drag to pan. Zooming asks for Ctrl, or a pinch, so that a chart never traps the page's scrolling."""
+    return chart.add_params(alt.selection_interval(bind="scales", encodings=["x"], zoom="wheel![event.ctrlKey]"))
+
+
+def thinned(rows: pl.DataFrame, value: str) -> pl.DataFrame:
+    """Each slice of time keeps each player's first, last, least and greatest point, so lines look the same."""
+    if rows.height <= theme.MOST_ROWS:
+        return rows
+    slices = theme.MOST_ROWS // (5 * rows["player"].n_unique())
+    tick, place, level = pl.col("tick"), pl.int_range(pl.len()), pl.col(value)
+    kept = (place == 0) | (place == pl.len() - 1) | (place == level.arg_min()) | (place == level.arg_max())
+    first_gap = level.is_null() & level.is_first_distinct()
+    rows = rows.with_columns(_slice=((tick - tick.min()) / (tick.max() - tick.min() + 1) * slices).floor())
+    return rows.filter((kept | first_gap).over("player", "_slice")).drop("_slice")
+
+
+def _ladder(history: History, players: list[str], ladder: str | None) -> int:
+    numbers = history._ladders(ladder).tolist()
+    if len(numbers) > 1 and players:
+        joined = memberships(history.log).filter(pl.col("player").is_in(players))["ladder"].to_physical()
+        numbers = joined.unique().sort().to_list()
+    if not numbers:
+        raise LadderError("there is nothing to draw: none of these players was on a ladder. Name others.")
+    if len(numbers) > 1:
+        ladders = history.log.ladders
+        raise LadderError(
+            f"{'these players are on' if players else 'the log has'} several ladders "
+            f"({text.some(ladders[number] for number in numbers)}). Choose one with ladder= or --ladder."
+        )
+    return int(numbers[0])
