@@ -1,0 +1,145 @@
+"""`simulate`: checking what is asked for, and running it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from functools import partial
+from random import Random
+
+from ladder_audit import text
+from ladder_audit.checks import CHECKS
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.rules import Rules, RuleSet, rule_set
+from ladder_audit.simulation import style
+from ladder_audit.simulation.clock import DAY, FIRST_DAY
+from ladder_audit.simulation.club import Club
+from ladder_audit.simulation.faults import SLOW
+from ladder_audit.simulation.people import Person, population
+from ladder_audit.simulation.result import Simulation, gather
+from ladder_audit.simulation.site import Site
+from ladder_audit.simulation.world import World
+
+Faults = str | Iterable[str] | Mapping[str, int]
+_MOST_PLAYERS, _MOST_IN_A_CLUB, _MOST_DAYS = 10_000, 500, 36_500
+_AT_THE_OUTSET = ("waiting-list", "season-length", "cup-field")  # settled when a ladder or a season is planned
+_BY_PEOPLE = ("multi-account", "win-feeding")
+
+
+def simulate(
+    rules: Rules,
+    *,
+    players: int | Sequence[Person] | None = None,
+    games: int | None = None,
+    days: int | None = None,
+    seed: int = 0,
+    faults: Faults = (),
+    standings: bool = False,
+    side_ladders: bool = True,
+) -> Simulation:
+    """Make up a ladder's history. It is legal, but for the faults that its `planted` frame lists.
+
+    Args:
+        rules: A preset, a TOML file or a rule set.
+        players: How many, with late joiners and leavers; or the people themselves. By default, enough for the rules.
+        games: Stop at this many games.
+        days: Or stop after this many days, counted from 1 January 2024.
+        seed: The same arguments and seed give the same history.
+        faults: Names of checks to break, once for each mention, or a dict of counts by name.
+        standings: Publish a table each week, or after each club night.
+        side_ladders: Where the rules have membership, let members open two more ladders from waiting lists.
+
+    Raises:
+        LadderError: If a fault does not apply to the rules, or the history gave no chance to plant it.
+    """
+    chosen = rule_set(rules)
+    players = style.usual_players(chosen.settings) if players is None else players
+    _check_size(chosen, players, games, days)
+    wanted = _counted(chosen, faults)
+    run = partial(_run, chosen, players, seed, standings or wanted["standings-mismatch"] > 0, side_ladders)
+    days = days or style.usual_days(chosen.settings)
+    if games:
+        # A trial shows how long so many games take, so that joiners, leavers and faults can be spread over that time.
+        trial = run(days, games, Counter(), days)
+        rate = max(1, len(trial.rows["games"])) / (trial.clock.day + 1)
+        days = min(math.ceil(games / rate), _MOST_DAYS)
+    world = run(days, games, wanted, min(3 * days + 365, _MOST_DAYS) if games else days)
+    if len(world.rows["games"]) < (games or 1):
+        played = text.count(len(world.rows["games"]), "game")
+        raise LadderError(f"these players had {played} in {world.clock.day + 1} days. Give more players or more days.")
+    if missing := wanted - world.done:
+        listed = ", ".join(f"{check} ({world.done[check]} of {wanted[check]})" for check in missing)
+        raise LadderError(
+            f"this history gave too few chances to plant {listed}. Give more players, days or games, or another seed."
+        )
+    return gather(world, chosen, seed)
+
+
+def _run(
+    rules: RuleSet,
+    players: int | Sequence[Person],
+    seed: int,
+    standings: bool,
+    side_ladders: bool,
+    days: int,
+    games: int | None,
+    faults: Counter[str],
+    last_day: int,
+) -> World:
+    rng = Random(f"ladder {seed}")  # as text, so that a seed and its negative differ
+    people = population(rng, players, days) if isinstance(players, int) else players
+    world = World(rules.settings, people, rng, days, games)
+    world.publishes = standings
+    for check in sorted(faults.elements()):
+        if check in _AT_THE_OUTSET:
+            world.wanted[check] += 1
+        else:
+            share = rng.uniform(0.05, 0.25) if check in SLOW else rng.uniform(0.15, 0.55)
+            world.clock.after(share * days * DAY, partial(world.wanted.update, [check]))
+    if world.pace == "club_nights":
+        Club(world)
+    else:
+        Site(world, side_ladders)
+    world.clock.run(world.clock.moment(FIRST_DAY + timedelta(days=last_day)))
+    return world
+
+
+def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | None, days: int | None) -> None:
+    if games is not None and days is not None:
+        raise LadderError("give games or days, not both.")
+    most = _MOST_IN_A_CLUB if style.pace(rules.settings) == "club_nights" else _MOST_PLAYERS
+    size = len(players) if isinstance(players, Sequence) and not isinstance(players, str) else players
+    for name, value, low, high in (
+        ("players", size, 2, most),
+        ("games", games, 1, 10**6),
+        ("days", days, 1, _MOST_DAYS),
+    ):
+        if value is not None and not (isinstance(value, int) and low <= value <= high):
+            raise LadderError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+    if isinstance(players, int):
+        return
+    if not all(isinstance(person, Person) for person in players):
+        raise LadderError("players must be a number, or a list of ladder_audit.simulation.Person.")
+    names = [person.name for person in players]
+    for name, uses in Counter(name.strip().casefold() for name in names).most_common(1):
+        if uses > 1:
+            raise LadderError(f"{uses} people are named {name!r}. Give each a name of their own.")
+    for other in (other for person in players for other in (*person.rivals, person.follows)):
+        if other is not None and other not in names:
+            raise unknown("person", other, names)
+
+
+def _counted(rules: RuleSet, faults: Faults) -> Counter[str]:
+    wanted = Counter([faults] if isinstance(faults, str) else faults)
+    checks = {check.name: check for check in CHECKS}
+    for name, times in wanted.items():
+        if name not in checks:
+            raise unknown("check", name, checks)
+        if not isinstance(times, int) or not 0 <= times <= 10_000:
+            raise LadderError(f"{name}: give a whole number of faults from 0 to 10,000, not {times!r}.")
+        if name in _BY_PEOPLE:
+            raise LadderError(f"{name} comes of who plays, and is not planted. Pass such people as players.")
+        if not checks[name].is_on(rules.settings):
+            needed = " or ".join(checks[name].settings)
+            raise LadderError(f"{name} cannot be planted: the rule set {rules.name} has no such rule. Set {needed}.")
+    return +wanted

@@ -1,0 +1,61 @@
+"""The sample logs: where they are, and how each was made."""
+
+import gzip
+from pathlib import Path
+from typing import Any
+
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log import Log, load
+from ladder_audit.simulation.running import simulate
+
+# The arguments of `simulate` for each sample, which is named after its rule set.
+RECIPES: dict[str, dict[str, Any]] = {
+    "yahoo": {"seed": 1, "players": 22, "days": 35, "faults": {"rematch-limit": 2, "delinquent-defense": 1}},
+    "itsyourturn": {
+        "seed": 1,
+        "players": 54,
+        "days": 112,
+        "side_ladders": False,
+        "faults": {"rechallenge": 3, "challenge-range": 2, "vacation-quota": 2},
+    },
+    "netchess": {
+        "seed": 1,
+        "days": 210,
+        "faults": ["refused-challenge", "absent-forfeit", "color-choice", "abandoned-game"],
+    },
+    "squadleader": {
+        "seed": 1,
+        "days": 210,
+        "faults": {"dice-server-required": 2, "no-prior-agreement": 1, "stalled-game": 1, "standings-mismatch": 1},
+    },
+    "dgcc": {"seed": 1, "faults": ["recent-opponent", "color-alternation", "late-start", "cup-field"]},
+}
+
+
+def sample(name: str) -> Log:
+    """A small simulated log: `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`, for the rules of that name."""
+    return load(sample_folder(name))
+
+
+def sample_folder(name: str) -> Path:
+    if name not in RECIPES:
+        raise unknown("sample", name, RECIPES)
+    package = Path(__file__).parents[1]
+    # A wheel has the samples inside the package, and a checkout has them beside it.
+    for root in (package, package.parent):
+        if (root / "sample_data" / name).is_dir():
+            return root / "sample_data" / name
+    raise LadderError(f"the sample {name} is missing from {package / 'sample_data'}. Install ladder-audit again.")
+
+
+def write_sample(name: str, folder: Path) -> None:
+    """Make a sample afresh. A README that is there already tells its story, and is kept."""
+    readme = folder / "README.md"
+    story = readme.read_bytes() if readme.exists() else None
+    simulate(name, standings=True, **RECIPES[name]).write(folder)
+    if story:
+        readme.write_bytes(story)
+    moves = folder / "moves.csv"
+    if moves.exists():  # it is ten times the size of the other tables together
+        (folder / "moves.csv.gz").write_bytes(gzip.compress(moves.read_bytes(), mtime=0))
+        moves.unlink()

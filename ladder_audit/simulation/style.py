@@ -1,0 +1,61 @@
+"""What kind of ladder a rule set describes, and so how it is played and what its log holds."""
+
+from typing import Literal
+
+from ladder_audit.rules import Settings
+
+Pace = Literal["live", "by_turns", "club_nights"]
+
+
+def pace(rules: Settings) -> Pace:
+    club = (
+        *(rules.pair_by_standing, rules.recent_opponents, rules.alternate_colors, rules.sign_in_by, rules.start_by),
+        *(rules.game_minutes, rules.season_months, rules.nights_per_month, rules.cups, rules.ranked_by == "points"),
+    )
+    long_games = (
+        *(is_clocked(rules), rules.vacation_blocks_moves, rules.challenge_cap, rules.accept_cap, rules.open_per_pair),
+        *(rules.abandoned_after, rules.stalled_after, rules.absence_protects, logs_challenges(rules)),
+    )
+    if any(club):
+        return "club_nights"
+    # A quota of defenses can be met on the day only with games that end on the day.
+    return "by_turns" if any(long_games) and not rules.defenses else "live"
+
+
+def is_clocked(rules: Settings) -> bool:
+    return rules.move_clock or rules.move_hours is not None
+
+
+def is_for_members(rules: Settings) -> bool:
+    return bool(rules.members_only or rules.turbo or rules.elite_wins)
+
+
+def logs_challenges(rules: Settings) -> bool:
+    return rules.compulsory_challenges or rules.report_games or rules.answer_within is not None
+
+
+def logs_moves(rules: Settings) -> bool:
+    return pace(rules) == "by_turns" and (is_clocked(rules) or rules.vacation_blocks_moves)
+
+
+def logs_vacations(rules: Settings) -> bool:
+    limits = (rules.vacation_quota is not None, rules.vacation_minimum is not None, rules.absence_protects)
+    blocks = (rules.vacation_blocks_challenges, rules.vacation_blocks_moves, rules.compulsory_challenges)
+    return any((*limits, *blocks, is_clocked(rules), rules.higher_chooses_color))
+
+
+def logs_membership(rules: Settings) -> bool:
+    return any((rules.membership_grace is not None, rules.free_ladders, rules.waiting_lists, is_for_members(rules)))
+
+
+def usual_players(rules: Settings) -> int:
+    """Enough for a range to matter."""
+    if isinstance(rules.challenge_range, int):
+        return min(200, max(30, rules.challenge_range + (rules.edge_challengers or 0) + 14))
+    return 18 if pace(rules) == "club_nights" else 24 if rules.defenses else 30
+
+
+def usual_days(rules: Settings) -> int:
+    if pace(rules) == "club_nights":
+        return round(30.5 * (rules.season_months or 5)) - 1
+    return 56 if rules.defenses else 120
