@@ -12,13 +12,13 @@ class SuspicionSettings(BaseModel):
         default=3,
         ge=-100,
         le=100,
-        description="Two accounts are a multi-account lead when their evidence weighs {multi_account_bits} bits or more.",
+        description="Two accounts are a multi-account lead from {multi_account_bits} bits of evidence up.",
     )
     win_feeding_bits: float | None = Field(
         default=3,
         ge=-100,
         le=100,
-        description="Two accounts are a win-feeding lead when their games weigh {win_feeding_bits} bits or more.",
+        description="Two accounts are a win-feeding lead from {win_feeding_bits} bits of evidence up.",
     )
     suspect_one_in: int = Field(
         default=50,
@@ -54,5 +54,5 @@ class SuspicionSettings(BaseModel):
     )
     in_step_within: Duration = Field(
         default=timedelta(days=1),
-        description="Accounts that join, leave or take a vacation within {in_step_within} of each other are in step.",
+        description="Accounts that join, leave or go away within {in_step_within} of each other are in step.",
     )

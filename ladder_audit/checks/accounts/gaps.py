@@ -1,0 +1,35 @@
+"""What the log lacks for each check."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks.accounts.logins import KINDS, logins
+from ladder_audit.checks.accounts.records import accounts
+from ladder_audit.engine import History
+
+
+def of_multi_account(history: History) -> Iterator[str]:
+    log = history.log
+    if not log.has("logins.at"):
+        rests_on = "games, moves and names" if log.has("moves.at") else "games and names"
+        yield f"the log has no logins, so only {rests_on} were weighed; add a logins table with ip and device"
+        return
+    for column in KINDS.values():
+        if not log.has(f"logins.{column}"):
+            yield f"the log has no logins.{column}"
+    if log.has("logins.at_precision"):
+        yield "logins has bare dates, which cannot show one account following another; add times of day"
+    players = pl.Series(accounts(history).player).unique()
+    if unseen := (~players.is_in(logins(history)["player"].cast(players.dtype).unique().implode())).sum():
+        yield f"there are no logins for {unseen:,} of {text.count(len(players), 'player')}"
+
+
+def of_win_feeding(history: History) -> Iterator[str]:
+    log = history.log
+    timed = all(log.has(f"games.{at}") and not log.has(f"games.{at}_precision") for at in ("started_at", "ended_at"))
+    if not (log.has("games.plies") or timed):
+        yield "the log does not say how long games were; add games.plies, or exact start and end times"
+    if not log.has("games.termination"):
+        yield "the log has no games.termination"

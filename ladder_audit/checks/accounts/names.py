@@ -1,0 +1,50 @@
+"""Names that look alike."""
+
+import numpy as np
+import polars as pl
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from ladder_audit.checks.accounts import blocks
+from ladder_audit.engine import History
+from ladder_audit.engine.memo import once
+
+_ALIKE = 0.75
+_AFFIX = r"(?:alt|new|old|bis|two|ii|the|real|x+)"
+_SAMPLE = 200  # names against which a likeness is tried, to see how common it is
+
+
+@once
+def _names(history: History) -> pl.DataFrame:
+    """By player. The stem of `Ada_2`, `ada99` and `ada-alt` is `ada`."""
+    plain = pl.col("name").str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
+    stem = plain.str.replace_all(rf"^{_AFFIX}[\W_]+|[\W_]+{_AFFIX}[\W\d_]*$", "").str.replace_all(r"[\W\d_]", "")
+    return (
+        pl.DataFrame({"name": history.log._roster.dtype.categories})
+        .select(plain=plain, value=pl.when(stem.str.len_chars() >= 2).then(stem))
+        .with_columns(player=pl.int_range(pl.len(), dtype=pl.Int32), users=pl.col("value").count().over("value"))
+    )
+
+
+def candidates(history: History) -> pl.DataFrame:
+    return blocks.sharing(history, _names(history).drop_nulls("value"))
+
+
+def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Whether each pair's names have the `same_stem`, and how many `namesakes` are as like the second account's."""
+    names = _names(history)
+    main, second = names[pairs["main_player"]], names[pairs["second_player"]]
+    same_stem = (main["value"] == second["value"]).fill_null(False).to_numpy()
+    likeness = np.zeros(pairs.height)
+    if pairs.height:
+        likeness = process.cpdist(
+            main["plain"].to_list(), second["plain"].to_list(), scorer=Indel.normalized_similarity
+        )
+    namesakes = np.where(same_stem, second["users"].to_numpy() - 1.0, np.nan)
+    if len(alike := np.flatnonzero(~same_stem & (likeness >= _ALIKE))):
+        sample = names["plain"].gather_every(-(-names.height // _SAMPLE)).to_list()
+        others = process.cdist(second["plain"][alike].to_list(), sample, scorer=Indel.normalized_similarity)
+        as_alike = ((others >= likeness[alike, None]) & (others < 1)).sum(axis=1)
+        namesakes[alike] = np.maximum(as_alike * names.height / len(sample), 1)
+    found = pl.DataFrame({"same_stem": same_stem, "namesakes": namesakes}).fill_nan(None)
+    return found.with_columns(name_bits=(max(names.height - 1, 1) / pl.col("namesakes")).log(2).sub(2).clip(0))

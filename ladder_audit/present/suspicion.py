@@ -1,0 +1,92 @@
+"""Suspect pairs as plain text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks.accounts import Suspects
+from ladder_audit.present import tables
+from ladder_audit.present.terminal import _heading, _wrapped
+
+_GAMES = 15  # the latest that are shown of one pair
+_BITS = "Weights are in bits: 0 is even odds, and each bit doubles them. A lead is for a person to judge."
+
+
+def ranking(found: Suspects) -> str:
+    table = found.pairs.select(
+        *["ladder"] * (len(found.history.log.ladders) > 1),
+        *("main", "second", pl.col("weight").alias("multi-account"), pl.col("feeding_weight").alias("win-feeding")),
+        pl.when(pl.col("games") > 0).then(pl.format("{}-{} of {}", "wins", "losses", "games")).alias("record"),
+        *("ring", "lead"),
+    )
+    lines = [_heading("Suspects", found.history), ""]
+    if table.height:
+        lines += [tables.aligned(table), "", _BITS, "Add --pair PLAYER PLAYER for the evidence on two of them."]
+    else:
+        lines += ["Nothing in the log points to a pair of accounts."]
+    return "\n".join([*lines, *_rings(found), *_gaps(found), "", found.verdict])
+
+
+def in_full(found: Suspects) -> str:
+    lines = [_heading("Suspects", found.history)]
+    for pair in found.pairs.iter_rows(named=True):
+        own = pl.col("ladder") == pair["ladder"]
+        where = f" on {pair['ladder']}" * (len(found.history.log.ladders) > 1)
+        lines += ["", text.printable(f"{pair['main']} (likely main account) and {pair['second']}{where}")]
+        lines += [_judged(pair, "multi-account", ""), _judged(pair, "win-feeding", "feeding_"), ""]
+        lines += [*_evidence(found.evidence.filter(own), pair), *_games(found.games.filter(own))]
+    return "\n".join([*lines, *_rings(found), *_gaps(found), "", _BITS])
+
+
+def _judged(pair: dict[str, Any], check: str, prefix: str) -> str:
+    weight, threshold = pair[f"{prefix}weight"], pair[f"{prefix}threshold"]
+    if weight is None:
+        return f"  {check}: too few games between them to weigh"
+    if threshold is None:
+        return f"  {check}: {weight:.2f} bits; this check is off"
+    judgement = "a lead" if weight >= threshold else "not a lead"
+    return f"  {check}: {judgement} ({weight:.2f} bits; a lead needs {threshold:g})"
+
+
+def _evidence(evidence: pl.DataFrame, pair: dict[str, Any]) -> Iterator[str]:
+    def columns(signal: str, *weights: float | None) -> str:
+        multi, feeding = ("" if weight is None else f"{weight:+.2f}" for weight in weights)
+        return f"  {signal:<16}{multi:>7}{feeding:>9}  "
+
+    yield f"  {'signal':<16}{'multi':>7}{'feeding':>9}  evidence"
+    for signal, weight, feeding, sentence in evidence.select("signal", "weight", "feeding_weight", "sentence").rows():
+        start = columns(signal, weight, feeding)
+        yield _wrapped(sentence, start, " " * len(start))
+    yield columns("total", pair["weight"], pair["feeding_weight"]).rstrip()
+
+
+def _games(games: pl.DataFrame) -> Iterator[str]:
+    if games.is_empty():
+        return
+    shown = games.tail(_GAMES).select(
+        pl.col("game_id").alias("game"),
+        pl.col("ended_at").dt.strftime("%Y-%m-%d %H:%M").alias("ended (UTC)"),
+        pl.col("winner").fill_null("(draw)"),
+        *("plies", "termination", pl.when("quick").then(pl.lit("yes")).alias("quick")),
+        pl.when(pl.col("climb") > 0).then("climb").alias("rungs gained"),
+    )
+    yield ""
+    if games.height > _GAMES:
+        yield f"  The last {_GAMES} of {games.height:,} games (--format json has all)"
+    yield tables.aligned(shown.select(column.name for column in shown if column.count()), "  ")
+
+
+def _rings(found: Suspects) -> list[str]:
+    rings = [
+        _wrapped(f"{ring}: {text.some(players, 20)}")
+        for ring, players in found.rings.select("ring", "players").rows()
+        if len(players) > 2
+    ]
+    return ["", "Rings of more than two", *rings] if rings else []
+
+
+def _gaps(found: Suspects) -> list[str]:
+    gaps = [_wrapped(f"{check}: {why}", "  - ") for check, _, why in found.coverage.drop_nulls("reason").rows()]
+    return ["", "Not checked in full", *gaps] if gaps else []
