@@ -17,16 +17,28 @@ from ladder_audit.version import __version__
 
 if TYPE_CHECKING:
     from ladder_audit.checks import Audit, Severity, audit, check
+    from ladder_audit.checks.accounts import suspects
     from ladder_audit.engine import History, replay
     from ladder_audit.engine.cup_play import cups
     from ladder_audit.engine.pairing import pair
+    from ladder_audit.investigate import challenges, compare, explain, head_to_head, infer, player_stats, reconcile
     from ladder_audit.log import Log, load
     from ladder_audit.log.problems import BadRowsError
     from ladder_audit.present import charts
+    from ladder_audit.present.reporting import report
     from ladder_audit.rules import RuleSet, rule_set
     from ladder_audit.simulation import sample, simulate
 
 _HOMES = {
+    "explain": "investigate",
+    "challenges": "investigate",
+    "reconcile": "investigate",
+    "infer": "investigate",
+    "compare": "investigate",
+    "player_stats": "investigate",
+    "head_to_head": "investigate",
+    "suspects": "checks.accounts",
+    "report": "present.reporting",
     "Audit": "checks",
     "BadRowsError": "log.problems",
     "History": "engine",
@@ -54,15 +66,24 @@ __all__ = [
     "Severity",
     "__version__",
     "audit",
+    "challenges",
     "charts",
     "check",
+    "compare",
     "cups",
+    "explain",
+    "head_to_head",
+    "infer",
     "load",
     "pair",
+    "player_stats",
+    "reconcile",
     "replay",
+    "report",
     "rule_set",
     "sample",
     "simulate",
+    "suspects",
 ]
 
 if not TYPE_CHECKING:

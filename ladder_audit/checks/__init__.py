@@ -46,7 +46,8 @@ def audit(
     chosen = _choose(list(checks), select, ignore)
     history = History(plan)
     ladders = [log.ladders[number] for number in history._ladders(ladder)]
-    found, covered = [pl.DataFrame(schema=SCHEMA)], []
+    found = [pl.DataFrame(schema=SCHEMA)]
+    covered: list[tuple[str, str, str | None]] = []
     for one in chosen:
         if select is None and not any(one.is_on(plan.rules.each[number]) for number in history._ladders(ladder)):
             continue
@@ -67,7 +68,7 @@ def audit(
     warnings = [*history.warnings, *_poor_fit(findings, history)]
     errors.warn(warnings)
     statuses = pl.DataFrame(covered, dict.fromkeys(("check", "status", "reason"), pl.String), orient="row")
-    return Audit(findings, statuses, history, warnings)
+    return Audit(findings, statuses, history, warnings, None if ladder is None else ladders[0])
 
 
 def _choose(own: list[Check], select: str | Sequence[str] | None, ignore: str | Sequence[str]) -> list[Check]:

@@ -19,6 +19,7 @@ from ladder_audit.checks.ladder_limit import ladder_limit
 from ladder_audit.checks.late_start import late_start
 from ladder_audit.checks.missed_timeout import missed_timeout
 from ladder_audit.checks.move_on_vacation import move_on_vacation
+from ladder_audit.checks.multi_account import multi_account
 from ladder_audit.checks.no_prior_agreement import no_prior_agreement
 from ladder_audit.checks.pairing_order import pairing_order
 from ladder_audit.checks.recent_opponent import recent_opponent
@@ -28,6 +29,7 @@ from ladder_audit.checks.rematch_limit import rematch_limit
 from ladder_audit.checks.restored_game import restored_game
 from ladder_audit.checks.season_length import season_length
 from ladder_audit.checks.stalled_game import stalled_game
+from ladder_audit.checks.standings_mismatch import standings_mismatch
 from ladder_audit.checks.time_control import time_control
 from ladder_audit.checks.training_not_competitive import training_not_competitive
 from ladder_audit.checks.unanswered_challenge import unanswered_challenge
@@ -35,9 +37,13 @@ from ladder_audit.checks.unreported_game import unreported_game
 from ladder_audit.checks.vacation_quota import vacation_quota
 from ladder_audit.checks.vacation_too_short import vacation_too_short
 from ladder_audit.checks.waiting_list import waiting_list
+from ladder_audit.checks.win_feeding import win_feeding
 from ladder_audit.checks.wrongful_timeout import wrongful_timeout
 
 CHECKS = (
+    multi_account,
+    win_feeding,
+    standings_mismatch,
     duplicate_game,
     rematch_limit,
     delinquent_defense,

@@ -45,13 +45,13 @@ def challenge_range(history: History) -> Findings:
     games = games.with_columns(own=own, their=their)
     own, their = pl.col("own"), pl.col("their")
     allowed = may_challenge(history, own, their) | (pl.col("challenger").is_null() & may_challenge(history, their, own))
-    games = frames.attach(history, games.filter(~allowed).collect(), *AT_START)
+    found = frames.attach(history, games.filter(~allowed).collect(), *AT_START)
     limit = (
         pl.when(_is_pyramid(history))
         .then(pl.lit("the pyramid does not allow that"))
         .otherwise(pl.format("the range is {}", _reach(history, own)))
     )
-    return games.select(
+    return found.select(
         finding(
             pl.format(
                 "{} across {}, from rung {} to rung {}; {}",

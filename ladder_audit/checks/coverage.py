@@ -55,4 +55,4 @@ def _blanks(log: Log, need: str) -> Iterator[str]:
             # An open game has no end yet, and a scheduled one has nothing.
             blank = (log.games[column].is_null() & (log.games["result"] != models.OPEN)).sum()
             if blank:
-                yield f"{one} is blank in {text.count(blank, 'game')}"
+                yield f"{one} is blank in {text.count(int(blank), 'game')}"

@@ -98,9 +98,10 @@ def check(
     for one in settings:
         if one not in Settings.model_fields:
             raise unknown("setting", one, Settings.model_fields)
-    for need in (one for need in (*needs, *wants, *relies_on) for one in need.split("|")):
-        if need.partition(".")[0] not in models.MODELS:
-            raise unknown("table", need.partition(".")[0], models.MODELS)
+    for need in (*needs, *wants, *relies_on):
+        for table in (one.partition(".")[0] for one in need.split("|")):
+            if table not in models.MODELS:
+                raise unknown("table", table, models.MODELS)
     return lambda run: Check(name, Severity(severity), run, needs, wants, settings, relies_on, uses_rungs, gaps, scope)
 
 

@@ -97,13 +97,10 @@ def _short_of_wins(history: History) -> pl.DataFrame:
         if entries.height
         else frames.seats(history).head(0)
     )
-    wins = frames.attach(history, wins.select("player", "game").collect(), "end")
+    won = frames.attach(history, wins.select("player", "game").collect(), "end")
     # With bare dates, a win later in the day of entry may have come first.
     logged = (
-        entries.join(wins, on="player")
-        .filter(pl.col("end") <= pl.col("entered"))
-        .group_by("entry")
-        .agg(logged=pl.len())
+        entries.join(won, on="player").filter(pl.col("end") <= pl.col("entered")).group_by("entry").agg(logged=pl.len())
     )
     before = (
         history.log.scan("players")

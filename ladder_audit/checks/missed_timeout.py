@@ -63,10 +63,10 @@ def missed_timeout(history: History) -> Findings:
             doubts=[
                 unless_at_any_hour(pl.col("until") - pl.col("last_chance") > lag),
                 deadlines.vacations_unknown(history, pl.lit(True)),
-                deadlines.unseen_vacation(history, turns),
+                deadlines.unseen_vacation(history),
                 pl.when("is_open").then(after_the_log(history, pl.col("deadline") + lag)),
                 doubt(
-                    pl.col("since") < pl.lit(game_moves(history)["at"].min()) - pl.col("limit"),
+                    pl.col("since") < pl.lit(game_moves(history)["at"]).min() - pl.col("limit"),
                     "the moves table starts after this game did",
                 ),
             ],

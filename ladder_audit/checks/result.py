@@ -26,6 +26,8 @@ class Audit:
     history: History
     """The replay that was judged. It resumes from each full published table."""
     warnings: list[str]
+    ladder: str | None = None
+    """The one ladder that was reported on, if not all."""
 
     @property
     def incomplete(self) -> bool:
@@ -41,9 +43,11 @@ class Audit:
     def verdict(self) -> str:
         """One line, which never calls a log clean on checks that did not run."""
         found, ran = self.findings["severity"], self.coverage["status"]
+        breaches, leads, notices = (int((found == severity.value).sum()) for severity in Severity)
         counts = [
-            f"{(found == one).sum():,} {one}{'' if (found == one).sum() == 1 else 'es' if one == 'breach' else 's'}"
-            for one in map(str, Severity)
+            f"{breaches:,} breach{'es' * (breaches != 1)}",
+            text.count(leads, "lead"),
+            text.count(notices, "notice"),
         ]
         checked = f"{(ran == 'checked').sum()} of {text.count(len(ran), 'check')} ran in full, {(ran == 'partial').sum()} in part"
         return f"{', '.join(counts)}; {checked}" + "; incomplete, since rows were skipped" * self.incomplete
@@ -86,6 +90,7 @@ class Audit:
         )
         assumed = "".join(f"<li>{html.escape(assumption)}</li>" for assumption in self.history.assumptions)
         return (
-            f"<p><b>Audit under {html.escape(self.history.rules.name)}:</b> {html.escape(self.verdict)}</p><table>{rows}</table>"
+            f"<p><b>Audit under {html.escape(self.history.rules.name)}:</b> {html.escape(self.verdict)}</p>"
+            f"<table>{rows}</table>"
             + (f"<details><summary>Assumptions</summary><ul>{assumed}</ul></details>" if assumed else "")
         )

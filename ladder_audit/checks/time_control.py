@@ -6,7 +6,12 @@ from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.support.phrases import AT_START, doubt, latest_of
 from ladder_audit.engine import History, frames
 
-_CONTROL = r"^(?:g(?:ame)?(?:/|in)?|sd/?)?(?<minutes>\d{1,4})(?:m|mins?|minutes)?(?:sd)?(?:[;,]?(?:(?:d|delay)/?(?<delay>\d{1,3})s?|\+?(?<after>\d{1,3})(?:s|sec|seconds?)?(?:d|delay)|(?:\+|inc/?)(?<increment>\d{1,3})s?))?$"
+# G/85 d5, G85;d5, G/85 5s delay, 85+5 and G/90, once spaces are gone.
+_CONTROL = (
+    r"^(?:g(?:ame)?(?:/|in)?|sd/?)?(?<minutes>\d{1,4})(?:m|mins?|minutes)?(?:sd)?"
+    r"(?:[;,]?(?:(?:d|delay)/?(?<delay>\d{1,3})s?|\+?(?<after>\d{1,3})(?:s|sec|seconds?)?(?:d|delay)"
+    r"|(?:\+|inc/?)(?<increment>\d{1,3})s?))?$"
+)
 
 
 @check("time-control", Severity.BREACH, needs=["games.time_control"], wants=["games.clock"], setting="game_minutes")

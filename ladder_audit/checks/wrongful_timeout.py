@@ -51,7 +51,7 @@ def wrongful_timeout(history: History) -> Findings:
         pl.coalesce(
             unless_at_any_hour(exact),
             deadlines.vacations_unknown(history, pl.lit(True)),
-            deadlines.unseen_vacation(history, games),
+            deadlines.unseen_vacation(history),
         )
     )
     grounds = (

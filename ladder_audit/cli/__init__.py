@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from ladder_audit.cli import catalogs, club, logs, pictures, results
+from ladder_audit.cli import catalogs, club, investigations, logs, pictures, results, simulated, suspicion
 from ladder_audit.cli.output import BAD_INPUT, INTERNAL_ERROR, say
 from ladder_audit.errors import LadderError, LadderWarning
 from ladder_audit.version import __version__
@@ -25,7 +25,7 @@ def commands() -> None:
 
 for _command in (
     results.standings, results.audit, logs.validate, logs.load_command, catalogs.rules, catalogs.checks,
-    club.pair, club.cups, *pictures.COMMANDS,
+    club.pair, club.cups, *pictures.COMMANDS, *simulated.COMMANDS, *suspicion.COMMANDS, *investigations.COMMANDS,
 ):  # fmt: skip
     commands.add_command(_command)
 
@@ -49,9 +49,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
             raise
         except BaseException:  # a Polars panic is no Exception, and must not exit with the code for findings
             traceback.print_exc()
-            say(
-                "internal error: this is a fault in ladder-audit, not in your log. Please report it with the lines above."
-            )
+            say("internal error: the fault is in ladder-audit, not your log. Please report it with the lines above.")
             return INTERNAL_ERROR
 
 

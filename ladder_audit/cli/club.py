@@ -19,8 +19,8 @@ from ladder_audit.cli.output import emit
 @shared.reading_options
 def pair(**options: Any) -> None:
     """Propose a club night's pairings and colors."""
+    from ladder_audit import tables
     from ladder_audit.engine import pairing
-    from ladder_audit.present import tables
 
     history = shared.replayed(options)
     # A name such as "Lasker, E." is one player if the log knows it.
@@ -43,8 +43,9 @@ def pair(**options: Any) -> None:
 @shared.reading_options
 def cups(**options: Any) -> None:
     """Give the cups' fields, schedules and tables."""
+    from ladder_audit import tables
     from ladder_audit.engine import cup_play
-    from ladder_audit.present import tables, terminal
+    from ladder_audit.present import terminal
 
     history = shared.replayed(options)
     result = cup_play.cups(history, ladder=options["ladder"])

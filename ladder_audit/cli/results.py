@@ -16,7 +16,8 @@ from ladder_audit.errors import LadderError
 @shared.reading_options
 def standings(**options: Any) -> None:
     """Recompute the standings from a log."""
-    from ladder_audit.present import tables, terminal
+    from ladder_audit import tables
+    from ladder_audit.present import terminal
 
     history, form = shared.replayed(options), shared.chosen_format(options)
     table = history.standings(ladder=options["ladder"])

@@ -42,8 +42,10 @@ def cautions(history: "History") -> Iterator[str]:
         pl.col("result").to_physical() != pl.Series(plan.outcomes[numbers(steps.forfeits["game"])]),
     )
     if overruled.height:
-        yield f"a player left while these games were open, which forfeits them whatever their rows say: {text.some(overruled['game_id'])}"
+        ids = text.some(overruled["game_id"])
+        yield f"a player left while these games were open, which forfeits them whatever their rows say: {ids}"
     if plan.opens_between:
         opened = frames.published(history).filter(pl.col("action") == machine.OPEN_AT).unique("table")
         if omitted := opened["omitted"].sum():
-            yield f"the table given by --from leaves out {text.count(int(omitted), 'player')} whom the log has on the ladder; they were removed"
+            players = text.count(int(omitted), "player")
+            yield f"the table given by --from leaves out {players} whom the log has on the ladder; they were removed"

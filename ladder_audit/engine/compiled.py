@@ -11,7 +11,7 @@ import numba
 from numba.extending import register_jitable
 
 from ladder_audit.engine.kernel import (
-    challenges,
+    compulsion,
     daily,
     games,
     movement,
@@ -23,12 +23,12 @@ from ladder_audit.engine.kernel import (
     steps,
 )
 
-_MODULES = (challenges, daily, games, movement, players, published, queries, ratings, rungs, steps)
+_MODULES = (compulsion, daily, games, movement, players, published, queries, ratings, rungs, steps)
 # Rare work stays out of line, which keeps the hot loop small and the first compilation short.
 _OUT_OF_LINE = (
     daily.daily_check,
     published.meet_table,
-    challenges.judge_challenge,
+    compulsion.judge_challenge,
     steps._open_ladder,
     steps._apply_event,
 )

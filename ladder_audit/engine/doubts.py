@@ -68,7 +68,11 @@ def spans(history: "History") -> pl.DataFrame:
     for ladder in range(len(bounds) - 1):
         ends = np.array([*resumptions[ladder], bounds[ladder + 1]])
         closed = [
-            (start, ends[min(np.searchsorted(ends, start, "right"), len(ends) - 1)] if end is None else end, reason)
+            (
+                start,
+                ends[min(int(np.searchsorted(ends, start, "right")), len(ends) - 1)] if end is None else end,
+                reason,
+            )
             for start, end, reason in doubts[ladder]
         ]
         rows.append((bounds[ladder], None))

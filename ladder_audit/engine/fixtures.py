@@ -65,7 +65,7 @@ def _linked_challenges(log: Log) -> pl.DataFrame:
         return rows.with_columns(game=pl.lit(None, pl.UInt32), answered_at=pl.col("issued_at"), challenge_id=pl.lit(""))
     rows = with_game(rows, log.games).drop("matches")
     rows = rows.with_columns(ladder=pl.coalesce("ladder", pl.lit(log.games["ladder"]).gather("game")))
-    rows = (
+    spread = (
         on_every_ladder(log, rows.lazy())
         .with_columns(answered_at=pl.coalesce("responded_at", "issued_at"))
         # A row repeated whole is one challenge, or it would be forfeited twice.
@@ -89,9 +89,9 @@ def _linked_challenges(log: Log) -> pl.DataFrame:
     )
     gap = (pl.col("_at") - pl.col("answered_at")).abs()
     nearest = (
-        rows.filter((pl.col("response") == "declined") & pl.col("game").is_null())
+        spread.filter((pl.col("response") == "declined") & pl.col("game").is_null())
         .with_columns(_pair=pair_key("challenger", "defender"))
-        .join(forfeits.join(rows.select(_forfeit="game"), on="_forfeit", how="anti"), on=["ladder", "_pair"])
+        .join(forfeits.join(spread.select(_forfeit="game"), on="_forfeit", how="anti"), on=["ladder", "_pair"])
         .filter(gap <= _FORFEIT_WITHIN)
         .sort(gap, "_challenge", "_forfeit")
         .select("_challenge", "_forfeit")
@@ -104,7 +104,7 @@ def _linked_challenges(log: Log) -> pl.DataFrame:
             matched[challenge] = forfeit
             taken.add(forfeit)
     found = pl.col("_challenge").replace_strict(matched, default=None, return_dtype=pl.UInt32)
-    return rows.with_columns(game=pl.coalesce("game", found)).drop("_challenge").collect()
+    return spread.with_columns(game=pl.coalesce("game", found)).drop("_challenge").collect()
 
 
 def pair_key(one: str, other: str) -> pl.Expr:

@@ -99,7 +99,8 @@ class Season:
 
     def exclusions(self, night: date) -> list[Pair]:
         """Pairs who met too recently to play on `night`, oldest first."""
-        recent, last_met = self.settings.recent_opponents, {}
+        recent = self.settings.recent_opponents
+        last_met: dict[Pair, int] = {}
         for player, met in self.opponents(night).items() if recent else ():
             last_met |= {frozenset((player, other)): step for step, other in met[-(recent or 0) :]}
         return sorted(last_met, key=last_met.__getitem__)

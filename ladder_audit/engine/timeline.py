@@ -191,7 +191,7 @@ def _challenge_steps(challenges: pl.DataFrame) -> pl.LazyFrame:
 def _game_steps(log: Log, timed: bool) -> list[pl.LazyFrame]:
     games, is_open = log.scan("games"), pl.col("result") == models.OPEN
     start = pl.coalesce("started_at", "ended_at")
-    end = pl.when(~is_open).then(pl.coalesce("ended_at", "started_at"))
+    end: pl.Expr = pl.when(~is_open).then(pl.coalesce("ended_at", "started_at"))
     if not timed:
         return [games.select(_step(PLAY, pl.when(~is_open).then(pl.lit(0, pl.Int64)))).drop_nulls("at")]
     if log.has("corrections"):
@@ -283,6 +283,6 @@ def clocks(log: Log) -> tuple[Array, Array]:
     if steps.timed:
         for table, name in (("events", "at"), ("challenges", "responded_at")):
             last = log.scan(table).group_by("ladder").agg(pl.col(name).max()).drop_nulls(name)
-            last = on_every_ladder(log, last).collect()
-            np.maximum.at(end, numbers(last["ladder"]), numbers(last[name], np.int64))
+            found = on_every_ladder(log, last).collect()
+            np.maximum.at(end, numbers(found["ladder"]), numbers(found[name], np.int64))
     return start, np.where(used, end, NEVER)

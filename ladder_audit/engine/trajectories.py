@@ -12,8 +12,17 @@ if TYPE_CHECKING:
     from ladder_audit.engine.history import History
 
 SCHEMA = pl.Schema(
-    {"ladder": pl.String, "player": pl.String, "at": pl.Datetime("us", "UTC"), "rung": pl.Int64, "rating": pl.Float64}
-    | {"cause": pl.String, "by": pl.String, "game_id": pl.String, "tick": pl.Int64}
+    {
+        "ladder": pl.String,
+        "player": pl.String,
+        "at": pl.Datetime("us", "UTC"),
+        "rung": pl.Int64,
+        "rating": pl.Float64,
+        "cause": pl.String,
+        "by": pl.String,
+        "game_id": pl.String,
+        "tick": pl.Int64,
+    }
 )
 
 

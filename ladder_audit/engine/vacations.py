@@ -92,7 +92,7 @@ def taken_within(rows: pl.DataFrame, moment: pl.Expr, window: pl.Expr, vacations
 
 
 def over_quota(vacations: pl.DataFrame, quota: pl.Expr, window: pl.Expr) -> pl.DataFrame:
-    """Vacations during which the rolling total passed the quota, with the `total` at their end and when it `reached` it.
+    """Vacations in which the rolling total passed the quota, with their final `total` and when it was `reached`.
 
     While a player is away the total cannot fall, so it peaks at the end. It rises exactly when the far edge of the
     window passes over time spent at home, so the crossing is found by inverting the running total of that.

@@ -6,8 +6,8 @@ from ladder_audit import text
 from ladder_audit.checks import CHECKS, Check
 from ladder_audit.checks.coverage import described
 from ladder_audit.errors import unknown
-from ladder_audit.present.tables import aligned
 from ladder_audit.rules import RuleSet, preset_names, rule_set
+from ladder_audit.tables import aligned
 
 
 def presets_text() -> str:

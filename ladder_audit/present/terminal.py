@@ -9,13 +9,13 @@ from ladder_audit import text
 from ladder_audit.checks import Audit, Severity
 from ladder_audit.engine import History
 from ladder_audit.engine.cup_play import Cups
-from ladder_audit.present.tables import aligned
+from ladder_audit.tables import aligned
 
 _SHOWN = 5
 _WIDTH = 110
 
 
-def _wrapped(line: str, indent: str = "  ", hanging: str = "    ") -> str:
+def wrapped(line: str, indent: str = "  ", hanging: str = "    ") -> str:
     return fill(
         text.printable(line),
         _WIDTH,
@@ -26,33 +26,33 @@ def _wrapped(line: str, indent: str = "  ", hanging: str = "    ") -> str:
     )
 
 
-def _heading(what: str, history: History) -> str:
+def heading(what: str, history: History) -> str:
     until = f", as of {history.until:%Y-%m-%d %H:%M} UTC" if history.until else ""
     skipped = f" (INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped)" * history.incomplete
     return text.printable(f"{what} under {history.rules.name}{until}{skipped}")
 
 
 def _assumptions(history: History) -> list[str]:
-    return ["", "Assumed", *(_wrapped(one, "  - ") for one in history.assumptions)] if history.assumptions else []
+    return ["", "Assumed", *(wrapped(one, "  - ") for one in history.assumptions)] if history.assumptions else []
 
 
 def standings(history: History, table: pl.DataFrame) -> str:
     table = table if len(history.log.ladders) > 1 else table.drop("ladder")
-    return "\n".join([_heading("Standings", history), "", aligned(table), *_assumptions(history)])
+    return "\n".join([heading("Standings", history), "", aligned(table), *_assumptions(history)])
 
 
 def audit(result: Audit, *, show_all: bool = False) -> str:
-    lines = [_heading("Audit", result.history), *_findings(result, show_all)]
+    lines = [heading("Audit", result.history), *_findings(result, show_all)]
     for status, title in (("partial", "Checked in part"), ("not_checked", "Not checked")):
         rows = result.coverage.filter(pl.col("status") == status).group_by("reason", maintain_order=True).agg("check")
         if rows.height:
             lines += [
                 "",
                 title,
-                *(_wrapped(f"{', '.join(checks)}: {reason}", "  - ") for reason, checks in rows.rows()),
+                *(wrapped(f"{', '.join(checks)}: {reason}", "  - ") for reason, checks in rows.rows()),
             ]
     if len(checked := result.coverage.filter(pl.col("status") == "checked")["check"]):
-        lines += ["", "Checked in full", _wrapped(", ".join(checked), hanging="  ")]
+        lines += ["", "Checked in full", wrapped(", ".join(checked), hanging="  ")]
     return "\n".join([*lines, *_assumptions(result.history), "", result.verdict])
 
 
@@ -66,7 +66,7 @@ def _findings(result: Audit, show_all: bool) -> Iterator[str]:
                 when = f"{row['at']:%Y-%m-%d %H:%M}  " if row["at"] else ""
                 source = f" [{row['source_file']}:{row['source_line']}]" if row["source_file"] else ""
                 ladder = f"({row['ladder']}) " if several and row["ladder"] else ""
-                yield _wrapped(f"{ladder}{row['message']}{source}", f"  {when}", " " * (len(when) + 2))
+                yield wrapped(f"{ladder}{row['message']}{source}", f"  {when}", " " * (len(when) + 2))
             if not show_all and group.height > _SHOWN:
                 yield f"  … and {group.height - _SHOWN:,} more (--all lists them)"
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ladder_audit import text
 from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.suspicion import SuspicionSettings
 
 _Applies = Callable[[Settings], object]
 
@@ -53,9 +54,9 @@ SECTIONS: dict[str, list[Sentence]] = {
                 "swap": "A lower winner and the loser trade rungs.",
                 "halfway": "A lower winner climbs half the gap.",
                 "halfway_and_drop": "A lower winner climbs half the gap. A loser still on their rung then drops one.",
-                "leapfrog_and_drop": "A lower winner takes the loser's rung, and the loser drops by the size of the gap.",
+                "leapfrog_and_drop": "A lower winner takes the loser's rung. The loser drops, more for a wider gap.",
                 "elo": "Players are ranked by Elo rating. A team's rating is its mean.",
-                "point_exchange": "Players are ranked by rating. The winner takes base and bonus points from the loser.",
+                "point_exchange": "Players are ranked by rating. A winner takes base and bonus points from the loser.",
                 "club_points": "Players are ranked by points ({win_points} for a win, {draw_points} for a draw), then "
                 "games played, then cumulative score. Full ties share a rank.",
             },
@@ -358,6 +359,9 @@ SECTIONS: dict[str, list[Sentence]] = {
             "After the season, each {cup_size} players in turn play a round robin for a cup ({cups}). The "
             "last cup is a Swiss of {swiss_rounds} rounds for all the rest. Cups never change the ladder.",
         ),
+    ],
+    "Second accounts": [
+        Sentence(name, str(field.description)) for name, field in SuspicionSettings.model_fields.items()
     ],
 }
 

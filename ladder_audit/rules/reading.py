@@ -50,7 +50,7 @@ def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
         values = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise LadderError(
-            f'{path}: not a rule file that can be read: {error}. Write TOML in UTF-8, with text in quotes: key = "14 days".'
+            f'{path}: cannot be read as rules: {error}. Write TOML in UTF-8, with text in quotes: key = "14 days".'
         ) from error
     return _from_values(values, path.stem, str(path), path.parent, (*extending, path.resolve()))
 

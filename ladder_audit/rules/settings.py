@@ -3,9 +3,10 @@
 from datetime import time, timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from ladder_audit.log.options import check_zone
+from ladder_audit.rules.suspicion import SuspicionSettings
 from ladder_audit.rules.values import Duration, Names, StepTable
 
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -19,7 +20,7 @@ RungMovement = Literal[
 RatingMovement = Literal["elo", "point_exchange"]
 
 
-class Settings(BaseModel):
+class Settings(SuspicionSettings):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     # Movement

@@ -7,7 +7,7 @@ import polars as pl
 from ladder_audit.engine import History, doubts, vacations
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import ladders
-from ladder_audit.text import duration
+from ladder_audit.text import count, duration
 
 
 @once
@@ -41,11 +41,15 @@ def short_look_back(history: History) -> Iterator[str]:
     """The gap in any check that totals vacations over a window which reaches back before the log."""
     if history._plan.complete:
         return
-    window, span = history.setting("vacation_window"), doubts.now(history) - doubts.log_start(history)
-    covered = doubts.of_ladder(doubts.from_the_start(history)) & (span >= window)
-    short = ladders(history.log).filter(~covered.fill_null(span.is_null())).select(window, span=span).collect()
-    if short.height:
+    look_back, length = history.setting("vacation_window"), doubts.now(history) - doubts.log_start(history)
+    covered = doubts.of_ladder(doubts.from_the_start(history)) & (length >= look_back)
+    has_no_games = length.is_null() & history._plan.timeline.timed
+    short = (
+        ladders(history.log).filter(~covered.fill_null(False), ~has_no_games).select(look_back, length=length).collect()
+    )
+    for window, span in short.head(1).rows():
+        days = count(span.days, "day") if span else "start"
         yield (
-            f"vacations are totalled over {duration(short['vacation_window'][0])}, which reaches back before the log's "
-            f"{short['span'][0].days:,} days; add earlier vacations, or pass --complete if there were none"
+            f"vacations are totalled over {duration(window)}, which reaches back before the log's {days}; "
+            "add earlier vacations, or pass --complete if there were none"
         )

@@ -8,6 +8,7 @@ import polars as pl
 from ladder_audit.checks.support.moves import game_moves
 from ladder_audit.checks.support.phrases import doubt, unless_from_the_start
 from ladder_audit.engine import History, doubts
+from ladder_audit.log.models import TIME
 
 CLOCKED = ("move_clock", "move_hours")
 _WEEK, _WORKING_WEEK = (timedelta(days=days) // timedelta(microseconds=1) for days in (7, 5))
@@ -83,12 +84,12 @@ def vacations_unknown(history: History, could_matter: pl.Expr) -> pl.Expr:
     return doubt(could_matter & unknown, "the log has no vacations table, and a vacation changes the deadline")
 
 
-def unseen_vacation(history: History, turns: pl.DataFrame) -> pl.Expr:
+def unseen_vacation(history: History) -> pl.Expr:
     """An export may leave out a vacation that began before it. A player who had already moved was not on one."""
     first_move = game_moves(history).group_by("player").agg(pl.col("at").min())
-    moved = turns.select("player").join(first_move, on="player", how="left", maintain_order="left")["at"]
+    moved = pl.col("player").replace_strict(first_move["player"], first_move["at"], default=None, return_dtype=TIME)
     early = (pl.col("since") - history.setting("vacation_quota") < doubts.log_start(history)).fill_null(False)
-    unseen = early & (pl.lit(moved) > pl.col("since")).fill_null(True)
+    unseen = early & (moved > pl.col("since")).fill_null(True)
     return unless_from_the_start(history, unseen, "a vacation from before the log may have changed the deadline")
 
 

@@ -61,8 +61,8 @@ def stays(history: History) -> pl.DataFrame:
     joins = on_every_ladder(history.log, events(history, "join")).select(
         "ladder", "player", "source_file", "source_line", entered="at"
     )
-    joins = joins.unique(["ladder", "player", "entered"], keep="first", maintain_order=True).collect()
-    return rows.join(joins, on=["ladder", "player", "entered"], how="left").select(
+    joins = joins.unique(["ladder", "player", "entered"], keep="first", maintain_order=True)
+    return rows.join(joins.collect(), on=["ladder", "player", "entered"], how="left").select(
         "ladder",
         "player",
         "entered",

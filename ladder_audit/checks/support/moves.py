@@ -11,8 +11,8 @@ from ladder_audit.log.ids import with_game
 @once
 def game_moves(history: History) -> pl.DataFrame:
     """The moves known by the cut-off, by game and time."""
-    rows = history.log.scan("moves").with_columns(at_latest=latest_of(history, "at"))
-    rows = (rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows).collect()
+    made = history.log.scan("moves").with_columns(at_latest=latest_of(history, "at"))
+    rows = (made.filter(pl.col("at") <= history.as_of) if history.as_of else made).collect()
     rows = with_game(rows, history.log.games if rows.height else history.log.games.clear()).drop_nulls("game")
     rows = frames.attach(history, rows, "ladder", "started", "on_ladder").filter("started", "on_ladder")
     columns = ("ladder", "game", "game_id", "player", "at", "at_latest", "source_file", "source_line")

@@ -43,9 +43,7 @@ def over_cap(
         holder=holder, rival=rival, group=holder.to_physical()
     )
     others = games.select("game", "ladder", "start_step", "end_step", group=holder.to_physical())
-    others = (
-        others.filter(pl.col("group").is_in(over["group"].unique().implode())) if over.height else others.head(0)
-    ).collect()
+    others = others.filter(pl.col("group").is_in(over["group"].unique().implode())) if over.height else others.head(0)
     held = pl.col("open_games").list.len()
     message = pl.format(
         f"{{}} started a game as {role} against {{}} with {{}} already open as {role}; the cap is {{}}",
@@ -54,7 +52,7 @@ def over_cap(
         count_of(held, "game"),
         said(history, setting),
     )
-    return with_open_games(history, over, others).select(
+    return with_open_games(history, over, others.collect()).select(
         finding(
             message,
             at="start",

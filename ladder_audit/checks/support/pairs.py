@@ -28,7 +28,7 @@ def _gaps(history: History) -> tuple[Array, Array]:
 
 
 def pair_games(history: History, within: timedelta | None = None) -> pl.DataFrame:
-    """The ladder games of pairs that met more than once, by `group` and then in order, with the players `one` and `other`.
+    """The games of pairs that met more than once, by `group` and in order, with the players `one` and `other`.
 
     With `within`, only pairs that ever started a game at most that long after their last one ended, or before it had.
     """

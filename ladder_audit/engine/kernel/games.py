@@ -1,6 +1,6 @@
 """The start and the end of a game."""
 
-from ladder_audit.engine.kernel.challenges import is_just_below
+from ladder_audit.engine.kernel.compulsion import is_just_below
 from ladder_audit.engine.kernel.daily import note_defenses
 from ladder_audit.engine.kernel.machine import (
     ADJACENT,

@@ -10,7 +10,7 @@ _LN_10 = math.log(10)
 
 
 def apply_ratings(m: Machine, game: int) -> None:
-    """The winning side plays each other side, and a side's rating is its mean. With three sides, each is half a game."""
+    """The winning side plays an equal share of a game with each other side. A side's rating is its mean."""
     script, record, rules = m.script, m.record, m.rules
     first, stop = script.seats_from[game], script.seats_from[game + 1]
     drawn = script.outcome[game] == DRAWN

@@ -2,7 +2,7 @@
 
 import math
 
-from ladder_audit.engine.kernel.challenges import judge_challenge
+from ladder_audit.engine.kernel.compulsion import judge_challenge
 from ladder_audit.engine.kernel.daily import daily_check
 from ladder_audit.engine.kernel.games import end_game, start_game
 from ladder_audit.engine.kernel.machine import (
@@ -102,7 +102,7 @@ def _take_step(m: Machine, kind: int, row: int) -> None:
         if not (m.rules.decline_forfeits and m.record.challenge_status[row] & COMPULSORY):
             return
         kind, row = PLAY, m.script.forfeit_game[row]
-    if kind == START or kind == END or kind == PLAY:
+    if END <= kind <= PLAY:
         if kind != END and not m.record.status[row] & STARTED:
             start_game(m, row)
         if kind != START and not m.record.status[row] & ENDED:

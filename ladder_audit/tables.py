@@ -1,0 +1,51 @@
+"""A frame as aligned text, CSV or JSON."""
+
+import json
+import unicodedata
+from typing import Any
+
+import polars as pl
+
+from ladder_audit import text
+
+
+def render(frame: pl.DataFrame, form: str) -> str:
+    if form == "csv":
+        return frame.write_csv(datetime_format=text.ISO_FORMAT)
+    return json.dumps(records(frame), indent=2) if form == "json" else aligned(frame)
+
+
+def records(frame: pl.DataFrame) -> list[dict[str, Any]]:
+    return frame.with_columns(pl.col(pl.Datetime).dt.strftime(text.ISO_FORMAT)).to_dicts()
+
+
+def marked(frame: pl.DataFrame, incomplete: bool) -> pl.DataFrame:
+    """A result made without some rows says so in the data itself, since stderr is easily lost."""
+    return frame.with_columns(incomplete=True) if incomplete else frame
+
+
+def aligned(frame: pl.DataFrame, indent: str = "") -> str:
+    """The same text at any terminal width, with numbers to the right."""
+    columns = []
+    for column in frame:
+        decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 1
+        cells = [
+            "" if cell is None else f"{cell:.{decimals}f}" if isinstance(cell, float) else text.printable(cell)
+            for cell in (column.name, *column)
+        ]
+        padding = _padding(list(map(_width, cells)))
+        columns.append(
+            [pad + cell if column.dtype.is_numeric() else cell + pad for cell, pad in zip(cells, padding, strict=True)]
+        )
+    return "\n".join((indent + "  ".join(row)).rstrip() for row in zip(*columns, strict=True))
+
+
+def _padding(widths: list[int]) -> list[str]:
+    widest = max(widths)
+    return [" " * (widest - width) for width in widths]
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in cell)

@@ -1,0 +1,120 @@
+"""Day 0 is a Monday at noon, so the weekend runs from 4.5 to 6.5."""
+
+import pytest
+
+from tests.builders import HOUR, SECOND, audit_one, build, flagged, game, status, vacation
+
+IYT, CLOCK = "itsyourturn", {"move_hours": 48}
+
+
+def waiting_for_b(since, end, away=(), termination="timeout", **options):
+    """a moved at `since`, and b never replied."""
+    games = [game("a", "b", since - HOUR, end, termination=termination)]
+    return build(
+        games, ["a", "b"], moves=[{"game_id": "g1", "player": "a", "at": since}], vacations=list(away), **options
+    )
+
+
+def both(log, **settings):
+    return [
+        found
+        for check in ("wrongful", "missed")
+        for found in (f"{check} {one}" for one in flagged(f"{check}-timeout", log, IYT, CLOCK | settings))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("end", "expected"),
+    [
+        (2 - SECOND, ["wrongful breach g1"]),
+        (2, []),
+        (2 + SECOND, ["missed notice g1"]),
+        (2 + HOUR, ["missed notice g1"]),
+        (2 + HOUR + SECOND, ["missed breach g1"]),
+    ],
+)
+def test_the_deadline(end, expected):
+    assert both(waiting_for_b(0, end)) == expected
+
+
+def test_a_wrongful_timeout_is_the_operators_fault():
+    (finding,) = audit_one("wrongful-timeout", waiting_for_b(0, 1), IYT, CLOCK).findings.to_dicts()
+    assert (finding["responsible"], finding["players"][0]) == ("operator", "b")
+    assert finding["message"] == "b was timed out in game g1 1 day before the deadline"
+
+
+@pytest.mark.parametrize(
+    ("settings", "deadline"),
+    [({}, 6.5), ({"turbo": True}, 5), ({"weekend": "pause"}, 7), ({"tz": "America/Chicago"}, 6.75)],
+)
+def test_weekends(settings, deadline):
+    assert both(waiting_for_b(3, deadline), **settings) == []
+    assert both(waiting_for_b(3, deadline - SECOND), **settings) == ["wrongful breach g1"]
+    assert both(waiting_for_b(3, deadline + 2 * HOUR), **settings) == ["missed breach g1"]
+
+
+def test_a_weekend_timeout_needs_no_moves_but_is_a_lead_if_the_ladder_may_be_turbo():
+    log = build([game("a", "b", 0, 5, termination="timeout")])
+    assert flagged("wrongful-timeout", log, IYT) == ["lead g1"]
+    assert flagged("wrongful-timeout", log, IYT, {"turbo": False}) == ["breach g1"]
+    assert status("wrongful-timeout", log, IYT) == "partial"
+    assert status("missed-timeout", log, IYT, CLOCK) == "not_checked"
+
+
+def test_each_ladder_has_its_own_clock():
+    games = [game("a", "b", 0, 28 * HOUR, termination="timeout", ladder=name) for name in ("fast", "slow")]
+    ladders = [{"ladder": "fast", "move_hours": 28, "turbo": True}, {"ladder": "slow", "move_hours": 72}]
+    assert flagged("wrongful-timeout", build(games, ladders=ladders, vacations=[]), IYT, complete=True) == ["breach g2"]
+
+
+def test_a_vacation_protects_until_a_day_after_the_return():
+    away = [vacation("b", 1, 8)]
+    assert both(waiting_for_b(0, 3, away)) == ["wrongful breach g1"]
+    assert both(waiting_for_b(0, 9 - SECOND, away)) == ["wrongful breach g1"]
+    assert both(waiting_for_b(0, 9, away)) == []
+    assert both(waiting_for_b(0, 10, away)) == ["missed breach g1"]
+    assert both(waiting_for_b(0, 16, [*away, vacation("b", 8.5, 15)])) == []
+
+
+def test_a_vacation_does_not_protect_the_opponent_or_undo_a_deadline():
+    assert both(waiting_for_b(0, 2, [vacation("a", 1, 8)])) == []
+    assert both(waiting_for_b(0, 9, [vacation("b", 3, 8)])) == ["missed breach g1"]
+
+
+def test_a_late_move_and_an_open_game_are_missed_timeouts():
+    moves = [{"game_id": "g1", "player": player, "at": at} for player, at in (("a", 0), ("b", 3), ("a", 3.1))]
+    log = build([game("a", "b", 0, result="*"), game("c", "d", 9)], ["a", "b"], moves=moves, vacations=[])
+    assert flagged("missed-timeout", log, IYT, CLOCK) == ["breach g1", "breach g1"]
+
+
+def test_without_a_vacations_table_only_the_impossible_is_a_breach():
+    def log(end):
+        return build(
+            [game("a", "b", 0, end, termination="timeout")],
+            ["a", "b"],
+            moves=[{"game_id": "g1", "player": "a", "at": 0}],
+        )
+
+    assert [both(log(end)) for end in (0.5, 1.5, 3)] == [
+        ["wrongful breach g1"],
+        ["wrongful lead g1"],
+        ["missed lead g1"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("termination", "result", "kind", "expected"),
+    [
+        ("timeout", "0-1", "restored", ["breach g1"]),
+        ("normal", "void", "cancelled", ["breach g1"]),
+        ("timeout", "0-1", "clerical", []),
+        ("timeout", "0-1", None, ["lead g1"]),
+        ("normal", "0-1", None, []),
+    ],
+)
+def test_restored_game(termination, result, kind, expected):
+    corrections = [{"game_id": "g1", "result": result, "kind": kind, "at": 3}]
+    assert (
+        flagged("restored-game", build([game("a", "b", 0, 2, termination=termination)], corrections=corrections), IYT)
+        == expected
+    )
