@@ -24,8 +24,9 @@ from ladder_audit.cli.output import emit, say
 @shared.reading_options
 def suspects(**options: Any) -> None:
     """Rank pairs that may be one person, or may feed wins."""
+    from ladder_audit import tables
     from ladder_audit.checks import accounts
-    from ladder_audit.present import suspicion, tables
+    from ladder_audit.present import suspicion
 
     history, form = shared.replayed(options), shared.chosen_format(options)
     found = accounts.suspects(history, **{name: options[name] for name in ("pair", "ladder", "top", "reveal")})

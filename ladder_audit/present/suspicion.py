@@ -5,10 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from ladder_audit import text
+from ladder_audit import tables, text
 from ladder_audit.checks.accounts import Suspects
-from ladder_audit.present import tables
-from ladder_audit.present.terminal import _heading, _wrapped
+from ladder_audit.present.terminal import heading, wrapped
 
 _GAMES = 15  # the latest that are shown of one pair
 _BITS = "Weights are in bits: 0 is even odds, and each bit doubles them. A lead is for a person to judge."
@@ -21,7 +20,7 @@ def ranking(found: Suspects) -> str:
         pl.when(pl.col("games") > 0).then(pl.format("{}-{} of {}", "wins", "losses", "games")).alias("record"),
         *("ring", "lead"),
     )
-    lines = [_heading("Suspects", found.history), ""]
+    lines = [heading("Suspects", found.history), ""]
     if table.height:
         lines += [tables.aligned(table), "", _BITS, "Add --pair PLAYER PLAYER for the evidence on two of them."]
     else:
@@ -30,7 +29,7 @@ def ranking(found: Suspects) -> str:
 
 
 def in_full(found: Suspects) -> str:
-    lines = [_heading("Suspects", found.history)]
+    lines = [heading("Suspects", found.history)]
     for pair in found.pairs.iter_rows(named=True):
         own = pl.col("ladder") == pair["ladder"]
         where = f" on {pair['ladder']}" * (len(found.history.log.ladders) > 1)
@@ -58,7 +57,7 @@ def _evidence(evidence: pl.DataFrame, pair: dict[str, Any]) -> Iterator[str]:
     yield f"  {'signal':<16}{'multi':>7}{'feeding':>9}  evidence"
     for signal, weight, feeding, sentence in evidence.select("signal", "weight", "feeding_weight", "sentence").rows():
         start = columns(signal, weight, feeding)
-        yield _wrapped(sentence, start, " " * len(start))
+        yield wrapped(sentence, start, " " * len(start))
     yield columns("total", pair["weight"], pair["feeding_weight"]).rstrip()
 
 
@@ -80,7 +79,7 @@ def _games(games: pl.DataFrame) -> Iterator[str]:
 
 def _rings(found: Suspects) -> list[str]:
     rings = [
-        _wrapped(f"{ring}: {text.some(players, 20)}")
+        wrapped(f"{ring}: {text.some(players, 20)}")
         for ring, players in found.rings.select("ring", "players").rows()
         if len(players) > 2
     ]
@@ -88,5 +87,5 @@ def _rings(found: Suspects) -> list[str]:
 
 
 def _gaps(found: Suspects) -> list[str]:
-    gaps = [_wrapped(f"{check}: {why}", "  - ") for check, _, why in found.coverage.drop_nulls("reason").rows()]
+    gaps = [wrapped(f"{check}: {why}", "  - ") for check, _, why in found.coverage.drop_nulls("reason").rows()]
     return ["", "Not checked in full", *gaps] if gaps else []

@@ -15,7 +15,7 @@ class SuspicionSettings(BaseModel):
         description="Two accounts are a multi-account lead from {multi_account_bits} bits of evidence up.",
     )
     win_feeding_bits: float | None = Field(
-        default=3,
+        default=2,
         ge=-100,
         le=100,
         description="Two accounts are a win-feeding lead from {win_feeding_bits} bits of evidence up.",
@@ -54,5 +54,5 @@ class SuspicionSettings(BaseModel):
     )
     in_step_within: Duration = Field(
         default=timedelta(days=1),
-        description="Accounts that join, leave or go away within {in_step_within} of each other are in step.",
+        description="Joins, leaves and vacations within {in_step_within} of each other are in step.",
     )

@@ -93,7 +93,7 @@ def _shared(history: History, kind: str, least: float, most: float, link: pl.Exp
 
 
 def _device(history: History) -> Signal:
-    return _shared(history, "device", 1.5, 4, col("device_link"))
+    return _shared(history, "device", 2, 3.5, col("device_link"))
 
 
 def _address(history: History) -> Signal:
@@ -111,7 +111,7 @@ def _following(history: History) -> Signal:
     )
     surprise = (col("following_bits") - 3).clip(0)
     share = (col("followed") - col("expected")) / (col("sittings") - col("expected") + 1)
-    own = pl.min_horizontal(surprise / 2, 10 * ((share - 0.2) / 0.5).clip(0, 1))
+    own = pl.min_horizontal(surprise / 2, 10 * ((share - 0.15) / 0.45).clip(0, 1))
     return Signal("following", col("sittings") > 0, lambda _: sentence, own, surprise.clip(0, 20))
 
 
@@ -190,7 +190,7 @@ def _at_once(history: History) -> Signal:
         *(said(history, "same_moment"), count_of(col("at_once"), "time")),
     )
     # Among many quick changes of account, a few are quicker than the limit.
-    own = -(2 * (col("at_once") - col("followed") / 12)).clip(0, 12)
+    own = -(3 * (col("at_once") - col("followed") / 12)).clip(0, 12)
     return Signal("active at once", col("at_once") > 0, lambda _: sentence, own)
 
 

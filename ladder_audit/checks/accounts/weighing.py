@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.checks.accounts import feeding, games, lives, logins, names, signals, timing
-from ladder_audit.checks.accounts.records import accounts, games_played, quick_games, rows_of
+from ladder_audit.checks.accounts.records import accounts, games_played, quick_games, records, rows_of, setting
 from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array, enum, numbers
 from ladder_audit.engine.memo import once
@@ -72,7 +72,10 @@ def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
 def _main_first(history: History, low: Array, high: Array, rows: Array) -> tuple[Array, Array]:
     """The main account is the one that is handed wins, or else the one that has played more."""
     played, side = games_played(history), feeding.giving_side(history, rows)
-    low_is_main = np.where((rows >= 0) & (side >= 0), side == 1, played[low] >= played[high])
+    often = (rows >= 0) & (
+        records(history).games[rows] >= setting(history, "feeding_games")[accounts(history).ladder[low]]
+    )
+    low_is_main = np.where(often & (side >= 0), side == 1, played[low] >= played[high])
     return np.where(low_is_main, low, high), np.where(low_is_main, high, low)
 
 

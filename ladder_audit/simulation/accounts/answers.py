@@ -1,0 +1,30 @@
+"""What a cast did, as rows of a simulation's `planted` frame."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import polars as pl
+
+from ladder_audit.log import models
+from ladder_audit.simulation.accounts.casting import Cast, Feeder
+
+LEAST_FED = 3  # wins, below which a would-be feeder is not listed
+
+
+def answers(cast: Cast, games: pl.DataFrame) -> Iterator[dict[str, object]]:
+    """A row for each two accounts of one person that played on a ladder, and each feeder that gave enough wins."""
+    games = games if "ladder" in games.columns else games.with_columns(ladder=pl.lit(models.DEFAULT_LADDER))
+    for (ladder,), own in games.group_by("ladder", maintain_order=True):
+        played = {*own["player1"], *own["player2"]}
+        for main in dict.fromkeys(cast.owner.values()):
+            held = [main, *(second for second, owner in cast.owner.items() if owner == main)]
+            for pair in combinations([name for name in held if name in played], 2):
+                note = cast.role[pair[1]] if pair[0] == main else "side effect: both have the same owner"
+                yield {"check": "multi-account", "ladder": ladder, "players": list(pair), "games": [], "note": note}
+        for feeder in (person for person in cast.people if isinstance(person, Feeder)):
+            main, players = feeder.main, [feeder.main, feeder.name]
+            winner = pl.when(result=models.FIRST_WINS).then("player1").when(result=models.SECOND_WINS).then("player2")
+            handed = own.filter(pl.col("player1").is_in(players), pl.col("player2").is_in(players), winner == main)
+            if handed.height >= LEAST_FED:
+                row = {"check": "win-feeding", "ladder": ladder, "players": players, "note": cast.role[feeder.name]}
+                yield row | {"games": handed["game_id"].to_list(), "at": handed["ended_at"].max()}

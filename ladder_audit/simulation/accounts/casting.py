@@ -1,0 +1,198 @@
+"""Second accounts and feeders, and the innocent people who look like them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from ladder_audit.errors import LadderError
+from ladder_audit.simulation.people import Outcome, Person, by_skill, invent_names
+
+
+@dataclass(frozen=True)
+class Mix:
+    """How many of each kind to add to a population, or to make of its people."""
+
+    careless: int = 0
+    """Second accounts on their owner's devices. Most of them feed."""
+    careful: int = 0
+    """Second accounts on another device, and half of them behind a VPN, which feed with some restraint."""
+    rings: int = 0
+    """Players with three to five feeders, who are either all their own accounts or all friends."""
+    friends: int = 0
+    """People who hand wins to a friend."""
+    households: int = 0
+    campus: int = 0
+    """People behind one address, who sometimes use its shared computers."""
+    rivals: int = 0
+    """Pairs who mostly play each other."""
+    quitters: int = 0
+    """Weak players who resign early against everyone."""
+
+
+@dataclass(eq=False)
+class Feeder(Person):
+    main: str = ""
+    throws: float = 1
+    """The share of games against `main` that are lost on purpose."""
+    haste: float = 1
+    """The share of those that are over in a few moves."""
+
+    def decide(self, rng: Random, opponent: Person) -> Outcome | None:
+        if opponent.name != self.main or rng.random() >= self.throws:
+            return None
+        if rng.random() >= self.haste:
+            return Outcome(self.main, rng.randint(22, 50), rng.choice(("resign", "normal")))
+        return Outcome(self.main, rng.randint(2, 16), "timeout" if rng.random() < 0.15 else "resign")
+
+
+@dataclass(eq=False)
+class Quitter(Person):
+    def decide(self, rng: Random, opponent: Person) -> Outcome | None:
+        if isinstance(opponent, Feeder) and opponent.main == self.name:
+            return None
+        outcome = by_skill(rng, self, opponent)
+        gives_up = outcome.winner == opponent.name and rng.random() < 0.7
+        return Outcome(opponent.name, rng.randint(5, 20), "resign") if gives_up else outcome
+
+
+@dataclass
+class Habits:
+    """Where an account logs in from. Each place and device is named after whoever it belongs to."""
+
+    home: str
+    own_devices: str
+    campus: bool = False
+    vpn: bool = False
+    borrows: str | None = None
+    """Another's computer, used for `borrow_share` of logins unless they are on it."""
+    borrow_share: float = 0
+
+
+@dataclass
+class Cast:
+    people: list[Person]
+    habits: dict[str, Habits]
+    owner: dict[str, str] = field(default_factory=dict)
+    """The main account behind each second account."""
+    role: dict[str, str] = field(default_factory=dict)
+
+
+def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix) -> Cast:
+    """Give some of `people` a part, and add the accounts that go with it. Nobody gets two parts."""
+    casting = _Casting(rng, people, days)
+    for _ in range(mix.careless):
+        casting.careless(casting.someone(), feeds=rng.random() < 0.7)
+    for _ in range(mix.careful):
+        casting.careful(casting.someone())
+    for _ in range(mix.rings):
+        casting.ring(casting.someone())
+    for _ in range(mix.friends):
+        casting.friend(casting.someone())
+    for _ in range(mix.households):
+        casting.household(casting.someone())
+    for _ in range(mix.rivals):
+        casting.rival(casting.someone())
+    for _ in range(mix.quitters):
+        casting.quitter()
+    for person in rng.sample(people, min(mix.campus, len(people))):
+        home = casting.cast.habits[person.name].home
+        for habits in casting.cast.habits.values():
+            habits.campus |= habits.home == home
+    return casting.cast
+
+
+class _Casting:
+    def __init__(self, rng: Random, people: Sequence[Person], days: int) -> None:
+        self.rng, self.days = rng, days
+        self.cast = Cast(list(people), {person.name: Habits(person.name, person.name) for person in people})
+        stayers = [person for person in people if person.leaves is None and person.joins < days / 4]
+        self.free = rng.sample(stayers, len(stayers))
+
+    def someone(self) -> Person:
+        if not self.free:
+            raise LadderError("there are too few players for so many second accounts and look-alikes. Give more.")
+        return self.free.pop()
+
+    def careless(self, main: Person, *, feeds: bool) -> None:
+        rng = self.rng
+        name = self._name(main.name + rng.choice(("2", "_2", "99", "_alt")) if rng.random() < 0.35 else None)
+        second = self._feeder(name, main, haste=rng.uniform(0.6, 1)) if feeds else self._like(Person(name), main)
+        second.follows, second.follow_rate = main.name, rng.uniform(0.3, 0.8)
+        second.visits_a_day = rng.uniform(0.1, 0.6)
+        second.vacations = main.vacations if rng.random() < 0.7 else ()
+        self._add(second, "careless", Habits(main.name, main.name), owner=main)
+
+    def careful(self, main: Person) -> None:
+        rng, name = self.rng, self._name()
+        second = self._feeder(name, main, haste=rng.uniform(0.1, 0.7))
+        second.throws, second.loyalty, second.only_rivals = rng.uniform(0.8, 1), rng.uniform(0.4, 0.8), False
+        second.follows, second.follow_rate = main.name, rng.uniform(0.1, 0.5)
+        second.visits_a_day = rng.uniform(0.2, 0.8)
+        slips = rng.choice((0, 0.02, 0.06))
+        self._add(second, "careful", Habits(main.name, name, False, rng.random() < 0.5, main.name, slips), owner=main)
+
+    def ring(self, main: Person) -> None:
+        own = self.rng.random() < 0.5
+        for _ in range(self.rng.randint(3, 5)):
+            self.careless(main, feeds=True) if own else self.friend(main)
+            self.cast.role[self.cast.people[-1].name] = "ring of accounts" if own else "ring of friends"
+
+    def friend(self, main: Person) -> None:
+        name = self._name()
+        feeder = self._feeder(name, main, haste=self.rng.uniform(0.4, 1))
+        feeder.visits_a_day = self.rng.uniform(0.6, 1.5)
+        self._add(feeder, "friend", Habits(name, name))
+
+    def household(self, first: Person) -> None:
+        rng, names = self.rng, [first.name]
+        # Most homes have a device each, some share a computer at times, and a few have little else.
+        borrow_share = rng.choices((0, rng.uniform(0.1, 0.4), 0.9), (6, 3, 1))[0]
+        surname, together = rng.random() < 0.4, rng.random() < 0.5
+        for _ in range(rng.choice((1, 1, 2))):
+            name = self._name(rng.choice(("jo", "sam", "kit", "max", "lee")) + first.name if surname else None)
+            person = self._like(Person(name), first)
+            person.skill, person.vacations = rng.gauss(1450, 220), first.vacations
+            person.joins = first.joins if together else person.joins
+            person.rivals, person.loyalty = list(names), rng.uniform(0, 0.5)
+            person.follows, person.follow_rate = first.name, rng.uniform(0, 0.25)
+            self._add(person, "household", Habits(first.name, name, borrows=first.name, borrow_share=borrow_share))
+            names.append(name)
+
+    def rival(self, first: Person) -> None:
+        rng, name = self.rng, self._name()
+        person = self._like(Person(name), first)
+        person.skill = rng.gauss(first.skill, 150)
+        person.rivals, person.loyalty, person.only_rivals = [first.name], rng.uniform(0.6, 1), rng.random() < 0.4
+        person.follows, person.follow_rate = first.name, rng.uniform(0, 0.2)
+        first.rivals, first.loyalty = [name], rng.uniform(0.3, 0.8)
+        self._add(person, "rival", Habits(name, name))
+
+    def quitter(self) -> None:
+        rng, name = self.rng, self._name()
+        person = Quitter(name, skill=rng.gauss(1150, 100), hour=rng.uniform(8, 22))
+        if rng.random() < 0.3:  # has a favorite opponent, and keeps losing to them
+            person.rivals, person.loyalty = [rng.choice(self.cast.people).name], rng.uniform(0.2, 0.5)
+        self._add(person, "quitter", Habits(name, name))
+
+    def _feeder(self, name: str, main: Person, *, haste: float) -> Feeder:
+        rng = self.rng
+        feeder = Feeder(name, main=main.name, haste=haste, rivals=[main.name], loyalty=rng.uniform(0.7, 1))
+        feeder.only_rivals = rng.random() < 0.6
+        self._like(feeder, main)
+        return feeder
+
+    def _like(self, person: Person, other: Person) -> Person:
+        """Keeping the same hours, and on the ladder by the middle of the history."""
+        person.skill, person.hour, person.hour_spread = other.skill, other.hour, other.hour_spread
+        person.joins = self.rng.uniform(other.joins, self.days / 2) if other.joins or self.rng.random() < 0.7 else 0
+        return person
+
+    def _name(self, wanted: str | None = None) -> str:
+        taken = self.cast.habits
+        return wanted if wanted and wanted not in taken else invent_names(self.rng, 1, taken)[0]
+
+    def _add(self, person: Person, role: str, habits: Habits, owner: Person | None = None) -> None:
+        self.cast.people.append(person)
+        self.cast.habits[person.name], self.cast.role[person.name] = habits, role
+        if owner:
+            self.cast.owner[person.name] = owner.name
