@@ -1,15 +1,18 @@
 """A player whose clock runs out must be timed out."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
 from ladder_audit.checks.support import absence, deadlines
 from ladder_audit.checks.support.moves import game_moves
-from ladder_audit.checks.support.phrases import after_the_log, doubt, either, unless_at_any_hour
+from ladder_audit.checks.support.phrases import after_the_log, doubt, either, unless_at_any_hour, unless_from_the_start
 from ladder_audit.engine import History, doubts, frames
 from ladder_audit.text import count, duration_of
+
+_MOVES_CUT = "the moves table starts after this game did, so its first moves may be missing"
 
 
 def _gaps(history: History) -> Iterator[str]:
@@ -49,6 +52,7 @@ def missed_timeout(history: History) -> Findings:
         last_chance=deadlines.deadlines(history, turns, "since_latest", absence.possible(history))
     )
     late, lag = pl.col("until") - pl.col("deadline"), history.setting("site_lag")
+    before_any_move = pl.lit(game_moves(history)["at"]).min() - pl.col("since")
     return turns.select(
         finding(
             pl.format(
@@ -65,10 +69,8 @@ def missed_timeout(history: History) -> Findings:
                 deadlines.vacations_unknown(history, pl.lit(True)),
                 deadlines.unseen_vacation(history),
                 pl.when("is_open").then(after_the_log(history, pl.col("deadline") + lag)),
-                doubt(
-                    pl.col("since") < pl.lit(game_moves(history)["at"]).min() - pl.col("limit"),
-                    "the moves table starts after this game did",
-                ),
+                doubt(before_any_move > pl.col("limit"), _MOVES_CUT),
+                unless_from_the_start(history, before_any_move > timedelta(), _MOVES_CUT),
             ],
             clock_started_at="since",
             late=late,

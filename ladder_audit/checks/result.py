@@ -49,7 +49,8 @@ class Audit:
             text.count(leads, "lead"),
             text.count(notices, "notice"),
         ]
-        checked = f"{(ran == 'checked').sum()} of {text.count(len(ran), 'check')} ran in full, {(ran == 'partial').sum()} in part"
+        full, part = ((ran == status).sum() for status in ("checked", "partial"))
+        checked = f"{full} of {text.count(len(ran), 'check')} ran in full, {part} in part"
         return f"{', '.join(counts)}; {checked}" + "; incomplete, since rows were skipped" * self.incomplete
 
     def to_dict(self) -> dict[str, Any]:

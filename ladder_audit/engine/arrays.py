@@ -26,7 +26,7 @@ def numbers(column: pl.Series, dtype: type[np.generic] = np.int32, blank: float 
 
 
 def frozen(array: Array) -> Any:
-    """A read-only buffer. Numba would compile again for each mix of writable and read-only."""
+    """A buffer that the kernel only reads."""
     return np.ascontiguousarray(array).data.toreadonly()
 
 
@@ -62,13 +62,7 @@ def call(function: Callable[..., _Result], work: int, *arguments: Any) -> _Resul
     """Run a kernel function: compiled if `work` is large, otherwise as it stands."""
     if work <= COMPILE_ABOVE:
         return function(*arguments)
-    from ladder_audit.engine.compiled import compiled
+    from ladder_audit.engine.compiled import call_compiled
 
-    result: _Result = compiled(function)(*map(_as_arrays, arguments))
+    result: _Result = call_compiled(function, *arguments)
     return result
-
-
-def _as_arrays(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return type(value)(*map(_as_arrays, value))
-    return np.asarray(value) if isinstance(value, memoryview) else value

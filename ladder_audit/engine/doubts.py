@@ -22,7 +22,7 @@ NO_OPENING = (
 )
 SKIPPED = "a bad row was skipped, which may change all that follows"
 MISMATCH = "the replay does not match the standings published around then"
-SAME_DAY = "results on one day have no times, so their order is not known; add times or seq"
+SAME_DAY = "things that happened on one day have no times, so their order is not known; add times or seq"
 CORRECTED = "a result was corrected later, so the players saw other standings at the time"
 AFTER_END = "the log ends before this"
 # Tables whose rows can move a player.
@@ -174,6 +174,13 @@ def _same_day(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
     draws_matter = history._plan.rules.value(lambda s: s.ranked_by != "rung" or s.on_draw != "nothing")
     ends = kind.is_in([machine.END, machine.PLAY]) & (decided | draws_matter)
     moving = is_event | (kind == machine.ANSWER) | ends | (is_game & (kind != machine.END) & row.is_in(entering))
+    # Whether a refusal was a forfeit depends on all else that happened on the day of the challenge.
+    response = pl.lit(steps.fixtures.challenges["response"]).gather(pl.when(kind == machine.ISSUE).then(row))
+    refused = (response == "declined") & history._plan.rules.value(
+        lambda s: s.compulsory_challenges and s.decline_forfeits
+    )
+    absences = history._plan.vacation_rows
+    turning = pl.concat([absences["start"], absences["end"]]).dt.convert_time_zone(log.tz).dt.date()
     precision = pl.when(kind == machine.START).then(
         of_row("started_at_precision", "at_precision", "issued_at_precision")
     )
@@ -190,16 +197,23 @@ def _same_day(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
             ).is_not_null(),
             ordered=of_row("seq", "seq", "seq").is_not_null(),
             moving=moving.fill_null(False),
+            refused=refused.fill_null(False),
             subject=row.cast(pl.Int64) * 3 + is_game + 2 * is_event,
         )
-        .group_by("ladder", pl.col("at").dt.convert_time_zone(log.tz).dt.date())
+        .group_by("ladder", day=pl.col("at").dt.convert_time_zone(log.tz).dt.date())
         .agg(
             first=pl.col("step").min(),
             last=pl.col("step").max(),
-            unclear=pl.col("rough").any() & ~pl.col("ordered").all() & (pl.col("subject").n_unique() > 1),
-            movers=pl.col("subject").filter("moving").n_unique(),
+            rough=pl.col("rough").any(),
+            refused=pl.col("refused").any(),
+            unordered=~pl.col("ordered").all() & (pl.col("subject").n_unique() > 1),
+            movers=pl.col("subject").filter("moving").n_unique() + 2 * pl.col("refused").any(),
         )
-        .filter(pl.col("unclear") & (pl.col("movers") > 0))
+        .filter(
+            "rough",
+            pl.col("unordered") | (pl.col("refused") & pl.col("day").is_in(turning.implode())),
+            pl.col("movers") > 0,
+        )
     )
     for ladder, first, last, movers in days.select(
         pl.col("ladder").to_physical(), "first", "last", "movers"

@@ -133,3 +133,9 @@ def test_unreported_game():
     assert flagged("unreported-game", ladder(accepted, games=[game("3", "2", 2, 3), game("3", "2", 4, 5)]), NET) == [
         "lead g2"
     ]
+
+
+def test_a_forfeit_that_bare_dates_cannot_prove_puts_later_rungs_in_doubt():
+    games = [game("1", "3", 0, result="*"), game("2", "6", -1, result="*")]
+    log = ladder(challenge("4", "1", 0.1, answered=1), challenge("3", at=5, answered=5), games=games, dates=True)
+    assert flagged("refused-challenge", log, NET) == ["lead 1", "lead 2"]

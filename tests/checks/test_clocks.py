@@ -118,3 +118,10 @@ def test_restored_game(termination, result, kind, expected):
         flagged("restored-game", build([game("a", "b", 0, 2, termination=termination)], corrections=corrections), IYT)
         == expected
     )
+
+
+def test_a_game_older_than_the_moves_table_may_have_lost_its_first_moves():
+    moves = [{"game_id": "g2", "player": "c", "at": 1}, {"game_id": "g1", "player": "a", "at": 3}]
+    log = build([game("a", "b", 0, 3), game("c", "d", 1, 2), game("e", "f", -90, -89)], moves=moves, vacations=[])
+    assert flagged("missed-timeout", log, IYT, CLOCK) == ["lead g1"]
+    assert flagged("missed-timeout", log, IYT, CLOCK, complete=True) == ["breach g1"]

@@ -43,12 +43,16 @@ def move_to(m: Machine, player: int, target: int, cause: int, game: int) -> None
 def enter(m: Machine, player: int, cause: int, game: int) -> None:
     """Put a player at the bottom, unless they are on the ladder."""
     if m.rungs.slot_of[player] < 0:
-        meet(m, player)
-        cursor = m.state.cursor
-        m.state.active_at[player] = cursor[NOW]
-        cursor[OLDEST_ACTIVITY] = min(cursor[OLDEST_ACTIVITY], cursor[NOW])
-        record_move(m, player, 0, m.rungs.size[0] + 1, cause, game)
-        set_rating(m, player, m.state.rating[player], game)
+        _admit(m, player, cause, game)
+
+
+def _admit(m: Machine, player: int, cause: int, game: int) -> None:
+    meet(m, player)
+    cursor = m.state.cursor
+    m.state.active_at[player] = cursor[NOW]
+    cursor[OLDEST_ACTIVITY] = min(cursor[OLDEST_ACTIVITY], cursor[NOW])
+    record_move(m, player, 0, m.rungs.size[0] + 1, cause, game)
+    set_rating(m, player, m.state.rating[player], game)
 
 
 def remove(m: Machine, player: int, cause: int, game: int) -> None:
