@@ -7,7 +7,8 @@ from ladder_audit.present.charts.defending import defenses
 from ladder_audit.present.charts.export import save
 from ladder_audit.present.charts.incidents import findings
 from ladder_audit.present.charts.leaders import bump
+from ladder_audit.present.charts.weights import evidence
 
-__all__ = ["bump", "defenses", "findings", "ratings", "save", "trajectory", "vacation_days"]
+__all__ = ["bump", "defenses", "evidence", "findings", "ratings", "save", "trajectory", "vacation_days"]
 
 notebook.use_unless_chosen()

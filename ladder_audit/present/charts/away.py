@@ -8,11 +8,18 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.checks.support import absence
 from ladder_audit.engine import vacations
-from ladder_audit.errors import LadderError
 from ladder_audit.log.models import TIME
 from ladder_audit.log.times import Moment
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import DEFAULT_PLAYERS, Players, Scene, Source, thinned, zoomable
+from ladder_audit.present.charts.scene import (
+    DEFAULT_PLAYERS,
+    NothingToDrawError,
+    Players,
+    Scene,
+    Source,
+    thinned,
+    zoomable,
+)
 
 _DAY = timedelta(days=1)
 
@@ -34,7 +41,9 @@ def vacation_days(
     """
     scene = Scene.of(source, players, ladder, since, until)
     if not scene.history.log.has("vacations") or not scene.timed:
-        raise LadderError("the log has no vacations table, or its games have no times. Add them to draw vacations.")
+        raise NothingToDrawError(
+            "the log has no vacations table, or its games have no times. Add them to draw vacations."
+        )
     window, quota = scene.settings.vacation_window, scene.settings.vacation_quota
     away = absence.nominal(scene.history).filter(scene.on_ladder)
     if scene.players:

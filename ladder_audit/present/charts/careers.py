@@ -124,8 +124,13 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
         )
         layers.append(marks.encode(x, y, color, shape, tooltip=[*where, alt.Tooltip("what:N", title="result")]))
     if flags.height:
-        marks = theme.layer(scene.placed(flags)).mark_point(filled=True, opacity=1, size=220)
-        layers.append(marks.encode(x, y, color, shape, tooltip=[*where[:2], alt.Tooltip("what:N", title="finding")]))
+        marks = theme.layer(scene.placed(flags)).mark_point(filled=True, opacity=1, size=220, color=theme.INK)
+        owner = [color] if len(names) > 1 else []  # where lines cross, a flag must show whose it is
+        layers.append(
+            marks.encode(
+                x, y, *owner, shape, tooltip=[*where[:2], alt.Tooltip("what:N", title="finding"), "responsible:N"]
+            )
+        )
     whose = f"{names[0]}'s {label.lower()}" if len(names) == 1 else f"{label}s"
     return theme.finished(layers, scene.title(f"{whose} over time", *notes))
 

@@ -14,7 +14,7 @@ from ladder_audit.engine.timeline import clocks
 from ladder_audit.errors import LadderError
 from ladder_audit.log.times import Moment, start_of_day
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import Scene, Source, zoomable
+from ladder_audit.present.charts.scene import NothingToDrawError, Scene, Source, zoomable
 
 _STATES = {"quota met": theme.BLUE, "too few": theme.VERMILION, "not required": theme.FAINT}
 _MOST_BARS = 720
@@ -39,11 +39,13 @@ def defenses(
         raise LadderError("defenses are drawn for one player, since each has their own quota. Give one name.")
     scene = Scene.of(source, player, ladder, since, until)
     if not scene.settings.defenses or not scene.timed:
-        raise LadderError(
+        raise NothingToDrawError(
             f"there are no defenses to draw: {scene.history.rules.name} asks for none, or the games have no times. "
             "Use yahoo, or set defenses."
         )
     names = scene.players or _most_delinquent(scene) or scene.leaders()
+    if not names:
+        raise NothingToDrawError("nobody was on the ladder then, so there is nothing to draw.")
     rows = _nights(scene, names[0]).filter(scene.in_period)
     short, required = (rows["state"] == "too few").sum(), rows["quota"].count()
     notes = [f"Too few at {short:,} of the {text.count(required, 'midnight')} with a quota."]

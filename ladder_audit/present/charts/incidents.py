@@ -3,13 +3,16 @@
 from datetime import timedelta
 
 import altair as alt
+import numpy as np
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks import Audit, Severity
+from ladder_audit.engine.arrays import times
+from ladder_audit.engine.timeline import clocks
 from ladder_audit.errors import LadderError
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import time_axis
+from ladder_audit.present.charts.scene import ladder_of, time_axis
 
 _PERIODS = {"day": ("1d", 1), "week": ("1w", 7), "month": ("1mo", 31), "quarter": ("1q", 92), "year": ("1y", 366)}
 _MOST_PERIODS = 36
@@ -30,7 +33,7 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     if player is not None:
         player = history.log.player(player)
         found, heading = found.filter(pl.col("players").list.contains(player)), f"Findings that name {player}"
-    if ladder is not None:
+    if (ladder := ladder_of(audit, ladder)) is not None:
         ladder = history.log.ladders[history._ladders(ladder)[0]]
         found, heading = found.filter((pl.col("ladder") == ladder).fill_null(True)), f"{heading} on {ladder}"
     unchecked, undated = (audit.coverage["status"] != "checked").sum(), found["at"].null_count()
@@ -45,12 +48,18 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     zone = history.rules.settings.tz or history.log.tz
     at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
     found = found.select("check", pl.col("severity").cast(pl.Enum(list(map(str, Severity)))), at).drop_nulls("at")
-    span = found.select(pl.col("at").max() - pl.col("at").min()).item()
-    period, every = _period(span)
+    # The axis spans the whole log, so that quiet stretches show as such.
+    numbers = history._ladders(ladder)
+    opened, closed = clocks(history.log)[0][numbers].min(), history._plan.clock_end[numbers].max()
+    clock = pl.DataFrame({"at": times(np.array([opened, closed]))}).filter(
+        history.until is not None and bool(opened <= closed)
+    )
+    extent = pl.concat([clock.select(at), found.select("at")])["at"].sort().gather([0, -1])
+    period, every = _period(extent[1] - extent[0])
     counts = found.group_by("severity", "check", start=pl.col("at").dt.truncate(every)).agg(findings=pl.len())
     counts = counts.with_columns(total=pl.col("findings").sum().over("severity", "check"))
     start, end = pl.col("start").dt.epoch("ms"), pl.col("start").dt.offset_by(every).dt.epoch("ms")
-    domain = counts.select(first=start.min(), last=end.max()).row(0)
+    domain = pl.DataFrame({"start": extent.dt.truncate(every)}).select(first=start.min(), last=end.max()).row(0)
     plural = pl.when(pl.col("total") == 1).then(pl.lit("")).when(pl.col("severity") == "breach").then(pl.lit("es"))
     counts = counts.sort("severity", "total", "check", "start", descending=[False, True, False, False]).select(
         "severity",

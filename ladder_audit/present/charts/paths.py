@@ -6,8 +6,7 @@ import polars as pl
 from ladder_audit.checks.support import absence
 from ladder_audit.engine import frames, trajectories
 from ladder_audit.engine.arrays import column, numbers
-from ladder_audit.errors import LadderError
-from ladder_audit.present.charts.scene import Scene, thinned
+from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
 _CAUSES = {
     "opening": "opening order",
@@ -43,7 +42,7 @@ def path(scene: Scene, players: list[str], measure: str) -> pl.DataFrame:
     ends = held(rows.filter(pl.col("tick") <= scene.last), scene.last)
     rows = pl.concat([held(before, scene.first), within, ends], how="diagonal")
     if not rows["value"].count():
-        raise LadderError("there is nothing to draw: none of these players was on the ladder then. Name others.")
+        raise NothingToDrawError("there is nothing to draw: none of these players was on the ladder then. Name others.")
     return rows
 
 
@@ -113,6 +112,7 @@ def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
 def finding_marks(scene: Scene, findings: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """A finding is flagged on the line of the player whom it is about, never on an opponent's."""
     rows = findings.filter((pl.col("ladder") == scene.ladder).fill_null(True)).select(
+        "responsible",
         player=pl.col("players").list.first(),
         tick=pl.col("at").to_physical(),
         mark="severity",

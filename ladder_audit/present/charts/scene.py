@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 import altair as alt
@@ -28,10 +29,23 @@ DEFAULT_PLAYERS = 5
 _TICK_FORMATS = {"year": "%b %Y", "quarter": "%b %Y", "month": "%b %Y", "week": "%-d %b", "date": "%-d %b"}
 
 
+class NothingToDrawError(LadderError):
+    """The request was sound, but the log has nothing for it. A report leaves such a chart out."""
+
+
 def history_of(source: Source) -> History:
     if not isinstance(source, History | Audit):
         raise LadderError(f"a chart needs a history or an audit, not a {type(source).__name__}. Call replay or audit.")
     return source.history if isinstance(source, Audit) else source
+
+
+def ladder_of(source: Source, ladder: str | None) -> str | None:
+    """An audit of one ladder has no findings for the others, and drawing them would make them look clean."""
+    if not isinstance(source, Audit) or source.ladder is None:
+        return ladder
+    if ladder is not None and source.history.log.ladders[source.history._ladders(ladder)[0]] != source.ladder:
+        raise LadderError(f"this audit covers only {source.ladder}. Audit {ladder}, or draw from audit.history.")
+    return source.ladder
 
 
 @dataclass(frozen=True)
@@ -55,10 +69,12 @@ class Scene:
             raise LadderError("there is nobody to draw. Name a player, or leave players out for the default.")
         if len(names) > theme.MOST_PLAYERS:
             raise LadderError(f"{len(names)} lines cannot be told apart. Name up to {theme.MOST_PLAYERS} players.")
-        number = _ladder(history, names, ladder)
+        number = _ladder(history, names, ladder_of(source, ladder))
         first, last = int(clocks(history.log)[0][number]), int(history._plan.clock_end[number])
         if first > last:
-            raise LadderError(f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn.")
+            raise NothingToDrawError(
+                f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn."
+            )
         if since is not None:
             first = max(first, microseconds(cut_off(history.log, history.rules, since, end_of_day=False)))
         if until is not None:
@@ -136,8 +152,21 @@ class Scene:
 
 def time_axis(domain: Sequence[int], padding: int) -> alt.X:
     formats = _TICK_FORMATS | dict.fromkeys(("hours", "minutes"), "%H:%M")
-    scale = alt.Scale(type="utc", domain=list(domain), padding=padding)
-    return alt.X("x:T", title=None, scale=scale, axis=theme.axis(format=formats, tickCount=8, labelFlush=False))
+    scale = alt.Scale(type="utc", domain=list(map(_date_time, domain)), padding=padding)
+    return alt.X(
+        "x:T",
+        title=None,
+        scale=scale,
+        axis=theme.axis(format=formats, tickCount=8, labelFlush=False, labelSeparation=10),
+    )
+
+
+def _date_time(milliseconds: int) -> alt.DateTime:
+    """Vega-Lite misreads a domain of plain numbers where a mark also has an `x2`."""
+    parts = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)).timetuple()
+    return alt.DateTime(
+        utc=True, **dict(zip(("year", "month", "date", "hours", "minutes", "seconds"), parts, strict=False))
+    )
 
 
 def zoomable(chart: alt.Chart) -> alt.Chart:

@@ -1,0 +1,66 @@
+"""Every notebook runs from top to bottom in a real kernel of this interpreter."""
+
+import json
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+VEGA = "application/vnd.vega.v5+json"  # what JupyterLab can draw with no network
+
+
+def executed(path, folder, **parameters):
+    notebook = nbformat.read(path, as_version=4)
+    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    first.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    # A kernel named python3 may belong to some other environment.
+    spec = folder / "kernels" / "here"
+    spec.mkdir(parents=True)
+    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    (spec / "kernel.json").write_text(json.dumps({"argv": argv, "display_name": "here", "language": "python"}))
+    kernel = AsyncKernelManager(
+        kernel_name="here", kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(spec.parent)])
+    )
+    client = NotebookClient(notebook, km=kernel, timeout=300, resources={"metadata": {"path": str(folder)}})
+    client.execute(cleanup_kc=True)
+    return [output for cell in notebook.cells for output in cell.get("outputs", ())]
+
+
+def shown(outputs):
+    return "\n".join(output.get("text") or output["data"]["text/plain"] for output in outputs)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_saved_clean_and_opens_with_the_log_to_use(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs or cell.execution_count for cell in code)
+    assert code[0].source.startswith("LOG = None")
+    assert "simulated" in notebook.cells[0].source
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_runs_and_draws_offline(path, tmp_path):
+    outputs = executed(path, tmp_path)
+    # Altair reports a chart that it cannot draw as a traceback, without failing the cell.
+    assert [output for output in outputs if output.output_type == "error"] == []
+    warned = [output.text for output in outputs if output.get("name") == "stderr"]
+    assert [warning for warning in warned if "LadderWarning" not in warning] == []
+    charts = [output["data"] for output in outputs if VEGA in output.get("data", ())]
+    assert charts
+    assert all(chart[VEGA]["marks"] and "image/png" in chart and "text/html" not in chart for chart in charts)
+
+
+def test_the_first_notebook_runs_on_a_users_own_log(tmp_path):
+    (tmp_path / "mine.csv").write_text("winner,loser\nAda,Bo\nCy,Ada\nBo,Cy\nCy,Bo\n")
+    outputs = executed(NOTEBOOKS[0], tmp_path, LOG="mine.csv", RULES="leapfrog")
+    assert "games: 4" in shown(outputs)
+    assert sum(VEGA in output.get("data", ()) for output in outputs) == 2
+    assert "<td>Cy</td>" in (tmp_path / "output" / "report.html").read_text(encoding="utf-8")
