@@ -4,16 +4,16 @@ import html
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, time
+from datetime import time
 from textwrap import fill
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine import History
-from ladder_audit.present.tables import aligned, records
+from ladder_audit.engine.comparison.partings import figure
+from ladder_audit.tables import aligned, records
 
 __all__ = ["aligned", "records"]
 
@@ -99,28 +99,11 @@ def _as_html(body: str | list[str] | pl.DataFrame) -> str:
     return f"<table>{row(body.columns, 'th')}{''.join(row(cells, 'td') for cells in body.rows())}</table>"
 
 
-def figure(value: float) -> str:
-    """A rating or a score, to one decimal at most."""
-    return f"{round(value, 1) + 0.0:.1f}".removesuffix(".0")
-
-
-def zone_of(history: History) -> str:
-    return history.rules.settings.tz or history.log.tz
-
-
-def when(history: History, moment: datetime) -> str:
-    """A time on the ladder's own clock. The first or last instant of a day is just its date."""
-    local = moment.astimezone(ZoneInfo(zone_of(history)))
-    if local.time() in (time.min, time.max):
-        return f"{local:%Y-%m-%d}"
-    return f"{local:%Y-%m-%d %H:%M} {'UTC' if local.utcoffset() == UTC.utcoffset(None) else local.tzname()}"
-
-
 def readable(history: History, frame: pl.DataFrame) -> pl.DataFrame:
     """For display: times on the ladder's clock, lists as text, and no `ladder` column where the log has only one."""
     frame = frame.drop("ladder", strict=False) if len(history.log.ladders) == 1 else frame
     for name in frame.select(pl.col(pl.Datetime)).columns:
-        local = frame[name].dt.convert_time_zone(zone_of(history))
+        local = frame[name].dt.convert_time_zone(history.rules.settings.tz or history.log.tz)
         dates_only = local.dt.time().is_in([time.min, time.max]).all()
         frame = frame.with_columns(local.dt.strftime("%Y-%m-%d" if dates_only else "%Y-%m-%d %H:%M"))
     return frame.with_columns(

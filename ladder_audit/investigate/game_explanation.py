@@ -9,14 +9,15 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine import History
+from ladder_audit.engine.comparison.partings import figure, name_of, when
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.investigate.changes import ledger_rows
 from ladder_audit.investigate.clock import turns_of
-from ladder_audit.investigate.display import Result, Section, basis, figure, footing, readable, records, when
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable, records
 from ladder_audit.investigate.played import seats_of
 from ladder_audit.investigate.player_explanation import findings_json, findings_section
-from ladder_audit.investigate.sources import doubts_between, name_of
+from ladder_audit.investigate.sources import doubts_between
 from ladder_audit.log import models
 
 _MOVED = pl.Schema({"player": pl.String, "before": pl.Int64, "after": pl.Int64, "played": pl.Boolean})
@@ -154,7 +155,7 @@ def _moved(history: History, ladder: int, game: int, seats: pl.DataFrame) -> pl.
             order.insert(ledger.rows.target[row] - 1, ledger.rows.player[row])
     after = {player: rung for rung, player in enumerate(order, 1)}
     changed = [
-        (name_of(history, player), rung, after.get(player), False)
+        (name_of(history._plan, player), rung, after.get(player), False)
         for rung, player in enumerate(before, 1)
         if after.get(player) != rung
     ]
@@ -175,7 +176,7 @@ def _what_happened(history: History, game: dict[str, Any], seats: pl.DataFrame, 
         said = f"{side('open', 'void')} {'are still playing' if side('open') else 'played'}"
     how = seats["termination"][0]
     said += f" ({how})" if game["ended_at"] and how not in (None, "normal") else ""
-    times = [f"{verb} {when(history, game[f'{verb}_at'])}" for verb in ("started", "ended") if game[f"{verb}_at"]]
+    times = [f"{verb} {when(history._plan, game[f'{verb}_at'])}" for verb in ("started", "ended") if game[f"{verb}_at"]]
     return (
         f"{said}."
         + f" {challenger} was the challenger." * bool(challenger)
@@ -190,7 +191,7 @@ def _overruled(history: History, row: int, game: dict[str, Any]) -> Iterator[str
     if row >= plan.timeline.fixtures.logged:
         yield "It is the forfeit of a compulsory challenge that was declined."
     for at, result in plan.corrections.filter(pl.col("game") == row).select("at", "result").rows():
-        made = f" on {when(history, at)}" if at else ""
+        made = f" on {when(history._plan, at)}" if at else ""
         yield f"Its row says {game['logged_result']}; a correction{made} made it {result}."
 
 
@@ -220,4 +221,4 @@ def _on_the_clock(history: History, clock: pl.DataFrame) -> Iterator[str]:
     if late := clock.filter("late").height:
         yield f"{text.count(late, 'turn')} ran past the deadline."
     for player, deadline, ending in clock.select("player", "deadline", "ending").tail(1).drop_nulls().rows():
-        yield f"The last turn was {player}'s, due {when(history, deadline)}; it lasted until {ending}."
+        yield f"The last turn was {player}'s, due {when(history._plan, deadline)}; it lasted until {ending}."

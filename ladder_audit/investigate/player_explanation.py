@@ -9,9 +9,10 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine import History
+from ladder_audit.engine.comparison.partings import figure, when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate import changes
-from ladder_audit.investigate.display import Result, Section, basis, figure, footing, readable, records, when
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable, records
 from ladder_audit.investigate.played import games_of, seats_of
 from ladder_audit.investigate.sources import Period, code_of, doubts_between, ladders_of
 
@@ -179,13 +180,13 @@ class _Story:
             yield f"Game {game} {note.removeprefix('it ')}."
 
     def _on(self, moment: datetime | None) -> str:
-        return f" on {when(self.history, moment)}" if moment else ""
+        return f" on {when(self.history._plan, moment)}" if moment else ""
 
     def _overall(self) -> str:
         since, until = self.period.since, self.period.until or self.history.until
         player, start, end = self.player, self.start, self.end
-        span = f"From {when(self.history, since)}" if since else "From the start of the log"
-        span += f" to {when(self.history, until)}" if until and not (since and since > until) else ""
+        span = f"From {when(self.history._plan, since)}" if since else "From the start of the log"
+        span += f" to {when(self.history._plan, until)}" if until and not (since and since > until) else ""
         if self.measure != "rung":
             before, after = figure(start or 0), figure(end or 0)
             went = f"went from {before} to {after} ({'+' * (self.net > 0)}{figure(self.net)})"

@@ -7,17 +7,23 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks import Audit
-from ladder_audit.engine import History, doubts
+from ladder_audit.engine import History, doubts, replay
 from ladder_audit.engine.history import cut_off
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.errors import LadderError
+from ladder_audit.log import Log
 from ladder_audit.log.times import Moment
+from ladder_audit.rules import Rules
 
 Source = Audit | History
 
 
-def history_of(source: Source) -> History:
+def history_of(source: Source | Log, rules: Rules | None = None) -> History:
+    if rules is not None:
+        if not isinstance(source, Log):
+            raise LadderError("rules go with a log. An audit or a history already has its own; pass its `.log`.")
+        return replay(source, rules)
     if isinstance(source, Audit):
         return source.history
     if not isinstance(source, History):
@@ -33,8 +39,9 @@ def code_of(history: History, player: str) -> int:
     return int(pl.Series([player], dtype=history.log._roster.dtype).to_physical()[0])
 
 
-def name_of(history: History, code: int) -> str:
-    return str(history.log._roster.dtype.categories[int(code)])
+def require_standings(log: Log) -> None:
+    if not log.has("standings.player"):
+        raise LadderError("the log has no published standings. Add a standings table, or --table standings=FILE.")
 
 
 def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:

@@ -1,0 +1,100 @@
+"""The replay against published standings. `reconcile` and the `standings-mismatch` check both report what this finds."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.engine import frames
+from ladder_audit.engine.arrays import Array, column, numbers
+from ladder_audit.engine.comparison.bench import Bench
+from ladder_audit.engine.comparison.partings import Parting, Verdicts
+from ladder_audit.engine.comparison.points import walk_points
+from ladder_audit.engine.comparison.proof import Proof
+from ladder_audit.engine.comparison.tables import Reading, Table, tables_of
+from ladder_audit.engine.comparison.walk import Corrections, Walk
+from ladder_audit.engine.history import History
+from ladder_audit.engine.memo import once
+
+__all__ = ["Comparison", "comparison", "left_out"]
+
+
+@dataclass
+class Comparison:
+    history: History
+    readings: dict[Table, Reading]  # by ladder and then in order
+    partings: list[Parting]
+    openings: list[Table]
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """The timeline's `listed` rows that were compared, with `replayed_rank`, `replayed_score` and `differs`."""
+
+        def joined(parts: list[Array], dtype: type[np.generic]) -> pl.Series:
+            return column(np.concatenate([np.zeros(0, dtype), *parts]).astype(dtype))
+
+        readings = self.readings.values()
+        rows = joined([np.arange(len(table.players)) + table.first_row for table in self.readings], np.int64)
+        return self.history._plan.timeline.listed[rows].with_columns(
+            replayed_rank=joined([reading.ranks for reading in readings], np.int64).replace(0, None),
+            replayed_score=joined([reading.scores for reading in readings], np.float64).fill_nan(None),
+            differs=joined([reading.differs for reading in readings], np.bool_),
+        )
+
+
+@once
+def comparison(history: History) -> Comparison:
+    plan = history._plan
+    resuming = history if plan.resumes else History(replace(plan, resumes=True))
+    corrections, proof, bench = Corrections(plan), Proof(resuming), None
+    found = Comparison(resuming, {}, [], [])
+    agreed = _agreed(resuming)
+    for ladder, published in tables_of(plan).items():
+        if not (tables := [table for table in published if table.comparable]):
+            continue
+        if plan.rules.each[ladder].ranked_by == "points":
+            verdicts = walk_points(resuming, tables, proof)
+        elif ladder not in corrections.ladders and all(table.number in agreed for table in tables):
+            verdicts = Verdicts({table: _as_the_kernel_read(resuming, table) for table in tables})
+        else:
+            bench = bench or Bench(resuming._plan)
+            verdicts = Walk(bench, corrections, tables, proof).run()
+        found.readings |= verdicts.readings
+        found.partings += verdicts.partings
+        found.openings += verdicts.openings
+    return found
+
+
+def _agreed(history: History) -> set[int]:
+    """Tables that the replay itself compared in full and found right, so that a clean log is not replayed again."""
+    by_rung = history._plan.rules.value(lambda settings: settings.ranked_by == "rung")
+    right = ~pl.col("differs") & (by_rung | pl.col("all_rated"))
+    return set(frames.published(history).group_by("table").agg(right=right.all()).filter("right")["table"])
+
+
+def _as_the_kernel_read(history: History, table: Table) -> Reading:
+    record, rows = history._run.record, slice(table.first_row, table.first_row + len(table.players))
+    ranks, scores = np.asarray(record.replayed_rung)[rows], table.scores
+    if history._plan.rules.each[table.ladder].ranked_by == "rating":
+        scores = np.asarray(record.replayed_rating)[rows]
+        ranks = numbers(column(scores).rank("min", descending=True))
+    return Reading(ranks, scores, np.zeros(len(ranks), bool), np.zeros(len(ranks)), record.omitted[table.number])
+
+
+def left_out(found: Comparison) -> list[str]:
+    """Why some published standings were not compared."""
+    plan, log = found.history._plan, found.history.log
+    tables = tables_of(plan)
+    reasons = []
+    if blank := sum(not table.comparable for published in tables.values() for table in published):
+        reasons.append(
+            f"{text.count(blank, 'table')} had no figure that these rules give; add rank, or the rating or points"
+        )
+    if not plan.timeline.timed and log.has("standings.at") and log.table("standings")["at"].n_unique() > 1:
+        reasons.append("the games have no times, so only the last table was compared; add a date column")
+    if unpublished := [name for number, name in enumerate(log.ladders) if number not in tables]:
+        by_then = " by the as-of time" * bool(plan.as_of)
+        reasons.append(f"no table was published{by_then} for {text.some(unpublished)}")
+    return reasons

@@ -1,0 +1,239 @@
+"""What a keeper might have done, as edits to try on the bench."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+from math import factorial, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from ladder_audit import text
+from ladder_audit.engine.arrays import Array
+from ladder_audit.engine.comparison.bench import Action, Bench, Edit
+from ladder_audit.engine.comparison.partings import Cause, figure, game_words, name_of, title_of, worst_first
+from ladder_audit.engine.comparison.tables import Reading, Table
+from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.plan import Plan
+
+_REACH = 10  # how many results away a game is tried, when it may have been applied out of order
+_MOST_ORDERS = 720
+_SUSPECTS = 3
+ADDED = "{players} joined the ladder, and the log does not say so"
+
+
+class Hypothesis(NamedTuple):
+    """`template` has `{0}`, `{1}` for its games and `{players}`. It is filled in only if the hypothesis fits."""
+
+    kind: str
+    template: str
+    edits: tuple[Edit, ...]
+    games: tuple[int, ...] = ()
+    players: tuple[int, ...] = ()
+    judged_at: int | None = None  # the step at which the table was really taken, if not its own
+
+    def cause(self, plan: Plan, table: Table) -> Cause:
+        words = self.template.format(
+            *(game_words(plan, game) for game in self.games),
+            players=text.some(name_of(plan, player) for player in self.players),
+            table=title_of(plan, table),
+        )
+        return Cause(self.kind, words, self.games, self.players)
+
+
+class Stretch:
+    """The results from just after step `first` to a table that the replay does not give, which the bench is now at."""
+
+    ENDINGS = (machine.END, machine.PLAY)
+
+    def __init__(self, bench: Bench, first: int, table: Table, horizon: int, reading: Reading) -> None:
+        self.table, self.first, self.horizon, self.reading = table, first, horizon, reading
+        self.plan, self.order, self.outcomes = bench.plan, bench.order(), bench.outcomes
+        self.on_rungs = self.plan.rules.each[table.ladder].ranked_by == "rung"
+        self.status = np.array(bench.machine.record.status)
+        steps = self.plan.timeline
+        low = max(int(steps.ladder_from[table.ladder]), first - 4 * _REACH)
+        kinds, rows = steps.kind[low:horizon], steps.row[low:horizon]
+        ends = np.flatnonzero(np.isin(kinds, self.ENDINGS))
+        games = rows[ends]
+        # A refusal's forfeit ends at its answer, if the challenge was compulsory.
+        answers = np.flatnonzero(kinds == machine.ANSWER)
+        forfeits = np.asarray(bench.machine.script.forfeit_game)[rows[answers]]
+        taken = self.status[forfeits] & machine.ENDED != 0
+        ends, games = np.append(ends, answers[taken]), np.append(games, forfeits[taken])
+        playable = np.asarray(bench.machine.script.flags)[games] & machine.OFF_LADDER == 0
+        playable &= self.outcomes[games] != machine.UNFINISHED
+        order = np.argsort(ends[playable])
+        once = np.sort(np.unique(games[playable][order], return_index=True)[1])
+        self.steps: Array = ends[playable][order][once] + low
+        self.games: Array = games[playable][order][once]
+        self.inside = range(*np.searchsorted(self.steps, [first, table.step], "right").tolist())
+
+    def _left_out(self) -> Array:
+        """Players whom the replay has within the table's span, and the table does not list."""
+        above = self.order[: int(self.table.ranks.max()) + np.count_nonzero(self.reading.differs)]
+        above = above[: max(np.flatnonzero(np.isin(above, self.table.players)), default=len(above))]
+        return np.union1d(
+            *(np.setdiff1d(part, self.table.players) for part in (above, self.order[: len(self.table.players)]))
+        )
+
+    def by_suspicion(self, reading: Reading) -> list[int]:
+        """Places in `games`. Those whose players are furthest out come first, and then the latest."""
+        planned, places = self.plan.timeline.fixtures, np.array(self.inside, np.int64)
+        gaps = np.zeros(len(self.plan.log._roster.keys))
+        gaps[self.table.players] = reading.gaps
+        if self.on_rungs:
+            gaps[self._left_out()] = 2
+        seats = planned.seats_from[self.games[places]]
+        one, other = (np.sqrt(gaps[planned.seat_players[seats + side]]) for side in (0, 1))
+        ordered: list[int] = places[np.lexsort((-places, -(one + other)))].tolist()
+        return ordered
+
+    def wrong_results(self, reading: Reading) -> Iterator[Hypothesis]:
+        for place in self.by_suspicion(reading):
+            step, game = int(self.steps[place]), int(self.games[place])
+            outcome = int(self.outcomes[game])
+
+            def one(kind: str, template: str, *edits: Edit, game: int = game) -> Hypothesis:
+                return Hypothesis(kind, template, edits, (game,))
+
+            if not self.status[game] & machine.COUNTS:
+                logged = int(self.plan.timeline.fixtures.games["result"].to_physical()[game])
+                edit = Edit(step, Action.FINISH_COUNTED, game)
+                edit = Edit(step, Action.FINISH_AS, game, logged) if outcome == machine.VOIDED else edit
+                if (logged if outcome == machine.VOIDED else outcome) <= machine.DRAWN:
+                    yield one("counted", "{0} was applied, although it does not count", edit)
+                continue
+            yield one("not_applied", "{0} was never applied", Edit(step, Action.FINISH_UNCOUNTED, game))
+            if outcome == machine.DRAWN:
+                for other, side in ((machine.FIRST_WON, "first"), (machine.SECOND_WON, "second")):
+                    edit = Edit(step, Action.FINISH_AS, game, other)
+                    yield one("wrong_result", f"{{0}} was applied as a win for the {side} player", edit)
+            else:
+                edit = Edit(step, Action.FINISH_AS, game, 1 - outcome)
+                yield one("reversed", "{0} was applied with its result reversed", edit)
+                if not self.on_rungs:  # on rungs, a draw is much the same as no result
+                    edit = Edit(step, Action.FINISH_AS, game, machine.DRAWN)
+                    yield one("wrong_result", "{0} was applied as a draw", edit)
+            twice = (Edit(step, Action.FINISH, game), Edit(step, Action.REPEAT, game))
+            yield one("applied_twice", "{0} was applied twice", *twice)
+
+    def _late(self, place: int, after: int, step: int, remark: str = "", judged_at: int | None = None) -> Hypothesis:
+        game, other = int(self.games[place]), int(self.games[after])
+        edits = (Edit(int(self.steps[place]), Action.DEFER), Edit(step, Action.FINISH, game))
+        if after == place:
+            return Hypothesis("out_of_order", "{0} was applied late" + remark, edits, (game,), (), judged_at)
+        return Hypothesis(
+            "out_of_order", "{0} was applied late, after {1}" + remark, edits, (game, other), (), judged_at
+        )
+
+    def _slots(self, place: int) -> Iterator[tuple[int, int]]:
+        """Steps at which a result could have come later, each with the last result before it."""
+        last = min(place + _REACH, len(self.games) - 1)
+        stop = int(self.steps[last + 1]) if last + 1 < len(self.games) else self.horizon
+        kinds, start = self.plan.timeline.kind, int(self.steps[place]) + 1
+        follows = np.flatnonzero(~np.isin(kinds[start:stop], (machine.START, machine.ISSUE)))[: 4 * _REACH] + start
+        for step in dict.fromkeys([*(follows + 1).tolist(), *[self.table.step] * (self.table.step > stop)]):
+            yield step, int(np.searchsorted(self.steps, step)) - 1
+
+    def wrong_order(self) -> Iterator[Hypothesis]:
+        """Within the stretch, and results from just outside it."""
+        table, inside = self.table, self.inside
+        for place in range(inside.stop, min(inside.stop + _REACH, len(self.games))):
+            game = int(self.games[place])
+            yield Hypothesis(
+                "out_of_order",
+                "{0} was applied early, before {table}",
+                (Edit(table.step, Action.FINISH, game),),
+                (game,),
+            )
+        if inside:  # a keeper who enters an old result may stamp the new table with that result's date
+            for step, after in self._slots(inside[-1]):
+                if step > table.step:
+                    yield self._late(inside[-1], after, step, ", and {table} was taken then", step)
+        for place in self.by_suspicion(self.reading):
+            game = int(self.games[place])
+            yield from (self._late(place, after, step) for step, after in self._slots(place) if step <= table.step)
+            for earlier in range(place - 2, max(place - _REACH, inside.start) - 1, -1):
+                edit = Edit(int(self.steps[earlier]), Action.FINISH, game)
+                yield Hypothesis(
+                    "out_of_order", "{0} was applied early, before {1}", (edit,), (game, int(self.games[earlier]))
+                )
+            yield from self._repeats(place)
+        for place in range(inside.start - 1, max(inside.start - _REACH, 0) - 1, -1):
+            yield from self._repeats(place)
+
+    def _repeats(self, place: int) -> Iterator[Hypothesis]:
+        game = int(self.games[place])
+        for step, _ in self._slots(place):
+            if self.first < step <= self.table.step and self.status[game] & machine.COUNTS:
+                yield Hypothesis("applied_twice", "{0} was applied twice", (Edit(step, Action.REPEAT, game),), (game,))
+
+    def applied_later(self, game: int) -> Iterator[Hypothesis]:
+        """For a result that the table lacks."""
+        place = int(np.flatnonzero(self.games == game)[0])
+        for step, after in self._slots(max(place, self.inside.stop - 1)):
+            if step > self.table.step:
+                yield self._late(place, after, step)
+
+    def admin_moves(self, reading: Reading) -> Iterator[Hypothesis]:
+        """Made just before the table."""
+        table, rows = self.table, worst_first(reading)
+        if not self.on_rungs:
+            if len(rows) == 1 and not np.isnan(rating := float(table.scores[rows[0]])):
+                player = int(table.players[rows[0]])
+                words = f"an admin set the rating of {{players}} to {figure(rating)}, and the log does not say so"
+                yield Hypothesis("admin_move", words, (Edit(table.step, Action.PLACE, player, rating),), (), (player,))
+            return
+        if len(added := np.flatnonzero((reading.ranks == 0) & (table.ranks > 0))):
+            places = zip(table.players[added].tolist(), table.ranks[added].tolist(), strict=True)
+            edits = tuple(Edit(table.step, Action.PLACE, player, rung) for player, rung in places)
+            yield Hypothesis("admin_move", ADDED, edits, (), tuple(edit.subject for edit in edits))
+        yield from self._placings(table.step, rows, (0,))
+
+    def earlier_admin_moves(self) -> Iterator[Hypothesis]:
+        """Made before some of the stretch's games, which then moved the player on."""
+        if self.on_rungs:
+            rows, size = worst_first(self.reading), len(self.order)
+            for shifts in ((0,), (1, -1, 2, -2), [way * shift for shift in range(3, min(size, 30)) for way in (1, -1)]):
+                for place in reversed(self.inside):
+                    yield from self._placings(int(self.steps[place]), rows, shifts)
+
+    def _placings(self, step: int, rows: list[int], shifts: Sequence[int]) -> Iterator[Hypothesis]:
+        table, left_out = self.table, self._left_out().tolist()
+        if left_out and 0 in shifts:
+            edits = tuple(Edit(step, Action.REMOVE, player) for player in left_out)
+            yield Hypothesis(
+                "admin_move", "an admin removed {players}, and the log does not say so", edits, (), tuple(left_out)
+            )
+        targets = [(int(table.players[row]), int(table.ranks[row])) for row in rows[:_SUSPECTS]]
+        targets += [(player, int(table.ranks.max()) + 1) for player in left_out[:_SUSPECTS]]
+        for (player, rung), shift in product(targets, shifts):
+            if 1 <= rung + shift <= len(self.order) + 1:
+                words = f"an admin put {{players}} on rung {rung + shift}, and the log does not say so"
+                yield Hypothesis("admin_move", words, (Edit(step, Action.PLACE, player, rung + shift),), (), (player,))
+
+    def every_order(self, days: list[int]) -> list[Hypothesis] | None:
+        """Each order of the results on days that open at these steps. None if they cannot all be tried."""
+        steps = self.plan.timeline
+        spans = [
+            range(
+                day,
+                min(
+                    int(np.searchsorted(steps.at[day : self.table.step], steps.at[day], "right")) + day, self.table.step
+                ),
+            )
+            for day in days
+        ]
+        plain = all(day > self.first for day in days) and all(
+            (steps.kind[span.start : span.stop] == machine.PLAY).all() for span in spans
+        )
+        if not plain or prod(factorial(min(len(span), 10)) for span in spans) > _MOST_ORDERS:
+            return None
+        return [
+            Hypothesis(
+                "out_of_order",
+                "the results of one day were applied in another order",
+                tuple(Edit(min(order), Action.FINISH, int(steps.row[step])) for order in orders for step in order),
+            )
+            for orders in product(*map(permutations, spans))
+        ]

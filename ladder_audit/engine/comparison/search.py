@@ -1,0 +1,104 @@
+"""Trying hypotheses against a table, and against the tables after it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ladder_audit.engine.comparison.bench import Bench, Checkpoint, Edit
+from ladder_audit.engine.comparison.hypotheses import Hypothesis, Stretch
+from ladder_audit.engine.comparison.tables import Reading, Table
+
+_EFFORT = 60_000  # for each family of hypotheses, at one table
+_ENOUGH = 40  # fits
+_MOST_TOGETHER = 3
+
+
+class Fit(NamedTuple):
+    hypotheses: tuple[Hypothesis, ...]
+    reach: int  # how many of the following tables it also gives, unbroken
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for hypothesis in self.hypotheses for edit in hypothesis.edits]
+
+
+class Search:
+    """For one `table`. A hypothesis must also keep the tables `before` it that it could touch."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        edits: Sequence[Edit],
+        checkpoints: Sequence[Checkpoint],
+        before: Sequence[Table],
+        table: Table,
+        after: Sequence[Table],
+    ) -> None:
+        self.bench, self.edits, self.checkpoints = bench, edits, checkpoints
+        self.before, self.table, self.after = before, table, after
+        self.cut_short = False
+        self._near_misses: list[tuple[float, tuple[Hypothesis, ...], Reading]] = []
+
+    def start_for(self, edits: Sequence[Edit]) -> Checkpoint:
+        first = min((edit.step for edit in edits), default=self.table.step)
+        return next(one for one in reversed(self.checkpoints) if one.position < first)
+
+    def attempt(self, *hypotheses: Hypothesis) -> Fit | None:
+        bench, own = self.bench, Fit(hypotheses, 0).edits
+        bench.restore(self.start_for(own))
+        edits, last = [*self.edits, *own], max(edit.step for edit in own)
+        taken = max(hypothesis.judged_at or self.table.step for hypothesis in hypotheses)
+        touched = [table for table in self.before if table.step > bench.position]
+        spanned = [table for table in self.after if table.step < last]
+        for step, table in sorted(
+            [(taken, self.table), *((one.step, one) for one in touched + spanned)], key=lambda due: due[0]
+        ):
+            bench.play(step, edits)
+            if not (reading := bench.read(table)).matches:
+                if table is self.table and not spanned:
+                    self._near_misses.append((float(reading.gaps.sum()), hypotheses, reading))
+                    self._near_misses = sorted(self._near_misses, key=lambda miss: miss[0])[:2]
+                return None
+        return Fit(hypotheses, len(spanned) + self.reach(edits, self.after[len(spanned) :]))
+
+    def reach(self, edits: Sequence[Edit], tables: Sequence[Table]) -> int:
+        for given, table in enumerate(tables):
+            self.bench.play(table.step, edits)
+            if not self.bench.read(table).matches:
+                return given
+        return len(tables)
+
+    def among(
+        self, hypotheses: Iterable[Hypothesis], given: tuple[Hypothesis, ...] = (), share: float = 1
+    ) -> list[Fit]:
+        fits: list[Fit] = []
+        limit = self.bench.effort + _EFFORT * share
+        for hypothesis in hypotheses:
+            if self.bench.effort > limit or len(fits) == _ENOUGH:
+                self.cut_short = True
+                break
+            if not any(set(hypothesis.games) & set(other.games) for other in given):
+                fits += filter(None, [self.attempt(*given, hypothesis)])
+        return fits
+
+    def settled(self, fits: Iterable[Fit]) -> bool:
+        return any(fit.reach == len(self.after) for fit in fits)
+
+    def in_games(self, stretch: Stretch) -> list[Fit]:
+        fits = self.among(stretch.wrong_results(stretch.reading))
+        for fit in fits.copy():
+            if fit.hypotheses[0].kind == "not_applied" and not self.settled([fit]):
+                fits += self.among(stretch.applied_later(fit.hypotheses[0].games[0]), share=0.25)
+        # A simpler cause that holds needs few rivals.
+        return fits + self.among(stretch.wrong_order(), share=0.1 if self.settled(fits) else 1)
+
+    def together(self, stretch: Stretch) -> list[Fit]:
+        """Build on whichever hypotheses came nearest, for as long as each addition comes nearer still."""
+        distance = float(stretch.reading.gaps.sum())
+        for _ in range(_MOST_TOGETHER - 1):
+            nearest, self._near_misses = [miss for miss in self._near_misses if miss[0] < distance], []
+            for _, given, reading in nearest:
+                fits = self.among(stretch.wrong_results(reading), given, 0.5)
+                if fits := fits or self.among(stretch.admin_moves(reading) if len(given) == 1 else (), given):
+                    return fits
+            distance = nearest[0][0] if nearest else 0
+        return []

@@ -1,0 +1,252 @@
+"""Walking one ladder of rungs or ratings from table to table, resuming wherever the two part."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine.arrays import numbers
+from ladder_audit.engine.comparison.bench import Action, Bench, Checkpoint, Edit
+from ladder_audit.engine.comparison.hypotheses import ADDED, Hypothesis, Stretch
+from ladder_audit.engine.comparison.partings import KINDS, MOST_CAUSES, Cause, Parting, Verdicts, as_published
+from ladder_audit.engine.comparison.proof import AFTER_GUESS, UNLOGGED_JOINS, Proof
+from ladder_audit.engine.comparison.search import Fit, Search
+from ladder_audit.engine.comparison.tables import Reading, Table
+from ladder_audit.engine.doubts import SAME_DAY
+from ladder_audit.engine.kernel.machine import FOREVER, UNFINISHED
+from ladder_audit.engine.plan import Plan
+
+_EFFORT = 1_500_000  # for all the searches of one log
+_LOOK_AHEAD, _LOOK_BACK = 12, 16  # tables
+_POOR_FIT = 12  # partings that no game explains
+
+
+class Corrections:
+    """Those with a time, which a table knows of only once they are made."""
+
+    def __init__(self, plan: Plan) -> None:
+        rows = plan.corrections.drop_nulls("at")
+        rows = rows.with_columns(home=plan.timeline.fixtures.games["ladder"].gather(rows["game"]).to_physical())
+        self._rows = rows.select("home", pl.col("at", "result").to_physical(), "game")
+        self.ladders = set(rows["home"])
+        self.games = numbers(rows["game"])
+        before_any = replace(plan, as_of=datetime(1, 1, 2, tzinfo=UTC), restated=False)
+        self.originals = before_any.outcomes[self.games] if rows.height else self.games
+
+    def of(self, ladder: int) -> list[tuple[int, int, int]]:
+        """Each one's time, outcome and game."""
+        return self._rows.filter(pl.col("home") == ladder).drop("home").rows()
+
+
+class Walk:
+    """With no `proof`, no cause is sought: each table that differs is simply resumed from."""
+
+    def __init__(self, bench: Bench, corrections: Corrections, tables: list[Table], proof: Proof | None) -> None:
+        self.bench, self.plan, self.tables, self.proof = bench, bench.plan, tables, proof
+        self.settings = self.plan.rules.each[tables[0].ladder]
+        self.verdicts = Verdicts()
+        self.edits: list[Edit] = []  # what the keeper is taken to have done
+        bench.outcomes[corrections.games] = corrections.originals
+        bench.open(tables[0].ladder)
+        self.pending = corrections.of(tables[0].ladder)
+        self.anchors = [bench.save()]  # from which a corrected game can be replayed
+        self.recent = [self.anchors[0]]  # since the last table that showed the whole ladder
+        self.kept: list[Table] = []  # the tables since then
+        self.unheeded: list[Hypothesis] = []
+        self.sure_from = bench.position
+        self.guessed = self.vouched = False
+
+    def run(self) -> Verdicts:
+        bench, place = self.bench, 0
+        while place < len(self.tables):
+            table = self.tables[place]
+            self._correct(table)
+            bench.play(table.step, self.edits)
+            reading = bench.read(table)
+            if table.opens or (not place and not len(bench.order()) and table.step == self.anchors[0].position + 1):
+                self._resume(replace(table, opens=True))
+                self.verdicts.openings.append(table)
+                reading = as_published(table)
+            self.verdicts.readings[table] = reading
+            if not reading.matches:
+                place += self._part(place, reading)
+            self._note(self.tables[place], parted=not reading.matches)
+            place += 1
+        return self.verdicts
+
+    def _correct(self, table: Table) -> None:
+        """Apply the corrections made by a table's time at their games' own places, and come back."""
+        bench, starts = self.bench, self.plan.timeline.start_step
+        known = [row for row in self.pending if row[0] <= (table.tick if table.at else FOREVER)]
+        self.pending, self.unheeded, position = self.pending[len(known) :], [], bench.position
+        for _, outcome, game in known:
+            steps = self.plan.timeline
+            ends = np.flatnonzero(steps.row[starts[game] : table.step] == game) + starts[game]
+            ends = ends[np.isin(steps.kind[ends], Stretch.ENDINGS)]
+            if len(ends) and bench.outcomes[game] != UNFINISHED:
+                edit = Edit(int(ends[0]), Action.FINISH_AS, game, int(bench.outcomes[game]))
+                self.unheeded.append(
+                    Hypothesis("not_applied", "the correction of {0} was never applied", (edit,), (game,))
+                )
+            bench.outcomes[game] = outcome
+        earliest = min((int(starts[game]) for _, _, game in known), default=position + 1)
+        if earliest <= position:
+            self.anchors = [anchor for anchor in self.anchors if anchor.position < earliest]
+            bench.restore(self.anchors[-1])
+            bench.play(position, self.edits)
+            self.recent, self.kept = [bench.save()], []
+            self.guessed |= any(edit.table and edit.step >= earliest for edit in self.edits)
+        if any(position < starts[game] <= table.step for _, _, game in self.pending):
+            self.anchors.append(bench.save())
+
+    def _resume(self, table: Table) -> None:
+        self.edits.append(Edit(table.step, Action.RESUME, table=table))
+        self.bench.make(self.edits[-1])
+        self.bench.tolerance_factor = 2  # ratings now carry that table's rounding as well as the next one's
+
+    def _note(self, table: Table, *, parted: bool) -> None:
+        if not self.proof:
+            return
+        now = self.bench.read(table)
+        whole = (
+            now.matches and not now.omitted and (self.settings.ranked_by == "rung" or not np.isnan(table.scores).any())
+        )
+        if whole or parted:
+            self.recent, self.kept = [], []
+        if whole:
+            self.sure_from = table.step
+            self.vouched |= self.proof.is_whole(table)
+            # A table does not say who is close to a demotion or a removal.
+            self.guessed &= self.settings.has_daily_check
+        self.recent, self.kept = [*self.recent, self.bench.save()][-_LOOK_BACK:], [*self.kept, table][-_LOOK_BACK:]
+
+    def _part(self, place: int, reading: Reading) -> int:
+        """Record a parting and get back in step. Returns how many more tables it covers."""
+        bench, table = self.bench, self.tables[place]
+        if not self.proof:
+            self._resume(table)
+            return 0
+        here, after = bench.save(), self._ahead(place)
+        horizon = after[-1].step if after else table.step
+        stretches = [Stretch(bench, one.position, table, horizon, reading) for one in (self.recent[-1], self.recent[0])]
+        search = Search(bench, self.edits, self._checkpoints(table), self.kept, table, after)
+        known = self.vouched or self.proof.has_opening(table.ladder)
+        fits = self._fits(search, stretches, known) if self._worth_searching() else None
+        doubt = self._doubt(self.proof, search, stretches[-1], known)
+
+        bench.restore(here)
+        as_logged = search.reach(self.edits, after)
+        bench.restore(here)
+        bench.make(Edit(table.step, Action.RESUME, table=table))
+        can_resume = bench.read(table).matches
+        resumed = search.reach(self.edits, after) if can_resume else 0
+        best = max([as_logged, resumed, *(fit.reach for fit in fits or ())])
+        holding = sorted((fit for fit in fits or () if fit.reach == best), key=self._likelihood)
+
+        parting = Parting(table, reading, [], doubt=doubt)
+        bench.restore(here)
+        if holding:
+            self._adopt(parting, search, holding)
+        elif as_logged > resumed:
+            parting.causes.append(Cause("table_error", "that table alone is off, since the replay gives the next one"))
+        else:
+            parting.causes.append(self._no_cause(known, searched=fits is not None, fully=not search.cut_short))
+            self.guessed = True
+            if can_resume:
+                self._resume(table)
+            else:
+                self._carry_on(parting, self.tables[place + 1 :])
+        self.verdicts.partings.append(parting)
+        return next(
+            (count for count, later in enumerate(self.tables[place + 1 :]) if later not in self.verdicts.readings),
+            len(self.tables) - place - 1,
+        )
+
+    def _ahead(self, place: int) -> list[Table]:
+        """The next few tables, which tell apart causes that fit this one equally."""
+        step = self.tables[place].step
+        limit = step + max(500, 2 * (step - self.recent[-1].position))
+        after = self.tables[place + 1 : place + 1 + _LOOK_AHEAD]
+        after = after[:1] + [table for table in after[1:] if table.step <= limit]
+        return [table for table in after if not self.pending or (table.at and table.tick < self.pending[0][0])]
+
+    def _checkpoints(self, table: Table) -> list[Checkpoint]:
+        """Some within a long stretch too, so that a trial starts near its first edit."""
+        found = [anchor for anchor in self.anchors if anchor.position < self.recent[0].position] + self.recent
+        self.bench.restore(found[-1])
+        gap = max(20, (table.step - found[-1].position) // 12)
+        for step in range(found[-1].position + gap, table.step, gap):
+            self.bench.play(step, self.edits)
+            found.append(self.bench.save())
+        return found
+
+    def _worth_searching(self) -> bool:
+        """Where the rules plainly do not fit, any cause that was found would be chance."""
+        no_game = sum(not parting.causes[0].games for parting in self.verdicts.partings)
+        return self.bench.effort < _EFFORT and no_game < max(_POOR_FIT, len(self.verdicts.readings) // 3)
+
+    def _fits(self, search: Search, stretches: Sequence[Stretch], known: bool) -> list[Fit]:
+        last, longer = stretches
+        fits = search.among(self.unheeded) + search.in_games(last)
+        if not search.settled(fits) and longer.first < last.first:  # a fault lower down can take a while to show
+            fits += search.in_games(longer)
+        fits += search.among(last.admin_moves(last.reading))
+        if known and not search.settled(fits):
+            fits += search.among(last.earlier_admin_moves(), share=0.5)
+        return fits or (search.together(last) if known else [])
+
+    def _likelihood(self, fit: Fit) -> tuple[object, ...]:
+        first = fit.hypotheses[0]
+        return len(fit.hypotheses), KINDS.index(first.kind), first.judged_at is not None
+
+    def _doubt(self, proof: Proof, search: Search, stretch: Stretch, known: bool) -> str | None:
+        table = search.table
+        if doubt := proof.doubt(table, known=known) or (AFTER_GUESS if self.guessed else None):
+            return doubt
+        if days := proof.unordered_days(table, self.sure_from):
+            orders = stretch.every_order(days)
+            return SAME_DAY if orders is None or any(search.attempt(order) for order in orders if order.edits) else None
+        return None
+
+    def _adopt(self, parting: Parting, search: Search, fits: list[Fit]) -> None:
+        bench, table, chosen = self.bench, parting.table, fits[0]
+        parting.together = len(chosen.hypotheses) > 1
+        found = chosen.hypotheses if parting.together else [fit.hypotheses[0] for fit in fits]
+        distinct = {(one.kind, one.games[:1], one.players): one for one in reversed(found)}.values()
+        parting.causes = [one.cause(self.plan, table) for one in found if one in distinct]
+        parting.causes = list(dict.fromkeys(parting.causes))[:MOST_CAUSES]
+        if found[0].template == ADDED and not self.plan.log.has("events"):
+            parting.doubt = parting.doubt or UNLOGGED_JOINS
+        self.guessed |= not found[0].games and (parting.reading.omitted > 0 or self.settings.has_daily_check)
+        # Until a late result lands, the tables are judged on the log as it stands.
+        spanned = [later for later in search.after if later.step < max(edit.step for edit in chosen.edits)]
+        for later in spanned:
+            bench.play(later.step, self.edits)
+            self.verdicts.readings[later] = bench.read(later)
+        parting.also = [later for later in spanned if not self.verdicts.readings[later].matches]
+        start = search.start_for(chosen.edits)
+        self.edits += chosen.edits
+        self.anchors = [anchor for anchor in self.anchors if anchor.position <= start.position]
+        bench.restore(start)
+        bench.play([table, *spanned][-1].step, self.edits)
+
+    def _carry_on(self, parting: Parting, later_tables: Sequence[Table]) -> None:
+        """Ranks alone give no ratings to resume from, so the tables that go on differing are one parting."""
+        for later in later_tables:
+            self._correct(later)
+            self.bench.play(later.step, self.edits)
+            self.verdicts.readings[later] = self.bench.read(later)
+            if self.verdicts.readings[later].matches:
+                return
+            parting.also.append(later)
+
+    @staticmethod
+    def _no_cause(known: bool, *, searched: bool, fully: bool) -> Cause:
+        if not known:
+            return Cause("unknown_opening", "the log does not say how the ladder stood before its first game")
+        if not searched:
+            return Cause("unexplained", "no cause was sought, since so many tables differ; the rule set may not fit")
+        tried = "" if fully else " among the likeliest games, which were all that was tried"
+        return Cause("unexplained", f"no cause was found{tried}; games may be missing, or the rule set may not fit")
