@@ -13,6 +13,7 @@ from ladder_audit.log.formats.sheet import Sheet
 from ladder_audit.log.headers import SAMPLE_ROWS, Layout, MissingColumnsError
 from ladder_audit.log.vocabulary import TOTAL_WORDS, squeeze
 
+SKIPPED = "(skipped)"  # starts the header of a column that `--columns` leaves out
 _TITLE_ROWS = 50
 _PLAY = ("player1", "player2", "result", "winner", "score1", "score2")
 _Recognize = Callable[[pl.DataFrame], Layout]
@@ -100,7 +101,7 @@ def _named(names: Sequence[str], filled: int, width: int) -> list[str]:
             f"--columns gives {text.count(len(names), 'name')}, but the rows have {text.count(filled, 'field')}. "
             "Give one name for each, with _ for any to skip."
         )
-    headers = [f"skipped {index + 1}" if name == "_" else name for index, name in enumerate(names)]
+    headers = [f"{SKIPPED} {index + 1}" if name == "_" else name for index, name in enumerate(names)]
     return [*headers, *[""] * (width - len(names))]
 
 

@@ -50,8 +50,8 @@ class Roster:
 
 def resolve_names(tables: Tables, problems: Problems, exact: bool) -> tuple[Tables, Roster]:
     """Turn every column of players into one Enum. Where a name differs from its player's, it is kept beside it."""
-    spellings = _Spellings(tables, exact)
-    registry = _Registry(spellings, _aliases(tables.get("aliases"), problems, exact))
+    spellings = _Spellings(tables)
+    registry = _Registry(spellings.texts, _aliases(tables.get("aliases"), problems, exact), exact)
     if "events" in tables:
         registry.follow_renames(tables["events"], problems)
     holders = [registry.holders.get(key) for key in registry.keys]
@@ -93,8 +93,7 @@ def _row_times(tables: Tables, table: str) -> pl.Series:
 class _Spellings:
     """Every distinct spelling, numbered in the order of first use, and each column as those numbers."""
 
-    def __init__(self, tables: Tables, exact: bool) -> None:
-        self.exact = exact
+    def __init__(self, tables: Tables) -> None:
         categories = pl.Categories.random()
         coded: dict[tuple[str, str], pl.Series] = {}
         for (table, column), cells in self._columns(tables):
@@ -160,14 +159,14 @@ def _aliases(aliases: pl.DataFrame | None, problems: Problems, exact: bool) -> d
 class _Registry:
     """Who holds each name, and from when."""
 
-    def __init__(self, spellings: _Spellings, aliases: dict[str, str]) -> None:
-        self.exact, self.aliases = spellings.exact, aliases
+    def __init__(self, texts: list[str], aliases: dict[str, str], exact: bool) -> None:
+        self.exact, self.aliases = exact, aliases
         self.holders: dict[str, _Player] = {}
         self.reused: dict[str, list[tuple[int, _Player]]] = {}
-        folded = [fold(text, self.exact) for text in spellings.texts]
-        self.keys = [self.key(text) for text in spellings.texts] if aliases else folded
+        folded = [fold(text, exact) for text in texts]
+        self.keys = [self.key(text) for text in texts] if aliases else folded
         # A player's own spelling is preferred to the one in the aliases table.
-        names = [(key, text) for key, own, text in zip(self.keys, folded, spellings.texts, strict=True) if key == own]
+        names = [(key, text) for key, own, text in zip(self.keys, folded, texts, strict=True) if key == own]
         names += [(key, aliases[own]) for key, own in zip(self.keys, folded, strict=True) if key != own]
         for key, name in names:
             if key not in self.holders and (shown := tidy(name)):

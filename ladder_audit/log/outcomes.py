@@ -36,14 +36,15 @@ def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
 
 def _side_words(rows: SheetRows) -> dict[str, str]:
     """Words that stand for a side, and the result that each means as a winner."""
-    words: dict[str, str] = {}
+    words = []
     shape = rows.layout.shape or ("player1", "player2")
     for number, side in zip("12", shape, strict=True):
         header = squeeze(rows.layout.columns.get(f"player{number}", side)).removesuffix("name")
         letter = _LETTERS.get(side) or re.sub("^(?:player|team|side)([ab])$", r"\1", header)
         forms = (side, f"{side}team", header, letter, f"player{number}", f"p{number}", f"team{number}")
-        words |= dict.fromkeys(filter(None, forms), _BY_NUMBER[number])
-    return words
+        words.append({*forms, header.rstrip("0123456789")} - {""})  # `red` for the header `red_1`
+    first, second = words
+    return dict.fromkeys(first - second, FIRST_WINS) | dict.fromkeys(second - first, SECOND_WINS)
 
 
 def _is_player(games: pl.DataFrame, names: pl.Series) -> pl.Series:

@@ -112,7 +112,7 @@ def _kept_columns(rows: SheetRows) -> list[pl.Series]:
     kept = []
     for column in rows.sheet.cells.drop(rows.layout.used() - {rows.layout.columns.get("status")}):
         name = column.name
-        if name.startswith("column ") and not cells.trimmed(column).count():
+        if name.startswith(grid.SKIPPED) or (name.startswith("column ") and not cells.trimmed(column).count()):
             continue
         if name.casefold() in own or name.casefold().endswith(("_precision", "_as_written")) or name[0] == "_":
             name = f"{name.lstrip('_')} (kept)"

@@ -8,7 +8,7 @@ import polars as pl
 from ladder_audit.log import models
 from ladder_audit.log.ids import OCCURRENCE, all_distinct
 from ladder_audit.log.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
-from ladder_audit.log.problems import PART, SOURCE, Problems, shown
+from ladder_audit.log.problems import PART, ROW, SOURCE, Problems, shown
 
 # These may change while a game is open.
 _PROGRESS = ("score1", "score2", "plies", "termination", "opening", "counted", "last_contact_at", "scheduled_at")
@@ -26,8 +26,7 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
             return frame
         frame = frame.with_columns(_occurrence=pl.int_range(pl.len()).over(PART, *key))
         key.append("_occurrence")
-    # Hashes are quick to count, and distinct hashes prove distinct keys.
-    if all_distinct(frame.select(key).hash_rows().to_numpy()):
+    if _has_distinct(frame, key):
         return frame.drop("_occurrence", strict=False)
     merged = frame.clear()
     for part in parts:
@@ -56,35 +55,45 @@ def warn_of_unmatched_games(games: pl.DataFrame, problems: Problems) -> None:
         problems.warn_about(games.filter(twice), message)
 
 
+def _has_distinct(frame: pl.DataFrame, key: list[str]) -> bool:
+    """Hashes are quick to compare, and distinct hashes prove distinct keys."""
+    return all_distinct(frame.select(key).hash_rows().to_numpy())
+
+
 def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) -> pl.DataFrame:
+    """The rows of the last part are merged with each other, and into those before them."""
+    if _has_distinct(frame, key):
+        return frame
     columns = frame.columns
     frame = frame.with_row_index("_place").with_columns(_first=pl.col("_place").min().over(key))
     is_repeat = pl.col("_place") != pl.col("_first")
-    repeated = frame.filter(pl.col("_first").is_in(frame.filter(is_repeat)["_first"].implode()))
-    if repeated.is_empty():
-        return frame.select(columns)
+    # Most of an overlapping export is plain copies, which need no further look.
+    content = (pl.col(name) for name in columns if name not in (*SOURCE, ROW, PART))
+    is_copy = pl.all_horizontal(column.eq_missing(column.gather("_first")) for column in content)
+    telling = frame.filter(is_repeat & ~(is_copy & (pl.col(PART) != pl.col(PART).gather("_first"))))
+    firsts = frame.filter(~is_repeat)
+    is_repeated = pl.col("_first").is_in(telling["_first"].implode())
+    completed = _completed(table, pl.concat([firsts.filter(is_repeated), telling]), columns, problems)
+    # A new row goes just before the next row of its file that was already known, so that ties keep their order.
+    is_new = pl.col(PART) == pl.col(PART).max()
+    next_known = pl.when(is_repeat & (pl.col("_first") < (~is_new).sum())).then("_first").backward_fill()
+    position = pl.when(is_new).then(next_known.fill_null(pl.len()) - 0.5).otherwise("_place")
+    positions = frame.select(position).to_series()
+    merged = pl.concat([firsts.filter(~is_repeated).select("_first", *columns), completed])
+    return merged.sort(pl.lit(positions).gather("_first"), "_first").select(columns)
+
+
+def _completed(table: str, repeated: pl.DataFrame, columns: list[str], problems: Problems) -> pl.DataFrame:
+    """One row for each `_first`, with its blanks filled from the later rows that agree with it."""
     repeated = _comparable_games(repeated) if table == "games" else repeated.with_columns(_mirrored=False)
     sound = repeated.filter(~_report_conflicts(table, repeated, problems))
     same_file = pl.col(PART) == pl.col(PART).shift().over("_first")
     problems.warn_about(sound.filter(same_file), "this repeats an earlier row, and counts once")
-    completed = sound.group_by("_first").agg(_first_given(name) for name in columns)
     if (name := _CLOSED_BY.get(table, "")) in columns:
         filled = pl.col(name).first().is_null() & pl.col(name).is_not_null().any()
         problems.completed[table] += int(sound.group_by("_first").agg(filled)[name].sum())
-    if table == "games":
-        completed = completed.with_columns(pl.col("result").fill_null(OPEN))
-    # A new row goes just before the next row of its file that was already known, so that ties keep their order.
-    is_known = is_repeat & (pl.col("_first") < (pl.col(PART) < pl.col(PART).max()).sum())
-    before = pl.when(is_known).then("_first").backward_fill()
-    frame = frame.with_columns(_before=pl.when(pl.col(PART) == pl.col(PART).max()).then(before).otherwise("_place"))
-    order = frame.filter(~is_repeat).select("_first", "_before", _is_old=pl.col("_before") == pl.col("_place"))
-    single = frame.join(repeated.select("_first"), on="_first", how="anti").select("_first", *columns)
-    return (
-        pl.concat([single, completed])
-        .join(order, on="_first")
-        .sort("_before", "_is_old", "_first", nulls_last=True)
-        .select(columns)
-    )
+    completed = sound.group_by("_first").agg(_first_given(name) for name in columns)
+    return completed.with_columns(pl.col("result").fill_null(OPEN)) if table == "games" else completed
 
 
 def _first_given(name: str) -> pl.Expr:

@@ -149,3 +149,33 @@ def test_a_mutated_file_is_read_or_refused_by_name(tmp_path, kind):
             refusals.append(str(error))
     assert refusals
     assert all("mutant" in message for message in refusals)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_overlapping_exports_in_any_order_give_the_whole_log(tmp_path, seed):
+    chance = random.Random(seed)
+    starts = sorted(chance.choices(range(10, 20), k=25))
+    played = [(start, start + chance.randrange(5), *chance.sample("abc", 2), chance.choice("WLD")) for start in starts]
+
+    def export(first: int, last: int) -> Path:
+        """The games started in some days, as they stood on the last."""
+        rows = [
+            [
+                f"g{number}" * (seed % 2),
+                f"2024-01-{start}",
+                *([f"2024-01-{end}", word] if end <= last else ["", ""]),
+                a,
+                b,
+            ]
+            for number, (start, end, a, b, word) in enumerate(played)
+            if first <= start <= last
+        ]
+        return write(tmp_path, as_csv([["id", "started", "ended_at", "result", "p1", "p2"], *rows]), f"{first}-{last}")
+
+    exports = [export(10, 14), export(10, 18), export(14, 30)]
+    chance.shuffle(exports)
+    merged, whole = (
+        la.load(source).games.drop("source_file", "source_line").sort("started_at", maintain_order=True)
+        for source in (exports, export(10, 30))
+    )
+    assert merged.to_dicts() == whole.to_dicts()

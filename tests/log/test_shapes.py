@@ -146,6 +146,11 @@ def test_map_turns_the_sides_and_their_scores_together(tmp_path):
     assert games(la.load(path, map={"player1": "away_team", "player2": "home_team"})) == [("ada", "bo", WIN)]
 
 
+def test_a_winner_may_be_the_side_that_a_mapped_header_names(tmp_path):
+    path = write(tmp_path, "red_1,blue_1,winner\nada,bo,Blue")
+    assert games(la.load(path, map={"player1": "red_1", "player2": "blue_1"})) == [("ada", "bo", LOSS)]
+
+
 def test_map_can_say_that_a_column_is_not_what_it_seems(tmp_path):
     path = write(tmp_path, "match_id,p1,p2,result\n1,ada,bo,1-0\n1,ada,bo,0-1")
     assert "conflicts with games.csv line 2" in refusal(path)
@@ -163,6 +168,7 @@ def test_map_reaches_other_tables_and_names_its_mistakes(tmp_path):
 def test_columns_names_a_file_with_no_header(tmp_path):
     path = write(tmp_path, "x,Red,Blue,1-0\ny,Blue,Red,1-0")
     assert games(la.load(path, columns="_,player1,player2,result")) == [("Red", "Blue", WIN), ("Blue", "Red", WIN)]
+    assert la.load(path, columns="_,player1,player2,result").readings[0].kept == []
     assert "gives 3 names, but the rows have 4 fields" in refusal(path, columns="player1,player2,result")
 
 
