@@ -36,6 +36,10 @@ def explain(
         ladder: Only this ladder.
     """
     history, findings = history_of(source), source.findings if isinstance(source, Audit) else None
+    if isinstance(source, Audit) and source.ladder:
+        if ladder is not None and history.log.ladders[history._ladders(ladder)[0]] != source.ladder:
+            raise LadderError(f"this audit is only of {source.ladder}. Audit the log again for {ladder}.")
+        ladder = source.ladder
     if (player is None) == (game is None):
         raise LadderError("give either a player or a game to explain (--player NAME or --game ID).")
     if player is not None:

@@ -93,6 +93,10 @@ class Bench:
         self._call(self.machine, 1)
         self.position = self.machine.state.cursor[STEP] - 1
 
+    def tune(self, *, start: float, k: float) -> None:
+        """Change two figures of the rating rule, for the ladders opened from now on."""
+        self._rules = [rules._replace(start=start, k=k) for rules in self._rules]
+
     def save(self) -> Checkpoint:
         return Checkpoint(self.position, [buffer.copy() for buffer in self._buffers])
 
@@ -154,10 +158,11 @@ class Bench:
             status[game] &= ~COUNTS
         elif edit.action == Action.FINISH_COUNTED or logged == machine.VOIDED:
             status[game] |= COUNTS
-        if edit.action == Action.REPEAT and m.rules.counts_open_games:
-            games._count_open(m, game, 1)
-        if edit.action == Action.REPEAT or not status[game] & ENDED:
+        if not status[game] & ENDED:
             games.end_game(m, game)
+        elif edit.action == Action.REPEAT:
+            # The game is no longer open, and there is room to note each defense only once.
+            games.end_game(m._replace(rules=m.rules._replace(counts_open_games=False, defenses=0)), game)
         self.outcomes[game] = logged
 
     def _place(self, player: int, value: float) -> None:
