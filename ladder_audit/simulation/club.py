@@ -6,13 +6,18 @@ from datetime import date, time, timedelta
 from functools import partial
 from itertools import count
 
-from ladder_audit.simulation import cups, defenses, faults, games, limits, play, publishing
+from ladder_audit.simulation import cups, defenses, faults, games, limits, play, publishing, style
 from ladder_audit.simulation.clock import DAY, FIRST_DAY, HOUR, MINUTE
 from ladder_audit.simulation.ladder import Ladder
 from ladder_audit.simulation.pairings import Board, pair_off
 from ladder_audit.simulation.world import World
 
 _VISITORS = ("Eastgate", "Millbrook", "Harbor")  # other clubs, whose players are not ranked
+PLANTABLE = (
+    *("standings-mismatch", "duplicate-game", "recent-opponent", "pairing-order", "color-alternation", "late-start"),
+    *("time-control", "season-length", "cup-field", "no-prior-agreement", "dice-server-required"),
+    *("training-not-competitive", "color-choice"),
+)
 _WEEKS = {1: (0,), 2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 
 
@@ -32,6 +37,8 @@ class Club:
             joined = person.joins or -rng.randrange(200, 900)
             row = world.log("players", player=name, born=FIRST_DAY - timedelta(days=365 * age - rng.randrange(300)))
             row["joined_club"] = FIRST_DAY + timedelta(days=int(joined))
+            if world.settings.dice_server_games is not None:
+                row.update(wins=0, losses=0, draws=0)
             if world.settings.ranked_by != "rating":
                 row["rating"] = self.ratings[name]
         self._open_season(0)
@@ -176,9 +183,7 @@ class Club:
         fault = self._faults.pop(frozenset(board), None)
         if world.is_full:
             return
-        for player in board if rules.entry == "first_game" else ():
-            ladder.enter(player, world.now)
-        if limits.objections(world, ladder, *board):  # other limits forbid the game that the director gave
+        if self._is_forbidden(board):
             return
         game = games.start(world, ladder, *board)
         game.row.update(white=board[0], kind="ladder", **self._time_control(board))
@@ -200,6 +205,16 @@ class Club:
             ):
                 if applies:
                     world.plant(check, ladder, board, [twin.id], "the game was entered twice", asked=False)
+
+    def _is_forbidden(self, board: Board) -> bool:
+        """Whether limits on challenges rule out a game that the director gave. Newcomers count as at the bottom."""
+        ladder, before = self.ladder, self.ladder.order
+        if ladder.settings.entry == "first_game":
+            ladder.order = before + [player for player in board if player not in before]
+        ways = [board] if style.logs_challenger(ladder.settings) else [board, (board[1], board[0])]
+        is_forbidden = all(limits.objections(self.world, ladder, *way) for way in ways)
+        ladder.order = before
+        return is_forbidden
 
     def _time_control(self, board: Board) -> dict[str, str]:
         rules, rng = self.world.settings, self.world.rng

@@ -21,6 +21,10 @@ _BAD_STARTS = {
 _ABOUT_DEFENDER = ("accept-cap", "challenged-on-vacation")
 # These take weeks to come about, so they begin early.
 SLOW = ("vacation-quota", "inactive-player", "abandoned-game", "stalled-game", "unanswered-challenge")
+NEED_LONG_GAMES = (
+    *("challenge-cap", "accept-cap", "concurrent-pair", "move-on-vacation", "wrongful-timeout", "missed-timeout"),
+    *("absent-forfeit", "abandoned-game", "stalled-game"),
+)
 
 
 def attempt(world: World) -> None:
@@ -49,12 +53,24 @@ def _bad_start(check: str, world: World) -> bool:
     pairs = _pairs(world, away=check == "challenged-on-vacation")
     found = [pair for pair in pairs if limits.objections(world, ladder, *pair) == [check]]
     if not found:
+        if check == "concurrent-pair":
+            _fill_a_pair(world)
         return False
     # People break a rule to climb.
     pair = next((pair for pair in found if ladder.rung(pair[0]) > ladder.rung(pair[1])), found[0])
     game = play.begin(world, ladder, *pair)
     world.plant(check, ladder, pair[::-1] if check in _ABOUT_DEFENDER else pair, [game.id], _BAD_STARTS[check])
     return True
+
+
+def _fill_a_pair(world: World) -> None:
+    """Nobody has two games with one opponent by choice, so a limit above one takes legal games to reach."""
+
+    def open_between(pair: tuple[str, str]) -> int:
+        return sum(game.ended is None for game in world.main.between(*pair))
+
+    if (world.settings.open_per_pair or 0) > 1 and (pair := max(_legal_pairs(world), key=open_between, default=None)):
+        play.begin(world, world.main, *pair)
 
 
 def enter_twice(world: World, game: Game) -> Game:
@@ -72,7 +88,8 @@ def enter_twice(world: World, game: Game) -> Game:
 
     game.afterwards.append(finish)
     for check in objections:
-        world.plant(check, game.ladder, game.players, [twin.id], "the game was entered twice", asked=False)
+        if check != "rematch-limit":  # the copy is logged as not counted
+            world.plant(check, game.ladder, game.players, [twin.id], "the game was entered twice", asked=False)
     return twin
 
 
@@ -119,10 +136,15 @@ def _overstay(world: World) -> bool:
     left = quota - vacations.taken_since(world, player, 0)
     length = max(left + world.rng.uniform(2, 5) * DAY, seconds(rules.vacation_minimum))
     vacations.go(world, player, length)
-    for each in world.ladders if removes else ():
-        world.clock.after(left, lambda each=each: each.remove(player, world.now))  # type: ignore[misc]
+
+    def remove() -> None:
+        for each in world.ladders:
+            each.remove(player, world.now)
+
+    if removes:
+        world.clock.after(left, remove)
     note = "stayed away after the quota ran out"
-    world.clock.after(left + DAY, partial(world.plant, "vacation-quota", ladder, [player], [], note))
+    world.clock.after(left + DAY, partial(world.plant, "vacation-quota", None, [player], [], note))
     return True
 
 
@@ -132,7 +154,7 @@ def _return_early(world: World) -> bool:
     if player is None or not rules.vacation_minimum:
         return False
     back = vacations.go(world, player, seconds(rules.vacation_minimum) * world.rng.uniform(0.2, 0.45))
-    world.clock.at(back, partial(world.plant, "vacation-too-short", world.main, [player], [], "came back too soon"))
+    world.clock.at(back, partial(world.plant, "vacation-too-short", None, [player], [], "came back too soon"))
     return True
 
 
@@ -266,6 +288,7 @@ def _misreport(check: str, note: str, spoil: Callable[[World, Game], bool], worl
         untouched = not game.held and not any(row["games"] == [game.id] for row in world.planted)
         if game.ended and game.counts and game.ladder is world.main and untouched and spoil(world, game):
             world.plant(check, game.ladder, game.players, [game.id], note)
+            world.planted[-1]["at"] = game.started
             return True
     return False
 

@@ -39,7 +39,7 @@ def start(world: World, ladder: Ladder, challenger: str, defender: str, *, count
         player1=challenger,
         player2=defender,
         result=models.OPEN,
-        challenger=challenger if world.pace != "club_nights" else None,
+        challenger=challenger if style.logs_challenger(rules) else None,
         counted=counted if rules.rematch_wait is not None or rules.competitive_training else None,
     )
     plan, fixed = plan_game(world, challenger, defender)
@@ -120,6 +120,8 @@ def _choose_color(world: World, game: Game) -> None:
     game.from_just_below = from_below and limits.is_just_below(world, ladder, lower, higher)
     for last in ladder.between(higher, lower)[-1:]:
         drawn = last.ended is not None and last.winner is None
+        if drawn and ladder.settings.ranked_by != "rung":
+            return  # among equal ratings the rules do not say who is just below, so the log names no chooser
         if drawn and last.from_just_below and game.from_just_below and last.rungs[lower] > last.rungs[higher]:
             game.draws_before = last.draws_before + 1
     chooser = lower if game.draws_before % 2 else higher

@@ -36,12 +36,12 @@ def is_rematch(ladder: Ladder, one: str, other: str, moment: int) -> bool:
 
 
 def is_just_below(world: World, ladder: Ladder, lower: str, higher: str) -> bool:
-    """Absent players between the two are skipped."""
-    order = list(ladder.table())
-    if lower not in order or higher not in order:
+    """Absent players between the two are skipped. Equals could be in any order, so they never come between."""
+    table = ladder.table()
+    if lower not in table or higher not in table:
         return False
-    top, bottom = order.index(higher), order.index(lower)
-    return top < bottom and all(map(world.is_away, order[top + 1 : bottom]))
+    between = (player for player, rank in table.items() if table[higher] < rank < table[lower])
+    return table[higher] <= table[lower] and all(map(world.is_away, between))
 
 
 def must_accept(world: World, ladder: Ladder, challenger: str, defender: str) -> bool:

@@ -59,7 +59,7 @@ def leave_all(world: World, player: str, ladders: list[Ladder]) -> None:
 
 
 def _let_lapse(world: World, player: str) -> None:
-    if player not in world.members or player in world.gone:
+    if player not in world.members or player not in world.main.players:
         return
     if world.is_tied_up(player):
         world.clock.after(DAY, partial(_let_lapse, world, player))

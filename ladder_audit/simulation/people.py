@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import cycle, product
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -68,13 +69,19 @@ def by_skill(rng: Random, one: Person, other: Person) -> Outcome:
 
 
 def invent_names(rng: Random, count: int, taken: Collection[str] = ()) -> list[str]:
-    firsts, seconds, names = _FIRST_WORDS.split(), _SECOND_WORDS.split(), dict[str, None]()
-    while len(names) < count:
-        name = rng.choice(firsts) + rng.choice(("", "", "_")) + rng.choice(seconds)
-        name += str(rng.randrange(2, 100)) if rng.random() < 0.25 else ""
-        if name not in taken:
-            names[name] = None
-    return list(names)
+    """No two have the same pair of words, until the pairs run out."""
+    pairs = list(product(_FIRST_WORDS.split(), _SECOND_WORDS.split()))
+    rng.shuffle(pairs)
+    used = {name.replace("_", "").rstrip("0123456789") for name in taken}
+    names: list[str] = []
+    for drawn, (first, second) in enumerate(cycle(pairs)):
+        if len(names) == count:
+            break
+        suffix = drawn if drawn >= len(pairs) else rng.randrange(2, 100) if rng.random() < 0.25 else ""
+        name = f"{first}{rng.choice(('', '', '_'))}{second}{suffix}"
+        if name not in taken and (drawn >= len(pairs) or first + second not in used):
+            names.append(name)
+    return names
 
 
 def population(rng: Random, count: int, days: int) -> list[Person]:

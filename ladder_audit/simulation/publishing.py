@@ -10,7 +10,10 @@ def seat_founders(world: World, ladder: Ladder) -> None:
     keeps_records = rules.dice_server_games is not None or rules.newcomer_games or rules.elite_wins
     form = {name: person.skill + rng.gauss(0, 110) for name, person in world.people.items()}
     for name in sorted(form, key=lambda name: (world.people[name].joins > 0, -form[name])):
-        is_founder, row = not world.people[name].joins, world.log("players", ladder=ladder.name, player=name)
+        is_founder = not world.people[name].joins
+        if not is_founder and not keeps_records:
+            continue
+        row = world.log("players", ladder=ladder.name, player=name)
         if is_founder:
             ladder.players.append(name)
             ladder.enter(name, world.now)

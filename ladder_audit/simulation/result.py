@@ -102,7 +102,11 @@ def gather(world: World, rules: RuleSet, seed: int) -> Simulation:
     ]
     times = {"player": pl.String(), "at": models.TIME, "until": models.TIME}
     return Simulation(
-        rules, seed, tables, _frame(world.planted, _PLANTED), _frame(sessions, times).sort("at", "player")
+        rules,
+        seed,
+        tables,
+        _frame(world.planted, _PLANTED).sort("at", maintain_order=True),
+        _frame(sessions, times).sort("at", "player"),
     )
 
 

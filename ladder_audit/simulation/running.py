@@ -13,8 +13,8 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules import Rules, RuleSet, rule_set
 from ladder_audit.simulation import style
 from ladder_audit.simulation.clock import DAY, FIRST_DAY
-from ladder_audit.simulation.club import Club
-from ladder_audit.simulation.faults import SLOW
+from ladder_audit.simulation.club import PLANTABLE, Club
+from ladder_audit.simulation.faults import NEED_LONG_GAMES, SLOW
 from ladder_audit.simulation.people import Person, population
 from ladder_audit.simulation.result import Simulation, gather
 from ladder_audit.simulation.site import Site
@@ -142,4 +142,8 @@ def _counted(rules: RuleSet, faults: Faults) -> Counter[str]:
         if not checks[name].is_on(rules.settings):
             needed = " or ".join(checks[name].settings)
             raise LadderError(f"{name} cannot be planted: the rule set {rules.name} has no such rule. Set {needed}.")
+        pace = style.pace(rules.settings)
+        if (pace == "club_nights" and name not in PLANTABLE) or (pace == "live" and name in NEED_LONG_GAMES):
+            how = "on club nights" if pace == "club_nights" else "in games of minutes, to meet the quota of defenses"
+            raise LadderError(f"{name} cannot be planted: the rule set {rules.name} is played {how}. Leave it out.")
     return +wanted

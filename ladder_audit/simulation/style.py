@@ -30,6 +30,10 @@ def is_for_members(rules: Settings) -> bool:
     return bool(rules.members_only or rules.turbo or rules.elite_wins)
 
 
+def logs_challenger(rules: Settings) -> bool:
+    return pace(rules) != "club_nights" or rules.movement == "challenger_leapfrog"
+
+
 def logs_challenges(rules: Settings) -> bool:
     return rules.compulsory_challenges or rules.report_games or rules.answer_within is not None
 

@@ -66,11 +66,19 @@ class World:
         self.log("events", ladder=ladder.name if ladder else None, at=self.now, player=player, kind=kind)
 
     def plant(
-        self, check: str, ladder: Ladder, players: Sequence[str], games: Sequence[str], note: str, *, asked: bool = True
+        self,
+        check: str,
+        ladder: Ladder | None,
+        players: Sequence[str],
+        games: Sequence[str],
+        note: str,
+        *,
+        asked: bool = True,
     ) -> None:
         """List a fault that has just happened. One that was not `asked` for follows from another, or from the rules."""
         self.done[check] += asked
-        row: Row = {"check": check, "ladder": ladder.name, "players": list(players), "games": list(games)}
+        name = ladder.name if ladder else self.main.name if len(self.ladders) == 1 else None
+        row: Row = {"check": check, "ladder": name, "players": list(players), "games": list(games)}
         self.planted.append(row | {"at": self.now, "note": note if asked else f"side effect: {note}"})
 
     def takes(self, check: str) -> bool:

@@ -1,0 +1,55 @@
+"""Every planted fault is found, and nothing else is a breach."""
+
+import pytest
+
+import ladder_audit as la
+from ladder_audit.checks import CHECKS
+from ladder_audit.rules import preset_names
+from tests.simulation.verdicts import BY_PEOPLE, audited, missed, plantable, unplanted
+
+
+@pytest.mark.parametrize("rules", preset_names())
+def test_all_of_a_presets_faults_together(rules):
+    made = la.simulate(rules, seed=2, faults=plantable(rules))
+    findings = audited(made.log, rules).findings
+    assert set(made.planted["check"]) == set(plantable(rules))
+    assert missed(made.planted, findings) == []
+    assert unplanted(made.planted, findings) == []
+
+
+def test_the_presets_cover_every_check():
+    covered = {name for rules in preset_names() for name in plantable(rules)}
+    assert covered | set(BY_PEOPLE) == {check.name for check in CHECKS}
+
+
+def test_faults_come_in_the_numbers_asked_for():
+    wanted = {"rechallenge": 4, "waiting-list": 3, "wrongful-timeout": 2}
+    made = la.simulate("itsyourturn", days=45, faults=wanted)
+    findings = audited(made.log, "itsyourturn").findings.filter(severity="breach")
+    assert dict(made.planted["check"].value_counts().rows()) == wanted
+    assert dict(findings["check"].value_counts().rows()) == wanted
+
+
+def test_breaches_that_the_rules_make_unavoidable_are_listed():
+    rules = {"extends": "yahoo", "rechallenge_wait": "14 days"}
+    made = la.simulate(rules, players=8, days=20)
+    findings = audited(made.log, rules).findings
+    assert set(made.planted["note"]) == {"side effect: did not defend often enough"}
+    assert findings.filter(severity="breach").height == made.planted.height
+    assert missed(made.planted, findings) == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "arguments", "message"),
+    [
+        ("itsyourturn", {"faults": "rechalenge"}, "Did you mean 'rechallenge'"),
+        ("elo", {"faults": "rechallenge"}, "has no such rule. Set rechallenge_wait"),
+        ("ogs", {"faults": {"rechallenge": -1}}, "a whole number of faults"),
+        ("itsyourturn", {"faults": "challenge-range", "players": 10, "days": 20}, r"challenge-range \(0 of 1\)"),
+        ("itsyourturn", {"faults": "vacation-quota", "players": 10, "days": 20}, r"vacation-quota \(0 of 1\)"),
+        ({"extends": "dgcc", "accept_cap": 1}, {"faults": "accept-cap"}, "is played on club nights"),
+    ],
+)
+def test_a_fault_that_cannot_be_planted_is_refused(rules, arguments, message):
+    with pytest.raises(la.LadderError, match=message):
+        la.simulate(rules, **arguments)

@@ -1,0 +1,44 @@
+"""Comparing an audit with what was planted."""
+
+import polars as pl
+
+import ladder_audit as la
+from ladder_audit.checks import CHECKS
+
+BY_PEOPLE = ["multi-account", "win-feeding"]  # leads about who plays, which the simulator does not plant
+SEVERITY = {check.name: check.severity.value for check in CHECKS}
+
+
+def plantable(rules) -> list[str]:
+    settings = la.rule_set(rules).settings
+    return [check.name for check in CHECKS if check.is_on(settings) and check.name not in BY_PEOPLE]
+
+
+def audited(log, rules, **options):
+    return la.audit(log, rules, ignore=BY_PEOPLE, **options)
+
+
+def breaches(findings: pl.DataFrame) -> list[tuple[str, str]]:
+    return findings.filter(pl.col("severity") == "breach").select("check", "message").rows()
+
+
+def _matches(fault: dict, finding: dict) -> bool:
+    if fault["check"] != finding["check"] or fault["ladder"] not in (None, finding["ladder"]):
+        return False
+    if fault["games"]:
+        return fault["games"][0] in finding["games"]
+    if fault["players"]:
+        return fault["players"][0] in finding["players"]
+    return fault["at"].date() == finding["at"].date()
+
+
+def missed(planted: pl.DataFrame, findings: pl.DataFrame) -> list[dict]:
+    """Faults that were not found at their check's highest severity."""
+    found = [one for one in findings.to_dicts() if one["severity"] == SEVERITY[one["check"]]]
+    return [fault for fault in planted.to_dicts() if not any(_matches(fault, one) for one in found)]
+
+
+def unplanted(planted: pl.DataFrame, findings: pl.DataFrame) -> list[tuple[str, str]]:
+    """Breaches that no fault accounts for."""
+    faults, found = planted.to_dicts(), findings.filter(pl.col("severity") == "breach").to_dicts()
+    return [(one["check"], one["message"]) for one in found if not any(_matches(fault, one) for fault in faults)]
