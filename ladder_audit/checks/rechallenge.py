@@ -30,7 +30,8 @@ from ladder_audit.text import duration_of
 def rechallenge(history: History) -> Findings:
     """Flag games that start too soon after the same pair's last game ended."""
     longest = max(variant.settings.rechallenge_wait or timedelta() for variant in history._plan.rules.variants)
-    games = pair_games(history, longest + timedelta(days=2))  # bare dates can hide most of a day at each end
+    hidden = timedelta(days=2 * any(map(history.log.has, frames.ROUGH_TIMES)))  # by bare dates, at the two ends
+    games = pair_games(history, longest + hidden)
     ended = games.select("group", earlier="game", step="end_step").sort("step")
     games = games.sort("start_step").join_asof(
         ended, left_on="start_step", right_on="step", by="group", allow_exact_matches=False, check_sortedness=False

@@ -22,7 +22,9 @@ def numbers(column: pl.Series, dtype: type[np.generic] = np.int32, blank: float 
     physical = column.to_physical()
     if physical.null_count():
         physical = physical.cast(pl.Float64 if dtype is np.float64 else pl.Int64).fill_null(blank)
-    return np.ascontiguousarray(physical.to_numpy(), dtype)
+    array = physical.to_numpy()
+    # Codes and row numbers are unsigned but far below 2**31, so they need no copy.
+    return array.view(np.int32) if (array.dtype, dtype) == (np.uint32, np.int32) else np.ascontiguousarray(array, dtype)
 
 
 def frozen(array: Array) -> Any:

@@ -34,6 +34,25 @@ class Fixtures:
     def seat_players(self) -> Array:
         return numbers(self.seats["player"])
 
+    @cached_property
+    def seat_teams(self) -> Array:
+        return numbers(self.seats["team"], np.int16)
+
+    @cached_property
+    def challenging_team(self) -> Array:
+        """By game; -1 where the log does not say."""
+        teams = np.full(self.games.height, -1, np.int16)
+        if "challenger" in self.games.columns:
+            challengers = numbers(self.games["challenger"])
+            for side in ("player1", "player2") if self.all_singles else ():
+                seats = self.seat_of(side)
+                np.copyto(teams, self.seat_teams[seats], where=challengers == self.seat_players[seats])
+            if not self.all_singles:
+                games = self.seats["game"].to_numpy()
+                own = challengers[games] == self.seat_players
+                teams[games[own]] = self.seat_teams[own]
+        return teams
+
     @property
     def all_singles(self) -> bool:
         return self.seats.height == 2 * self.games.height

@@ -24,15 +24,15 @@ ROUGH_TIMES = (
     "challenges.issued_at_precision",
 )
 # What a game's row may say only once the game is over.
-_KNOWN_AT_END = ("score1", "score2", "plies")
+_KNOWN_AT_END = ("ended_at", "score1", "score2", "plies")
 
 
 def _or_blank(rung: pl.Series | pl.Expr) -> pl.Expr:
     return pl.when(rung > 0).then(rung)
 
 
-def _has(status: pl.Series, bit: int) -> pl.Series:
-    return (status & bit) != 0
+def _has(status: pl.Series | pl.Expr, bit: int) -> pl.Expr:
+    return (pl.lit(status) if isinstance(status, pl.Series) else status).and_(bit) != 0
 
 
 def moments(history: "History", microseconds: object) -> pl.Expr:
@@ -45,55 +45,79 @@ def all_games(history: "History") -> pl.LazyFrame:
 
     `start` and `end` are when the replay took it to start and end, and `result` is what the replay applied.
     """
+    return _games(history, None)
+
+
+def _games(history: "History", rows: pl.Series | None) -> pl.LazyFrame:
+    """Nothing is computed until a column is asked for, and then only for `rows`, if they are given."""
     plan, record = history._plan, history._run.record
     steps, planned = plan.timeline, plan.timeline.fixtures
-    template = plan.log.scan("games").collect_schema()
-    games = planned.games.lazy().with_columns(
-        pl.lit(None, dtype).alias(name) for name, dtype in template.items() if name not in planned.games.columns
+
+    def own(buffer: object) -> pl.Expr:
+        return pl.lit(column(buffer) if rows is None else column(buffer).gather(rows))
+
+    def of_side(buffer: object, side: str) -> pl.Expr:
+        seats, values = planned.seat_of(side), pl.lit(column(buffer))
+        if isinstance(seats, slice):
+            return values.gather_every(2, seats.start) if rows is None else values.gather(rows * 2 + seats.start)
+        return values.gather(own(seats))
+
+    def time_of(step: pl.Expr) -> pl.Expr:
+        return pl.lit(times(steps.at)).gather(step) if steps.timed else pl.lit(None, models.TIME)
+
+    given = planned.games if rows is None else planned.games.select(pl.all().gather(rows))
+    blanks = (
+        pl.lit(None, dtype).alias(name) for name, dtype in _template(history).items() if name not in given.columns
     )
-    status = column(record.status)
-    ended = _has(status, machine.ENDED) & (column(plan.outcomes) != machine.UNFINISHED)
-    end_step = np.asarray(record.end_step)
-    start_step = np.where(ended.to_numpy(), np.minimum(steps.start_step, end_step), steps.start_step)
-    at = steps.at if len(steps.at) else np.zeros(1, np.int64)
-    forfeited = (
-        pl.int_range(pl.len(), dtype=pl.UInt32).is_in(steps.forfeits["game"].implode())
-        if steps.forfeits.height
-        else pl.lit(False)
+    status, ended, forfeited = own(record.status), pl.col("_ended"), pl.col("forfeited_by_leaving")
+    game = pl.int_range(pl.len(), dtype=pl.UInt32) if rows is None else pl.lit(rows)
+    left = game.is_in(steps.forfeits["game"].implode()) if steps.forfeits.height else pl.lit(False)
+    has_ended = _has(status, machine.ENDED) & (own(plan.outcomes) != machine.UNFINISHED)
+    end_step = pl.when(has_ended).then(own(record.end_step)).otherwise(pl.lit(NO_STEP, pl.Int32))
+    games = given.lazy().with_columns(
+        *blanks,
+        game=game,
+        _ended=has_ended,
+        started=_has(status, machine.STARTED),
+        forfeited_by_leaving=has_ended & left,
+        # A refusal can bring a logged forfeit forward to before its own start.
+        start_step=pl.min_horizontal(own(steps.start_step), end_step),
+        end_step=end_step,
     )
+    start, end = time_of(pl.when("started").then("start_step")), time_of(pl.when(ended).then("end_step"))
+    if plan.log.order == "file":  # the replay's times are then not the games' own
+        start = pl.coalesce("started_at", "ended_at")
+        end = pl.when(ended & ~forfeited).then(pl.coalesce("ended_at", end)).otherwise(end)
     has_rungs = plan.rules.value(lambda settings: settings.needs_rungs)
     rungs = {
-        f"rung{side[-1]}_{when}": pl.when(has_rungs).then(
-            _or_blank(pl.lit(column(np.asarray(buffer)[planned.seat_of(side)])))
-        )
+        f"rung{side[-1]}_{when}": pl.when(has_rungs).then(_or_blank(of_side(buffer, side)))
         for when, buffer in (("start", record.rung_at_start), ("end", record.rung_at_end))
         for side in ("player1", "player2")
     }
-    own = plan.log.order == "file"  # the replay's times are then not the games' own
-    start, end = moments(history, np.take(at, start_step, mode="clip")), moments(history, at[end_step])
-    return games.with_columns(
+    outcome = own(plan.outcomes).cast(pl.UInt8).cat.to(models.RESULT)
+    games = games.with_columns(
         *(pl.when(ended).then(name).alias(name) for name in _KNOWN_AT_END),
-        game=pl.int_range(pl.len(), dtype=pl.UInt32),
-        started=_has(status, machine.STARTED),
-        start=pl.coalesce("started_at", "ended_at") if own else start,
-        end=pl.when(ended).then(pl.when(own & ~forfeited).then(pl.coalesce("ended_at", end)).otherwise(end)),
-        ended_at=pl.when(ended).then("ended_at"),
-        result=pl.when(ended).then(enum(plan.outcomes, models.RESULT)).otherwise(pl.lit(models.OPEN, models.RESULT)),
+        start=start,
+        end=end,
+        result=pl.when(ended).then(outcome).otherwise(pl.lit(models.OPEN, models.RESULT)),
         logged_result=pl.col("result"),
-        termination=pl.when(ended & forfeited).then(pl.lit("forfeit")).when(ended).then("termination"),
-        forfeited_by_leaving=ended & forfeited,
+        termination=pl.when(forfeited).then(pl.lit("forfeit")).when(ended).then("termination"),
         counts=_has(status, machine.COUNTS),
-        on_ladder=~off_ladder(plan),
-        in_log=pl.int_range(pl.len()) < planned.logged,
+        on_ladder=~off_ladder(plan) if "kind" in given.columns else pl.lit(True),
+        in_log=pl.col("game") < planned.logged if planned.logged < planned.games.height else pl.lit(True),
         adjacent=_has(status, machine.ADJACENT),
-        start_step=column(start_step),
-        end_step=pl.when(ended).then(column(end_step)).otherwise(pl.lit(NO_STEP, pl.Int32)),
-        ladder_size=column(record.ladder_size),
-        challenger_open=column(record.challenger_open),
-        defender_open=column(record.defender_open),
-        rematch_of=_or_blank(pl.lit(column(record.rematch_of))) - 1,
+        ladder_size=own(record.ladder_size),
+        challenger_open=own(record.challenger_open),
+        defender_open=own(record.defender_open),
+        rematch_of=_or_blank(own(record.rematch_of)) - 1,
         **rungs,
-    ).with_columns(_latest_times(history))
+    )
+    return games.with_columns(_latest_times(history)).drop("_ended")
+
+
+@once
+def _template(history: "History") -> pl.Schema:
+    return history.log.scan("games").collect_schema()
 
 
 def _latest_times(history: "History") -> list[pl.Expr]:
@@ -138,7 +162,11 @@ def attach(history: "History", rows: pl.DataFrame, *names: str, game: str = "gam
     if rows.is_empty():
         schema = all_games(history).collect_schema()
         return rows.with_columns(pl.lit(None, schema[name]).alias(prefix + name) for name in names)
-    return rows.with_columns(of_game(history, name, game).alias(prefix + name) for name in names)
+    games = rows[game].cast(pl.UInt32)
+    found = _games(history, games.fill_null(0)).select(
+        pl.when(games.is_not_null()).then(name).alias(prefix + name) for name in names
+    )
+    return rows.with_columns(found.collect().iter_columns())
 
 
 @once

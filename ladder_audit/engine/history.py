@@ -93,7 +93,7 @@ class History:
     @cached_property
     def moves(self) -> pl.DataFrame:
         """The ledger: one row per direct move, in order. A blank rung is off the ladder."""
-        return frames.moves(self).select(pl.exclude("game", "tick"), frames.of_game(self, "game_id"))
+        return frames.attach(self, frames.moves(self), "game_id").drop("game", "tick")
 
     @cached_property
     def games(self) -> pl.DataFrame:

@@ -113,10 +113,10 @@ def script(plan: Plan) -> Script:
         "event_rung": numbers(steps.events["rung"]),
         "outcome": plan.outcomes,
         "flags": _flags(plan),
-        "challenging_team": _challenging_team(plan),
+        "challenging_team": planned.challenging_team,
         "seats_from": planned.seats_from,
         "seat_player": planned.seat_players,
-        "seat_team": numbers(planned.seats["team"], np.int16),
+        "seat_team": planned.seat_teams,
         "challenger": numbers(planned.challenges["challenger"]),
         "defender": numbers(planned.challenges["defender"]),
         "forfeit_game": numbers(planned.challenges["game"]),
@@ -143,16 +143,6 @@ def _flags(plan: Plan) -> Array:
     flags[numbers(plan.timeline.forfeits["game"])] &= ~machine.TIMED_OUT
     flags[list(plan.allowed_rematches)] |= machine.REMATCH_ALLOWED
     return flags
-
-
-def _challenging_team(plan: Plan) -> Array:
-    planned = plan.timeline.fixtures
-    teams = np.full(planned.games.height, -1, np.int16)
-    if "challenger" in planned.games.columns:
-        challengers = np.repeat(numbers(planned.games["challenger"]), np.diff(planned.seats_from))
-        seats = np.flatnonzero(challengers == planned.seat_players)
-        teams[planned.seats["game"].to_numpy()[seats]] = planned.seats["team"].to_numpy()[seats]
-    return teams
 
 
 def _meetings(plan: Plan) -> dict[str, Array]:

@@ -38,6 +38,8 @@ class Timeline:
     def start_step(self) -> Array:
         """By game. A refusal's forfeit that is not in the log starts at its answer."""
         steps = self._step_of(self.fixtures.games.height, START, PLAY)
+        if self.fixtures.games.height == self.fixtures.logged:
+            return steps
         answered = self._step_of(self.fixtures.challenges.height, ANSWER)
         games = numbers(self.fixtures.challenges["game"])
         unlogged = games >= self.fixtures.logged
@@ -81,10 +83,14 @@ class Timeline:
                 .sort("seat", "seat_other")
                 .select("game", "seat", other_seat="seat_other", pair=pair_key("player", "player_other"))
             )
-        steps = self.start_step[numbers(met["game"])]
-        order = numbers(met.select(pl.arg_sort_by("pair", pl.lit(column(steps)))).to_series())
-        pairs, ladders = met["pair"].to_numpy()[order], numbers(games["ladder"])[numbers(met["game"])[order]]
-        follows = (pairs[1:] == pairs[:-1]) & (ladders[1:] == ladders[:-1]) & (steps[order[1:]] != NO_STEP)
+        steps = self.start_step if self.fixtures.all_singles else self.start_step[numbers(met["game"])]
+        order, pairs = _by_pair(met["pair"].to_numpy(), steps)
+        follows = pairs[1:] == pairs[:-1]
+        if steps.max(initial=0) == NO_STEP:
+            follows &= steps[order[1:]] != NO_STEP
+        if len(self.ladder_from) > 2:
+            ladders = numbers(games["ladder"])[numbers(met["game"])][order]
+            follows &= ladders[1:] == ladders[:-1]
         before = np.full(met.height, -1, np.int32)
         before[order[1:]] = np.where(follows, order[:-1], -1)
         return met.with_columns(before=before, by_pair=order)
@@ -106,6 +112,24 @@ class Timeline:
             at=np.insert(self.at, places, moments),
             events=pl.concat([self.events, removals.select("ladder", "at", "player")], how="diagonal"),
         )
+
+
+def _by_pair(pairs: Array, steps: Array) -> tuple[Array, Array]:
+    """The order by pair and then step, and a number for the pair of each row in that order."""
+    by_step = np.argsort(steps, kind="stable").astype(np.int32)
+    players, bits = int((pairs & 0xFFFFFFFF).max(initial=0)) + 1, len(pairs).bit_length()
+    if (players * players).bit_length() + bits > 64:
+        order = by_step[np.argsort(pairs[by_step], kind="stable")]
+        return order, pairs[order]
+    # Sorting one packed number is several times quicker than finding the order of two.
+    packed = pairs[by_step]
+    packed -= (packed >> 32) * np.uint64(2**32 - players)
+    packed <<= bits
+    packed |= np.arange(len(packed), dtype=np.uint32)
+    packed.sort()
+    order = by_step[packed.astype(np.uint32) & np.uint32((1 << bits) - 1)]
+    packed >>= bits
+    return order, packed
 
 
 def search_within(values: Array, low: Array, high: Array, wanted: Array, side: str = "right") -> Array:

@@ -1,7 +1,7 @@
 """DuckDB connections that never download anything and never use the host's time zone."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,9 @@ def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC
         read_only=read_only,
         config={"storage_compatibility_version": _PORTABLE},
     )
-    database.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
+    database.execute("set autoinstall_known_extensions = false")
+    with suppress(duckdb.InvalidInputException):  # raised in a notebook without ipywidgets, where it has no bar anyway
+        database.execute("set enable_progress_bar = false")
     database.execute("set TimeZone = ?", [tz])
     return database
 

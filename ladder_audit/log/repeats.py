@@ -11,7 +11,17 @@ from ladder_audit.log.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
 from ladder_audit.log.problems import PART, ROW, SOURCE, Problems, shown
 
 # These may change while a game is open.
-_PROGRESS = ("score1", "score2", "plies", "termination", "opening", "counted", "last_contact_at", "scheduled_at")
+_PROGRESS = (
+    "ended_at",
+    "score1",
+    "score2",
+    "plies",
+    "termination",
+    "opening",
+    "counted",
+    "last_contact_at",
+    "scheduled_at",
+)
 _CLOSED_BY = {"games": "result", "vacations": "ended_at", "challenges": "response"}
 _FACING = (("player1", "player2"), ("partner1", "partner2"), ("score1", "score2"))
 

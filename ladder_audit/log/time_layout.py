@@ -94,7 +94,8 @@ def _date_and_clock(
 
 def _may_be_dates(headers: Headers, header: str) -> bool:
     """A header such as `Time` or `End` must prove itself by its cells."""
-    if synonyms.WEAK_TIME.isdisjoint(headers.spellings[header][:2]) or _is_dated(headers, header):
+    is_own_name = headers.table != "games" and header == "at"
+    if is_own_name or synonyms.WEAK_TIME.isdisjoint(headers.spellings[header][:2]) or _is_dated(headers, header):
         return True
     return headers.table != "games" and headers.filled(header).is_empty()
 

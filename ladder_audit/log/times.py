@@ -230,7 +230,7 @@ def _precision(parts: pl.DataFrame) -> pl.Expr:
             return pl.col("precision")
     if parts["offset"].is_not_null().any() and local.n_unique() < _MANY_MIDNIGHTS:
         return pl.col("precision")
-    return pl.when(pl.col("local").is_not_null()).then(pl.col("precision").fill_null("day"))
+    return pl.when(pl.col("local").is_not_null()).then(pl.col("precision").fill_null(pl.lit("day", PRECISION)))
 
 
 def _in_zone(parts: pl.DataFrame, tz: str) -> Times:

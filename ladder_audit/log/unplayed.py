@@ -43,9 +43,9 @@ def settle(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.DataFrame:
         games = _fill_blank_dates(rows, games, games.select(end.is_null() & sound & ~unplayed).to_series())
     games = _move_time(games, unplayed, "started_at", "scheduled_at")
     games = _move_time(games, unplayed, "ended_at", "scheduled_at")
-    games = _move_time(games, is_open & games["started_at"].is_null(), "ended_at", "started_at")
-    # Some exports give an open game the time of its last move as its end.
-    return _move_time(games, is_open, "ended_at", "last_contact_at")
+    # Some exports give an open game the time of its last move as its end. A lone time stays where it is: it places
+    # the game, but is not known to be its start.
+    return _move_time(games, is_open & games["started_at"].is_not_null(), "ended_at", "last_contact_at")
 
 
 def _set_result(games: pl.DataFrame, where: pl.Expr | pl.Series, value: str) -> pl.DataFrame:
@@ -88,7 +88,9 @@ def _fill_blank_dates(rows: SheetRows, games: pl.DataFrame, blank: pl.Series) ->
     rows.warn(blank, DATE_FROM_ABOVE)
     end = pl.col("ended_at")
     precision = pl.col("ended_at_precision") if "ended_at_precision" in games.columns else pl.lit(None, PRECISION)
-    above = pl.when(end.is_not_null()).then(precision.fill_null("day")).forward_fill().backward_fill()
+    above = (
+        pl.when(end.is_not_null()).then(precision.fill_null(pl.lit("day", PRECISION))).forward_fill().backward_fill()
+    )
     return games.with_columns(
         ended_at=pl.when(blank).then(end.forward_fill().backward_fill()).otherwise(end),
         ended_at_precision=pl.when(blank).then(above).otherwise(precision),

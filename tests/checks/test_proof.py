@@ -94,3 +94,10 @@ def test_results_on_one_bare_date_leave_the_order_unknown():
 def test_a_check_that_flags_most_players_warns_of_the_rule_set():
     with pytest.warns(la.LadderWarning, match="may not fit this log"):
         la.audit(build([game("a", "b", 0), game("a", "b", 1), game("b", "a", 2)]), "itsyourturn", select="rechallenge")
+
+
+def test_the_lone_time_of_an_open_game_is_not_known_to_be_its_start():
+    games = [game("c", "d", 0), game("a", "b", 3, result="*") | {"ended_at": 3}, game("a", "b", 4, result="*")]
+    log = build(games, drop=["started_at"], vacations=[{"player": "b", "started_at": 1, "ended_at": 9}])
+    assert flagged("challenged-on-vacation", log, "itsyourturn") == ["lead g2", "lead g3"]
+    assert status("challenge-cap", log, "itsyourturn") == "not_checked"

@@ -196,7 +196,8 @@ def test_a_status_column_overrules_scores(tmp_path):
     content = "status,score1,score2,p1,p2,date\n" + "".join(f"{row},a,b,2024-01-13\n" for row in rows)
     log = la.load(write(tmp_path, content))
     assert column(log, "result") == [WIN, "*", "*", "void"]
-    assert column(log, "started_at") == [None, None, "2024-01-13", None]
+    assert column(log, "started_at") == [None] * 4
+    assert column(log, "ended_at") == ["2024-01-13", None, "2024-01-13", "2024-01-13"]
     assert column(log, "scheduled_at") == [None, "2024-01-13", None, None]
 
 

@@ -7,24 +7,27 @@ import polars as pl
 
 from ladder_audit.engine import History, frames
 from ladder_audit.engine.arrays import Array, numbers
-from ladder_audit.engine.kernel.machine import FOREVER, NEVER
+from ladder_audit.engine.kernel.machine import NEVER
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.timeline import NO_STEP
 
 
 @once
-def _gaps(history: History) -> tuple[Array, Array]:
-    """In pair order: each meeting's `group` of one pair on one ladder, and its time since all earlier ones ended."""
+def _gaps(history: History) -> tuple[Array, Array, Array]:
+    """Each meeting's group (one pair on one ladder); those that are not its first; their time since the others ended."""
     steps = history._plan.timeline
     order = numbers(steps.meetings["by_pair"])
     games, is_first = numbers(steps.meetings["game"])[order], numbers(steps.meetings["before"])[order] < 0
-    group = np.cumsum(is_first)
+    group = np.cumsum(is_first, dtype=np.int32)
     ends = numbers(frames.whole_column(history, "end_step"))[games]
-    last_end = np.roll(np.maximum.accumulate(group << 32 | ends) & 0xFFFFFFFF, 1)
-    at = np.append(steps.at, 0)
-    gaps = steps.started_at[games] - np.take(at, last_end, mode="clip")
-    return group, np.where(is_first, FOREVER, np.where(last_end == NO_STEP, NEVER, gaps))
+    last_end = np.roll(np.maximum.accumulate(group.astype(np.int64) << 32 | ends) & 0xFFFFFFFF, 1)
+    again = np.flatnonzero(~is_first)
+    last_end = last_end[again]
+    at = steps.at if len(steps.at) else np.zeros(1, np.int64)
+    gaps = np.take(at, steps.start_step[games[again]], mode="clip") - np.take(at, last_end, mode="clip")
+    gaps[last_end == NO_STEP] = NEVER
+    return group, again, gaps
 
 
 def pair_games(history: History, within: timedelta | None = None) -> pl.DataFrame:
@@ -33,9 +36,9 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
     With `within`, only pairs that ever started a game at most that long after their last one ended, or before it had.
     """
     steps = history._plan.timeline
-    group, gaps = _gaps(history)
+    group, again, gaps = _gaps(history)
     wanted = np.zeros(group[-1] + 1, bool)
-    wanted[group[gaps < FOREVER if within is None else gaps <= microseconds(within)]] = True
+    wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
     kept = np.flatnonzero(wanted[group])
     seated = pl.lit(steps.fixtures.seats["player"])
     rows = steps.meetings[numbers(steps.meetings["by_pair"])[kept]].select(
