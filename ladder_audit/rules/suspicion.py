@@ -42,7 +42,7 @@ class SuspicionSettings(BaseModel):
         default=20,
         ge=2,
         le=1000,
-        description="A device, address or name that more than {crowd_size} accounts share does not by itself pair them.",
+        description="A device, address or name that more than {crowd_size} accounts share does not pair them.",
     )
     follow_within: Duration = Field(
         default=timedelta(minutes=10),

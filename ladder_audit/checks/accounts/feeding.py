@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.checks.accounts import chance
-from ladder_audit.checks.accounts.records import accounts, games_played, quick_games, records, setting
+from ladder_audit.checks.accounts.records import accounts, games_lost, games_seated, quick_games, records, setting
 from ladder_audit.checks.accounts.strength import edge_over
 from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array
@@ -26,8 +26,7 @@ class _Usual:
     as_focused: Array  # by ladder and step: how many of those are as focused, and not one-way
     games: Array  # by ladder
     quick_rate: Array  # by ladder
-    lost: Array  # by account
-    lost_quickly: Array
+    lost_quickly: Array  # by account
 
 
 def _focus(games: Array, played: Array) -> Array:
@@ -46,16 +45,13 @@ def _tested(history: History) -> Array:
 
 @once
 def _usual(history: History) -> _Usual:
-    everyone, pairs, played, rows = accounts(history), records(history), games_played(history), _tested(history)
+    everyone, pairs, played, rows = accounts(history), records(history), games_seated(history), _tested(history)
     ladders, games = len(everyone.per_ladder), pairs.games[rows]
     ladder, focused = everyone.ladder[pairs.sides[0][rows]], np.zeros(ladders * _STEPS, np.int64)
     for side, lost in zip(pairs.sides[:, rows], pairs.lost[:, rows], strict=True):
         step = ladder * _STEPS + (_focus(games, played[side]) * _STEPS).astype(np.int64)
         focused += np.bincount(step[lost < _ONE_WAY * games], minlength=len(focused))
-    lost, quickly = (
-        everyone.total(pairs.sides.ravel(), counts.ravel()) if quick_games(history).any() else np.zeros(len(played))
-        for counts in (pairs.lost, pairs.lost_quickly)
-    )
+    lost, quickly = games_lost(history), everyone.total(pairs.sides, pairs.lost_quickly)
 
     def by_ladder(amounts: Array) -> Array:
         return np.bincount(everyone.ladder, amounts, ladders)
@@ -66,9 +62,8 @@ def _usual(history: History) -> _Usual:
     return _Usual(
         tested=2 * np.bincount(ladder, minlength=ladders),
         as_focused=focused.reshape(ladders, _STEPS)[:, ::-1].cumsum(axis=1)[:, ::-1],
-        games=by_ladder(played) / 2,
+        games=by_ladder(played) / history._plan.timeline.fixtures.seats.height * len(history._plan.outcomes),
         quick_rate=quick_rate,
-        lost=lost,
         lost_quickly=quickly,
     )
 
@@ -103,7 +98,7 @@ def candidates(history: History, each_ladder: int) -> pl.DataFrame:
 
 def measure(history: History, main: Array, second: Array, rows: Array) -> pl.DataFrame:
     """The figures and weights of `second` feeding `main`. `rows` are their places in `records`, or -1."""
-    everyone, pairs, played, usual = accounts(history), records(history), games_played(history), _usual(history)
+    everyone, pairs, played, usual = accounts(history), records(history), games_seated(history), _usual(history)
     ladder, side, met = everyone.ladder[main], (second > main).astype(np.intp), rows >= 0
     size, tested = everyone.per_ladder[ladder], usual.tested[ladder]
     games, wins, losses, quick, quick_back = (
@@ -123,7 +118,7 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     )
 
     # Someone who gives up early against everyone is not feeding anyone.
-    lost_elsewhere = np.maximum(usual.lost[second] - wins, 0)
+    lost_elsewhere = np.maximum(games_lost(history)[second] - wins, 0)
     quick_elsewhere = usual.lost_quickly[second] - quick
     habit = (quick_elsewhere + quick_back + 3 * usual.quick_rate[ladder]) / (lost_elsewhere + losses + 3)
     honest = chance.at_uncertain_rate(quick, wins, habit, np.minimum(lost_elsewhere + losses + 3, 12))

@@ -8,6 +8,7 @@ from ladder_audit import text
 from ladder_audit.checks.accounts.logins import KINDS, logins
 from ladder_audit.checks.accounts.records import accounts
 from ladder_audit.engine import History
+from ladder_audit.log import models
 
 
 def of_multi_account(history: History) -> Iterator[str]:
@@ -31,5 +32,7 @@ def of_win_feeding(history: History) -> Iterator[str]:
     timed = all(log.has(f"games.{at}") and not log.has(f"games.{at}_precision") for at in ("started_at", "ended_at"))
     if not (log.has("games.plies") or timed):
         yield "the log does not say how long games were; add games.plies, or exact start and end times"
+    elif not timed and (blank := (log.games["plies"].is_null() & (log.games["result"] != models.OPEN)).sum()):
+        yield f"games.plies is blank in {text.count(blank, 'game')}"
     if not log.has("games.termination"):
         yield "the log has no games.termination"

@@ -32,8 +32,11 @@ class Accounts:
             pl.all().cast(pl.Int32), account=pl.int_range(pl.len(), dtype=pl.Int32)
         )
 
-    def total(self, accounts: Array, amounts: Array | None = None) -> Array:
-        return np.bincount(accounts, amounts, len(self.player))
+    def total(self, accounts: Array, amounts: Array) -> Array:
+        """By account. This spares the two wide copies that `bincount` would make."""
+        totals = np.zeros(len(self.player), amounts.dtype)
+        np.add.at(totals, accounts.ravel(), amounts.ravel())
+        return totals
 
 
 @dataclass
@@ -75,6 +78,13 @@ def _in_play(history: History) -> Array:
     return begun
 
 
+def _ended(history: History) -> Array:
+    """By game: whether it has a result that stands."""
+    is_over = (np.asarray(history._run.record.status) & ENDED) != 0
+    ended: Array = _in_play(history) & is_over & (history._plan.outcomes <= DRAWN)
+    return ended
+
+
 @once
 def accounts(history: History) -> Accounts:
     """Those who have played on a ladder or stood on it. A name that only logs in is on none."""
@@ -91,7 +101,7 @@ def accounts(history: History) -> Accounts:
         present = np.zeros(players * ladders, bool)
         present[played] = present[entered] = True
         keys = np.flatnonzero(present)
-        of_seat = seated if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[seated]
+        of_seat = seated if present.all() else (np.cumsum(present, dtype=np.int32) - 1).clip(0)[seated]
     else:
         known = pl.Series(np.concatenate([played, entered])).unique().sort()
         keys = known.to_numpy()
@@ -131,35 +141,40 @@ def quick_games(history: History) -> Array:
 def records(history: History) -> Records:
     planned, met = history._plan.timeline.fixtures, history._plan.timeline.meetings
     of_seat, outcome = accounts(history).of_seat, history._plan.outcomes
-    ended = _in_play(history) & ((np.asarray(history._run.record.status) & ENDED) != 0) & (outcome <= DRAWN)
-    quick, order = quick_games(history), numbers(met["by_pair"])
+    ended, quick, order = _ended(history), quick_games(history), numbers(met["by_pair"])
     if planned.all_singles and not planned.seats["place"].count():
-        one, other, game = of_seat[::2], of_seat[1::2], order
+        seated, game = of_seat.reshape(-1, 2), order
         other_won = outcome == 1
     else:
         games, team = numbers(met["game"]), numbers(planned.seats["team"])
         seat, other_seat = numbers(met["seat"]), numbers(met["other_seat"])
-        one, other, game = of_seat[seat], of_seat[other_seat], games[order]
+        seated, game = of_seat[np.stack([seat, other_seat], axis=1)], games[order]
         outcome, ended, quick = outcome[games], ended[games], quick[games]
         other_won = outcome == team[other_seat]
         # Two who both lost a free-for-all have no result between them.
         ended = ended & ((outcome == DRAWN) | other_won | (outcome == team[seat]))
     # All that is needed of a meeting goes into one byte, so that it is put in pair order once.
-    code = np.where(outcome == DRAWN, np.uint8(3), (other_won != (one < other)).view(np.uint8) + np.uint8(1)) * ended
+    higher_lost = other_won != (seated[:, 0] < seated[:, 1])
+    code = ((higher_lost.view(np.uint8) + np.uint8(1)) | (outcome == DRAWN) * np.uint8(3)) * ended
     code = (code | (quick.view(np.uint8) << 2) | ((numbers(met["before"]) < 0).view(np.uint8) << 3))[order]
-    starts = np.flatnonzero(code >= 8)
+    starts = np.flatnonzero(code >= 8) if len(accounts(history).player) else order[:0]  # none before the first game
     loser, quick = (code & 3).view(np.int8) - np.int8(1), (code & 4) != 0
 
-    def count(meetings: Array) -> Array:
-        return np.add.reduceat(meetings, starts, dtype=np.int32)
+    def count(meetings: Array, into: Array | None = None) -> Array:
+        return np.add.reduceat(meetings, starts, dtype=np.int32, out=into)
 
-    first = order[starts]
-    one, other = one[first], other[first]
+    one, other = np.take(seated, order[starts], axis=0).T
+    sides, lost, lost_quickly = (np.zeros((2, len(starts)), np.int32) for _ in range(3))
+    for side, pick in enumerate((np.minimum, np.maximum)):
+        pick(one, other, out=sides[side])
+        count(loser == side, lost[side])
+        if quick.any():
+            count((loser == side) & quick, lost_quickly[side])
     return Records(
-        sides=np.stack([np.minimum(one, other), np.maximum(one, other)]).clip(0),
+        sides=sides,
         games=count(loser >= 0),
-        lost=np.stack([count(loser == side) for side in (0, 1)]),
-        lost_quickly=np.stack([count((loser == side) & quick) for side in (0, 1)]),
+        lost=lost,
+        lost_quickly=lost_quickly,
         bounds=np.append(starts, len(order)),
         game=game,
         loser=loser,
@@ -170,7 +185,23 @@ def records(history: History) -> Records:
 def games_played(history: History) -> Array:
     """By account. A game with two opponents counts twice."""
     pairs = records(history)
-    return sum(accounts(history).total(side, pairs.games) for side in pairs.sides).astype(np.int64)
+    low, high = (accounts(history).total(side, pairs.games) for side in pairs.sides)
+    return np.add(low, high, dtype=np.int64)
+
+
+@once
+def games_seated(history: History) -> Array:
+    """By account, with each game once."""
+    planned = history._plan.timeline.fixtures
+    if planned.all_singles or not len(accounts(history).player):
+        return games_played(history)
+    ended = np.repeat(_ended(history), np.diff(planned.seats_from))
+    return accounts(history).total(accounts(history).of_seat, ended.astype(np.int64))
+
+
+@once
+def games_lost(history: History) -> Array:
+    return accounts(history).total(records(history).sides, records(history).lost)
 
 
 def rows_of(history: History, one: Array, other: Array) -> Array:

@@ -15,16 +15,22 @@ CHECKS = {"multi-account": ("multi", "multi_account_bits"), "win-feeding": ("fee
 
 def candidates(history: History, each_ladder: int = 0) -> pl.DataFrame:
     """Pairs of accounts that are worth weighing. `each_ladder` asks for that many one-way pairs, however weak."""
-    found = [feeding.candidates(history, each_ladder), names.candidates(history)]
+    found, namesakes = [feeding.candidates(history, each_ladder)], names.candidates(history)
     if history.log.has("logins") or history.log.has("moves"):
         found += [logins.candidates(history), timing.candidates(history)]
-    return pl.concat(part.cast(pl.Int32) for part in found)
+    elif not each_ladder and not (setting(history, "multi_account_bits") <= 0).any():
+        # A name does not reach even odds without games, and a large site has namesakes by the thousand.
+        namesakes = namesakes.filter(rows_of(history, *(numbers(side) for side in namesakes)) >= 0)
+    return pl.concat(part.cast(pl.Int32) for part in (*found, namesakes))
 
 
 @once
 def weighed(history: History) -> pl.DataFrame:
-    """Every pair that could be a lead."""
-    return weigh(history, candidates(history))
+    """Every pair that could be a lead. With none, the frame has only the columns that say so."""
+    found = candidates(history)
+    if found.is_empty():
+        return pl.DataFrame(schema=dict.fromkeys(("main", "second"), pl.Int32) | dict.fromkeys(CHECKS, pl.Boolean))
+    return weigh(history, found)
 
 
 def weigh(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -122,10 +128,10 @@ def rings(history: History) -> pl.DataFrame:
                 "ladder": enum(everyone.ladder[members], history.log._ladder_dtype).cast(pl.String),
                 "player": enum(everyone.player[members], history.log._roster.dtype).cast(pl.String),
                 "ring": label[members],
-                "fed": everyone.total(main, leads["win-feeding"].to_numpy())[members],
-                "leads": everyone.total(main)[members],
+                "fed": everyone.total(main, numbers(leads["win-feeding"]))[members],
+                "leads": everyone.total(main, np.ones_like(main))[members],
             }
         )
-        .sort("ring", -pl.col("fed"), -pl.col("leads").cast(pl.Int64), "account")
+        .sort("ring", -pl.col("fed"), -pl.col("leads"), "account")
         .select("account", "ladder", "player", ring=pl.col("ring").rank("dense"))
     )
