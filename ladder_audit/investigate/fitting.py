@@ -21,6 +21,7 @@ Changes = dict[str, object]
 _USUAL_K = (10, 16, 20, 24, 32, 40, 50, 64)
 # Movements that no preset has without further rules that also move players.
 _BARE_MOVEMENTS = ("halfway", "halfway_and_drop")
+_NEWCOMER_WAYS: tuple[Changes, ...] = ({}, {"newcomer_winner_only": True}, {"newcomer_games": None})
 _CLOSE = 0.2  # the share of changed tables that may differ in a close fit
 _LEADERS = 3
 _MOST_POINTS_TABLES = 60  # each costs a query, so ranks alone are tried as points only in a log of a season's size
@@ -104,7 +105,12 @@ class Fitter:
         seeds = []
         for preset, kind in kinds.items():
             if kind == "rating" and has["rating"]:
-                seeds += self._fit_ratings(preset)
+                # Newcomer points shift the estimate of the start, so each way of giving them is fitted apart.
+                ways = _NEWCOMER_WAYS if rule_set(preset).settings.newcomer_games else _NEWCOMER_WAYS[:1]
+                for way in ways:
+                    seeds.append(self._fit_ratings(preset, way))
+                    if any(seed.matching == self.tables for seed in seeds):
+                        break
             elif has["rank"] * (kind != "points") or (kind == "points" and has["points"]):
                 seeds.append(self.attempt(preset, {}))
         if has["rank"] and "leapfrog" in presets:
@@ -157,24 +163,24 @@ class Fitter:
         if settings.ranked_by == "points":
             yield from ({"win_points": win, "draw_points": draw} for win, draw in ((1, 0.5), (2, 1), (3, 1), (1, 0)))
 
-    def _fit_ratings(self, preset: str) -> list[Candidate]:
+    def _fit_ratings(self, preset: str, given: Changes) -> Candidate:
         """Estimate the start, and Elo's K, and then try the round figures near the estimates, roundest first."""
-        first = self.attempt(preset, {})
+        first = self.attempt(preset, given)
         is_elo = first.rules.settings.movement == "elo"
         whole = bool((self.listed["rating"] % 1 == 0).all())
         roundings: list[Changes] = [{}, *[{"round_elo": True}] * (is_elo and whole)]
-        start, k = self._estimate(self._plan_for(preset, {}), is_elo)
+        start, k = self._estimate(self._plan_for(preset, given), is_elo)
         found = [first]
-        for digits in range(4):
+        for digits in range(1 if whole and not is_elo else 4):
             starts = [round(start, places) for places in ((-2, -1, 0) if not digits else (digits,))]
             near = (min(_USUAL_K, key=lambda usual: abs(usual - k)), round(k)) if not digits else (round(k, digits),)
             for one_start, one_k in product(starts, near):
                 if one_k > 0 and not any(one.matching == self.tables for one in found[1:]):
-                    figures = {"start": one_start} | ({"k": one_k} if is_elo else {})
+                    figures = given | {"start": one_start} | ({"k": one_k} if is_elo else {})
                     found += [self.attempt(preset, figures | rounding) for rounding in roundings]
             if any(map(self.is_close, found)):
                 break
-        return [min(found, key=lambda one: one.fit)]
+        return min(found, key=lambda one: one.fit)
 
     def _estimate(self, plan: Plan, with_k: bool) -> tuple[float, float]:
         """Gauss-Newton, reweighted towards least absolute error so that a keeper's slip does not drag it."""

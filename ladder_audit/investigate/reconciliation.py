@@ -50,7 +50,7 @@ class Reconciliation(Result):
     `replayed` are floats in that measure; `replayed` is blank for a player who is not on the replayed ladder.
     """
     cautions: list[str]
-    """What could not be compared."""
+    """What was not compared, or not tried."""
     history: History
 
     @property
@@ -59,7 +59,7 @@ class Reconciliation(Result):
 
     @property
     def summary(self) -> str:
-        said = f"{self.matching:,} of {text.count(self.snapshots, 'published table')} match the replay."
+        said = f"The replay gives {self.matching:,} of {text.count(self.snapshots, 'published table')}."
         if self.matches:
             return said
         poor = " Most differ, so the rule set may not fit: try `infer`." * (self.matching * 2 < self.snapshots - 2)
@@ -113,13 +113,15 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
         for table in found.openings
         if table.ladder in wanted
     ]
+    hurried = [str(number) for number, parting in enumerate(partings, 1) if parting.cut_short]
+    limits = [f"only the likeliest causes were tried, so others may fit too, at parting {text.some(hurried)}"]
     return Reconciliation(
         tables.height,
         int(tables["matches"].sum()),
         pl.DataFrame(causes, _CAUSES, orient="row"),
         tables.drop("table"),
         rows.drop("table"),
-        [*left_out(found), *openings[:_MOST_SHOWN]],
+        [*left_out(found), *limits * bool(hurried), *openings[:_MOST_SHOWN]],
         history,
     )
 

@@ -59,7 +59,7 @@ class Bench:
         given = given._replace(
             outcome=frozen(self.outcomes),
             stop_step=frozen(np.full(len(given.stop_step), NO_STEP, np.int32)),
-            table_action=frozen(np.full(len(given.table_action), machine.SKIP, np.int8)),
+            table_action=frozen(np.full(len(given.table_action) + 1, machine.SKIP, np.int8)),
         )
         # Steps that do nothing, for running the clock, and its daily checks, up to a step without taking it.
         self._idle = given._replace(

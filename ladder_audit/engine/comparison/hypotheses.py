@@ -50,6 +50,7 @@ class Stretch:
         self.plan, self.order, self.outcomes = bench.plan, bench.order(), bench.outcomes
         self.on_rungs = self.plan.rules.each[table.ladder].ranked_by == "rung"
         self.status = np.array(bench.machine.record.status)
+        self.rungs = np.asarray(bench.machine.record.rung_at_end)  # trials overwrite these, but they only set an order
         steps = self.plan.timeline
         low = max(int(steps.ladder_from[table.ladder]), first - 4 * _REACH)
         kinds, rows = steps.kind[low:horizon], steps.row[low:horizon]
@@ -89,33 +90,45 @@ class Stretch:
         return ordered
 
     def wrong_results(self, reading: Reading) -> Iterator[Hypothesis]:
-        for place in self.by_suspicion(reading):
-            step, game = int(self.steps[place]), int(self.games[place])
-            outcome = int(self.outcomes[game])
+        """Every fault of the chief suspects; then, since effort may run out, the rest by the commonest fault first."""
+        places = self.by_suspicion(reading)
+        for place in places[:_REACH]:
+            yield from self._faults(place)
+        rest = places[_REACH:]
+        upsets = [place for place in rest if not self.on_rungs or self._was_upset(int(self.games[place]))]
+        others = [place for place in rest if self.on_rungs and not self._was_upset(int(self.games[place]))]
+        for kinds in (("not_applied", "counted"), ("reversed",), ("applied_twice", "wrong_result")):
+            yield from (one for place in upsets for one in self._faults(place) if one.kind in kinds)
+        for kinds in (("reversed", "counted"), ("not_applied", "applied_twice", "wrong_result")):
+            yield from (one for place in others for one in self._faults(place) if one.kind in kinds)
 
-            def one(kind: str, template: str, *edits: Edit, game: int = game) -> Hypothesis:
-                return Hypothesis(kind, template, edits, (game,))
+    def _was_upset(self, game: int) -> bool:
+        seat = self.plan.timeline.fixtures.seats_from[game]
+        return bool((self.rungs[seat] > self.rungs[seat + 1]) == (self.outcomes[game] == machine.FIRST_WON))
 
-            if not self.status[game] & machine.COUNTS:
-                logged = int(self.plan.timeline.fixtures.games["result"].to_physical()[game])
-                edit = Edit(step, Action.FINISH_COUNTED, game)
-                edit = Edit(step, Action.FINISH_AS, game, logged) if outcome == machine.VOIDED else edit
-                if (logged if outcome == machine.VOIDED else outcome) <= machine.DRAWN:
-                    yield one("counted", "{0} was applied, although it does not count", edit)
-                continue
-            yield one("not_applied", "{0} was never applied", Edit(step, Action.FINISH_UNCOUNTED, game))
-            if outcome == machine.DRAWN:
-                for other, side in ((machine.FIRST_WON, "first"), (machine.SECOND_WON, "second")):
-                    edit = Edit(step, Action.FINISH_AS, game, other)
-                    yield one("wrong_result", f"{{0}} was applied as a win for the {side} player", edit)
-            else:
-                edit = Edit(step, Action.FINISH_AS, game, 1 - outcome)
-                yield one("reversed", "{0} was applied with its result reversed", edit)
-                if not self.on_rungs:  # on rungs, a draw is much the same as no result
-                    edit = Edit(step, Action.FINISH_AS, game, machine.DRAWN)
-                    yield one("wrong_result", "{0} was applied as a draw", edit)
-            twice = (Edit(step, Action.FINISH, game), Edit(step, Action.REPEAT, game))
-            yield one("applied_twice", "{0} was applied twice", *twice)
+    def _faults(self, place: int) -> Iterator[Hypothesis]:
+        step, game = int(self.steps[place]), int(self.games[place])
+        outcome = int(self.outcomes[game])
+
+        def fault(kind: str, words: str, *actions: Action, result: int = 0) -> Hypothesis:
+            edits = tuple(Edit(step, action, game, result) for action in actions)
+            return Hypothesis(kind, f"{{0}} {words}", edits, (game,))
+
+        if not self.status[game] & machine.COUNTS:
+            logged = int(self.plan.timeline.fixtures.games["result"].to_physical()[game])
+            action = Action.FINISH_AS if outcome == machine.VOIDED else Action.FINISH_COUNTED
+            if min(logged, outcome) <= machine.DRAWN:
+                yield fault("counted", "was applied, although it does not count", action, result=logged)
+            return
+        yield fault("not_applied", "was never applied", Action.FINISH_UNCOUNTED)
+        if outcome == machine.DRAWN:
+            for won, side in enumerate(("first", "second")):
+                yield fault("wrong_result", f"was applied as a win for the {side} player", Action.FINISH_AS, result=won)
+        else:
+            yield fault("reversed", "was applied with its result reversed", Action.FINISH_AS, result=1 - outcome)
+            if not self.on_rungs:  # on rungs, a draw is much the same as no result
+                yield fault("wrong_result", "was applied as a draw", Action.FINISH_AS, result=machine.DRAWN)
+        yield fault("applied_twice", "was applied twice", Action.FINISH, Action.REPEAT)
 
     def _late(self, place: int, after: int, step: int, remark: str = "", judged_at: int | None = None) -> Hypothesis:
         game, other = int(self.games[place]), int(self.games[after])

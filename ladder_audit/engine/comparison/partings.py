@@ -13,7 +13,7 @@ from ladder_audit.engine.plan import Plan
 
 # Among causes that fit equally, the likelier comes first.
 KINDS = (
-    *("not_applied", "reversed", "applied_twice", "counted", "out_of_order", "wrong_result"),
+    *("not_applied", "reversed", "counted", "applied_twice", "out_of_order", "wrong_result"),
     *("unknown_opening", "admin_move", "unexplained", "table_error"),
 )
 MOST_CAUSES = 5
@@ -35,6 +35,7 @@ class Parting:
     causes: list[Cause]
     together: bool = False  # the causes are all needed, and are not alternatives
     doubt: str | None = None  # why the log does not prove that the table is wrong
+    cut_short: bool = False  # only the likeliest causes were tried
     also: list[Table] = field(default_factory=list)
 
 

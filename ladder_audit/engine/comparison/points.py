@@ -29,8 +29,7 @@ _TIE_BREAK = "only the order differs, and how ties are broken may not be as assu
 
 def walk_points(history: History, tables: list[Table], proof: Proof | None) -> Verdicts:
     verdicts, players = Verdicts(), len(history.log._roster.keys)
-    carried, vouched = np.zeros(players), np.zeros(players, bool)
-    since = int(history._plan.timeline.ladder_from[tables[0].ladder]) - 1
+    carried, since = np.zeros(players), np.full(players, -1)  # the step of each player's last published points
     readings = [_Standings(history, table) for table in tables]
     for place, (table, replayed) in enumerate(zip(tables, readings, strict=True)):
         reading = verdicts.readings[table] = replayed.read(carried)
@@ -40,15 +39,23 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
             following = readings[place + 1 : place + 2]
             alone = any(one.read(carried).matches for one in following)
             if proof:
-                known = proof.has_opening(table.ladder) or bool(vouched[table.players[reading.differs]].all())
+                known = proof.has_opening(table.ladder) or bool((since[table.players[reading.differs]] >= 0).all())
                 parting = Parting(table, reading, [], doubt=proof.doubt(table, known=known))
                 _find_causes(replayed.history, parting, excess, since, alone=alone, known=known)
                 if not excess.any():
                     parting.doubt = parting.doubt or (AFTER_GUESS if carried.any() else _TIE_BREAK)
-                verdicts.partings.append(parting)
+                # A top-only table can show the two players of one game at different times.
+                same = [
+                    one
+                    for one in verdicts.partings
+                    if any(cause.games and cause in one.causes for cause in parting.causes)
+                ]
+                if same:
+                    same[-1].also.append(table)
+                else:
+                    verdicts.partings.append(parting)
             carried = carried if alone else carried + excess
-        vouched[table.players[~np.isnan(table.scores)]] = True
-        since = table.step
+        since[table.players[~np.isnan(table.scores)]] = table.step
     return verdicts
 
 
@@ -79,7 +86,7 @@ class _Standings:
         return Reading(ranks, points[table.players], differs, gaps * differs, len(everyone) - len(table.players))
 
 
-def _find_causes(history: History, parting: Parting, excess: Array, since: int, *, alone: bool, known: bool) -> None:
+def _find_causes(history: History, parting: Parting, excess: Array, since: Array, *, alone: bool, known: bool) -> None:
     """`excess` is each player's published points less the replay's."""
     table, plan = parting.table, history._plan
     shown = np.zeros(len(excess), bool)
@@ -118,12 +125,13 @@ def _find_causes(history: History, parting: Parting, excess: Array, since: int, 
     ]
 
 
-def _trials(history: History, table: Table, since: int, odd: Array) -> Iterator[tuple[Cause, dict[int, float]]]:
-    """Each fault in a game of the `odd` players since the table before, with what it does to each player's points."""
+def _trials(history: History, table: Table, since: Array, odd: Array) -> Iterator[tuple[Cause, dict[int, float]]]:
+    """Each fault in a game of the `odd` players since they were last listed, with what it does to each player's points."""
     settings = history._plan.rules.each[table.ladder]
     worth = {1.0: settings.win_points, 0.5: settings.draw_points, 0.0: 0.0}
     player = pl.col("player").to_physical()
-    seats = frames.seats(history).drop_nulls("score").filter(pl.col("end_step").is_between(since + 1, table.step))
+    unshown = pl.col("end_step").is_between(pl.lit(pl.Series(since)).gather(player) + 1, table.step)
+    seats = frames.seats(history).drop_nulls("score").filter(pl.col("ladder").to_physical() == table.ladder, unshown)
     games = seats.group_by("game", maintain_order=True).agg(player, "score", "team").collect()
     found = []
     for game, players, scores, teams in games.filter(

@@ -74,17 +74,19 @@ class Search:
         limit = self.bench.effort + _EFFORT * share
         for hypothesis in hypotheses:
             if self.bench.effort > limit or len(fits) == _ENOUGH:
-                self.cut_short = True
+                self.cut_short |= share >= 1
                 break
             if not any(set(hypothesis.games) & set(other.games) for other in given):
                 fits += filter(None, [self.attempt(*given, hypothesis)])
+            if self.settled(fits):  # only rivals are sought from here on
+                limit = min(limit, self.bench.effort + _EFFORT)
         return fits
 
     def settled(self, fits: Iterable[Fit]) -> bool:
         return any(fit.reach == len(self.after) for fit in fits)
 
     def in_games(self, stretch: Stretch) -> list[Fit]:
-        fits = self.among(stretch.wrong_results(stretch.reading))
+        fits = self.among(stretch.wrong_results(stretch.reading), share=8)
         for fit in fits.copy():
             if fit.hypotheses[0].kind == "not_applied" and not self.settled([fit]):
                 fits += self.among(stretch.applied_later(fit.hypotheses[0].games[0]), share=0.25)

@@ -18,7 +18,7 @@ from ladder_audit.engine.doubts import SAME_DAY
 from ladder_audit.engine.kernel.machine import FOREVER, UNFINISHED
 from ladder_audit.engine.plan import Plan
 
-_EFFORT = 1_500_000  # for all the searches of one log
+_EFFORT = 2_000_000  # for all the searches of one log
 _LOOK_AHEAD, _LOOK_BACK = 12, 16  # tables
 _POOR_FIT = 12  # partings that no game explains
 
@@ -145,7 +145,7 @@ class Walk:
         best = max([as_logged, resumed, *(fit.reach for fit in fits or ())])
         holding = sorted((fit for fit in fits or () if fit.reach == best), key=self._likelihood)
 
-        parting = Parting(table, reading, [], doubt=doubt)
+        parting = Parting(table, reading, [], doubt=doubt, cut_short=search.cut_short)
         bench.restore(here)
         if holding:
             self._adopt(parting, search, holding)

@@ -1,0 +1,85 @@
+import polars as pl
+import pytest
+
+import ladder_audit as la
+from tests.investigate.keeper import NAMES, day, log_of
+
+
+def game(pair, start, end=None):
+    times = {"started_at": day(start), "ended_at": None if end is None else day(end)}
+    return {"pair": pair, "challenger": pair.split()[0], "result": "*" if end is None else "0-1"} | times
+
+
+BUSY = [game("cy ada", 0, 1), game("cy bo", 1, 6), game("ed di", 1), game("flo di", 2, 5)]
+AWAY = [{"player": "ed", "started_at": day(2), "ended_at": day(8)}]
+RULES = {"extends": "itsyourturn", "movement": "leapfrog", "challenge_range": 4, "edge_challengers": "off"}
+ORDER = " ".join(NAMES[:8])
+
+
+def test_each_reason_is_given_with_when_it_lifts():
+    found = la.challenges(la.replay(log_of(BUSY, ORDER, vacations=AWAY), RULES), "cy", at=day(3))
+    assert found.reasons.select("opponent", "check", "lifts_at").rows() == [
+        ("ada", "rechallenge", day(15)),
+        ("bo", "concurrent-pair", day(20)),
+        ("di", "accept-cap", day(5)),
+        ("ed", "challenged-on-vacation", day(8)),
+        ("hal", "challenge-range", None),
+    ]
+    assert found.opponents.filter("allowed")["opponent"].to_list() == ["flo", "gus"]
+    assert found.cautions == []
+
+
+@pytest.mark.parametrize("at", [3, 15])
+def test_the_audit_flags_exactly_the_challenges_that_are_refused(at):
+    found = la.challenges(la.replay(log_of(BUSY, ORDER, vacations=AWAY), RULES), "cy", at=day(at))
+    checks = "rechallenge,concurrent-pair,accept-cap,challenge-cap,challenged-on-vacation,challenge-range"
+    for opponent in ("ada", "bo", "di"):
+        audit = la.audit(log_of([*BUSY, game(f"cy {opponent}", at)], ORDER, vacations=AWAY), RULES, select=checks)
+        flagged = audit.findings.filter(pl.col("games").list.first() == "g5")["check"]
+        assert set(flagged) == set(found.reasons.filter(pl.col("opponent") == opponent)["check"])
+
+
+def test_a_challenger_at_the_cap_may_challenge_nobody():
+    found = la.challenges(la.replay(log_of([game("cy ada", 0), game("cy bo", 1, 4)]), RULES), "cy", at=day(2))
+    assert not found.opponents["allowed"].any()
+    assert found.opponents.select("opponent", "lifts_at").rows()[:3] == [("ada", None), ("bo", day(18)), ("di", day(4))]
+
+
+def test_as_of_keeps_hindsight_out():
+    history = la.replay(log_of(BUSY, ORDER, vacations=AWAY), RULES, as_of=day(3))
+    assert la.challenges(history, "cy").reasons["lifts_at"].drop_nulls().to_list() == [day(15)]
+
+
+def test_missing_data_is_said_and_not_passed_over():
+    history = la.replay(la.load(pl.DataFrame({"winner": ["ada"], "loser": ["bo"]})), "itsyourturn")
+    cautions = " ".join(la.challenges(history, "bo").cautions)
+    assert all(f"{rule} were not checked" in cautions for rule in ("waits", "open games", "caps", "vacations"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "check"),
+    [
+        ("yahoo", "rematch-limit"),
+        ("dgcc", "recent-opponent"),
+        ({"extends": "elo", "rechallenge_wait": "2d"}, "rechallenge"),
+    ],
+)
+def test_other_kinds_of_ladder(rules, check):
+    found = la.challenges(la.replay(log_of(["cy di", "ada bo"]), rules), "ada")
+    assert found.reasons.select("opponent", "check").rows() == [("bo", check)]
+
+
+def test_a_pyramid_reaches_left_and_above():
+    found = la.challenges(la.replay(log_of(["ada bo"], ORDER), "pyramid"), "hal")
+    assert found.opponents.filter("allowed")["rank"].to_list() == [5, 6, 7]
+
+
+def test_who_must_accept():
+    log = log_of([game("ada cy", 0)], vacations=[{"player": "di", "started_at": day(0)}])
+    found = la.challenges(la.replay(log, "netchess"), "ed")
+    assert dict(found.opponents.select("opponent", "must_accept").rows()) == {
+        "ada": False,
+        "bo": True,
+        "cy": True,
+        "di": False,
+    }
