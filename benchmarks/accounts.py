@@ -29,10 +29,10 @@ class Scene(NamedTuple):
 # The columns of a mix: careless, careful, rings, friends, households, campus, rivals, quitters.
 SCENES = {
     "tuning": [
-        Scene("leapfrog", 200, 60, Mix(6, 3, 1, 1, 10, 25, 6, 6), range(4)),
-        Scene("elo", 60, 90, Mix(2, 1, 0, 1, 4, 10, 3, 2), range(6)),
-        Scene("itsyourturn", 100, 150, Mix(4, 2, 1, 0, 6, 15, 3, 3), range(2)),
-        Scene("netchess", 60, 150, Mix(3, 1, 0, 1, 4, 0, 2, 2), range(2)),
+        Scene("leapfrog", 200, 60, Mix(6, 3, 1, 1, 10, 25, 6, 6), range(8)),
+        Scene("elo", 60, 90, Mix(2, 1, 0, 1, 4, 10, 3, 2), range(10)),
+        Scene("itsyourturn", 100, 150, Mix(4, 2, 1, 0, 6, 15, 3, 3), range(5)),
+        Scene("netchess", 60, 150, Mix(3, 1, 0, 1, 4, 0, 2, 2), range(4)),
     ],
     "held-out": [
         Scene("swap", 400, 45, Mix(10, 5, 2, 3, 25, 80, 10, 12), range(1000, 1003)),

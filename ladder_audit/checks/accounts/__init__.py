@@ -142,7 +142,7 @@ def _games(history: History, listed: pl.DataFrame) -> pl.DataFrame:
 
 def _coverage(history: History) -> pl.DataFrame:
     skipped = [f"{count(history.log.rejected.height, 'bad row')} skipped; mend the log"] * history.incomplete
-    rows = []
+    rows: list[tuple[str, str, str | None]] = []
     for (check, (_, threshold)), lacks in zip(
         weighing.CHECKS.items(), (gaps.of_multi_account, gaps.of_win_feeding), strict=True
     ):

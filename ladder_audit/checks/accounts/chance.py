@@ -8,7 +8,8 @@ _BITS = 1 / np.log(2)
 
 
 def logistic(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
+    chance: Array = 1 / (1 + np.exp(-x))
+    return chance
 
 
 def at_rate(hits: Array, tries: Array, rate: float) -> Array:
@@ -19,7 +20,8 @@ def at_rate(hits: Array, tries: Array, rate: float) -> Array:
 def at_uncertain_rate(hits: Array, tries: Array, rate: Array, sureness: Array) -> Array:
     """Beta-binomial: the rate is known as well as `sureness` earlier tries would tell it."""
     a, b = rate * sureness, (1 - rate) * sureness
-    return (_log_rising(a, hits) + _log_rising(b, tries - hits) - _log_rising(sureness, tries)) * _BITS
+    bits: Array = (_log_rising(a, hits) + _log_rising(b, tries - hits) - _log_rising(sureness, tries)) * _BITS
+    return bits
 
 
 def at_uncertain_edge(wins: Array, games: Array, edge: Array, variance: Array) -> Array:

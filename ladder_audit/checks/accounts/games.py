@@ -53,7 +53,7 @@ def usual_climb(history: History, ladders: Array) -> Array:
         own = slice(*ledger.first_move[ladder : ladder + 2])
         rise = source[own] - target[own]
         rose = (rise > 0) & (target[own] > 0) & (game[own] >= 0)
-        found[ladder] = np.sum(rise, where=rose, dtype=np.int64) / max(np.count_nonzero(rose), 1)
+        found[ladder] = np.sum(rise, where=rose, dtype=np.int64) / max(int(np.count_nonzero(rose)), 1)
     return found[ladders]
 
 

@@ -33,6 +33,6 @@ def of_win_feeding(history: History) -> Iterator[str]:
     if not (log.has("games.plies") or timed):
         yield "the log does not say how long games were; add games.plies, or exact start and end times"
     elif not timed and (blank := (log.games["plies"].is_null() & (log.games["result"] != models.OPEN)).sum()):
-        yield f"games.plies is blank in {text.count(blank, 'game')}"
+        yield f"games.plies is blank in {text.count(int(blank), 'game')}"
     if not log.has("games.termination"):
         yield "the log has no games.termination"

@@ -33,8 +33,9 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
     )
     listed = told.group_by("pair").agg(signals=pl.struct("signal", "weight", "sentence"))
     games = described(history, weighing.games_of(history, pairs), "game_id", "end", "source_file", "source_line")
-    games = (games.filter("won") if is_feeding else games).group_by("pair")
-    games = games.agg("game_id", pl.col("source_file", "source_line").first(), last_game=pl.col("end").max())
+    games = games.filter("won") if is_feeding else games
+    source = pl.col("source_file", "source_line").first()
+    games = games.group_by("pair").agg("game_id", source, last_game=pl.col("end").max())
     rings = weighing.rings(history).select(main="account", ring=pl.col("player").implode().over("ring"))
     last_login = logins(history).group_by(second_player="player").agg(last_login=pl.col("latest").max())
     for more, key in ((reasons, "pair"), (listed, "pair"), (games, "pair"), (rings, "main")):

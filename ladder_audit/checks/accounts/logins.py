@@ -49,7 +49,9 @@ def _uses(history: History) -> dict[str, pl.DataFrame]:
 
 
 def candidates(history: History) -> pl.DataFrame:
-    return pl.concat(blocks.sharing(history, uses) for uses in _uses(history).values())
+    """Passing through one of a carrier's pool of addresses would pair each account with hundreds, and says nothing."""
+    telling = (pl.col("users") <= 3) | (pl.col("share") >= 0.05)
+    return pl.concat(blocks.sharing(history, uses.filter(telling)) for uses in _uses(history).values())
 
 
 def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:

@@ -71,7 +71,7 @@ def setting(history: History, name: str) -> Array:
 @once
 def _in_play(history: History) -> Array:
     """By game: whether it is one of the ladder's own, in the log, and begun by the cut-off."""
-    begun = (np.asarray(history._run.record.status) & STARTED) != 0
+    begun: Array = (np.asarray(history._run.record.status) & STARTED) != 0
     begun[history._plan.timeline.fixtures.logged :] = False
     if history.log.has("games.kind"):
         begun &= frames.whole_column(history, "on_ladder").to_numpy()

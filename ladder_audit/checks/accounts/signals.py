@@ -88,7 +88,7 @@ def _shared(history: History, kind: str, least: float, most: float, link: pl.Exp
         return _either(shared, both, f"they never used the same {kind}")
 
     reliance = (col(f"{kind}_reliance") / 0.3).clip(0, col(f"{kind}_rarity"))
-    own = pl.when(shared).then(least * col(f"{kind}_rarity") + (most - least) * reliance).otherwise(-1.0)
+    own = pl.when(shared).then(least * col(f"{kind}_rarity") + (most - least) * reliance).otherwise(-0.5)
     return Signal(kind, col(f"{kind}_known"), sentence, own, link.fill_null(0))
 
 

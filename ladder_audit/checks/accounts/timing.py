@@ -46,7 +46,8 @@ class _Sittings:
 
 
 def _key(owner: Array, seconds: Array) -> Array:
-    return (owner.astype(np.int64) << 38) + seconds
+    key: Array = (owner.astype(np.int64) << 38) + seconds
+    return key
 
 
 @once
@@ -104,9 +105,9 @@ def candidates(history: History) -> pl.DataFrame:
 
 def _neighbors(sittings: pl.DataFrame, place: str, within: int) -> pl.DataFrame:
     # Each sitting stands at its start and at its end, so that one which starts as another ends is beside it.
-    points = sittings.filter(pl.col(place) >= 0).select(place, "player", "sitting", "sittings", "start", "end")
-    ends = points.filter(pl.col("end") > pl.col("start")).with_columns(start="end")
-    points = pl.concat([points, ends]).sort(place, "start", "sitting").lazy()
+    starts = sittings.filter(pl.col(place) >= 0).select(place, "player", "sitting", "sittings", "start", "end")
+    ends = starts.filter(pl.col("end") > pl.col("start")).with_columns(start="end")
+    points = pl.concat([starts, ends]).sort(place, "start", "sitting").lazy()
     player, sittings_of = pl.col("player"), pl.col("sittings")
     close = pl.concat(
         points.select(
@@ -177,7 +178,8 @@ def _compare(
 
     def by_chance(*shifts: int) -> Array:
         moved = (sat.nearest(other, start + shift, end + shift)[1] <= within for shift in shifts)
-        return np.mean([total(close) for close in moved], axis=0)
+        mean: Array = np.mean([total(close) for close in moved], axis=0)
+        return mean
 
     # Habit can be the same hours each day, the same evening each week, or the same afternoon out of the blue.
     aside = max(4 * within, 1)

@@ -15,7 +15,7 @@ __all__ = ["Cast", "Mix", "cast", "with_traces"]
 
 def with_traces(simulation: Simulation, people: Cast) -> Simulation:
     """Add a logins table to a simulation of `people.people`, and list their second accounts and feeding as planted."""
-    found = pl.DataFrame(list(answers(people, simulation.tables["games"])), simulation.planted.schema)
+    found = pl.DataFrame(list(answers(people, simulation.tables)), simulation.planted.schema)
     signed_in = logins(Random(f"logins {simulation.seed}"), people, simulation.sessions)
     return replace(
         simulation, tables=simulation.tables | {"logins": signed_in}, planted=pl.concat([simulation.planted, found])

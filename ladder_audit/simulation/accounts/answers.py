@@ -1,6 +1,6 @@
 """What a cast did, as rows of a simulation's `planted` frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 import polars as pl
@@ -11,14 +11,21 @@ from ladder_audit.simulation.accounts.casting import Cast, Feeder
 LEAST_FED = 3  # wins, below which a would-be feeder is not listed
 
 
-def answers(cast: Cast, games: pl.DataFrame) -> Iterator[dict[str, object]]:
-    """A row for each two accounts of one person that played on a ladder, and each feeder that gave enough wins."""
-    games = games if "ladder" in games.columns else games.with_columns(ladder=pl.lit(models.DEFAULT_LADDER))
-    for (ladder,), own in games.group_by("ladder", maintain_order=True):
-        played = {*own["player1"], *own["player2"]}
+def answers(cast: Cast, tables: Mapping[str, pl.DataFrame]) -> Iterator[dict[str, object]]:
+    """A row for each two accounts of one person on a ladder, and each feeder that gave enough wins."""
+    log = {
+        name: rows if "ladder" in rows.columns else rows.with_columns(ladder=pl.lit(models.DEFAULT_LADDER))
+        for name, rows in tables.items()
+    }
+    for (ladder,), own in log["games"].group_by("ladder", maintain_order=True):
+        present = {*own["player1"], *own["player2"]}
+        if "events" in log:
+            present.update(log["events"].filter(ladder=ladder, kind="join")["player"])
+        if "players" in log and "rank" in log["players"].columns:
+            present.update(log["players"].filter(ladder=ladder).drop_nulls("rank")["player"])
         for main in dict.fromkeys(cast.owner.values()):
             held = [main, *(second for second, owner in cast.owner.items() if owner == main)]
-            for pair in combinations([name for name in held if name in played], 2):
+            for pair in combinations([name for name in held if name in present], 2):
                 note = cast.role[pair[1]] if pair[0] == main else "side effect: both have the same owner"
                 yield {"check": "multi-account", "ladder": ladder, "players": list(pair), "games": [], "note": note}
         for feeder in (person for person in cast.people if isinstance(person, Feeder)):
