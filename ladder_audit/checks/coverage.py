@@ -7,7 +7,8 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.checks.definition import Check
 from ladder_audit.engine import History, doubts
-from ladder_audit.log import Log, models
+from ladder_audit.engine.script import off_ladder
+from ladder_audit.log import models
 
 
 def described(need: str) -> str:
@@ -28,7 +29,7 @@ def gaps(check: Check, history: History) -> Iterator[str]:
         if not any(map(log.has, want.split("|"))):
             yield f"the log has no {described(want)}"
     for need in dict.fromkeys((*check.needs, *check.wants)):
-        yield from _blanks(log, need)
+        yield from _blanks(history, need)
     if check.uses_rungs:
         bounds, spans = history._plan.timeline.ladder_from, doubts.spans(history)
         for reason in spans.filter(pl.col("step") < bounds[-1])["reason"].drop_nulls().unique(maintain_order=True):
@@ -39,7 +40,8 @@ def gaps(check: Check, history: History) -> Iterator[str]:
         yield from check.gaps(history)
 
 
-def _blanks(log: Log, need: str) -> Iterator[str]:
+def _blanks(history: History, need: str) -> Iterator[str]:
+    log = history.log
     for one in filter(log.has, need.split("|")):
         table, _, column = one.partition(".")
         times = (
@@ -52,7 +54,11 @@ def _blanks(log: Log, need: str) -> Iterator[str]:
         if any(log.has(f"{table}.{name}_precision") for name in times):
             yield f"{table} has bare dates, so close cases cannot be judged; add times of day"
         if column and "|" not in need and table == "games":
-            # An open game has no end yet, and a scheduled one has nothing.
-            blank = (log.games[column].is_null() & (log.games["result"] != models.OPEN)).sum()
+            # An open game has no end yet, a scheduled one has nothing, and league and cup games are not judged.
+            judged = (pl.col("result") != models.OPEN) & ~off_ladder(history._plan)
+            blank = (
+                log.games[column].null_count()
+                and log.scan("games").select((judged & pl.col(column).is_null()).sum()).collect().item()
+            )
             if blank:
                 yield f"{one} is blank in {text.count(int(blank), 'game')}"

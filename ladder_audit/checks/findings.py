@@ -14,18 +14,18 @@ from ladder_audit.log.models import TIME
 _NAMES = pl.List(pl.String)
 SCHEMA = pl.Schema(
     {
-        "id": pl.String,
-        "check": pl.String,
-        "severity": pl.String,
-        "ladder": pl.String,
+        "id": pl.String(),
+        "check": pl.String(),
+        "severity": pl.String(),
+        "ladder": pl.String(),
         "at": TIME,
         "players": _NAMES,
         "games": _NAMES,
-        "message": pl.String,
-        "responsible": pl.String,
-        "source_file": pl.String,
-        "source_line": pl.Int64,
-        "evidence": pl.String,
+        "message": pl.String(),
+        "responsible": pl.String(),
+        "source_file": pl.String(),
+        "source_line": pl.Int64(),
+        "evidence": pl.String(),
     }
 )
 _OPTIONAL = {"doubt": pl.String(), "key": pl.String()} | {

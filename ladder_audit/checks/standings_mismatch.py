@@ -10,11 +10,23 @@ from ladder_audit.engine.comparison.partings import Parting, difference, name_of
 from ladder_audit.log.models import TIME
 
 _NAMES = pl.List(pl.String)
-_SCHEMA = {
-    **dict.fromkeys(("ladder", "message", "doubt", "key", "responsible", "source_file"), pl.String()),
-    **{"source_line": pl.Int64(), "at": TIME, "players": _NAMES, "games": _NAMES},
-    **{"rows_differing": pl.Int64(), "tables_differing": pl.Int64(), "causes": _NAMES},
-}
+_SCHEMA = pl.Schema(
+    {
+        "ladder": pl.String(),
+        "message": pl.String(),
+        "doubt": pl.String(),
+        "key": pl.String(),
+        "responsible": pl.String(),
+        "source_file": pl.String(),
+        "source_line": pl.Int64(),
+        "at": TIME,
+        "players": _NAMES,
+        "games": _NAMES,
+        "rows_differing": pl.Int64(),
+        "tables_differing": pl.Int64(),
+        "causes": _NAMES,
+    }
+)
 _MOST_PLAYERS = 10
 
 

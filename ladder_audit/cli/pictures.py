@@ -76,6 +76,7 @@ def _drawn(kind: str, options: shared.Options) -> "alt.LayerChart":
         "trajectory": charts.trajectory,
         "ratings": charts.ratings,
         "vacation-days": charts.vacation_days,
+        "published": charts.published,
     }
     return lines[kind](source, players, **scope)
 

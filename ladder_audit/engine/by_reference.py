@@ -6,13 +6,15 @@ becomes a read from that table.
 """
 
 import hashlib
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba.core import types
-from numba.core.imputils import lower_getattr_generic
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.core.imputils import lower_builtin, lower_getattr_generic
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import intrinsic, models, register_model
 
 # A tuple's layout is its (name, layout) pairs. A buffer's is its item type in brackets, and a number's is its type.
@@ -41,7 +43,7 @@ class Packed(types.Type):
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        super().__init__(f"Packed{hashlib.sha256(repr(layout).encode()).hexdigest()[:12]}")  # type: ignore[no-untyped-call]
+        super().__init__(f"Packed{hashlib.sha256(repr(layout).encode()).hexdigest()[:12]}")
 
     def member(self, name: str) -> tuple[int, Any]:
         """Its offset in words, and its Numba type."""
@@ -51,9 +53,21 @@ class Packed(types.Type):
         if isinstance(layout, tuple):
             return offset, Packed(layout)
         item = getattr(types, layout.strip("[]"))
-        return offset, item[::1] if layout.startswith("[") else item
+        return offset, Buffer(item) if layout.startswith("[") else item
 
 
+class Buffer(types.Type):
+    """A pointer to a buffer's two words. Like a memoryview, it gives whole numbers at full width.
+
+    Unlike a NumPy array it takes no index from the end, which saves a branch at each use.
+    """
+
+    def __init__(self, item: Any) -> None:
+        self.item, self.value = item, types.float64 if item == types.float64 else types.int64
+        super().__init__(f"Buffer({item})")
+
+
+@register_model(Buffer)
 @register_model(Packed)
 class _PackedModel(models.PrimitiveModel):
     def __init__(self, manager: Any, packed: Packed) -> None:
@@ -68,27 +82,63 @@ class _PackedAttributes(AttributeTemplate):
         return packed.member(name)[1]
 
 
+def _read_word(builder: Any, words: Any, offset: int) -> Any:
+    word = builder.load(builder.gep(words, [_WORD(offset)]))
+    word.set_metadata("invariant.load", builder.module.add_metadata([]))  # no store in the kernel reaches the table
+    return word
+
+
 @lower_getattr_generic(Packed)
 def _read_member(context: Any, builder: Any, packed: Packed, words: Any, name: str) -> Any:
     offset, member = packed.member(name)
-    if isinstance(member, Packed):
+    if isinstance(member, Packed | Buffer):
         return builder.gep(words, [_WORD(offset)])
+    word = _read_word(builder, words, offset)
+    return (
+        builder.bitcast(word, ir.DoubleType())
+        if member == types.float64
+        else context.cast(builder, word, types.int64, member)
+    )
 
-    def read(word: int) -> Any:
-        value = builder.load(builder.gep(words, [_WORD(offset + word)]))
-        value.set_metadata(
-            "invariant.load", builder.module.add_metadata([])
-        )  # no store in the kernel reaches the table
-        return value
 
-    if member == types.float64:
-        return builder.bitcast(read(0), ir.DoubleType())
-    if not isinstance(member, types.Array):
-        return context.cast(builder, read(0), types.int64, member)
-    array, size = context.make_array(member)(context, builder), _WORD(member.dtype.bitwidth // 8)
-    data = builder.inttoptr(read(0), array.data.type)
-    context.populate_array(array, data=data, shape=[read(1)], strides=[size], itemsize=size, meminfo=None)
-    return array._getvalue()
+def _item_pointer(context: Any, builder: Any, buffer: Buffer, words: Any, index: Any) -> Any:
+    return builder.gep(
+        builder.inttoptr(_read_word(builder, words, 0), context.get_data_type(buffer.item).as_pointer()), [index]
+    )
+
+
+def _typed(operation: Any, describe: Callable[[Buffer], Any]) -> None:
+    def generic(_: Any, arguments: Any, __: Any) -> Any:
+        return describe(arguments[0]) if isinstance(arguments[0], Buffer) else None
+
+    infer_global(operation)(type("BufferOperation", (AbstractTemplate,), {"generic": generic}))
+
+
+_typed(operator.getitem, lambda buffer: buffer.value(buffer, types.int64))
+_typed(operator.setitem, lambda buffer: types.none(buffer, types.int64, buffer.value))
+_typed(len, lambda buffer: types.int64(buffer))
+
+
+@lower_builtin(operator.getitem, Buffer, types.Integer)
+def _get_item(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    buffer = signature.args[0]
+    return context.cast(
+        builder, builder.load(_item_pointer(context, builder, buffer, *given)), buffer.item, buffer.value
+    )
+
+
+@lower_builtin(operator.setitem, Buffer, types.Integer, types.Number)
+def _set_item(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    buffer = signature.args[0]
+    builder.store(
+        context.cast(builder, given[2], buffer.value, buffer.item), _item_pointer(context, builder, buffer, *given[:2])
+    )
+    return context.get_dummy_value()
+
+
+@lower_builtin(len, Buffer)
+def _length(_: Any, builder: Any, __: Any, given: Any) -> Any:
+    return _read_word(builder, given[0], 1)
 
 
 def unpacker(layout: Layout) -> Any:

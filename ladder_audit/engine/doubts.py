@@ -62,8 +62,9 @@ def spans(history: "History") -> pl.DataFrame:
     for ladder in (~from_the_start(history)).arg_true():
         doubts[ladder].append((bounds[ladder], None, NO_OPENING))
     resumptions = _tables(history, doubts)
-    for add in (_skipped_rows, _corrections, _same_day):
-        add(history, doubts)
+    _corrections(history, doubts, resumptions)
+    _skipped_rows(history, doubts)
+    _same_day(history, doubts)
     rows: list[tuple[int, str | None]] = [(-1, None)]
     for ladder in range(len(bounds) - 1):
         ends = np.array([*resumptions[ladder], bounds[ladder + 1]])
@@ -142,7 +143,7 @@ def _skipped_rows(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
         doubts[ladder] += [(start, end, SKIPPED), (end, None, SKIPPED)]
 
 
-def _corrections(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
+def _corrections(history: "History", doubts: dict[int, list[_Doubt]], resumptions: dict[int, list[int]]) -> None:
     rows = history._plan.corrections.drop_nulls("at")
     if rows.is_empty():
         return
@@ -150,6 +151,9 @@ def _corrections(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
     made = _steps_at(history, rows, "at", machine.NEVER, "right")
     for ladder, ended, step in zip(rows["ladder"].to_physical(), rows["end_step"], made, strict=True):
         doubts[ladder].append((ended + 1, step, CORRECTED))
+        # Resuming from a table that still had the wrong result has undone the correction.
+        if any(ended < resumed <= step for resumed in resumptions[ladder]):
+            doubts[ladder].append((step, None, CORRECTED))
 
 
 def _same_day(history: "History", doubts: dict[int, list[_Doubt]]) -> None:

@@ -169,6 +169,12 @@ def attach(history: "History", rows: pl.DataFrame, *names: str, game: str = "gam
     return rows.with_columns(found.collect().iter_columns())
 
 
+def behind(history: "History") -> pl.Expr:
+    """For seats. In a free-for-all, only those who share first place draw."""
+    place = pl.col("place")
+    return (place > place.min().over("game")).fill_null(False) if history.log.has("seats") else pl.lit(False)
+
+
 @once
 def seats(history: "History") -> pl.LazyFrame:
     """One row per player of each game, with their `score` once it has ended and counted: 1, 0.5 or 0."""
@@ -176,15 +182,9 @@ def seats(history: "History") -> pl.LazyFrame:
     outcome, team = pl.lit(column(history._plan.outcomes)).gather("game"), pl.col("team")
     status = pl.lit(column(record.status)).gather("game")
     applied = (status & (machine.ENDED | machine.COUNTS)) == (machine.ENDED | machine.COUNTS)
-    # In a free-for-all, only those who share first place draw.
-    behind = (
-        (pl.col("place") > pl.col("place").min().over("game")).fill_null(False)
-        if history.log.has("seats")
-        else pl.lit(False)
-    )
     score = (
         pl.when(outcome == machine.DRAWN)
-        .then(pl.when(behind).then(0.0).otherwise(0.5))
+        .then(pl.when(behind(history)).then(0.0).otherwise(0.5))
         .otherwise((outcome == team).cast(pl.Float64))
     )
     return planned.seats.lazy().with_columns(
@@ -270,6 +270,12 @@ def published(history: "History") -> pl.DataFrame:
     )
 
 
+def resumed_ratings(history: "History") -> pl.DataFrame:
+    """The published rows whose rating the replay took over."""
+    by_rating = history._plan.rules.value(lambda settings: settings.ranked_by == "rating")
+    return published(history).filter("resumed", "differs", by_rating)
+
+
 @once
 def rating_changes(history: "History") -> pl.DataFrame:
     """Each change of rating in replay order: by a game, or by resuming from a published table."""
@@ -295,10 +301,7 @@ def rating_changes(history: "History") -> pl.DataFrame:
         cause=cause,
         **parts,
     )
-    by_tables = published(history).filter(
-        "resumed", "differs", plan.rules.value(lambda settings: settings.ranked_by == "rating")
-    )
-    by_tables = by_tables.select(
+    by_tables = resumed_ratings(history).select(
         "ladder", "player", "step", before="replayed_rating", after="rating", cause=pl.lit("published", CAUSE)
     )
     changes = pl.concat([by_games.collect(), by_tables], how="diagonal").sort("step", maintain_order=True)

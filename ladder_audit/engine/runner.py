@@ -122,4 +122,5 @@ def _head(table: _Table, rows: int) -> _Table:
 def _order(rungs: Rungs) -> Array:
     places, mask = np.arange(rungs.size[0]), (1 << rungs.block_bits) - 1
     slots = (places & ~mask) | ((places + np.asarray(rungs.turn)[places >> rungs.block_bits]) & mask)
-    return np.take(np.asarray(rungs.player_in), slots)
+    order: Array = np.take(np.asarray(rungs.player_in), slots)
+    return order

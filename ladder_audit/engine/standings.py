@@ -7,12 +7,12 @@ import polars as pl
 
 from ladder_audit.engine import club, frames
 from ladder_audit.engine.arrays import Array, column, enum
+from ladder_audit.engine.records import RECORD, records
 
 if TYPE_CHECKING:
     from ladder_audit.engine.history import History
 
 WHO = ("ladder", "player")
-RECORD = ("wins", "losses", "draws")
 
 
 def tally() -> list[pl.Expr]:
@@ -31,15 +31,8 @@ def standings(history: "History", ladders: Array, moment: int) -> pl.DataFrame:
     stops = np.zeros(len(log.ladders), np.int64)
     stops[ladders] = plan.timeline.steps_until(ladders, np.array(moment))
     stop = pl.lit(column(stops)).gather(pl.col("ladder").to_physical())
-    records = (
-        frames.seats(history)
-        .filter(pl.col("score").is_not_null() & (pl.col("end_step") < stop))
-        .group_by(WHO)
-        .agg(tally())
-    )
-    table = table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("ladder")).join(
-        records.collect(), on=WHO, how="left"
-    )
+    table = table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("ladder"))
+    table = table.join(records(history, ladders, stops[ladders]), on=WHO, how="left")
     extra = []
     if rules.any(lambda settings: settings.has_ratings):
         table = _with_ratings(history, table, stop)
@@ -63,9 +56,11 @@ def standings(history: "History", ladders: Array, moment: int) -> pl.DataFrame:
 
 def _with_ratings(history: "History", table: pl.DataFrame, stop: pl.Expr) -> pl.DataFrame:
     rules = history._plan.rules
-    last = frames.rating_changes(history).filter(pl.col("step") < stop).group_by(WHO).agg(pl.col("after").last())
-    table = table.join(last, on=WHO, how="left").join(history._plan.opening.select(*WHO, "rating"), on=WHO, how="left")
-    rating = pl.coalesce("after", "rating", rules.value(lambda settings: float(settings.start)))
+    resumed = frames.resumed_ratings(history).filter(pl.col("step") < stop).unique(WHO, keep="last")
+    table = table.join(resumed.select(*WHO, "rating", "step"), on=WHO, how="left", suffix="_resumed")
+    table = table.join(history._plan.opening.select(*WHO, "rating"), on=WHO, how="left", suffix="_opening")
+    from_table = pl.when(pl.col("step_resumed") > pl.col("step").fill_null(-1)).then("rating_resumed")
+    rating = pl.coalesce(from_table, "rating", "rating_opening", rules.value(lambda settings: float(settings.start)))
     table = table.with_columns(rating=pl.when(rules.value(lambda settings: settings.has_ratings)).then(rating))
     whole = not rules.any(lambda settings: settings.has_ratings and settings.movement != "point_exchange")
     if whole and (table["rating"] % 1 == 0).all():

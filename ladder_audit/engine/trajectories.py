@@ -13,15 +13,15 @@ if TYPE_CHECKING:
 
 SCHEMA = pl.Schema(
     {
-        "ladder": pl.String,
-        "player": pl.String,
+        "ladder": pl.String(),
+        "player": pl.String(),
         "at": pl.Datetime("us", "UTC"),
-        "rung": pl.Int64,
-        "rating": pl.Float64,
-        "cause": pl.String,
-        "by": pl.String,
-        "game_id": pl.String,
-        "tick": pl.Int64,
+        "rung": pl.Int64(),
+        "rating": pl.Float64(),
+        "cause": pl.String(),
+        "by": pl.String(),
+        "game_id": pl.String(),
+        "tick": pl.Int64(),
     }
 )
 

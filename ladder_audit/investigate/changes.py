@@ -15,9 +15,19 @@ from ladder_audit.investigate.sources import Period, code_of
 from ladder_audit.log import models
 
 SCHEMA = pl.Schema(
-    {"ladder": pl.String, "at": models.TIME, "measure": pl.String}
-    | {"before": pl.Float64, "after": pl.Float64, "change": pl.Float64, "cause": pl.String, "own": pl.Boolean}
-    | {"by": pl.String, "game_id": pl.String, "why": pl.String}
+    {
+        "ladder": pl.String(),
+        "at": models.TIME,
+        "measure": pl.String(),
+        "before": pl.Float64(),
+        "after": pl.Float64(),
+        "change": pl.Float64(),
+        "cause": pl.String(),
+        "own": pl.Boolean(),
+        "by": pl.String(),
+        "game_id": pl.String(),
+        "why": pl.String(),
+    }
 )
 # The start and the end of the period. Blank is off the ladder.
 Ends = tuple[float | None, float | None]

@@ -8,7 +8,7 @@ from ladder_audit.engine import History
 from ladder_audit.log.models import TIME
 
 _SCHEMA = pl.Schema(
-    {"player": pl.String, "since": TIME, "until": TIME, "deadline": TIME, "late": pl.Boolean, "ending": pl.String}
+    {"player": pl.String(), "since": TIME, "until": TIME, "deadline": TIME, "late": pl.Boolean(), "ending": pl.String()}
 )
 
 

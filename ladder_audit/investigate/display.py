@@ -13,9 +13,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import figure
-from ladder_audit.tables import aligned, records
-
-__all__ = ["aligned", "records"]
+from ladder_audit.tables import aligned
 
 _WIDTH = 110
 _MOST_ROWS = 60

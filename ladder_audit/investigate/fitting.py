@@ -1,6 +1,6 @@
 """Searching presets and their settings for those that give the published tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -17,7 +17,7 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.investigate.scenarios import other_values
 from ladder_audit.rules import RuleSet, Settings, prose, rule_set
 
-Changes = dict[str, object]
+Changes = Mapping[str, object]
 _USUAL_K = (10, 16, 20, 24, 32, 40, 50, 64)
 # Movements that no preset has without further rules that also move players.
 _BARE_MOVEMENTS = ("halfway", "halfway_and_drop")
@@ -111,7 +111,7 @@ class Fitter:
                     seeds.append(self._fit_ratings(preset, way))
                     if any(seed.matching == self.tables for seed in seeds):
                         break
-            elif has["rank"] * (kind != "points") or (kind == "points" and has["points"]):
+            elif has["points" if kind == "points" else "rank"]:
                 seeds.append(self.attempt(preset, {}))
         if has["rank"] and "leapfrog" in presets:
             seeds += [self.attempt("leapfrog", {"movement": movement}) for movement in _BARE_MOVEMENTS]
@@ -128,7 +128,7 @@ class Fitter:
     def _climb(self, start: Candidate) -> None:
         """Change one thing at a time, for as long as that fits better."""
         while True:
-            steps = [self.attempt(start.preset, start.changes | step) for step in self._variations(start)]
+            steps = [self.attempt(start.preset, {**start.changes, **step}) for step in self._variations(start)]
             best = min(steps, key=lambda one: one.fit, default=start)
             if best.fit >= start.fit:
                 return
@@ -168,7 +168,7 @@ class Fitter:
         first = self.attempt(preset, given)
         is_elo = first.rules.settings.movement == "elo"
         whole = bool((self.listed["rating"] % 1 == 0).all())
-        roundings: list[Changes] = [{}, *[{"round_elo": True}] * (is_elo and whole)]
+        roundings: list[Changes] = [{}, {"round_elo": True}] if is_elo and whole else [{}]
         start, k = self._estimate(self._plan_for(preset, given), is_elo)
         found = [first]
         for digits in range(1 if whole and not is_elo else 4):
@@ -176,8 +176,8 @@ class Fitter:
             near = (min(_USUAL_K, key=lambda usual: abs(usual - k)), round(k)) if not digits else (round(k, digits),)
             for one_start, one_k in product(starts, near):
                 if one_k > 0 and not any(one.matching == self.tables for one in found[1:]):
-                    figures = given | {"start": one_start} | ({"k": one_k} if is_elo else {})
-                    found += [self.attempt(preset, figures | rounding) for rounding in roundings]
+                    figures = {**given, "start": one_start, **({"k": one_k} if is_elo else {})}
+                    found += [self.attempt(preset, {**figures, **rounding}) for rounding in roundings]
             if any(map(self.is_close, found)):
                 break
         return min(found, key=lambda one: one.fit)
@@ -189,7 +189,7 @@ class Fitter:
         def errors(values: Array) -> Array:
             bench.tune(start=float(values[0]), k=float(values[1]))
             rows = (table.scores - reading.scores for table, reading in self._readings(plan, bench).items())
-            return np.nan_to_num(np.concatenate([np.zeros(1), *rows]))
+            return np.asarray(np.nan_to_num(np.concatenate([np.zeros(1), *rows])))
 
         values, nudges = np.array([settings.start, settings.k], float), np.diag([20.0, 1.0])[: 1 + with_k]
         for _ in range(12):

@@ -11,14 +11,16 @@ from ladder_audit import text
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import figure, name_of, when
 from ladder_audit.engine.kernel.machine import FOREVER
+from ladder_audit.engine.plan import microseconds
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.investigate.changes import ledger_rows
 from ladder_audit.investigate.clock import turns_of
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable, records
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable
 from ladder_audit.investigate.played import seats_of
 from ladder_audit.investigate.player_explanation import findings_json, findings_section
 from ladder_audit.investigate.sources import doubts_between
 from ladder_audit.log import models
+from ladder_audit.tables import records
 
 _MOVED = pl.Schema({"player": pl.String, "before": pl.Int64, "after": pl.Int64, "played": pl.Boolean})
 _MOST_IDS_SEARCHED = 20_000
@@ -104,7 +106,7 @@ def explain_game(
     game = {
         "ladder": first["ladder"],
         "game_id": first["game_id"],
-        "started_at": first["started_at"] if logged.get("started_at") else None,
+        "started_at": logged.get("started_at"),
         "ended_at": first["at"] if first["ended"] else None,
         "result": first["result"],
         "logged_result": first["logged_result"],
@@ -132,7 +134,7 @@ def explain_game(
         findings = findings.filter(
             pl.col("games").list.contains(game["game_id"]), (pl.col("ladder") == game["ladder"]).fill_null(True)
         )
-    start = int(np.take(history._plan.timeline.at, min(history._plan.timeline.start_step[row], first["step"])))
+    start = min(microseconds(game["started_at"]), first["tick"]) if game["started_at"] else first["tick"]
     cautions = doubts_between(history, number, start, first["tick"] if first["ended"] else FOREVER)
     return GameExplanation(game, " ".join(sentences), players, moved, clock, findings, cautions, history)
 

@@ -13,13 +13,14 @@ from ladder_audit import text
 from ladder_audit.engine import History, doubts, make_plan
 from ladder_audit.engine.comparison import comparison, left_out
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.investigate.display import Result, Section, footing, records
+from ladder_audit.investigate.display import Result, Section, footing
 from ladder_audit.investigate.fitting import Candidate, Fitter
 from ladder_audit.investigate.sources import require_standings
 from ladder_audit.log import Log
 from ladder_audit.log.times import Moment
 from ladder_audit.rules import RuleSet, preset_names
 from ladder_audit.rules.prose import show
+from ladder_audit.tables import records
 
 Fit = Literal["exact", "close", "none"]
 _SHOWN = 10
@@ -31,7 +32,7 @@ class Inference(Result):
     """Made by `infer`."""
 
     fit: Fit
-    """exact: every table is reproduced. close: nearly all are, or all but for a slip in one game. none: nothing fits."""
+    """exact: it gives every table. close: nearly all, or all but for a slip in one game. none: nothing fits."""
     preset: str | None
     """The best fit's preset, or the simplest of several that fit equally. None if nothing fits."""
     settings: dict[str, object]
@@ -136,9 +137,16 @@ def infer(
         cautions.append("if the log starts in the middle of the ladder's life, add the opening order or ratings")
     if fit == "none" and len(ladders) > 1:
         cautions.append("the ladders may have different rules; fit one at a time with --ladder")
-    chosen = (best.preset, _settings(best), best.rules) if fit != "none" else (None, {}, None)
     return Inference(
-        fit, *chosen, tied, _summary(fit, best, fitter.tables, tied), _table(ranked, fitter.tables), cautions, history
+        fit=fit,
+        preset=None if fit == "none" else best.preset,
+        settings={} if fit == "none" else _settings(best),
+        rules=None if fit == "none" else best.rules,
+        tied=tied,
+        summary=_summary(fit, best, fitter.tables, tied),
+        candidates=_table(ranked, fitter.tables),
+        cautions=cautions,
+        history=history,
     )
 
 
@@ -177,7 +185,7 @@ def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str]) -> str:
     said = f"The best fit is {_label(best)}, which gives {score}."
     said += " Run `reconcile` with it to see where the rest part." * (fit == "close")
     if tied:
-        said += f" Several fit equally, and these standings cannot tell it from {text.some(tied, 5)}; the simplest was chosen."
+        said += f" Several fit equally: these tables cannot tell it from {text.some(tied, 5)}. The simplest was chosen."
     return said
 
 

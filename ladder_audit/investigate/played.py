@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.engine import History, frames
-from ladder_audit.engine.arrays import Array, column, enum
+from ladder_audit.engine.arrays import Array, column, enum, numbers
 from ladder_audit.engine.kernel import machine
 from ladder_audit.log import models
 
@@ -34,12 +34,11 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
 
     status, outcome = np.asarray(record.status)[game], plan.outcomes[game]
     ended = (status & machine.ENDED != 0) & (outcome != machine.UNFINISHED)
-    end_step = np.asarray(record.end_step)[game]
-    step = np.where(ended, end_step, steps.start_step[game])
-    start = np.take(steps.at, np.minimum(steps.start_step[game], step), mode="clip")
-    tick = np.take(steps.at, step, mode="clip")
-    rematch_of = by_game(record.rematch_of)
-    logged = planned.games[game]
+    logged, rematch_of = planned.games[game], by_game(record.rematch_of)
+    times = (name for name in ("started_at", "ended_at") if name in logged.columns)
+    start = numbers(logged.select(pl.coalesce(*times, pl.lit(None, models.TIME))).to_series(), np.int64, 0)
+    step = np.where(ended, np.asarray(record.end_step)[game], steps.steps_until(numbers(logged["ladder"]), start))
+    tick = np.where(ended, np.take(steps.at, step, mode="clip"), start)
     rows = rows.with_columns(
         *(
             logged[name].cast(dtype) if name in logged.columns else pl.lit(None, dtype).alias(name)
@@ -55,7 +54,6 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
         earlier=planned.games["game_id"].gather(rematch_of.replace(0, None) - 1),
         step=column(step),
         tick=column(tick),
-        started_at=frames.moments(history, start),
         at=frames.moments(history, tick),
         rung_start=by_seat(record.rung_at_start).replace(0, None).cast(pl.Int64),
         rung_end=by_seat(record.rung_at_end).replace(0, None).cast(pl.Int64),
@@ -76,7 +74,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
 def games_of(history: History, player: int, ladder: int) -> Array:
     planned = history._plan.timeline.fixtures
     games = planned.seats["game"].gather(np.flatnonzero(planned.seat_players == player)).to_numpy()
-    return games[planned.games["ladder"].gather(games).to_physical().to_numpy() == ladder]
+    return np.compress(planned.games["ladder"].gather(games).to_physical().to_numpy() == ladder, games)
 
 
 def _outcome() -> pl.Expr:

@@ -1,7 +1,7 @@
 """Why a player's rung, rating or points changed over a period."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,9 +12,10 @@ from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import figure, when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate import changes
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable, records
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable
 from ladder_audit.investigate.played import games_of, seats_of
 from ladder_audit.investigate.sources import Period, code_of, doubts_between, ladders_of
+from ladder_audit.tables import records
 
 _TOTALS = pl.Schema(
     {"ladder": pl.String, "measure": pl.String, "start": pl.Float64, "end": pl.Float64, "net": pl.Float64}
@@ -48,7 +49,7 @@ class PlayerExplanation(Result):
     games: pl.DataFrame
     """The player's games: ladder, at, game_id, opponents, outcome, rung_start, rung_end, change, note."""
     findings: pl.DataFrame | None
-    """The audit's findings that name the player in this period. None if a history was explained: nothing was checked."""
+    """The audit's findings that name the player in this period. None for a history, since nothing was checked."""
     cautions: list[str]
     """Why the log does not prove these figures."""
     history: History
@@ -90,6 +91,13 @@ def explain_player(
     history: History, findings: pl.DataFrame | None, name: str, period: Period, ladder: str | None
 ) -> PlayerExplanation:
     player, ladders = history.log.player(name), ladders_of(history, history.log.player(name), ladder)
+    # As in `standings`, daily checks run on to a time that is asked for after the log's end.
+    if (
+        period.until
+        and history._plan.rules.any(lambda settings: settings.has_daily_check)
+        and (history._plan.clock_end[ladders] < period.last).any()
+    ):
+        history = History(replace(history._plan, as_of=period.until, restated=True))
     if not ladders:
         raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
     totals, moved, played, sentences, cautions = [], [], [], [], []
@@ -100,6 +108,7 @@ def explain_player(
         played.append(story.games)
         sentences += [f"Ladder {story.ladder}:"] * (len(history.log.ladders) > 1) + list(story.sentences())
         cautions += doubts_between(history, number, period.first, period.last)
+    cautions += history.warnings
     if findings is not None:
         findings = findings.filter(
             pl.col("players").list.contains(player),
@@ -107,9 +116,16 @@ def explain_player(
             pl.col("at").to_physical().is_between(period.first, period.last).fill_null(True),
         )
     return PlayerExplanation(
-        *(player, period.since, period.until or history.until, " ".join(sentences)),
-        *(pl.DataFrame(totals, _TOTALS, orient="row"), pl.concat(moved), pl.concat(played), findings),
-        *(list(dict.fromkeys(cautions)), history),
+        player=player,
+        since=period.since,
+        until=period.until or history.until,
+        summary=" ".join(sentences),
+        totals=pl.DataFrame(totals, _TOTALS, orient="row"),
+        changes=pl.concat(moved),
+        games=pl.concat(played),
+        findings=findings,
+        cautions=list(dict.fromkeys(cautions)),
+        history=history,
     )
 
 
@@ -198,10 +214,11 @@ class _Story:
         if end is None:
             last = self.changes.row(-1, named=True)
             return f"{span}, {player} {began} and was last on rung {held[-1]}: {last['why']}{self._on(last['at'])}."
-        return f"{span}, {player} {began} and ended on rung {held[-1]} ({_rungs(self.net) if self.net else 'no net change'})."
+        net = _rungs(self.net) if self.net else "no net change"
+        return f"{span}, {player} {began} and ended on rung {held[-1]} ({net})."
 
     def _record(self) -> str:
-        wins, losses, draws = ((self.games["outcome"] == outcome).sum() for outcome in _GAMES)
+        wins, losses, draws = (int((self.games["outcome"] == outcome).sum()) for outcome in _GAMES)
         if not wins + losses + draws:
             return f"{self.player} finished no games in that time."
         return f"{self.player} won {text.count(wins, 'game')}, lost {losses} and drew {draws}."
@@ -246,7 +263,10 @@ class _Story:
             .tail(1)
             .rows()
         ):
-            yield f"While game {game} was being played they slipped from rung {start} to {end}, and a result moves players from where they stand when it ends."
+            yield (
+                f"While game {game} was being played they slipped from rung {start} to {end}, "
+                "and a result moves players from where they stand when it ends."
+            )
 
     def _first_place(self) -> Iterator[str]:
         lost = self.changes.filter(pl.col("before") == 1).join(

@@ -11,10 +11,11 @@ from ladder_audit import text
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import when
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable, records
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable
 from ladder_audit.investigate.obstacles import Situation
 from ladder_audit.investigate.sources import Source, doubts_between, history_of, ladders_of, moment_in
 from ladder_audit.log.times import Moment
+from ladder_audit.tables import records
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,9 +93,9 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
         cautions += [*situation.unknowns(), *doubts_between(history, number, situation.tick + 1, situation.tick)]
     if not opponents:
         raise LadderError(f"{player} has not been on any ladder. Name one with --ladder.")
+    summary, distinct = " ".join(sentences), list(dict.fromkeys(cautions))
     return Challenges(
-        *(player, moment or history.until, " ".join(sentences)),
-        *(pl.concat(opponents), pl.concat(reasons), list(dict.fromkeys(cautions)), history),
+        player, moment or history.until, summary, pl.concat(opponents), pl.concat(reasons), distinct, history
     )
 
 

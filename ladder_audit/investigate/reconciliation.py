@@ -20,8 +20,14 @@ from ladder_audit.rules import Rules
 _NAMES = pl.List(pl.String)
 _CAUSES = pl.Schema(
     {
-        **{"parting": pl.Int64(), "ladder": pl.String(), "at": TIME, "kind": pl.String()},
-        **{"games": _NAMES, "players": _NAMES, "message": pl.String(), "doubt": pl.String()},
+        "parting": pl.Int64(),
+        "ladder": pl.String(),
+        "at": TIME,
+        "kind": pl.String(),
+        "games": _NAMES,
+        "players": _NAMES,
+        "message": pl.String(),
+        "doubt": pl.String(),
     }
 )
 _MOST_SHOWN = 20

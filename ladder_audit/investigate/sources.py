@@ -36,7 +36,7 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
 
 def code_of(history: History, player: str) -> int:
     """A player's number in the kernel's arrays."""
-    return int(pl.Series([player], dtype=history.log._roster.dtype).to_physical()[0])
+    return int((history.log._roster.dtype.categories == player).arg_true()[0])
 
 
 def require_standings(log: Log) -> None:

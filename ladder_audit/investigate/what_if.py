@@ -1,7 +1,7 @@
 """`compare`: one log under several rule sets or readings, or with games or accounts voided."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,12 +11,13 @@ from ladder_audit import text
 from ladder_audit.checks import audit
 from ladder_audit.engine import History
 from ladder_audit.errors import LadderError, LadderWarning
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable, records
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable
 from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
 from ladder_audit.log import Log
 from ladder_audit.log.times import Moment
 from ladder_audit.rules import Rules, RuleSet, rule_set
 from ladder_audit.rules.prose import show
+from ladder_audit.tables import records
 
 _WHO = ["ladder", "player"]
 _SHOWN = 5
@@ -27,7 +28,7 @@ class Comparison(Result):
     """Made by `compare`. Every other scenario is measured against the first, the baseline."""
 
     scenarios: pl.DataFrame
-    """One row each: scenario, kind (baseline, rules, reading or voided), gainers, losers, findings, findings_changed."""
+    """scenario, kind (baseline, rules, reading or voided), gainers, losers, findings, findings_changed."""
     standings: pl.DataFrame
     """One row per scenario and player: scenario, ladder, player, rank, baseline_rank, gain, score, baseline_score.
 
@@ -44,7 +45,8 @@ class Comparison(Result):
     def summary(self) -> str:
         baseline, *others = self.scenarios.iter_rows(named=True)
         differing = sum(bool(one["gainers"] or one["losers"] or one["findings_changed"]) for one in others)
-        said = f"Against {baseline['scenario']}, ranks or findings differ in {differing} of {text.count(len(others), 'other scenario')}."
+        tried = text.count(len(others), "other scenario")
+        said = f"Against {baseline['scenario']}, ranks or findings differ in {differing} of {tried}."
         if "reading" not in self.scenarios["kind"]:
             return said
         resting = self.findings.filter(pl.col("kind") == "reading", pl.col("effect") != "new")["id"].n_unique()
@@ -108,7 +110,7 @@ def compare(
         as_of, restated, complete, from_table: As for `replay`.
         ladder: Only this ladder.
     """
-    listed = [one for given in rules for one in (given if isinstance(given, list | tuple) else [given])]
+    listed: list[Any] = [one for given in rules for one in (given if isinstance(given, list | tuple) else [given])]
     if not listed:
         raise LadderError("give at least one rule set to compare, such as compare(log, 'leapfrog', 'swap').")
     base, *others = map(rule_set, listed)
@@ -147,8 +149,7 @@ def compare(
 
 
 def _name(rules: RuleSet) -> str:
-    changes: Mapping[str, object] = rules._overrides
-    return " ".join([rules.name, *(f"{name}={show(value)}" for name, value in changes.items())])
+    return " ".join([rules.name, *(f"{name}={show(value)}" for name, value in rules._overrides.items())])
 
 
 class _Outcome:
@@ -196,8 +197,8 @@ def _changed_findings(base: _Outcome, outcome: _Outcome) -> pl.DataFrame:
     before = base.findings.filter(~pl.col("check").is_in(outcome.ignored))
     before = before.select("id", "check", baseline_severity="severity", baseline_message="message")
     both = before.join(outcome.findings, on=["id", "check"], how="full", coalesce=True)
-    effect = pl.when(pl.col("severity").is_null()).then(pl.lit("gone"))
-    effect = effect.when(pl.col("baseline_severity").is_null()).then(pl.lit("new")).otherwise(pl.lit("changed"))
+    gone = pl.when(pl.col("severity").is_null()).then(pl.lit("gone"))
+    effect = gone.when(pl.col("baseline_severity").is_null()).then(pl.lit("new")).otherwise(pl.lit("changed"))
     return (
         both.filter(pl.col("severity").ne_missing(pl.col("baseline_severity")))
         .with_columns(

@@ -101,3 +101,10 @@ def test_the_lone_time_of_an_open_game_is_not_known_to_be_its_start():
     log = build(games, drop=["started_at"], vacations=[{"player": "b", "started_at": 1, "ended_at": 9}])
     assert flagged("challenged-on-vacation", log, "itsyourturn") == ["lead g2", "lead g3"]
     assert status("challenge-cap", log, "itsyourturn") == "not_checked"
+
+
+def test_a_table_published_before_a_correction_does_not_settle_the_rungs_after_it():
+    tables = {"corrections": [{"game_id": "g1", "result": "0-1", "at": 3}], "standings": published(1, "142356")}
+    assert flagged(RANGE, build([game("4", "2", 0), game("2", "6", 4, 5, DRAW)], numbered(6), **tables), NEAR) == [
+        "lead g2"
+    ]

@@ -114,3 +114,23 @@ def test_mistakes_get_a_remedy():
     ):
         with pytest.raises(la.LadderError, match=remedy):
             call()
+
+
+def test_only_those_who_share_first_place_draw_a_free_for_all():
+    seats = [
+        {"game_id": "g1", "player": player, "place": place} for player, place in zip("abc", (3, 1, 1), strict=True)
+    ]
+    table = la.replay(build([{"ended_at": 0}], seats=seats), "leapfrog").standings()
+    assert table.select("player", "wins", "losses", "draws").rows() == [("a", 0, 1, 0), ("b", 0, 0, 1), ("c", 0, 0, 1)]
+
+
+def test_ratings_resume_from_a_published_table():
+    table = [
+        {"at": 1, "player": player, "rating": rating} for player, rating in (("a", 1516), ("b", 1700), ("c", 1700))
+    ]
+    history = la.replay(build([game("a", "b", 0), game("c", "b", 2)], standings=table), "elo", from_table=moment(1))
+    assert [dict(history.standings(moment(at)).select("player", "rating").rows()) for at in (0, 1, 2)] == [
+        {"a": 1516, "b": 1484},
+        {"a": 1516, "b": 1700, "c": 1700},
+        {"a": 1516, "b": 1684, "c": 1716},
+    ]

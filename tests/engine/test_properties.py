@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ladder_audit as la
-from ladder_audit.engine import arrays, runner
+from ladder_audit.engine import arrays, records, runner
 from ladder_audit.engine.kernel import rungs
 from tests.builders import build, event, game, moment
 from tests.engine.model import Game, Model
@@ -203,6 +203,7 @@ def test_compiled_and_plain_paths_are_equal_whatever_the_checkpoints(rules, monk
     plain = everything(log, rules)
     monkeypatch.setattr(arrays, "COMPILE_ABOVE", -1)
     monkeypatch.setattr(runner, "CHUNK", 100)
+    monkeypatch.setattr(records, "BLOCK", 300)
     for ours, theirs in zip(plain, everything(log, rules), strict=True):
         assert ours.equals(theirs)
     assert plain[0].height > 150

@@ -99,7 +99,7 @@ def assert_nothing_ran(page):
     assert page.locator("img, i").count() == 0
 
 
-@pytest.mark.parametrize(("player", "charts"), [(None, 6), (HOSTILE[0], 5)])
+@pytest.mark.parametrize(("player", "charts"), [(None, 7), (HOSTILE[0], 6)])
 def test_hostile_names_stay_text_in_a_report(visit, tmp_path, player, charts):
     page = visit(la.report(hostile_audit(), tmp_path / "report.html", player=player), charts)
     names = page.locator("#standings td:nth-child(2)").all_text_contents()

@@ -1,6 +1,7 @@
 """The charts other than trajectories, each against what the replay or the audit says."""
 
 from collections import Counter
+from datetime import date, timedelta
 from itertools import accumulate
 
 import polars as pl
@@ -125,3 +126,31 @@ def test_an_innocent_pair_is_called_no_lead():
     chart = la.charts.evidence(small_audit(), ["ada", "bo"])
     assert rows(chart, "bar")[-1]["sentence"] == "not a lead"
     assert "no logins" in subtitle(chart)
+
+
+def with_tables(*tables):
+    listed = [(at, rank, player) for at, order in tables for rank, player in enumerate(order.split(), 1)]
+    return la.replay(la.load(small_log(standings=frame("at rank player", *listed))), "leapfrog")
+
+
+def test_published_marks_leave_the_replayed_line_where_a_table_differs():
+    chart = la.charts.published(with_tables(("2024-01-04", "cy ada bo"), ("2024-04-01", "ada bo cy")))
+    assert picked(rows(chart, "point"), "player", "published", "replayed", "differs") == [
+        *(("bo", 3, 3, False), ("cy", 1, 1, False), ("bo", 2, 3, True), ("cy", 3, 2, True))
+    ]
+    assert picked(rows(chart, "line"), "player", "value") == [("bo", 3), ("bo", 3), ("cy", 1), ("cy", 2)]
+    assert "1 of 2 tables match" in subtitle(chart)
+
+
+def test_a_differing_table_shows_even_if_the_chosen_player_agrees():
+    chart = la.charts.published(with_tables(("2024-01-04", "cy ada bo"), ("2024-04-01", "ada bo cy")), "ada")
+    assert not any(row["differs"] for row in rows(chart, "point"))
+    assert picked(rows(chart, "rule", 1), "state", "differing") == [("table matches", 0), ("table differs", 2)]
+
+
+def test_among_many_tables_the_chart_closes_in_on_the_first_difference():
+    days = [date(2024, 2, 1) + timedelta(day) for day in range(70)]
+    history = with_tables(*((str(day), "ada bo cy" if day >= days[40] else "ada cy bo") for day in days))
+    strip = rows(la.charts.published(history), "rule", 1)
+    assert sorted(moment(row["x"]).date() for row in strip) == days[30:51]
+    assert len(rows(la.charts.published(history, since="2024-01-01"), "rule", 1)) == 70

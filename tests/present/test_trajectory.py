@@ -100,6 +100,20 @@ def test_a_log_with_no_times_is_drawn_in_file_order():
     assert picked(line, "x", "value") == [(1, 2), (2, 1), (2, 1)]
 
 
+def test_a_log_of_one_day_still_has_an_axis():
+    history = la.replay(la.load(frame("date winner loser", ("2024-01-01", "ada", "bo"))), "leapfrog")
+    ((line, encoding),) = layers(la.charts.trajectory(history), "line")
+    first, last = encoding["x"]["scale"]["domain"]
+    assert first < line[0]["x"] < last
+
+
+def test_a_large_ladder_gets_a_log_scale_so_that_the_top_can_be_read():
+    players = frame("player rank", *((f"p{rank}", rank) for rank in range(1, 901)))
+    history = la.replay(la.load({"games": frame("winner loser", ("p900", "p1")), "players": players}), "leapfrog")
+    assert layers(la.charts.trajectory(history, "p900"), "line")[0][1]["y"]["scale"]["type"] == "log"
+    assert layers(la.charts.trajectory(history, "p800"), "line")[0][1]["y"]["scale"]["domain"] == [800, 801]
+
+
 def test_a_long_history_is_reduced_and_keeps_its_extremes():
     random, count = np.random.default_rng(1), 9_000
     winner = random.integers(4, size=count)

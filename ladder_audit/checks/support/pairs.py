@@ -15,7 +15,7 @@ from ladder_audit.engine.timeline import NO_STEP
 
 @once
 def _gaps(history: History) -> tuple[Array, Array, Array]:
-    """Each meeting's group (one pair on one ladder); those that are not its first; their time since the others ended."""
+    """Each meeting's group (a pair on a ladder); those that are not its first; their time since the rest ended."""
     steps = history._plan.timeline
     order = numbers(steps.meetings["by_pair"])
     games, is_first = numbers(steps.meetings["game"])[order], numbers(steps.meetings["before"])[order] < 0

@@ -1,4 +1,4 @@
-"""The replay against published standings. `reconcile` and the `standings-mismatch` check both report what this finds."""
+"""The replay against published standings. `reconcile` and the `standings-mismatch` check report the result."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -97,10 +97,13 @@ class Stretch:
         rest = places[_REACH:]
         upsets = [place for place in rest if not self.on_rungs or self._was_upset(int(self.games[place]))]
         others = [place for place in rest if self.on_rungs and not self._was_upset(int(self.games[place]))]
-        for kinds in (("not_applied", "counted"), ("reversed",), ("applied_twice", "wrong_result")):
-            yield from (one for place in upsets for one in self._faults(place) if one.kind in kinds)
-        for kinds in (("reversed", "counted"), ("not_applied", "applied_twice", "wrong_result")):
-            yield from (one for place in others for one in self._faults(place) if one.kind in kinds)
+        for among, kinds in (
+            (upsets, {"not_applied", "counted"}),
+            (upsets + others, {"reversed"}),
+            (others, {"not_applied", "counted"}),
+            (upsets + others, {"applied_twice", "wrong_result"}),
+        ):
+            yield from (one for place in among for one in self._faults(place) if one.kind in kinds)
 
     def _was_upset(self, game: int) -> bool:
         seat = self.plan.timeline.fixtures.seats_from[game]

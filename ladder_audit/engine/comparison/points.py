@@ -126,7 +126,7 @@ def _find_causes(history: History, parting: Parting, excess: Array, since: Array
 
 
 def _trials(history: History, table: Table, since: Array, odd: Array) -> Iterator[tuple[Cause, dict[int, float]]]:
-    """Each fault in a game of the `odd` players since they were last listed, with what it does to each player's points."""
+    """Each fault in a game of the `odd` players since they were last listed, with its effect on points."""
     settings = history._plan.rules.each[table.ladder]
     worth = {1.0: settings.win_points, 0.5: settings.draw_points, 0.0: 0.0}
     player = pl.col("player").to_physical()

@@ -70,7 +70,7 @@ def tables_of(plan: Plan) -> dict[int, list[Table]]:
 def by_rung(table: Table, rungs: Array, size: int) -> Reading:
     differs = (table.ranks > 0) & (table.ranks != rungs)
     gaps = differs * np.maximum(np.abs(table.ranks - np.where(rungs > 0, rungs, size + 1)), 1)
-    return Reading(rungs, table.scores, differs, gaps, size - np.count_nonzero(rungs))
+    return Reading(rungs, table.scores, differs, gaps, size - int(np.count_nonzero(rungs)))
 
 
 def by_score(table: Table, scores: Array, on_ladder: Array, everyone: Array, tolerance: float) -> Reading:
@@ -81,7 +81,7 @@ def by_score(table: Table, scores: Array, on_ladder: Array, everyone: Array, tol
     blank = np.isnan(table.scores)
     differs = np.where(blank, misplaced | ((table.ranks > 0) & ~on_ladder), gaps >= tolerance)
     gaps = differs * np.where(blank, np.maximum(np.abs(table.ranks - ranks), 1), gaps)
-    return Reading(ranks, scores, differs, gaps, len(everyone) - np.count_nonzero(on_ladder))
+    return Reading(ranks, scores, differs, gaps, len(everyone) - int(on_ladder.sum()))
 
 
 def placed(table: Table, scores: Array, everyone: Array) -> tuple[Array, Array]:

@@ -114,7 +114,9 @@ class Walk:
             now.matches and not now.omitted and (self.settings.ranked_by == "rung" or not np.isnan(table.scores).any())
         )
         if whole or parted:
-            self.recent, self.kept = [], []
+            # A lost defense can cause a demotion after the next table, however whole that was.
+            keep = self.settings.has_daily_check and not parted
+            self.recent, self.kept = self.recent[-1:] * keep, []
         if whole:
             self.sure_from = table.step
             self.vouched |= self.proof.is_whole(table)
@@ -190,7 +192,8 @@ class Walk:
     def _fits(self, search: Search, stretches: Sequence[Stretch], known: bool) -> list[Fit]:
         last, longer = stretches
         fits = search.among(self.unheeded) + search.in_games(last)
-        if not search.settled(fits) and longer.first < last.first:  # a fault lower down can take a while to show
+        simple = (fit for fit in fits if fit.hypotheses[0].kind in ("not_applied", "reversed"))
+        if longer.first < last.first and not search.settled(simple):  # a fault lower down can take a while to show
             fits += search.in_games(longer)
         fits += search.among(last.admin_moves(last.reading))
         if known and not search.settled(fits):

@@ -1,7 +1,17 @@
 """Reading the past back from the ledger."""
 
-from ladder_audit.engine.kernel.machine import Ints, Ledger, Rungs
+from typing import NamedTuple
+
+from ladder_audit.engine.kernel.machine import ANSWER, COUNTS, DRAWN, END, PLAY, Ints, Ledger, Record, Rungs, Script
 from ladder_audit.engine.kernel.rungs import clear, move, player_at, rank_of
+
+
+class Tally(NamedTuple):
+    row_of: Ints  # by player
+    ladder: Ints
+    player: Ints
+    results: Ints  # wins, losses and draws
+    last_seat: Ints
 
 
 def orders(
@@ -47,3 +57,33 @@ def follow(ledger: Ledger, player: int, first: int, stop: int, rows: Ints, rungs
             rows[changes], rungs[changes] = row, new
             rung, changes = new, changes + 1
     return changes
+
+
+def tally(script: Script, record: Record, behind: Ints, first: Ints, stop: Ints, sheet: Tally) -> int:
+    """For each ladder, a row for every player with a counted result in steps `first` to `stop`. Returns how many.
+
+    `behind` marks the seats that lose a free-for-all whose first place is shared. It may be empty.
+    """
+    rows = 0
+    for ladder in range(len(first)):
+        own_rows = rows
+        for step in range(first[ladder], stop[ladder]):
+            kind, game = script.step_kind[step], script.step_row[step]
+            if kind == ANSWER:
+                game = script.forfeit_game[game]
+            elif kind != END and kind != PLAY:
+                continue
+            outcome = script.outcome[game]
+            if record.end_step[game] != step or not record.status[game] & COUNTS or outcome > DRAWN:
+                continue
+            for seat in range(script.seats_from[game], script.seats_from[game + 1]):
+                player = script.seat_player[seat]
+                row = sheet.row_of[player]
+                if row < own_rows:
+                    row = sheet.row_of[player] = rows
+                    sheet.ladder[row], sheet.player[row] = ladder, player
+                    rows += 1
+                drew = outcome == DRAWN and not (len(behind) and behind[seat])
+                sheet.results[3 * row + (2 if drew else outcome == DRAWN or script.seat_team[seat] != outcome)] += 1
+                sheet.last_seat[row] = seat
+    return rows

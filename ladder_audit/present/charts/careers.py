@@ -10,7 +10,8 @@ from ladder_audit.log.times import Moment
 from ladder_audit.present.charts import paths, theme
 from ladder_audit.present.charts.scene import Players, Scene, Source, zoomable
 
-_MOST_MARKS, _MOST_FLAGS, _MOST_VACATIONS = 400, 150, 300
+_MOST_MARKS, _MOST_FLAGS, _MOST_VACATIONS = 250, 150, 300
+_LINEAR_RUNGS = 500
 # A flag's pole stands on the point. The lead's flag is hollow, so that the two differ without color.
 _POLE = "M-.09,0V-3H.09V0Z"
 _SHAPES = {
@@ -70,15 +71,19 @@ def label_of(scene: Scene, measure: str) -> str:
     return "Rank" if scene.settings.ranked_by == "points" else measure.capitalize()
 
 
-def level_axis(label: str, values: pl.Series) -> alt.Y:
+def level_axis(label: str, values: pl.Series, padding: int = 24) -> alt.Y:
     """Better is always up. The padding leaves room for a flag on the top rung."""
     known = values.drop_nulls().sort()
-    if label == "Rating":
-        scale = alt.Scale(domain=[known[0] - 1, known[-1] + 1], nice=False, padding=24)
+    if label in ("Rating", "Points"):
+        scale = alt.Scale(domain=[known[0] - 0.5, known[-1] + 0.5], nice=False, padding=padding)
         return alt.Y("value:Q", title=label, scale=scale, axis=theme.axis(format="d", tickMinStep=1))
     # Start from the top, unless that would flatten lines which are all far below it.
-    best, worst = 1 if known[0] <= max(10, known[-1] // 3) else int(known[0]), int(known[-1])
-    scale = alt.Scale(domain=[best, max(worst, best + 1)], reverse=True, nice=False, zero=False, padding=24)
+    best, worst = 1 if known[0] <= max(10, min(known[-1] // 3, 100)) else int(known[0]), int(known[-1])
+    if best == 1 and worst > _LINEAR_RUNGS:  # on a large ladder, the places near the top would be one line
+        scale = alt.Scale(type="log", domain=[1, worst], reverse=True, nice=False, padding=padding)
+        ticks = [rung for power in range(10) for rung in (10**power, 3 * 10**power) if rung <= worst]
+        return alt.Y("value:Q", title=f"{label} (log scale)", scale=scale, axis=theme.axis(format="d", values=ticks))
+    scale = alt.Scale(domain=[best, max(worst, best + 1)], reverse=True, nice=False, zero=False, padding=padding)
     return alt.Y("value:Q", title=label, scale=scale, axis=theme.axis(format="d", values=theme.rung_ticks(best, worst)))
 
 
@@ -105,7 +110,7 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
     shape = _shape({*results["mark"], *flags["mark"], *["vacation"] * (not away.is_empty())})
     where = ["player:N", "when:N", alt.Tooltip("value:Q", title=label.lower(), format=".0f")]
     line = theme.layer(scene.placed(paths.line(whole)))
-    layers = [_vacations(scene, away).encode(x, y, color)] if away.height else []
+    layers = [_vacations(scene, away).encode(scene.x(spans=True), y, color)] if away.height else []
     layers += [
         zoomable(
             line.mark_line(
@@ -117,7 +122,7 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
         ),
         line.mark_circle(size=90, opacity=0).encode(x, y, tooltip=[*where, "why:N"]),  # to hover over
     ]
-    if results.height:
+    if results.height or away.height:  # this layer also carries the legend for vacations
         size = 110 if results.height <= 100 else 60
         marks = theme.layer(scene.placed(results)).mark_point(
             filled=True, opacity=1, size=size, stroke="white", strokeWidth=0.6

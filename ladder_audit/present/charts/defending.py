@@ -69,7 +69,7 @@ def defenses(
     states = alt.Color(
         "state:N", scale=alt.Scale(domain=list(_STATES), range=list(_STATES.values())), legend=theme.legend()
     )
-    base = theme.layer(rows).encode(scene.x())
+    base = theme.layer(rows).encode(scene.x(spans=True))
     tooltip = [alt.Tooltip("when:N", title="midnight"), "rung:Q", "defenses:Q", "quota:N", "state:N"]
     dashes = alt.StrokeDash("line:N", scale=alt.Scale(range=[[1, 0]]), legend=theme.legend(symbolStrokeColor=theme.INK))
     return theme.finished(

@@ -35,7 +35,8 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         found, heading = found.filter(pl.col("players").list.contains(player)), f"Findings that name {player}"
     if (ladder := ladder_of(audit, ladder)) is not None:
         ladder = history.log.ladders[history._ladders(ladder)[0]]
-        found, heading = found.filter((pl.col("ladder") == ladder).fill_null(True)), f"{heading} on {ladder}"
+        found = found.filter((pl.col("ladder") == ladder).fill_null(True))
+        heading += f" on {ladder}" * (len(history.log.ladders) > 1)
     unchecked, undated = (audit.coverage["status"] != "checked").sum(), found["at"].null_count()
     notes = [
         f"{unchecked} of {text.count(audit.coverage.height, 'check')} did not run in full." if unchecked else None,
@@ -60,12 +61,13 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     counts = counts.with_columns(total=pl.col("findings").sum().over("severity", "check"))
     start, end = pl.col("start").dt.epoch("ms"), pl.col("start").dt.offset_by(every).dt.epoch("ms")
     domain = pl.DataFrame({"start": extent.dt.truncate(every)}).select(first=start.min(), last=end.max()).row(0)
+    total = pl.col("total").replace_strict({n: f"{n:,}" for n in counts["total"].unique()}, return_dtype=pl.String)
     plural = pl.when(pl.col("total") == 1).then(pl.lit("")).when(pl.col("severity") == "breach").then(pl.lit("es"))
     counts = counts.sort("severity", "total", "check", "start", descending=[False, True, False, False]).select(
         "severity",
         "check",
         "findings",
-        row=pl.format("{}: {} {}{}", "check", "total", "severity", plural.otherwise(pl.lit("s"))),
+        row=pl.format("{}: {} {}{}", "check", total, "severity", plural.otherwise(pl.lit("s"))),
         x=(start + end) // 2,
         period=pl.format(f"{period} from {{}}", pl.col("start").dt.date()),
     )
@@ -82,7 +84,7 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         theme.layer(counts)
         .mark_circle(opacity=0.85)
         .encode(
-            time_axis(domain, 8),
+            time_axis(list(domain), 8),
             alt.Y(
                 "row:N",
                 title=None,

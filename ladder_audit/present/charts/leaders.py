@@ -36,9 +36,9 @@ def bump(
     scene = Scene.of(source, None, ladder, since, until)
     ticks = _snapshots(scene)
     tables = [
-        scene.standings(read_at)
-        .head(top)
-        .select("player", "rank", place=pl.int_range(1, pl.len() + 1), tick=pl.lit(tick, pl.Int64), snapshot=number)
+        scene.top(read_at, top).select(
+            "player", "rank", place=pl.int_range(1, pl.len() + 1), tick=pl.lit(tick, pl.Int64), snapshot=number
+        )
         for number, (tick, read_at) in enumerate(ticks)
     ]
     rows = pl.concat(tables)

@@ -1,8 +1,7 @@
 """What a chart over time is about: one ladder, and a period of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
 from typing import Self
 
 import altair as alt
@@ -12,6 +11,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.checks import Audit
 from ladder_audit.engine import History, frames
+from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import cut_off
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.scope import memberships
@@ -26,6 +26,7 @@ from ladder_audit.rules import Settings
 Source = History | Audit
 Players = str | Sequence[str] | None
 DEFAULT_PLAYERS = 5
+_HALF_A_DAY = 43_200_000  # milliseconds
 _TICK_FORMATS = {"year": "%b %Y", "quarter": "%b %Y", "month": "%b %Y", "week": "%-d %b", "date": "%-d %b"}
 
 
@@ -75,13 +76,21 @@ class Scene:
             raise NothingToDrawError(
                 f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn."
             )
+        return cls(history, number, names, first, last).narrowed(since, until)
+
+    def narrowed(self, since: Moment | None, until: Moment | None) -> Self:
+        log, rules, first, last = self.history.log, self.history.rules, self.first, self.last
         if since is not None:
-            first = max(first, microseconds(cut_off(history.log, history.rules, since, end_of_day=False)))
+            first = max(first, microseconds(cut_off(log, rules, since, end_of_day=False)))
         if until is not None:
-            last = min(last, microseconds(cut_off(history.log, history.rules, until)))
+            last = min(last, microseconds(cut_off(log, rules, until)))
         if first > last:
             raise LadderError("the log has nothing in that period. Give an earlier since, or a later until.")
-        return cls(history, number, names, first, last)
+        return replace(self, first=first, last=last)
+
+    def covering(self, ticks: pl.Series) -> Self:
+        ticks = ticks.sort()
+        return replace(self, first=min(self.first, ticks[0]), last=max(self.last, ticks[-1]))
 
     @property
     def ladder(self) -> str:
@@ -107,12 +116,19 @@ class Scene:
     def in_period(self) -> pl.Expr:
         return pl.col("tick").is_between(self.first, self.last)
 
-    def standings(self, tick: int) -> pl.DataFrame:
-        return standings(self.history, np.array([self.number]), tick)
+    def top(self, tick: int, places: int) -> pl.DataFrame:
+        """The best `player`s at a moment, with their `rank`."""
+        ladders = np.array([self.number])
+        if self.settings.ranked_by != "rung":
+            return standings(self.history, ladders, tick).head(places).select("player", "rank")
+        # The ledger has the order, without the cost of everyone's record.
+        order, _ = self.history._run.ledger.orders(ladders, tick)
+        players = enum(order[:places], self.history.log._roster.dtype).cast(pl.String)
+        return pl.DataFrame({"player": players}).with_columns(rank=pl.int_range(1, pl.len() + 1))
 
     def leaders(self) -> list[str]:
         """The top few at the end; or, if the ladder had emptied by then, those who moved most."""
-        top = self.standings(self.last)["player"]
+        top = self.top(self.last, DEFAULT_PLAYERS)["player"]
         if top.is_empty():
             movers = frames.moves(self.history).filter(self.on_ladder).group_by("player", maintain_order=True).len()
             top = movers.sort("len", descending=True, maintain_order=True)["player"]
@@ -130,10 +146,14 @@ class Scene:
         """The ladder's wall clock passed off as UTC, so that the viewer's own zone cannot shift it."""
         return self.wall_clock(tick).dt.epoch("ms") if self.timed else pl.col(tick)
 
-    def x(self, padding: int = 14) -> alt.X:
+    def x(self, padding: int = 14, *, spans: bool = False) -> alt.X:
+        """Marks with `spans` must leave the domain to other layers: Vega-Lite misreads it beside an `x2`."""
         domain = self.placed(pl.DataFrame({"tick": [self.first, self.last]}))["x"].to_list()
+        if self.first == self.last:  # an axis with no length cannot be drawn
+            half = _HALF_A_DAY if self.timed else 1
+            domain = [domain[0] - half, domain[1] + half]
         if self.timed:
-            return time_axis(domain, padding)
+            return time_axis(None if spans else domain, padding)
         return alt.X(
             "x:Q",
             title="Games and events in file order (the log has no times)",
@@ -150,22 +170,14 @@ class Scene:
         return theme.title(heading + where, self.history, period, *notes)
 
 
-def time_axis(domain: Sequence[int], padding: int) -> alt.X:
+def time_axis(domain: list[int] | None, padding: int) -> alt.X:
     formats = _TICK_FORMATS | dict.fromkeys(("hours", "minutes"), "%H:%M")
-    scale = alt.Scale(type="utc", domain=list(map(_date_time, domain)), padding=padding)
+    scale = alt.Scale(type="utc", domain=domain or alt.Undefined, padding=padding)
     return alt.X(
         "x:T",
         title=None,
         scale=scale,
         axis=theme.axis(format=formats, tickCount=8, labelFlush=False, labelSeparation=10),
-    )
-
-
-def _date_time(milliseconds: int) -> alt.DateTime:
-    """Vega-Lite misreads a domain of plain numbers where a mark also has an `x2`."""
-    parts = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)).timetuple()
-    return alt.DateTime(
-        utc=True, **dict(zip(("year", "month", "date", "hours", "minutes", "seconds"), parts, strict=False))
     )
 
 

@@ -35,6 +35,8 @@ def _of_ladder(audit: Audit, player: str | None, ladder: str) -> Iterator[Callab
         yield partial(charts.vacation_days, audit, player, ladder=ladder)
     if settings.defenses:
         yield partial(charts.defenses, audit, player, ladder=ladder)
+    if history.log.has("standings"):
+        yield partial(charts.published, audit, player, ladder=ladder)
     leads = audit.findings.filter(pl.col("check").is_in(["multi-account", "win-feeding"]), pl.col("ladder") == ladder)
     for check, pair in leads.select("check", "players").head(_MOST_PAIRS).rows():
         yield partial(charts.evidence, audit, pair, ladder=ladder, check=check)

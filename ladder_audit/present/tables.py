@@ -1,1 +1,0 @@
-from ladder_audit.tables import *  # noqa: F403
