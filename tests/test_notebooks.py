@@ -10,25 +10,38 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+pytestmark = pytest.mark.xdist_group("notebooks")
+
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 VEGA = "application/vnd.vega.v5+json"  # what JupyterLab can draw with no network
 
 
-def executed(path, folder, **parameters):
-    notebook = nbformat.read(path, as_version=4)
-    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
-    first.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    """One for all, since importing the libraries takes longer than a notebook does."""
     # A kernel named python3 may belong to some other environment.
-    spec = folder / "kernels" / "here"
-    spec.mkdir(parents=True)
+    spec = tmp_path_factory.mktemp("kernels") / "here"
+    spec.mkdir()
     argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     (spec / "kernel.json").write_text(json.dumps({"argv": argv, "display_name": "here", "language": "python"}))
-    kernel = AsyncKernelManager(
+    manager = AsyncKernelManager(
         kernel_name="here", kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(spec.parent)])
     )
-    client = NotebookClient(notebook, km=kernel, timeout=300, resources={"metadata": {"path": str(folder)}})
-    client.execute(cleanup_kc=True)
+    client = NotebookClient(nbformat.v4.new_notebook(), km=manager, timeout=300)
+    client.reset_execution_trackers()
+    with client.setup_kernel(cleanup_kc=True, cwd=str(spec)):
+        yield client
+
+
+def executed(kernel, path, folder, **parameters):
+    """Run in an empty folder, with no names left from another notebook."""
+    notebook = kernel.nb = nbformat.read(path, as_version=4)
+    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    first.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"%reset -f\n__import__('os').chdir({str(folder)!r})"))
+    for place, cell in enumerate(notebook.cells):
+        kernel.execute_cell(cell, place)
     return [output for cell in notebook.cells for output in cell.get("outputs", ())]
 
 
@@ -47,8 +60,8 @@ def test_a_notebook_is_saved_clean_and_opens_with_the_log_to_use(path):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_draws_offline(path, tmp_path):
-    outputs = executed(path, tmp_path)
+def test_a_notebook_runs_and_draws_offline(kernel, path, tmp_path):
+    outputs = executed(kernel, path, tmp_path)
     # Altair reports a chart that it cannot draw as a traceback, without failing the cell.
     assert [output for output in outputs if output.output_type == "error"] == []
     warned = [output.text for output in outputs if output.get("name") == "stderr"]
@@ -58,9 +71,9 @@ def test_a_notebook_runs_and_draws_offline(path, tmp_path):
     assert all(chart[VEGA]["marks"] and "image/png" in chart and "text/html" not in chart for chart in charts)
 
 
-def test_the_first_notebook_runs_on_a_users_own_log(tmp_path):
+def test_the_first_notebook_runs_on_a_users_own_log(kernel, tmp_path):
     (tmp_path / "mine.csv").write_text("winner,loser\nAda,Bo\nCy,Ada\nBo,Cy\nCy,Bo\n")
-    outputs = executed(NOTEBOOKS[0], tmp_path, LOG="mine.csv", RULES="leapfrog")
+    outputs = executed(kernel, NOTEBOOKS[0], tmp_path, LOG="mine.csv", RULES="leapfrog")
     assert "games: 4" in shown(outputs)
     assert sum(VEGA in output.get("data", ()) for output in outputs) == 2
     assert "<td>Cy</td>" in (tmp_path / "output" / "report.html").read_text(encoding="utf-8")

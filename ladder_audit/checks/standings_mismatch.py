@@ -6,7 +6,7 @@ from ladder_audit import text
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, check
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison import comparison, left_out
-from ladder_audit.engine.comparison.partings import Parting, difference, name_of, worst_first
+from ladder_audit.engine.comparison.partings import Parting, difference, name_of, rivals, worst_first
 from ladder_audit.log.models import TIME
 
 _NAMES = pl.List(pl.String)
@@ -55,10 +55,11 @@ def _finding(history: History, parting: Parting) -> dict[str, object]:
     fits = any(cause.games or cause.players for cause in likeliest)
     listed = plan.timeline.listed.row(table.first_row + rows[0], named=True)
     ids = plan.timeline.fixtures.games["game_id"]
+    others = f" ({rivals(parting)})" * (fits and parting.rivals > 0)
     later = f"; {text.count(len(parting.also), 'later table')} also differed" * bool(parting.also)
     return {
         "ladder": history.log.ladders[table.ladder],
-        "message": f"{difference(plan, parting)}; {'the replay gives it if ' * fits}{words}{later}",
+        "message": f"{difference(plan, parting)}; {'the replay gives it if ' * fits}{words}{others}{later}",
         "doubt": parting.doubt,
         "key": text.iso(table.at) if table.at else "final",
         "responsible": "operator",

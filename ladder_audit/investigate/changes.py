@@ -38,7 +38,6 @@ _WITHOUT_A_GAME = {
     "admin": "was placed by an admin",
     "leave": "left the ladder",
     "inactivity": "was removed for inactivity",
-    "demotion": "was demoted for too few defenses",
     "vacation": "was removed for too much vacation",
     "published": "was placed as a published table shows, which the games do not explain",
 }
@@ -59,8 +58,19 @@ def ledger_rows(history: History, rows: Array) -> pl.DataFrame:
     ).with_columns(at=frames.moments(history, tick))
     games = told(seats_of(history, game[game >= 0]))
     moves = moves.join(games, left_on=["game", "by"], right_on=["game", "player"], how="left", maintain_order="left")
+    shortfalls = (
+        frames.delinquencies(history)
+        .filter(pl.col("at").to_physical().is_in(moves["tick"].implode()))
+        .select(
+            "defenses", "quota", tick=pl.col("at").to_physical(), by=pl.col("player").cast(pl.String), source="rung"
+        )
+    )
+    demoted = ["tick", "by", "source"]
+    moves = moves.join(shortfalls.unique(demoted), on=demoted, how="left", maintain_order="left")
     did = (
-        pl.when(pl.col("cause") == "entry")
+        pl.when(pl.col("cause") == "demotion")
+        .then(pl.format("was demoted for too few defenses ({} of {})", "defenses", "quota"))
+        .when(pl.col("cause") == "entry")
         .then(pl.format("entered the ladder with game {}", "game_id"))
         .when(pl.col("cause") == "timeout")
         .then(pl.format("was removed for timing out in game {}", "game_id"))

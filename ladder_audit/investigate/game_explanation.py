@@ -24,6 +24,7 @@ from ladder_audit.tables import records
 
 _MOVED = pl.Schema({"player": pl.String, "before": pl.Int64, "after": pl.Int64, "played": pl.Boolean})
 _MOST_IDS_SEARCHED = 20_000
+_LAST_TURNS = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,7 +52,9 @@ class GameExplanation(Result):
         yield Section(f"Game {self.game['game_id']} under {history.rules.name}", self.summary)
         yield Section("Players", self.players)
         yield Section("Moved", readable(history, self.moved))
-        yield Section("Clock", readable(history, self.clock))
+        telling = self.clock.filter(pl.col("late") | (pl.int_range(pl.len()) >= pl.len() - _LAST_TURNS))
+        cut = f": the last {_LAST_TURNS} of {self.clock.height:,} turns, and any that ran late"
+        yield Section("Clock" + cut * (telling.height < self.clock.height), readable(history, telling))
         yield from findings_section(self.findings)
         yield from footing(history, self.cautions)
 
@@ -223,4 +226,5 @@ def _on_the_clock(history: History, clock: pl.DataFrame) -> Iterator[str]:
     if late := clock.filter("late").height:
         yield f"{text.count(late, 'turn')} ran past the deadline."
     for player, deadline, ending in clock.select("player", "deadline", "ending").tail(1).drop_nulls().rows():
-        yield f"The last turn was {player}'s, due {when(history._plan, deadline)}; it lasted until {ending}."
+        due = when(history._plan, deadline, exact=True)
+        yield f"The last turn was {player}'s, due {due}; it lasted until {ending}."

@@ -15,6 +15,7 @@ from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.log import models
 
+ON_VACATION = " is on vacation"
 _SCHEMA = pl.Schema({**dict.fromkeys(("opponent", "check", "reason", "lifts"), pl.String()), "lifts_at": models.TIME})
 
 
@@ -139,7 +140,7 @@ class Situation:
             return
         own = self.away.filter(pl.col("opponent") == self.player).rename({"opponent": "away"})
         for rows in (self.away.with_columns(away="opponent"), self.others.join(own, how="cross")):
-            reason = pl.format("{} is on vacation", "away")
+            reason = pl.col("away") + ON_VACATION
             yield rows.select(_obstacle("challenged-on-vacation", reason, "on their return", pl.col("back")))
 
     def _rematch(self) -> Iterator[pl.DataFrame]:

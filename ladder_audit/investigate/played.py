@@ -50,6 +50,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
         ended=column(ended),
         result=enum(np.where(ended, outcome, machine.UNFINISHED), models.RESULT).cast(pl.String),
         counts=column(status & machine.COUNTS != 0),
+        declined=column(game >= planned.logged),
         off_ladder=by_game(script.flags) & machine.OFF_LADDER != 0,
         earlier=planned.games["game_id"].gather(rematch_of.replace(0, None) - 1),
         step=column(step),
@@ -116,5 +117,11 @@ def told(seats: pl.DataFrame) -> pl.DataFrame:
     verb = pl.col("outcome").replace_strict(
         {"win": "beat", "loss": "lost to", "draw": "drew with"}, default="played", return_dtype=pl.String
     )
-    did = pl.format("{} {} in game {}", verb, pl.col("opponents").list.join(" and "), "game_id")
-    return seats.select("game", "game_id", "player", did=did)
+    opponents = pl.col("opponents").list.join(" and ")
+    did = pl.format("{} {} in game {}", verb, opponents, "game_id")
+    forfeit = (
+        pl.when(pl.col("outcome") == "win")
+        .then(pl.format("won by forfeit when {} declined a compulsory challenge", opponents))
+        .otherwise(pl.format("forfeited by declining a compulsory challenge from {}", opponents))
+    )
+    return seats.select("game", "game_id", "player", did=pl.when("declined").then(forfeit).otherwise(did))

@@ -21,6 +21,7 @@ _TOTALS = pl.Schema(
     {"ladder": pl.String, "measure": pl.String, "start": pl.Float64, "end": pl.Float64, "net": pl.Float64}
 )
 _GAMES = ("win", "loss", "draw")
+_UNCOUNTED = pl.col("note").str.starts_with("it does not count").fill_null(False)
 _OWN_MOVES = {
     "admin": "Admin moves",
     "demotion": "Demotions for too few defenses",
@@ -152,6 +153,7 @@ class _Story:
         held = [value for value in (self.start, *self.changes["after"]) if value is not None]
         self.net = held[-1] - held[0] if held else 0.0
         self.games = self._games(seats.filter(period.holds), everyone)
+        self.refusals = seats.filter(period.holds, "declined", outcome="loss").height
 
     def _games(self, seats: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
         effects = self.changes.filter(pl.col("cause").is_in(_GAMES)).group_by("game_id").agg(pl.col("change").sum())
@@ -171,7 +173,7 @@ class _Story:
             .when(unmoved & (outcome == "win") & (pl.col("rung_end") < pl.col("their")))
             .then(pl.format("the winner was already ahead when it ended, on rung {} against {}", "rung_end", "their"))
             .when(unmoved)
-            .then(pl.format("under these rules this {} did not change the player's rung", outcome))
+            .then(pl.format("this {} did not change their rung", outcome))
         )
         return seats.select(
             *("ladder", "at", "game_id", "opponents", "outcome", "rung_start", "rung_end"),
@@ -191,9 +193,10 @@ class _Story:
             if len(by_tables):
                 yield f"{_OWN_MOVES['published']} account for {float(by_tables.sum()):+.1f}."
             yield from changes.rank_sentences(self.history, self.number, self.player, self.period, self.measure)
-        uncounted = self.games.filter(pl.col("note").str.starts_with("it does not count"))
-        for game, note in uncounted.select("game_id", "note").tail(3).rows():
-            yield f"Game {game} {note.removeprefix('it ')}."
+        uncounted = self.games.filter(_UNCOUNTED).tail(3).group_by("note", maintain_order=True).agg("game_id")
+        for note, games in uncounted.rows():
+            subject = f"Game {games[0]}" if len(games) == 1 else f"Each of games {text.some(games)}"
+            yield f"{subject} {note.removeprefix('it ')}."
 
     def _on(self, moment: datetime | None) -> str:
         return f" on {when(self.history._plan, moment)}" if moment else ""
@@ -218,10 +221,14 @@ class _Story:
         return f"{span}, {player} {began} and ended on rung {held[-1]} ({net})."
 
     def _record(self) -> str:
-        wins, losses, draws = (int((self.games["outcome"] == outcome).sum()) for outcome in _GAMES)
-        if not wins + losses + draws:
+        finished = self.games.filter(pl.col("outcome").is_in(_GAMES))
+        counted = finished.filter(~_UNCOUNTED)
+        wins, losses, draws = (int((counted["outcome"] == outcome).sum()) for outcome in _GAMES)
+        if finished.is_empty():
             return f"{self.player} finished no games in that time."
-        return f"{self.player} won {text.count(wins, 'game')}, lost {losses} and drew {draws}."
+        rest = finished.height - counted.height
+        aside = f", leaving out {text.count(rest, 'game')} that did not count" * bool(rest)
+        return f"{self.player} won {text.count(wins, 'game')}, lost {losses} and drew {draws}{aside}."
 
     def _shares(self) -> Iterator[str]:
         """Each change falls in exactly one share, so the sentences add up too."""
@@ -233,6 +240,8 @@ class _Story:
         for outcome, plural in zip(_GAMES, ("wins", "losses", "draws"), strict=True):
             if change := by_games.filter(pl.col("outcome") == outcome)["change"].sum():
                 yield f"Their own {plural} moved them {_rungs(float(change))}."
+        if self.refusals:
+            yield f"Declining a compulsory challenge counts as a loss, and they declined {self.refusals}."
         rest = moved.filter(~in_own_game)
         for cause, subject in _OWN_MOVES.items():
             if change := rest.filter("own", ~returned, pl.col("cause") == cause)["change"].sum():
@@ -264,7 +273,7 @@ class _Story:
             .rows()
         ):
             yield (
-                f"While game {game} was being played they slipped from rung {start} to {end}, "
+                f"Between the start and the end of game {game} they slipped from rung {start} to {end}, "
                 "and a result moves players from where they stand when it ends."
             )
 

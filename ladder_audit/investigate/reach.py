@@ -12,7 +12,7 @@ from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.display import Result, Section, basis, footing, readable
-from ladder_audit.investigate.obstacles import Situation
+from ladder_audit.investigate.obstacles import ON_VACATION, Situation
 from ladder_audit.investigate.sources import Source, doubts_between, history_of, ladders_of, moment_in
 from ladder_audit.log.times import Moment
 from ladder_audit.tables import records
@@ -46,14 +46,20 @@ class Challenges(Result):
         yield Section(f"Challenges under {history.rules.name}", self.summary)
         yield Section("Could challenge", readable(history, allowed.select("ladder", "rank", "opponent", "must_accept")))
         barred = self.opponents.select("ladder", "rank", "opponent").join(
-            self.reasons.drop("check"), on=["ladder", "opponent"], maintain_order="left_right"
+            self.reasons, on=["ladder", "opponent"], maintain_order="left_right"
         )
-        # Those who are simply too far away would bury the rest.
-        far = self.reasons.filter(pl.col("check") == "challenge-range")
-        near = barred.join(far, on=["ladder", "opponent"], how="anti", maintain_order="left")
-        rest = barred.join(far, on=["ladder", "opponent"], how="semi", maintain_order="left")
-        yield Section("Could not", readable(history, near))
-        yield Section("Out of range", readable(history, rest))
+        # A reason that holds against everyone is given once, and those too far away in one line, or they bury the rest.
+        own = _against_all(self.player)
+        general = barred.filter(own).select("ladder", "reason", "lifts", "lifts_at").unique(maintain_order=True)
+        yield Section("Could challenge nobody", readable(history, general))
+        far = (pl.col("check") == "challenge-range").any().over("ladder", "opponent")
+        yield Section("Could not challenge", readable(history, barred.filter(~far, ~own).drop("check")))
+        spans = (
+            barred.filter(check="challenge-range")
+            .group_by("ladder", run=pl.col("rank") - pl.int_range(pl.len()), maintain_order=True)
+            .agg(from_rung=pl.col("rank").min(), to_rung=pl.col("rank").max(), players=pl.len())
+        )
+        yield Section("Out of range until the rungs change", readable(history, spans.drop("run")))
         yield from footing(history, self.cautions)
 
     def to_dict(self) -> dict[str, Any]:
@@ -78,7 +84,8 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
     """
     history = history_of(source)
     player, moment = history.log.player(player), moment_in(history, at)
-    opponents, reasons, sentences, cautions = [], [], [], []
+    opponents, reasons, cautions = [], [], []
+    sentences: list[str] = []
     for number in ladders_of(history, player, ladder):
         situation = Situation(history, number, player, moment)
         against = situation.obstacles()
@@ -89,7 +96,7 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
         )
         opponents.append(others)
         reasons.append(others.select("ladder", "opponent").join(against, on="opponent", maintain_order="left_right"))
-        sentences.append(_summary(situation, others))
+        sentences += _summary(situation, others, against)
         cautions += [*situation.unknowns(), *doubts_between(history, number, situation.tick + 1, situation.tick)]
     if not opponents:
         raise LadderError(f"{player} has not been on any ladder. Name one with --ladder.")
@@ -99,13 +106,21 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
     )
 
 
-def _summary(situation: Situation, others: pl.DataFrame) -> str:
+def _against_all(player: str) -> pl.Expr:
+    """Whether a reason is about the challenger alone."""
+    return (pl.col("check") == "challenge-cap") | (pl.col("reason") == player + ON_VACATION)
+
+
+def _summary(situation: Situation, others: pl.DataFrame, against: pl.DataFrame) -> Iterator[str]:
     history, allowed = situation.history, others.filter("allowed")["opponent"]
-    then = f"At {when(history._plan, situation.moment)}" if situation.moment else "At the end of the log"
+    then = f"At {when(history._plan, situation.moment, exact=True)}" if situation.moment else "At the end of the log"
     where = f" on {situation.ladder}" * (len(history.log.ladders) > 1)
     place = f"was in place {situation.rank}" if situation.is_listed else "was not in the standings"
     whom = f": {text.some(allowed)}" * bool(len(allowed))
-    return (
+    yield (
         f"{then}, {situation.player} {place}{where}, and could challenge {len(allowed):,} of "
         f"{text.count(others.height, 'other player')}{whom}."
     )
+    general = against.filter(_against_all(situation.player)).select("reason", "lifts", "lifts_at")
+    for reason, lifts, at in general.unique(maintain_order=True).rows():
+        yield f"{reason}, which lifts {lifts}{f' ({when(history._plan, at, exact=True)})' if at else ''}."

@@ -9,7 +9,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison import Comparison, comparison, left_out
-from ladder_audit.engine.comparison.partings import Parting, difference, name_of, title_of
+from ladder_audit.engine.comparison.partings import Parting, difference, name_of, rivals, title_of, when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.display import Result, Section, footing, readable
 from ladder_audit.investigate.sources import Source, history_of, require_standings
@@ -68,7 +68,8 @@ class Reconciliation(Result):
         said = f"The replay gives {self.matching:,} of {text.count(self.snapshots, 'published table')}."
         if self.matches:
             return said
-        poor = " Most differ, so the rule set may not fit: try `infer`." * (self.matching * 2 < self.snapshots - 2)
+        poor = " Most differ, so the rule set may not fit, and a cause may fit by chance: try `infer`."
+        poor *= self.matching * 2 < self.snapshots - 2
         return f"{said} The two part at {text.count(self.causes['parting'].n_unique(), 'point')}.{poor}"
 
     def _sections(self) -> Iterator[Section]:
@@ -80,7 +81,13 @@ class Reconciliation(Result):
             yield Section(f"Parting {first['parting']}", [*causes["message"], *doubt])
         if len(partings) > _MOST_SHOWN:
             yield Section("", f"… and {len(partings) - _MOST_SHOWN:,} more; the JSON and the frames hold all.")
-        differing = self.rows.filter("differs").select("ladder", "at", "player", "measure", "published", "replayed")
+        differing = self.rows.filter("differs").select(
+            *("ladder", "at", "player", "measure", "published", "replayed"),
+            # Where the points agree, it is the place that does not.
+            pl.when(pl.col("published") == pl.col("replayed"))
+            .then(pl.col("published_rank", "replayed_rank"))
+            .name.keep(),
+        )
         yield Section("Rows that differ", readable(self.history, differing))
         yield from footing(self.history, self.cautions)
 
@@ -156,18 +163,21 @@ def _causes(history: History, number: int, parting: Parting) -> Iterator[tuple[o
     plan, table = history._plan, parting.table
     ladder, ids = history.log.ladders[table.ladder], plan.timeline.fixtures.games["game_id"]
     where = f"On {ladder}, " * (len(history.log.ladders) > 1)
-    later = f" That also accounts for {text.some(title_of(plan, one) for one in parting.also)}." * bool(parting.also)
+    dates = text.some(when(plan, one.at) if one.at else "the final one" for one in parting.also)
+    later = f" That also accounts for {text.count(len(parting.also), 'later table')}: {dates}." * bool(parting.also)
     for place, cause in enumerate(parting.causes):
         opening = f"{where}{difference(plan, parting)}."
         if not (cause.games or cause.players):
             said = f"{opening} {cause.words[0].upper()}{cause.words[1:]}."
+        elif parting.together and place:
+            said = f"{where}{title_of(plan, table)} follows only if, as well, {cause.words}."
         elif parting.together:
             others = " and ".join(other.words for other in parting.causes if other is not cause)
             said = f"{opening} The replay gives it if {cause.words}, and also {others}."
         elif place:
             said = f"{where}{title_of(plan, table)} would also follow if {cause.words}."
         else:
-            said = f"{opening} The replay gives it if {cause.words}."
+            said = f"{opening} The replay gives it if {cause.words}{f'; {rivals(parting)}' * bool(parting.rivals)}."
         yield (
             *(number, ladder, table.at, cause.kind),
             [ids[game] for game in cause.games],

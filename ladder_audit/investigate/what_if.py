@@ -125,6 +125,7 @@ def compare(
         home = None if ladder is None else log.ladders[history._ladders(ladder)[0]]
         name = f"without {text.some([*players, *(f'game {game}' for game in games)], 3)}"
         scenarios.append(_Scenario(name, "voided", with_voided(log, games, players, home), base, players))
+        cautions.append(f"{name}: a finding that is new there accuses nobody, since players acted on the real table")
     if readings or (readings is None and len(scenarios) == 1):
         for setting in assumed_settings(base):
             values = other_values(base.settings, setting)

@@ -151,3 +151,34 @@ def test_names_stay_text_in_every_result():
         assert "<script>" not in result._repr_html_()
         assert "\x1b" not in str(result)
         assert json.loads(result.to_json()) == result.to_dict()
+
+
+def test_the_record_leaves_out_games_that_did_not_count():
+    games = ["ada bo", {"pair": "ada cy", "counted": False}, {"pair": "di ada", "counted": False}]
+    summary = la.explain(la.replay(log_of(games), "leapfrog"), "ada").summary
+    assert "ada won 1 game, lost 0 and drew 0, leaving out 2 games that did not count." in summary
+    assert "Each of games g2, g3 does not count" in summary
+
+
+def test_a_demotion_gives_the_defenses_and_the_quota():
+    rules = la.rule_set("yahoo", defense_grace=0)
+    games = [{"pair": pair, "ended_at": day(1, hour)} for hour, pair in enumerate(["ada bo", "bo cy"])]
+    found = la.explain(la.replay(log_of(games, "ada bo cy"), rules, as_of=day(2)), "ada")
+    assert "on 2024-01-03 without losing: ada was demoted for too few defenses (1 of 2)" in found.summary
+
+
+def test_a_declined_challenge_is_told_as_one():
+    refusal = {"issued_at": day(2), "challenger": "di", "defender": "cy", "response": "declined"}
+    history = la.replay(log_of(["ada ed"], challenges=[refusal]), "netchess")
+    found = la.explain(history, "cy")
+    assert "di won by forfeit when cy declined a compulsory challenge" in found.changes["why"][-1]
+    assert "counts as a loss, and they declined 1." in found.summary
+
+
+def test_a_long_clock_is_shown_by_its_late_and_its_last_turns():
+    hours = [1, 60, *range(61, 81)]
+    moves = [{"game_id": "g1", "player": ["bo", "ada"][turn % 2], "at": day(0, at)} for turn, at in enumerate(hours)]
+    log = log_of([{"pair": "bo ada", "started_at": day(0), "ended_at": day(0, 81)}], moves=moves)
+    shown = str(la.explain(la.replay(log, la.rule_set("itsyourturn", move_hours=48)), game="g1"))
+    assert "the last 6 of 23 turns" in shown
+    assert (shown.count("they moved"), shown.count("yes   they moved")) == (6, 1)

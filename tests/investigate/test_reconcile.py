@@ -66,6 +66,7 @@ def test_two_slips_between_the_same_tables_are_found_together():
     result = la.reconcile(kept(GAMES, published(applied, "elo")), "elo")
     assert sorted(named(result)) == [("not_applied", ["g9"]), ("reversed", ["g14"])]
     assert "and also" in result.causes["message"][0]
+    assert "follows only if, as well," in result.causes["message"][1]
 
 
 def test_a_slip_below_a_top_only_table_is_traced_when_it_surfaces():
@@ -218,3 +219,39 @@ def test_the_bench_run_in_pieces_and_rewound_agrees_with_the_replay(rules, reque
     trial._call(trial.machine, 1)
     names = history.log._roster.dtype.categories.gather(trial.order())
     assert names.to_list() == history.standings(ladder=history.log.ladders[0])["player"].to_list()
+
+
+@pytest.mark.parametrize(("every", "again"), [(8, False), (40, False), (40, True), (20, True)])
+def test_a_result_entered_long_after_its_game_is_one_fault(every, again):
+    entered = GAMES[4] | {"ended_at": day(0, 7 * 35 + 2)}
+    applied = [*GAMES[:4], *GAMES[4 + (not again) : 36], entered | {"game_id": "entered"}, *GAMES[36:]]
+    result = la.reconcile(kept(GAMES, published(applied, "elo", every=every)), "elo")
+    assert named(result) == [("applied_twice" if again else "out_of_order", ["g4"])]
+
+
+def test_club_points_given_again_for_an_old_game_name_it():
+    again = [*GAMES[:30], GAMES[4] | {"game_id": "again", "ended_at": day(0, 7 * 29 + 2)}, *GAMES[30:]]
+    assert ("applied_twice", ["g4"]) in named(la.reconcile(kept(GAMES, published(again, "dgcc")), "dgcc"))
+
+
+def test_club_points_that_came_three_tables_late_are_one_fault():
+    early = pl.col("at") < day(0, 7 * 30)
+    without, whole = published(slipped(GAMES, "not_applied", 4), "dgcc"), published(GAMES, "dgcc")
+    late = pl.concat([without.filter(early), whole.filter(~early)])
+    assert named(la.reconcile(kept(GAMES, late), "dgcc")) == [("out_of_order", ["g4"])]
+
+
+def test_two_slips_are_found_in_ratings_that_have_no_opening():
+    applied = slipped(slipped(GAMES, "reversed", 6), "not_applied", 2)
+    log = la.load({"games": pl.DataFrame(GAMES), "standings": published(applied, "elo", every=40)})
+    assert sorted(named(la.reconcile(log, "elo"))) == [("not_applied", ["g2"]), ("reversed", ["g6"])]
+
+
+def test_causes_that_fit_equally_are_counted_and_no_kind_is_cut_off():
+    games = [{"pair": pair, "ended_at": day(0, hour)} for hour, pair in enumerate(["bo ada", "ada bo"] * 15)]
+    log = log_of(games, "ada bo", standings=table(day(3), "bo ada"))
+    rules = {"extends": "itsyourturn", "movement": "swap"}
+    result = la.reconcile(log, rules)
+    assert {"not_applied", "reversed", "out_of_order", "admin_move"} <= set(result.causes["kind"])
+    assert "other causes would give it too" in result.causes["message"][0]
+    assert "other causes would give it too" in mismatches(log, rules)["message"][0]

@@ -1,7 +1,7 @@
 """The charts other than trajectories, each against what the replay or the audit says."""
 
 from collections import Counter
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import accumulate
 
 import polars as pl
@@ -33,6 +33,21 @@ def test_a_clubs_bump_chart_has_a_column_for_each_night():
     nights = history.games.filter(kind="ladder")["started_at"].dt.date().unique()
     assert {moment(row["x"]).date() for row in dots} == set(nights)
     assert picked(dots[-3:], "player", "rank") == history.standings()["player", "rank"][:3].rows()
+
+
+def test_a_club_log_that_starts_in_the_evening_keeps_its_first_night():
+    dots = rows(la.charts.bump(la.replay(la.sample("dgcc"), "dgcc"), top=1), "circle")
+    assert (len(dots), f"{moment(dots[0]['x']):%F}") == (10, "2024-01-02")
+
+
+def test_of_many_tables_those_nearest_in_time_to_the_first_difference_are_drawn():
+    days = [*range(0, 700, 10), *range(700, 720)]
+    at = [datetime(2024, 1, 2, tzinfo=UTC) + timedelta(days=day) for day in days]
+    tables = frame("at player rank", *((one, "ada", 1 + (day == 700)) for one, day in zip(at, days, strict=True)))
+    log = la.load({"games": frame("ended_at winner loser", ("2024-01-01", "ada", "bo")), "standings": tables})
+    chart = la.charts.published(la.replay(log, "leapfrog"))
+    assert [moment(row["x"]) for row in rows(chart, "line")] == at[69:81]
+    assert "89 of 90 tables match" in subtitle(chart)
 
 
 def test_findings_are_counted_by_check_and_severity():
@@ -152,5 +167,5 @@ def test_among_many_tables_the_chart_closes_in_on_the_first_difference():
     days = [date(2024, 2, 1) + timedelta(day) for day in range(70)]
     history = with_tables(*((str(day), "ada bo cy" if day >= days[40] else "ada cy bo") for day in days))
     strip = rows(la.charts.published(history), "rule", 1)
-    assert sorted(moment(row["x"]).date() for row in strip) == days[30:51]
+    assert sorted(moment(row["x"]).date() for row in strip) == days[34:46]
     assert len(rows(la.charts.published(history, since="2024-01-01"), "rule", 1)) == 70

@@ -16,9 +16,10 @@ from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.plan import Plan
 
 _REACH = 10  # how many results away a game is tried, when it may have been applied out of order
+_STEPS_BACK = 200  # how long before a stretch a game is sought that was applied again in it
 _MOST_ORDERS = 720
 _SUSPECTS = 3
-ADDED = "{players} joined the ladder, and the log does not say so"
+ADDED = "{players} joined the ladder without its being logged"
 
 
 class Hypothesis(NamedTuple):
@@ -52,7 +53,7 @@ class Stretch:
         self.status = np.array(bench.machine.record.status)
         self.rungs = np.asarray(bench.machine.record.rung_at_end)  # trials overwrite these, but they only set an order
         steps = self.plan.timeline
-        low = max(int(steps.ladder_from[table.ladder]), first - 4 * _REACH)
+        low = max(int(steps.ladder_from[table.ladder]), first - _STEPS_BACK)
         kinds, rows = steps.kind[low:horizon], steps.row[low:horizon]
         ends = np.flatnonzero(np.isin(kinds, self.ENDINGS))
         games = rows[ends]
@@ -77,9 +78,9 @@ class Stretch:
             *(np.setdiff1d(part, self.table.players) for part in (above, self.order[: len(self.table.players)]))
         )
 
-    def by_suspicion(self, reading: Reading) -> list[int]:
+    def by_suspicion(self, reading: Reading, among: range | None = None) -> list[int]:
         """Places in `games`. Those whose players are furthest out come first, and then the latest."""
-        planned, places = self.plan.timeline.fixtures, np.array(self.inside, np.int64)
+        planned, places = self.plan.timeline.fixtures, np.array(self.inside if among is None else among, np.int64)
         gaps = np.zeros(len(self.plan.log._roster.keys))
         gaps[self.table.players] = reading.gaps
         if self.on_rungs:
@@ -142,14 +143,18 @@ class Stretch:
             "out_of_order", "{0} was applied late, after {1}" + remark, edits, (game, other), (), judged_at
         )
 
-    def _slots(self, place: int) -> Iterator[tuple[int, int]]:
-        """Steps at which a result could have come later, each with the last result before it."""
+    def _slots_between(self, start: int, stop: int) -> list[tuple[int, int]]:
+        """Steps up to `stop` at which a result could have come, each with the last result before it."""
+        kinds = self.plan.timeline.kind[start:stop]
+        steps = np.flatnonzero(~np.isin(kinds, (machine.START, machine.ISSUE))) + start + 1
+        return list(zip(steps.tolist(), (np.searchsorted(self.steps, steps) - 1).tolist(), strict=True))
+
+    def _slots(self, place: int) -> list[tuple[int, int]]:
+        """Those soon after a result, and the one just before the table."""
         last = min(place + _REACH, len(self.games) - 1)
         stop = int(self.steps[last + 1]) if last + 1 < len(self.games) else self.horizon
-        kinds, start = self.plan.timeline.kind, int(self.steps[place]) + 1
-        follows = np.flatnonzero(~np.isin(kinds[start:stop], (machine.START, machine.ISSUE)))[: 4 * _REACH] + start
-        for step in dict.fromkeys([*(follows + 1).tolist(), *[self.table.step] * (self.table.step > stop)]):
-            yield step, int(np.searchsorted(self.steps, step)) - 1
+        soon = self._slots_between(int(self.steps[place]) + 1, stop)[: 4 * _REACH]
+        return soon + [(self.table.step, self.inside.stop - 1)] * (self.table.step > stop)
 
     def wrong_order(self) -> Iterator[Hypothesis]:
         """Within the stretch, and results from just outside it."""
@@ -168,28 +173,59 @@ class Stretch:
                     yield self._late(inside[-1], after, step, ", and {table} was taken then", step)
         for place in self.by_suspicion(self.reading):
             game = int(self.games[place])
-            yield from (self._late(place, after, step) for step, after in self._slots(place) if step <= table.step)
+            for step, after in self._slots(place):
+                if step <= table.step and self._interact(place, after):
+                    yield self._late(place, after, step)
             for earlier in range(place - 2, max(place - _REACH, inside.start) - 1, -1):
+                if not self._interact(place, earlier):
+                    continue
                 edit = Edit(int(self.steps[earlier]), Action.FINISH, game)
                 yield Hypothesis(
                     "out_of_order", "{0} was applied early, before {1}", (edit,), (game, int(self.games[earlier]))
                 )
-            yield from self._repeats(place)
+            yield from self._repeats(place, self._slots(place))
         for place in range(inside.start - 1, max(inside.start - _REACH, 0) - 1, -1):
-            yield from self._repeats(place)
+            yield from self._repeats(place, self._slots(place))
 
-    def _repeats(self, place: int) -> Iterator[Hypothesis]:
+    def _repeats(self, place: int, slots: list[tuple[int, int]]) -> Iterator[Hypothesis]:
         game = int(self.games[place])
-        for step, _ in self._slots(place):
-            if self.first < step <= self.table.step and self.status[game] & machine.COUNTS:
+        for step, _ in self._telling(place, [slot for slot in slots if self.first < slot[0] <= self.table.step]):
+            if self.status[game] & machine.COUNTS:
                 yield Hypothesis("applied_twice", "{0} was applied twice", (Edit(step, Action.REPEAT, game),), (game,))
 
-    def applied_later(self, game: int) -> Iterator[Hypothesis]:
-        """For a result that the table lacks."""
+    def applied_later(self, game: int, lacking: Table, differing: Table) -> Iterator[Hypothesis]:
+        """For a result that the tables lack, up to `lacking`. It may be why the next one is `differing`."""
         place = int(np.flatnonzero(self.games == game)[0])
-        for step, after in self._slots(max(place, self.inside.stop - 1)):
+        soon = self._slots(max(place, self.inside.stop - 1))
+        for step, after in dict.fromkeys(
+            [*soon, *self._telling(place, self._slots_between(lacking.step, differing.step))]
+        ):
             if step > self.table.step:
                 yield self._late(place, after, step)
+
+    def far_out_of_order(self) -> Iterator[Hypothesis]:
+        """The chief suspects, applied late or again at any later point; and earlier games of those furthest out."""
+        inside, earlier = (self.by_suspicion(self.reading, among) for among in (None, range(self.inside.start)))
+        for place in [*inside[:_SUSPECTS], *earlier[:_SUSPECTS], *inside[_SUSPECTS:]]:
+            slots = self._slots_between(max(int(self.steps[place]), self.first) + 1, self.table.step)
+            if place in self.inside:
+                yield from (self._late(place, after, step) for step, after in self._telling(place, slots))
+            yield from self._repeats(place, slots)
+
+    def _telling(self, place: int, slots: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The first slot, and those that could give another outcome than the one before."""
+        return slots[:1] + [slot for slot in slots[1:] if self._interact(place, slot[1])]
+
+    def _interact(self, *places: int) -> bool:
+        """Whether two results' order can matter. For ratings, they must share a player."""
+        if self.on_rungs:
+            return True
+        planned = self.plan.timeline.fixtures
+        one, other = (
+            set(planned.seat_players[planned.seats_from[game] : planned.seats_from[game + 1]].tolist())
+            for game in self.games[list(places)]
+        )
+        return bool(one & other)
 
     def admin_moves(self, reading: Reading) -> Iterator[Hypothesis]:
         """Made just before the table."""
@@ -197,7 +233,7 @@ class Stretch:
         if not self.on_rungs:
             if len(rows) == 1 and not np.isnan(rating := float(table.scores[rows[0]])):
                 player = int(table.players[rows[0]])
-                words = f"an admin set the rating of {{players}} to {figure(rating)}, and the log does not say so"
+                words = f"an admin set the rating of {{players}} to {figure(rating)} without logging it"
                 yield Hypothesis("admin_move", words, (Edit(table.step, Action.PLACE, player, rating),), (), (player,))
             return
         if len(added := np.flatnonzero((reading.ranks == 0) & (table.ranks > 0))):
@@ -218,14 +254,12 @@ class Stretch:
         table, left_out = self.table, self._left_out().tolist()
         if left_out and 0 in shifts:
             edits = tuple(Edit(step, Action.REMOVE, player) for player in left_out)
-            yield Hypothesis(
-                "admin_move", "an admin removed {players}, and the log does not say so", edits, (), tuple(left_out)
-            )
+            yield Hypothesis("admin_move", "an admin removed {players} without logging it", edits, (), tuple(left_out))
         targets = [(int(table.players[row]), int(table.ranks[row])) for row in rows[:_SUSPECTS]]
         targets += [(player, int(table.ranks.max()) + 1) for player in left_out[:_SUSPECTS]]
         for (player, rung), shift in product(targets, shifts):
             if 1 <= rung + shift <= len(self.order) + 1:
-                words = f"an admin put {{players}} on rung {rung + shift}, and the log does not say so"
+                words = f"an admin put {{players}} on rung {rung + shift} without logging it"
                 yield Hypothesis("admin_move", words, (Edit(step, Action.PLACE, player, rung + shift),), (), (player,))
 
     def every_order(self, days: list[int]) -> list[Hypothesis] | None:

@@ -16,7 +16,7 @@ KINDS = (
     *("not_applied", "reversed", "counted", "applied_twice", "out_of_order", "wrong_result"),
     *("unknown_opening", "admin_move", "unexplained", "table_error"),
 )
-MOST_CAUSES = 5
+_MOST_CAUSES = 12
 
 
 class Cause(NamedTuple):
@@ -37,6 +37,15 @@ class Parting:
     doubt: str | None = None  # why the log does not prove that the table is wrong
     cut_short: bool = False  # only the likeliest causes were tried
     also: list[Table] = field(default_factory=list)
+    rivals: int = 0  # how many causes besides the first fit too, listed or not
+
+    def offer(self, causes: list[Cause]) -> None:
+        """Keep the likeliest, and always one of each kind, so that a rarer kind of fault is not hidden by the cut."""
+        kinds = [cause.kind for cause in causes]
+        self.causes = [
+            cause for place, cause in enumerate(causes) if place < _MOST_CAUSES or kinds.index(cause.kind) == place
+        ]
+        self.rivals = 0 if self.together else len(causes) - 1
 
 
 @dataclass
@@ -58,10 +67,10 @@ def figure(value: float, digits: int = 1) -> str:
     return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")
 
 
-def when(plan: Plan, moment: datetime) -> str:
-    """A time on the ladder's own clock. The first or last instant of a day is just its date."""
+def when(plan: Plan, moment: datetime, *, exact: bool = False) -> str:
+    """A time on the ladder's own clock. Unless `exact`, the first or last instant of a day is just its date."""
     local = moment.astimezone(ZoneInfo(plan.rule_set.settings.tz or plan.log.tz))
-    if local.time() in (time.min, time.max):
+    if local.time() in (time.min, time.max) and not exact:
         return f"{local:%Y-%m-%d}"
     return f"{local:%Y-%m-%d %H:%M} {'UTC' if local.utcoffset() == UTC.utcoffset(None) else local.tzname()}"
 
@@ -84,6 +93,11 @@ def game_words(plan: Plan, game: int) -> str:
 def worst_first(reading: Reading) -> list[int]:
     rows: list[int] = np.argsort(-reading.gaps, kind="stable")[: np.count_nonzero(reading.differs)].tolist()
     return rows
+
+
+def rivals(parting: Parting) -> str:
+    """So that the likeliest cause is not taken for a proved one."""
+    return f"{text.count(parting.rivals, 'other cause')} would give it too" if parting.rivals else ""
 
 
 def difference(plan: Plan, parting: Parting) -> str:

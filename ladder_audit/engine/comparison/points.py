@@ -10,7 +10,6 @@ from ladder_audit.engine import frames
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.comparison.partings import (
     KINDS,
-    MOST_CAUSES,
     Cause,
     Parting,
     Verdicts,
@@ -30,6 +29,7 @@ _TIE_BREAK = "only the order differs, and how ties are broken may not be as assu
 def walk_points(history: History, tables: list[Table], proof: Proof | None) -> Verdicts:
     verdicts, players = Verdicts(), len(history.log._roster.keys)
     carried, since = np.zeros(players), np.full(players, -1)  # the step of each player's last published points
+    lacking: list[tuple[Parting, Array]] = []  # results that were not applied, and may yet be
     readings = [_Standings(history, table) for table in tables]
     for place, (table, replayed) in enumerate(zip(tables, readings, strict=True)):
         reading = verdicts.readings[table] = replayed.read(carried)
@@ -38,7 +38,11 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
             excess[table.players] = np.nan_to_num(table.scores - reading.scores)
             following = readings[place + 1 : place + 2]
             alone = any(one.read(carried).matches for one in following)
-            if proof:
+            if made_good := [one for one, short in lacking if excess.any() and np.allclose(excess, -short)]:
+                made_good[-1].offer(_as_late(made_good[-1].causes))
+                made_good[-1].also.append(table)
+                lacking = [(one, short) for one, short in lacking if one is not made_good[-1]]
+            elif proof:
                 known = proof.has_opening(table.ladder) or bool((since[table.players[reading.differs]] >= 0).all())
                 parting = Parting(table, reading, [], doubt=proof.doubt(table, known=known))
                 _find_causes(replayed.history, parting, excess, since, alone=alone, known=known)
@@ -54,9 +58,15 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
                     same[-1].also.append(table)
                 else:
                     verdicts.partings.append(parting)
+                    lacking += [(parting, excess)] * (not parting.together and bool(_as_late(parting.causes)))
             carried = carried if alone else carried + excess
         since[table.players[~np.isnan(table.scores)]] = table.step
     return verdicts
+
+
+def _as_late(causes: list[Cause]) -> list[Cause]:
+    unapplied = (cause for cause in causes if cause.kind == "not_applied")
+    return [Cause("out_of_order", one.words.replace("never applied", "applied late"), one.games) for one in unapplied]
 
 
 class _Standings:
@@ -99,6 +109,10 @@ def _find_causes(history: History, parting: Parting, excess: Array, since: Array
         return found * shown
 
     causes = [cause for cause, changes in trials if np.allclose(effect(changes), excess, atol=_TOLERANCE)]
+    if not causes:  # an old result may have been entered again, the latest most likely
+        old = _trials(history, table, np.full_like(since, -1), np.flatnonzero(np.abs(excess) > _TOLERANCE))
+        again = [(cause, changes) for cause, changes in old if cause.kind == "applied_twice"]
+        causes = [cause for cause, changes in reversed(again) if np.allclose(effect(changes), excess, atol=_TOLERANCE)]
     if not causes:  # games that each account for all of their own players' differences
         left = excess.copy()
         for cause, changes in trials:
@@ -109,20 +123,17 @@ def _find_causes(history: History, parting: Parting, excess: Array, since: Array
         parting.together = known and 1 < len(causes) <= 3 and np.allclose(left, 0, atol=_TOLERANCE)
         causes = causes if parting.together else []
     if alone:
-        late = [cause for cause in causes if cause.kind == "not_applied"]
-        causes = [
-            Cause("out_of_order", cause.words.replace("never applied", "applied late"), cause.games) for cause in late
-        ]
+        causes = _as_late(causes)
         causes.append(Cause("table_error", "that table alone is off, since the replay gives the next one"))
     elif len(odd := np.flatnonzero(np.abs(excess) > _TOLERANCE)) == 1:
         player, by = int(odd[0]), figure(excess[odd[0]], 2)
-        words = f"an admin changed the points of {name_of(plan, player)} by {by}, and the log does not say so"
+        words = f"an admin changed the points of {name_of(plan, player)} by {by} without logging it"
         causes.append(Cause("admin_move", words, (), (player,)))
     if not causes and not known and excess.any():
         causes.append(Cause("unknown_opening", "the log may not start at the season's first night"))
-    parting.causes = causes[:MOST_CAUSES] or [
-        Cause("unexplained", "no cause was found; games may be missing, or the rule set may not fit")
-    ]
+    parting.offer(
+        causes or [Cause("unexplained", "no cause was found; games may be missing, or the rule set may not fit")]
+    )
 
 
 def _trials(history: History, table: Table, since: Array, odd: Array) -> Iterator[tuple[Cause, dict[int, float]]]:

@@ -89,9 +89,12 @@ class Search:
         fits = self.among(stretch.wrong_results(stretch.reading), share=8)
         for fit in fits.copy():
             if fit.hypotheses[0].kind == "not_applied" and not self.settled([fit]):
-                fits += self.among(stretch.applied_later(fit.hypotheses[0].games[0]), share=0.25)
+                lacking, differing = [self.table, *self.after][fit.reach : fit.reach + 2]
+                late = self.among(stretch.applied_later(fit.hypotheses[0].games[0], lacking, differing), share=0.5)
+                fits += [one for one in late if one.reach > fit.reach]  # or no table shows that it ever came
         # A simpler cause that holds needs few rivals.
-        return fits + self.among(stretch.wrong_order(), share=0.1 if self.settled(fits) else 1)
+        fits += self.among(stretch.wrong_order(), share=0.1 if self.settled(fits) else 1)
+        return fits or self.among(stretch.far_out_of_order(), share=2)
 
     def together(self, stretch: Stretch) -> list[Fit]:
         """Build on whichever hypotheses came nearest, for as long as each addition comes nearer still."""

@@ -10,7 +10,7 @@ import polars as pl
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.comparison.bench import Action, Bench, Checkpoint, Edit
 from ladder_audit.engine.comparison.hypotheses import ADDED, Hypothesis, Stretch
-from ladder_audit.engine.comparison.partings import KINDS, MOST_CAUSES, Cause, Parting, Verdicts, as_published
+from ladder_audit.engine.comparison.partings import KINDS, Cause, Parting, Verdicts, as_published
 from ladder_audit.engine.comparison.proof import AFTER_GUESS, UNLOGGED_JOINS, Proof
 from ladder_audit.engine.comparison.search import Fit, Search
 from ladder_audit.engine.comparison.tables import Reading, Table
@@ -135,7 +135,9 @@ class Walk:
         stretches = [Stretch(bench, one.position, table, horizon, reading) for one in (self.recent[-1], self.recent[0])]
         search = Search(bench, self.edits, self._checkpoints(table), self.kept, table, after)
         known = self.vouched or self.proof.has_opening(table.ladder)
-        fits = self._fits(search, stretches, known) if self._worth_searching() else None
+        # With no opening, almost any order can be had from two causes; but not ratings, or once tables have matched.
+        anchored = known or self.settings.ranked_by == "rating" or bool(self.kept and not self.verdicts.partings)
+        fits = self._fits(search, stretches, anchored) if self._worth_searching() else None
         doubt = self._doubt(self.proof, search, stretches[-1], known)
 
         bench.restore(here)
@@ -189,16 +191,16 @@ class Walk:
         no_game = sum(not parting.causes[0].games for parting in self.verdicts.partings)
         return self.bench.effort < _EFFORT and no_game < max(_POOR_FIT, len(self.verdicts.readings) // 3)
 
-    def _fits(self, search: Search, stretches: Sequence[Stretch], known: bool) -> list[Fit]:
+    def _fits(self, search: Search, stretches: Sequence[Stretch], anchored: bool) -> list[Fit]:
         last, longer = stretches
         fits = search.among(self.unheeded) + search.in_games(last)
         simple = (fit for fit in fits if fit.hypotheses[0].kind in ("not_applied", "reversed"))
         if longer.first < last.first and not search.settled(simple):  # a fault lower down can take a while to show
             fits += search.in_games(longer)
         fits += search.among(last.admin_moves(last.reading))
-        if known and not search.settled(fits):
+        if anchored and not search.settled(fits):
             fits += search.among(last.earlier_admin_moves(), share=0.5)
-        return fits or (search.together(last) if known else [])
+        return fits or (search.together(last) if anchored else [])
 
     def _likelihood(self, fit: Fit) -> tuple[object, ...]:
         first = fit.hypotheses[0]
@@ -218,8 +220,7 @@ class Walk:
         parting.together = len(chosen.hypotheses) > 1
         found = chosen.hypotheses if parting.together else [fit.hypotheses[0] for fit in fits]
         distinct = {(one.kind, one.games[:1], one.players): one for one in reversed(found)}.values()
-        parting.causes = [one.cause(self.plan, table) for one in found if one in distinct]
-        parting.causes = list(dict.fromkeys(parting.causes))[:MOST_CAUSES]
+        parting.offer(list(dict.fromkeys(one.cause(self.plan, table) for one in found if one in distinct)))
         if found[0].template == ADDED and not self.plan.log.has("events"):
             parting.doubt = parting.doubt or UNLOGGED_JOINS
         self.guessed |= not found[0].games and (parting.reading.omitted > 0 or self.settings.has_daily_check)
@@ -248,7 +249,8 @@ class Walk:
     @staticmethod
     def _no_cause(known: bool, *, searched: bool, fully: bool) -> Cause:
         if not known:
-            return Cause("unknown_opening", "the log does not say how the ladder stood before its first game")
+            words = "no cause was found, but the log does not say how the ladder stood before its first game"
+            return Cause("unknown_opening", words)
         if not searched:
             return Cause("unexplained", "no cause was sought, since so many tables differ; the rule set may not fit")
         tried = "" if fully else " among the likeliest games, which were all that was tried"

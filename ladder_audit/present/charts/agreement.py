@@ -14,7 +14,7 @@ from ladder_audit.present.charts.careers import level_axis
 from ladder_audit.present.charts.scene import NothingToDrawError, Players, Scene, Source, thinned, zoomable
 
 _DEFAULT_PLAYERS, _MOST_DIFFERING, _MOST_TABLES, _MOST_DOTS = 3, 600, 1_500, 900
-_CROWDED, _AROUND = 60, 10  # tables
+_CROWDED, _NEAREST = 60, 12  # tables
 _CROSS = "M-1,-.6L-.6,-1L0,-.4L.6,-1L1,-.6L.4,0L1,.6L.6,1L0,.4L-.6,1L-1,.6L-.4,0Z"
 _SHAPES = {"published: the same": "circle", "published: differs": _CROSS}
 _TABLES = {"table matches": theme.FAINT, "table differs": theme.INK}
@@ -53,7 +53,9 @@ def published(
     notes = [f"{(tables['differing'] == 0).sum():,} of {text.count(tables.height, 'table')} match."]
     if since is None and until is None and tables.height > _CROWDED and tables["differing"].sum():
         first = (tables["differing"] > 0).arg_true()[0]
-        tables = tables[max(first - _AROUND, 0) : first + _AROUND + 1]
+        # The nearest in time, since a few distant tables would squeeze the difference into a corner.
+        distance = (pl.col("tick") - tables["tick"][first]).abs().rank("ordinal")
+        tables = tables.filter((distance <= _NEAREST) | ((pl.int_range(pl.len()) - first).abs() <= 1))
         scene = replace(scene, first=tables["tick"][0], last=tables["tick"][-1])
         rows = rows.filter(scene.in_period)
         notes = [f"Shown: the {tables.height} tables around the first difference. In all, {notes[0]}"]
@@ -120,11 +122,8 @@ def _strip(scene: Scene, tables: pl.DataFrame) -> alt.Chart:
     rows = rows.select("tick", "differing", state=differs.replace_strict([False, True], list(_TABLES)))
     scale = alt.Scale(domain=list(_TABLES), range=list(_TABLES.values()))
     key = theme.legend(symbolType="M0,-1V1", symbolStrokeWidth=2.5)
-    return (
-        theme.layer(scene.placed(rows))
-        .mark_rule(y=theme.HEIGHT - 12, y2=theme.HEIGHT, strokeWidth=2.5)
-        .encode(
-            alt.Stroke("state:N", scale=scale, legend=key),
-            tooltip=["when:N", alt.Tooltip("differing:Q", title="rows that differ")],
-        )
+    ticks: alt.Chart = theme.layer(scene.placed(rows)).mark_rule(y=theme.HEIGHT - 12, y2=theme.HEIGHT, strokeWidth=2.5)
+    return ticks.encode(
+        alt.Stroke("state:N", scale=scale, legend=key),
+        tooltip=["when:N", alt.Tooltip("differing:Q", title="rows that differ")],
     )

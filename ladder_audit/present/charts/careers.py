@@ -148,6 +148,8 @@ def _shape(used: set[str]) -> alt.Shape:
         symbolSize=110,
         symbolOpacity=alt.ExprRef("datum.value === 'vacation' ? 0.2 : 1"),
         rowPadding=6,
+        title=" ",  # room for a flag, which stands above its row
+        titlePadding=2,
     )
     return alt.Shape("mark:N", scale=alt.Scale(domain=list(shapes), range=list(shapes.values())), legend=key)
 
@@ -163,8 +165,5 @@ def _vacations(scene: Scene, away: pl.DataFrame) -> alt.Chart:
         x2=scene.position("end"),
         until=scene.wall_clock("end").dt.strftime("%Y-%m-%d %H:%M"),
     )
-    return (
-        theme.layer(scene.placed(rows))
-        .mark_rect(opacity=0.2, yOffset=-9, y2Offset=9, cornerRadius=3)
-        .encode(x2="x2", y2="bottom", tooltip=["player:N", alt.Tooltip("when:N", title="away from"), "until:N"])
-    )
+    bands: alt.Chart = theme.layer(scene.placed(rows)).mark_rect(opacity=0.2, yOffset=-9, y2Offset=9, cornerRadius=3)
+    return bands.encode(x2="x2", y2="bottom", tooltip=["player:N", alt.Tooltip("when:N", title="away from"), "until:N"])

@@ -17,7 +17,9 @@ _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,"></head>
 <body><div id="chart"></div>
 <script>{library}</script>
-<script>vegaEmbed("#chart", {spec}, {{renderer: "svg", actions: {{source: false, compiled: false, editor: false}}}});</script>
+<script>
+vegaEmbed("#chart", {spec}, {{renderer: "svg", actions: {{source: false, compiled: false, editor: false}}}});
+</script>
 </body></html>
 """
 
@@ -53,7 +55,7 @@ def write(path: Path, data: bytes) -> None:
 @cache
 def library() -> str:
     """Vega, Vega-Lite and Vega-Embed as one script."""
-    return vl_convert.javascript_bundle(vl_version=_VEGA_LITE)
+    return vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]  # its stub lacks a default
 
 
 def script_json(value: object) -> str:

@@ -12,6 +12,7 @@ from ladder_audit.present.charts.scene import Scene, Source
 
 _SNAPSHOTS, _MOST_NIGHTS, _MOST_PLACES = 12, 16, 30
 _ROW_HEIGHT = 30
+_DAY = 86_400_000_000  # ticks
 
 
 def bump(
@@ -85,9 +86,10 @@ def _snapshots(scene: Scene) -> list[tuple[int, int]]:
     """Where each column is drawn, and when its table is read: for a club night, just before the next."""
     if scene.settings.ranked_by == "points" and scene.timed:
         starts = club.nights(scene.history).filter(scene.on_ladder).select(tick=pl.col("at").to_physical())
-        starts = starts.filter(scene.in_period).sort("tick")
+        # A night starts at midnight, so the log's first one starts before the log's clock does.
+        starts = starts.filter(pl.col("tick").is_between(scene.first - _DAY + 1, scene.last)).sort("tick")
         if 1 < starts.height <= _MOST_NIGHTS:
-            return list(zip(starts["tick"], [*(starts["tick"][1:] - 1), scene.last], strict=True))
+            return list(zip(starts["tick"].clip(scene.first), [*(starts["tick"][1:] - 1), scene.last], strict=True))
     span = scene.last - scene.first
     ticks = {scene.first + span * step // (_SNAPSHOTS - 1) for step in range(_SNAPSHOTS)}
     return [(tick, tick) for tick in sorted(ticks)]

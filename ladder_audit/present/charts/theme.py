@@ -24,15 +24,25 @@ SIGNATURE = "Drawn by ladder-audit."
 _DASHES = ([1, 0], [6, 3])
 MOST_PLAYERS = len(COLORS) * len(_DASHES)
 _SUBTITLE_CHARACTERS = 125
+_AXIS: dict[str, Any] = {
+    "labelFontSize": 12,
+    "labelColor": INK,
+    "titleFontSize": 12,
+    "titleColor": MUTED,
+    "titlePadding": 8,
+    "gridColor": "#ececec",
+    "domainColor": FAINT,
+    "tickColor": FAINT,
+}
+_LEGEND: dict[str, Any] = {"title": None, "labelFontSize": 12, "symbolOpacity": 1, "rowPadding": 4}
 
 
 def axis(**more: Any) -> alt.Axis:
-    look = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": INK, "titleColor": MUTED, "titlePadding": 8}
-    return alt.Axis(**(look | {"gridColor": "#ececec", "domainColor": FAINT, "tickColor": FAINT} | more))
+    return alt.Axis(**(_AXIS | more))
 
 
 def legend(**more: Any) -> alt.Legend:
-    return alt.Legend(**({"title": None, "labelFontSize": 12, "symbolOpacity": 1, "rowPadding": 4} | more))
+    return alt.Legend(**(_LEGEND | more))
 
 
 def layer(rows: pl.DataFrame) -> alt.Chart:

@@ -54,6 +54,9 @@ def evidence(
         right=pl.max_horizontal("start", "end")
     )
 
+    figures = [f"{one:+.1f}".replace("-", "\N{MINUS SIGN}") if round(one, 1) else "0" for one in rows["weight"]]
+    rows = rows.with_columns(label=pl.Series(figures))
+
     reach = pl.concat([rows["end"], pl.Series([0.0, threshold], dtype=pl.Float64)]).drop_nulls().sort()
     room = (reach[-1] - reach[0] + 1) * 0.16  # for the figure to the right of the farthest bar
     scale = alt.Scale(domain=[reach[0] - room / 3, reach[-1] + room], nice=False)
@@ -65,9 +68,7 @@ def evidence(
     base = theme.layer(rows).encode(y, tooltip=["signal:N", alt.Tooltip("weight:Q", format="+.2f"), "sentence:N"])
     layers = [
         base.mark_bar(x2Offset=1).encode(x, alt.Color("side:N", scale=sides, legend=key), x2="end"),
-        base.mark_text(align="left", dx=5, fontSize=12, color=theme.INK).encode(
-            x="right:Q", text=alt.Text("weight:Q", format="+.1f")
-        ),
+        base.mark_text(align="left", dx=5, fontSize=12, color=theme.INK).encode(x="right:Q", text="label:N"),
         _sentences(rows).encode(y),
     ]
     if threshold is not None:
@@ -113,6 +114,7 @@ def _sentences(rows: pl.DataFrame) -> alt.Chart:
     ]
     words = alt.Chart(rows.select("signal", lines=pl.Series(lines, dtype=pl.List(pl.String))))
     centered = alt.ExprRef("-6.5 * (datum.lines.length - 1)")
-    return words.mark_text(
+    chart: alt.Chart = words.mark_text(
         align="left", x=_WIDTH + 14, dy=centered, fontSize=11.5, lineHeight=13, color=theme.INK
-    ).encode(text="lines:N")
+    )
+    return chart.encode(text="lines:N")

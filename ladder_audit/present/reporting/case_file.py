@@ -28,6 +28,6 @@ def of(audit: Audit, player: str) -> Case:
 
     changes = story.changes.select("ladder", "at", "before", "after", "why")
     games = story.games.select("ladder", "at", "game_id", "opponents", "outcome", "rung_start", "rung_end", "note")
-    games = games.rename({"rung_start": "rung_at_start", "rung_end": "rung_at_end"})
+    games = games.rename({"rung_start": "rung_at_start", "rung_end": "before_result"})
     ladders = story.totals["ladder"].to_list()
     return Case(story.summary, story.cautions, ladders, latest_first(changes), latest_first(games))
