@@ -230,8 +230,9 @@ def test_a_result_entered_long_after_its_game_is_one_fault(every, again):
 
 
 def test_club_points_given_again_for_an_old_game_name_it():
-    again = [*GAMES[:30], GAMES[4] | {"game_id": "again", "ended_at": day(0, 7 * 29 + 2)}, *GAMES[30:]]
-    assert ("applied_twice", ["g4"]) in named(la.reconcile(kept(GAMES, published(again, "dgcc")), "dgcc"))
+    tables = [{"at": day(number, 1), "player": "ada", "points": number} for number in (1, 2)]
+    result = la.reconcile(log_of(["ada bo", "cy di"], standings=tables), "dgcc")
+    assert named(result) == [("applied_twice", ["g1"]), ("admin_move", [])]
 
 
 def test_club_points_that_came_three_tables_late_are_one_fault():

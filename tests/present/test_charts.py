@@ -42,7 +42,7 @@ def test_a_club_log_that_starts_in_the_evening_keeps_its_first_night():
 
 def test_of_many_tables_those_nearest_in_time_to_the_first_difference_are_drawn():
     days = [*range(0, 700, 10), *range(700, 720)]
-    at = [datetime(2024, 1, 2, tzinfo=UTC) + timedelta(days=day) for day in days]
+    at = [datetime(2024, 1, 2, 12, tzinfo=UTC) + timedelta(days=day) for day in days]
     tables = frame("at player rank", *((one, "ada", 1 + (day == 700)) for one, day in zip(at, days, strict=True)))
     log = la.load({"games": frame("ended_at winner loser", ("2024-01-01", "ada", "bo")), "standings": tables})
     chart = la.charts.published(la.replay(log, "leapfrog"))
