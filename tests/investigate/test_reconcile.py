@@ -229,6 +229,18 @@ def test_a_result_entered_long_after_its_game_is_one_fault(every, again):
     assert named(result) == [("applied_twice" if again else "out_of_order", ["g4"])]
 
 
+def test_a_late_result_beside_another_slip_is_not_a_third_fault():
+    applied = slipped(slipped(GAMES, "out_of_order", 14), "reversed", 9)
+    result = la.reconcile(kept(GAMES, published(applied, "elo")), "elo")
+    assert sorted(named(result)) == [("out_of_order", ["g14"]), ("reversed", ["g9"])]
+
+
+def test_an_admin_move_is_likelier_than_an_old_game_applied_again():
+    tables = table(day(2, 1), "ada bo cy di ed") + table(day(3, 1), "bo ada cy di ed")
+    result = la.reconcile(log_of(["bo ada", "ada bo", "di ed"], standings=tables), "leapfrog")
+    assert (named(result)[0], named(result)[-1]) == (("admin_move", []), ("applied_twice", ["g1"]))
+
+
 def test_club_points_given_again_for_an_old_game_name_it():
     tables = [{"at": day(number, 1), "player": "ada", "points": number} for number in (1, 2)]
     result = la.reconcile(log_of(["ada bo", "cy di"], standings=tables), "dgcc")

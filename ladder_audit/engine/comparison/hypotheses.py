@@ -31,6 +31,7 @@ class Hypothesis(NamedTuple):
     games: tuple[int, ...] = ()
     players: tuple[int, ...] = ()
     judged_at: int | None = None  # the step at which the table was really taken, if not its own
+    remote: bool = False  # far from its game: of so many, some fit by chance, so even an admin move is likelier
 
     def cause(self, plan: Plan, table: Table) -> Cause:
         words = self.template.format(
@@ -189,9 +190,11 @@ class Stretch:
 
     def _repeats(self, place: int, slots: list[tuple[int, int]]) -> Iterator[Hypothesis]:
         game = int(self.games[place])
-        for step, _ in self._telling(place, [slot for slot in slots if self.first < slot[0] <= self.table.step]):
+        for step, after in self._telling(place, [slot for slot in slots if self.first < slot[0] <= self.table.step]):
             if self.status[game] & machine.COUNTS:
-                yield Hypothesis("applied_twice", "{0} was applied twice", (Edit(step, Action.REPEAT, game),), (game,))
+                edits = (Edit(step, Action.REPEAT, game),)
+                remote = place not in self.inside or after > place + _REACH
+                yield Hypothesis("applied_twice", "{0} was applied twice", edits, (game,), remote=remote)
 
     def applied_later(self, game: int, lacking: Table, differing: Table) -> Iterator[Hypothesis]:
         """For a result that the tables lack, up to `lacking`. It may be why the next one is `differing`."""
@@ -206,10 +209,11 @@ class Stretch:
     def far_out_of_order(self) -> Iterator[Hypothesis]:
         """The chief suspects, applied late or again at any later point; and earlier games of those furthest out."""
         inside, earlier = (self.by_suspicion(self.reading, among) for among in (None, range(self.inside.start)))
-        for place in [*inside[:_SUSPECTS], *earlier[:_SUSPECTS], *inside[_SUSPECTS:]]:
+        for place in [*inside[:_SUSPECTS], *earlier[:_REACH], *inside[_SUSPECTS:]]:
             slots = self._slots_between(max(int(self.steps[place]), self.first) + 1, self.table.step)
             if place in self.inside:
-                yield from (self._late(place, after, step) for step, after in self._telling(place, slots))
+                late = (self._late(place, after, step) for step, after in self._telling(place, slots))
+                yield from (one._replace(remote=True) for one in late)
             yield from self._repeats(place, slots)
 
     def _telling(self, place: int, slots: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -86,15 +86,21 @@ class Search:
         return any(fit.reach == len(self.after) for fit in fits)
 
     def in_games(self, stretch: Stretch) -> list[Fit]:
-        fits = self.among(stretch.wrong_results(stretch.reading), share=8)
-        for fit in fits.copy():
-            if fit.hypotheses[0].kind == "not_applied" and not self.settled([fit]):
-                lacking, differing = [self.table, *self.after][fit.reach : fit.reach + 2]
-                late = self.among(stretch.applied_later(fit.hypotheses[0].games[0], lacking, differing), share=0.5)
-                fits += [one for one in late if one.reach > fit.reach]  # or no table shows that it ever came
+        fits = self._or_only_late(self.among(stretch.wrong_results(stretch.reading), share=8), stretch)
         # A simpler cause that holds needs few rivals.
         fits += self.among(stretch.wrong_order(), share=0.1 if self.settled(fits) else 1)
         return fits or self.among(stretch.far_out_of_order(), share=2)
+
+    def _or_only_late(self, fits: list[Fit], stretch: Stretch) -> list[Fit]:
+        """A result that seems never to have been applied may have come later, if that gives more of the tables."""
+        late: list[Fit] = []
+        for fit in (fit for fit in fits if not self.settled([fit])):
+            lacking, differing = [self.table, *self.after][fit.reach : fit.reach + 2]
+            for lost in (one for one in fit.hypotheses if one.kind == "not_applied"):
+                others = tuple(one for one in fit.hypotheses if one is not lost)
+                found = self.among(stretch.applied_later(lost.games[0], lacking, differing), others, 0.5)
+                late += [one for one in found if one.reach > fit.reach]
+        return fits + late
 
     def together(self, stretch: Stretch) -> list[Fit]:
         """Build on whichever hypotheses came nearest, for as long as each addition comes nearer still."""
@@ -104,6 +110,6 @@ class Search:
             for _, given, reading in nearest:
                 fits = self.among(stretch.wrong_results(reading), given, 0.5)
                 if fits := fits or self.among(stretch.admin_moves(reading) if len(given) == 1 else (), given):
-                    return fits
+                    return self._or_only_late(fits, stretch)
             distance = nearest[0][0] if nearest else 0
         return []

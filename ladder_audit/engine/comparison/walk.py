@@ -204,7 +204,7 @@ class Walk:
 
     def _likelihood(self, fit: Fit) -> tuple[object, ...]:
         first = fit.hypotheses[0]
-        return len(fit.hypotheses), KINDS.index(first.kind), first.judged_at is not None
+        return len(fit.hypotheses), first.remote, KINDS.index(first.kind), first.judged_at is not None
 
     def _doubt(self, proof: Proof, search: Search, stretch: Stretch, known: bool) -> str | None:
         table = search.table
