@@ -33,8 +33,6 @@ SCENES = {
         Scene("elo", 60, 90, Mix(2, 1, 0, 1, 4, 10, 3, 2), range(10)),
         Scene("itsyourturn", 100, 150, Mix(4, 2, 1, 0, 6, 15, 3, 3), range(5)),
         Scene("netchess", 60, 150, Mix(3, 1, 0, 1, 4, 0, 2, 2), range(4)),
-    ],
-    "held-out": [
         Scene("swap", 400, 45, Mix(10, 5, 2, 3, 25, 80, 10, 12), range(1000, 1003)),
         Scene("squadleader", 120, 200, Mix(4, 2, 1, 1, 5, 12, 6, 2), range(1000, 1003)),
         Scene("elo", 30, 120, Mix(1, 1, 0, 0, 3, 0, 1, 2), range(1000, 1008)),
@@ -42,6 +40,20 @@ SCENES = {
         Scene("yahoo", 80, 45, Mix(3, 2, 0, 1, 4, 10, 4, 3), range(1000, 1002)),
         Scene("itsyourturn", 150, 180, Mix(6, 2, 1, 1, 12, 30, 5, 5), range(1000, 1002)),
         Scene("leapfrog", 150, 90, Mix(0, 0, 0, 0, 15, 30, 10, 10), range(1000, 1003)),
+    ],
+    # Once the weights are changed in view of these, move them to the list above and write new ones.
+    "held-out": [
+        Scene("leapfrog", 300, 70, Mix(8, 4, 2, 2, 18, 50, 8, 9), range(2000, 2004)),
+        Scene("swap", 45, 100, Mix(2, 1, 0, 1, 4, 8, 2, 2), range(2000, 2008)),
+        Scene("elo", 180, 50, Mix(5, 3, 1, 2, 9, 0, 7, 5), range(2000, 2004)),
+        Scene("cases", 90, 110, Mix(4, 1, 1, 0, 8, 20, 4, 4), range(2000, 2004)),
+        Scene("squadleader", 70, 240, Mix(3, 2, 0, 2, 5, 0, 3, 3), range(2000, 2004)),
+        Scene("yahoo", 60, 60, Mix(3, 1, 1, 0, 5, 12, 2, 2), range(2000, 2003)),
+        Scene("itsyourturn", 120, 200, Mix(5, 3, 1, 1, 8, 20, 4, 4), range(2000, 2003)),
+        Scene("netchess", 80, 180, Mix(4, 2, 0, 1, 6, 10, 3, 3), range(2000, 2003)),
+        Scene("ogs", 70, 150, Mix(3, 1, 0, 1, 5, 15, 2, 2), range(2000, 2003)),
+        Scene("pyramid", 36, 120, Mix(2, 1, 0, 0, 3, 0, 2, 1), range(2000, 2004)),
+        Scene("elo", 220, 80, Mix(0, 0, 0, 0, 25, 60, 12, 12), range(2000, 2003)),
     ],
 }
 

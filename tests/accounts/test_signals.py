@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -60,6 +61,70 @@ def test_turning_up_to_play_each_other_is_not_following():
     found = weights(site.log(), "ada", "bo")
     assert "following" not in found
     assert found["even games"] == -4
+
+
+@pytest.mark.parametrize("columns", [("ip",), ("device",), ("ip", "device")])
+def test_arriving_with_a_crowd_is_not_following(columns):
+    site = Site()
+    members = site.players[:14]
+    site.logins = [row for row in site.logins if row["player"] not in members]
+    for night in [at(site.random.uniform(0, 60)) for _ in range(30)]:
+        for member in members:
+            site.login(member, night + timedelta(minutes=site.random.uniform(0, 30)), "hall", f"pc-{member}")
+    for number in range(200):
+        site.play(f"s{number}", "p20", at(9))
+        site.login(f"s{number}", at(site.random.uniform(0, 60)), f"net-s{number}", f"pc-s{number}")
+    tables = site.tables()
+    log = la.load(tables | {"logins": tables["logins"].select("player", "at", *columns)})
+    assert leads(log, "multi-account") == []
+
+
+def test_several_accounts_of_one_person_are_no_crowd():
+    site, names = Site(), ["kit", "lee", "max", "zed"]
+    for day in range(20):
+        first = at(3 * day, site.random.uniform(12, 20))
+        for turn, name in enumerate(["ada", *names]):
+            site.login(name, first + timedelta(minutes=2 * turn), HOME, None)
+    for name in names:
+        site.play(name, "p1", at(4))
+    assert la.suspects(site.log(), "leapfrog").rings["players"].list.sort().to_list() == [["ada", *names]]
+
+
+@pytest.mark.parametrize(("devices", "found"), [((LAPTOP, LAPTOP), [["ada", "zed"]]), (TWO_DEVICES, [])])
+def test_following_at_leisure_counts_only_on_one_device(devices, found):
+    site = Site().evenings("ada", "zed", minutes_apart=(12, 28), devices=devices)
+    site.play("zed", "p1", at(4))
+    assert leads(site.log(), "multi-account") == found
+    told = la.suspects(site.log(), "leapfrog", pair=("ada", "zed")).evidence.filter(signal="following")["sentence"]
+    assert ("within 30 minutes on one device" in told.item()) == bool(found)
+
+
+def test_being_active_at_once_counts_for_less_when_it_is_seldom():
+    def against(sittings):
+        site = Site()
+        for day in range(sittings):
+            site.login("ada", at(day, 12), HOME, LAPTOP)
+            site.login("bo", at(day, 12 if day < 4 else 17), HOME, "phone-77")
+        return weights(site.log(), "ada", "bo")["active at once"]
+
+    assert (against(8), against(160)) == (-12, -1)
+
+
+@pytest.mark.parametrize(
+    ("main", "second", "is_lead"),
+    [
+        *(("ada", "Ada_2", True), ("p17", "p17_2", True), ("p17", "p17b", True), ("p17", "alt_p17", True)),
+        *(("p17", "p170", False), ("p17", "p71", False), ("lee_1", "lee_2", False)),
+    ],
+)
+def test_a_name_added_to_and_a_shared_computer(main, second, is_lead):
+    site = Site()
+    site.logins = [row for row in site.logins if row["player"] != main]
+    for other in site.players[2:17]:
+        site.play(main, other, at(3))
+        site.play(other, second, at(4))
+    site.evenings(main, second, minutes_apart=(100, 400))
+    assert [set(pair) for pair in leads(site.log(), "multi-account")] == [{main, second}] * is_lead
 
 
 def test_moves_show_following_in_a_log_without_logins():
@@ -130,6 +195,29 @@ def test_strength_explains_one_way_results():
     for other in uneven.players[2:]:
         uneven.feed("ada", other, 2, plies=60).feed(other, "bo", 2, plies=60)
     assert one_way(uneven) < 1 < 2 < one_way(Site())
+
+
+def test_devoted_rivals_of_unequal_strength_are_not_feeding():
+    site = Site()
+    for day in range(80):
+        site.play(*(("ada", "zed") if day % 4 else ("zed", "ada")), at(day))
+    found = weights(site.log(), "ada", "zed", column="feeding_weight")
+    assert found["one opponent"] == -found["base rate"]
+    assert leads(site.log(), "win-feeding") == []
+
+
+def test_one_way_pairs_that_chance_makes_are_allowed_for():
+    rng, games, players = np.random.default_rng(0), 200_000, 2_000
+    one = rng.integers(players, size=games)
+    other = (one + rng.integers(1, 21, size=games)) % players
+    wins = pl.DataFrame({"winner": one, "loser": other, "swap": rng.random(games) < 0.5}).select(
+        winner=pl.format("p{}", pl.when("swap").then("loser").otherwise("winner")),
+        loser=pl.format("p{}", pl.when("swap").then("winner").otherwise("loser")),
+    )
+    unanswered = wins.join(wins, left_on=["winner", "loser"], right_on=["loser", "winner"], how="anti")
+    assert (unanswered.group_by("winner", "loser").len()["len"] >= 5).sum() > 500
+    fed = pl.DataFrame({"winner": ["p7"] * 8, "loser": ["zed"] * 8})
+    assert leads(la.load(pl.concat([wins, fed])), "multi-account,win-feeding", "elo") == [["p7", "zed"]]
 
 
 def test_one_players_own_export_does_not_make_every_opponent_a_feeder():

@@ -156,6 +156,9 @@ def test_addresses_and_devices_are_masked_in_every_output(cli, folder, log, tmp_
     outputs = ["".join(cli(*command, folder, "--rules", "leapfrog")[1:]) for command in commands]
     named = la.suspects(log, "leapfrog", pair=("ada", "zed"))
     outputs += [named._repr_html_(), la.suspects(log, "leapfrog").to_json()]
+    audit = la.audit(log, "leapfrog")
+    outputs += [audit.findings[column].str.join().item() for column in ("message", "evidence")]
+    outputs += [la.charts.evidence(source).to_json() for source in (audit, named)]
     assert all("device #" in " ".join(output.split()) for output in outputs)
     outputs += [cli("suspects", folder, "--rules", "leapfrog", "--format", form).out for form in ("text", "csv")]
     for output in outputs:

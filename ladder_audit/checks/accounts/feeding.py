@@ -138,6 +138,10 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     rarity = np.maximum(rarity, np.where(ubiquity > 0.5, ubiquity ** np.maximum(games, 1), 0))
     trials = np.maximum(tested, size)
     share_as_focused = np.minimum((as_focused + size * np.maximum(rarity, 2**-_MOST) / 2) / trials, 1)
+    prior = -np.log2(setting(history, "suspect_one_in")[ladder] * trials / size)
+    results, pace = np.minimum(results, _MOST), np.minimum(pace, _MOST) * quick_games(history).any()
+    # Devoted rivals are as focused as any feeder, so focus passes even odds only as far as the games bear it out.
+    most_for_focus = 4 * np.maximum(np.maximum(results, pace), 0) - prior
     return pl.DataFrame(
         {
             "accounts": size,
@@ -155,9 +159,9 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
             "quick_elsewhere": quick_elsewhere.astype(np.int64),
             "quick_rate": usual.quick_rate[ladder],
             "as_focused": as_focused,
-            "feeding_prior": -np.log2(setting(history, "suspect_one_in")[ladder] * trials / size),
-            "results_bits": np.minimum(results, _MOST),
-            "quick_bits": np.minimum(pace, _MOST) * quick_games(history).any(),
-            "focus_bits": -np.log2(2 * share_as_focused),
+            "feeding_prior": prior,
+            "results_bits": results,
+            "quick_bits": pace,
+            "focus_bits": np.minimum(-np.log2(2 * share_as_focused), most_for_focus),
         }
     )

@@ -12,7 +12,7 @@ from ladder_audit.engine.kernel.machine import DRAWN, ENDED, STARTED
 from ladder_audit.engine.memo import once
 
 # Where moves are not counted, a game is short if it took this share of the ladder's median time, or less.
-_SHORT_SHARE = 0.1
+_SHORT_SHARE = 0.2
 # Up to this many slots, a table with one for each ladder and player is quicker than sorting.
 _SLOTS = 20_000_000
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
-from ladder_audit.checks.accounts import lives, logins
+from ladder_audit.checks.accounts import lives, logins, timing
 from ladder_audit.checks.accounts.feeding import MOST_FOR_RUNGS
 from ladder_audit.checks.support.phrases import said
 from ladder_audit.engine import History
+from ladder_audit.rules.prose import show
 from ladder_audit.text import count_of
 
 # People known to each account's owner, per account, who leave traces like a second account's.
@@ -104,14 +105,21 @@ def _address(history: History) -> Signal:
 def _following(history: History) -> Signal:
     """People who live together sometimes take turns. A second account is seldom used at any other time."""
     fewer, more = (_either(col("second_fewer"), *names) for names in ((_SECOND, _MAIN), (_MAIN, _SECOND)))
+    longer = history._plan.rules.value(lambda rules: f"{show(timing.UNHURRIED * rules.follow_within)} on one device")
     sentence = pl.format(
-        "{} was active just before or after {} (within {}) in {} of its {}, where habit explains {}",
-        *(fewer, more, said(history, "follow_within"), "followed", count_of(col("sittings"), "sitting")),
+        "{} was active just before or after {} (within {}) in {} of its {}, where habit and company explain {}",
+        *(
+            fewer,
+            more,
+            _either(col("unhurried"), longer, said(history, "follow_within")),
+            "followed",
+            count_of(col("sittings"), "sitting"),
+        ),
         col("expected").round(1),
     )
     surprise = (col("following_bits") - 3).clip(0)
     share = (col("followed") - col("expected")) / (col("sittings") - col("expected") + 1)
-    own = pl.min_horizontal(surprise / 2, 10 * ((share - 0.15) / 0.45).clip(0, 1))
+    own = pl.min_horizontal(surprise / 2, 10 * ((share - 0.15) / 0.3).clip(0, 1))
     return Signal("following", col("sittings") > 0, lambda _: sentence, own, surprise.clip(0, 20))
 
 
@@ -123,7 +131,7 @@ def _similar_names() -> Signal:
         _either(others == 0, "no other name is", pl.format("about {} more are", others)),
     )
     rare = 1 / (1 + (others / 4) ** 2)
-    own = pl.when("same_stem").then(2 * rare).otherwise(0)
+    own = pl.when("extends").then(3).when("same_stem").then(2).otherwise(0) * rare
     return Signal("similar names", others.is_not_null(), lambda _: sentence, own, col("name_bits") * rare)
 
 
@@ -160,7 +168,9 @@ def _quick_losses(history: History) -> Signal:
     )
     bits = col("quick_bits")
     applies = col("weighed") & (col("wins") > 0) & col("has_pace")
-    return Signal("quick losses", applies, lambda _: sentence, bits.clip(0, 3), feeding=bits)
+    # A friend may throw games, and a household shares a place. Few people do both.
+    most = 3 + 2 * pl.max_horizontal("device_rarity", "address_rarity", 0)
+    return Signal("quick losses", applies, lambda _: sentence, bits.clip(0, most), feeding=bits)
 
 
 def _focus() -> Signal:
@@ -186,11 +196,13 @@ def _rungs() -> Signal:
 
 def _at_once(history: History) -> Signal:
     sentence = pl.format(
-        "both were active within {} on different devices {}",
-        *(said(history, "same_moment"), count_of(col("at_once"), "time")),
+        "both were active within {} on different devices in {} of {}",
+        *(said(history, "same_moment"), "at_once", count_of(col("sittings"), "sitting")),
     )
-    # Among many quick changes of account, a few are quicker than the limit.
-    own = -(3 * (col("at_once") - col("followed") / 12)).clip(0, 12)
+    # Among many quick changes of account, a few are quicker than the limit. And over many sittings, one person will
+    # now and then have a phone and a computer on together.
+    each = (40 / col("sittings")).clip(0, 3)
+    own = -(each * (col("at_once") - col("followed") / 12)).clip(0, 12)
     return Signal("active at once", col("at_once") > 0, lambda _: sentence, own)
 
 

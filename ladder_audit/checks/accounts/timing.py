@@ -5,11 +5,13 @@ A sitting is a login with the moves that follow it closely, or such a run of mov
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
 
 from ladder_audit.checks.accounts import blocks, chance
+from ladder_audit.checks.accounts.crowds import Crowd, count_between, key
 from ladder_audit.checks.accounts.games import described
 from ladder_audit.checks.accounts.logins import logins
 from ladder_audit.checks.accounts.records import accounts, spans
@@ -21,8 +23,10 @@ _HOUR, _DAY = 3_600, 86_400
 _DEVICE_LASTS = _HOUR  # after a login, for moves, which name no device
 _LIVE_GAME = 6 * _HOUR  # a game no longer than this had both players there throughout
 _NEIGHBORS = 3  # sittings ahead that blocking looks
+_HOUSEFUL = 10  # accounts, fewer than which at one address are not yet a crowd
 _PROBES = 1_000_000  # sittings compared at once, which bounds memory
-_COUNTS = ("sittings", "followed", "expected", "at_once")
+_COUNTS = ("sittings", "followed", "expected", "at_once", "unhurried")
+UNHURRIED = 3  # times `follow_within`, which also counts as following if both are on one device
 
 
 @dataclass
@@ -36,18 +40,37 @@ class _Sittings:
     address: Array
     bounds: Array  # by player, and one more for the end
     key: Array
+    accounts: pl.DataFrame
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        return pl.DataFrame({name: getattr(self, name) for name in ("player", "start", "end", "device", "address")})
+
+    @cached_property
+    def crowds(self) -> tuple[Crowd, Crowd]:
+        """On each ladder, and at each address."""
+        on_ladders = self.frame.select("player", "start").join(self.accounts, on="player")
+        return Crowd.at("ladder", on_ladders, 1), Crowd.at("address", self.frame, _HOUSEFUL)
+
+    def share_about(self, rows: Array, other: Array, ladder: Array, within: int) -> Array:
+        """For some sittings, the chance that one more of the crowd, like `other`, was there too."""
+        start, end = self.start[rows], self.end[rows]
+        own = np.add(
+            *(count_between(self.key, one, start - within, end + within) for one in (self.player[rows], other))
+        )
+        on_ladder, at_address = self.crowds
+        share: Array = np.maximum(
+            on_ladder.share_about(ladder, start, end, within, own),
+            at_address.share_about(self.address[rows], start, end, within, own),
+        )
+        return share
 
     def nearest(self, player: Array, start: Array, end: Array) -> tuple[Array, Array]:
         """Each player's sitting nearest to a span, and the gap between them. It is negative if they overlap."""
-        after = np.searchsorted(self.key, _key(player, end), "right")
+        after = np.searchsorted(self.key, key(player, end), "right")
         rows = np.clip([after - 1, after], self.bounds[player], self.bounds[player + 1] - 1)
         gaps = np.maximum(self.start[rows] - end, start - self.end[rows])
         return np.where(gaps[0] <= gaps[1], rows[0], rows[1]), np.minimum(*gaps)
-
-
-def _key(owner: Array, seconds: Array) -> Array:
-    key: Array = (owner.astype(np.int64) << 38) + seconds
-    return key
 
 
 @once
@@ -75,7 +98,8 @@ def _sittings(history: History, within: int) -> _Sittings:
         history._memo[_sittings, within] = _Sittings(
             *(players, start, numbers(rows["end"], np.int64), numbers(rows["device"]), numbers(rows["address"])),
             bounds=np.searchsorted(players, np.arange(len(history.log._roster.keys) + 1)),
-            key=_key(players, start),
+            key=key(players, start),
+            accounts=accounts(history).frame,
         )
     found: _Sittings = history._memo[_sittings, within]
     return found
@@ -94,9 +118,7 @@ def candidates(history: History) -> pl.DataFrame:
     """Accounts that are often next to each other in time: on their ladder, at one address, or on one device."""
     everyone, found = accounts(history), [pl.DataFrame(schema={"one": pl.Int32, "other": pl.Int32})]
     for within, _, ladders in _windows(history):
-        sat = _sittings(history, within)
-        rows = pl.DataFrame({name: getattr(sat, name) for name in ("player", "start", "end", "device", "address")})
-        rows = rows.with_row_index("sitting").with_columns(sittings=pl.len().over("player"))
+        rows = _sittings(history, within).frame.with_row_index("sitting").with_columns(sittings=pl.len().over("player"))
         on_ladders = rows.join(everyone.frame.filter(pl.Series(ladders[everyone.ladder])), on="player")
         for place, among in (("ladder", on_ladders), ("address", rows), ("device", rows)):
             found.append(blocks.on_one_ladder(history, _neighbors(among, place, within)))
@@ -124,24 +146,31 @@ def _neighbors(sittings: pl.DataFrame, place: str, within: int) -> pl.DataFrame:
 
 def measure(history: History, pairs: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     """Of the `sittings` of each pair's less active account, how many `followed` or led the other's, how many were
-    `expected` to, and how many were `at_once` with the other on a different device."""
+    `expected` to, and how many were `at_once` with the other on a different device. Where following on one
+    device is plainer with the `unhurried` limit, that is used."""
     counts, second_fewer = np.zeros((len(_COUNTS), pairs.height)), np.ones(pairs.height, bool)
-    main, second = numbers(pairs["main_player"]), numbers(pairs["second_player"])
+    main, second, ladder = (numbers(pairs[name]) for name in ("main_player", "second_player", "ladder"))
     for within, moment, ladders in _windows(history):
         sat, live = _sittings(history, within), _live_games(history, games)
-        sizes, here = np.diff(sat.bounds), ladders[numbers(pairs["ladder"])]
+        sizes, here = np.diff(sat.bounds), ladders[ladder]
         second_fewer[here] = (sizes[second] <= sizes[main])[here]
         fewer, more = np.where(second_fewer, second, main), np.where(second_fewer, main, second)
         chosen = np.flatnonzero(here & (sizes[fewer] > 0))
         batch = np.cumsum(sizes[fewer[chosen]]) // _PROBES
         for some in np.split(chosen, np.flatnonzero(np.diff(batch)) + 1):
-            counts[:, some] = _compare(sat, live, some, fewer[some], more[some], within, moment)
+            counts[:, some] = _compare(sat, live, some, fewer[some], more[some], ladder[some], within, moment)
     found = pl.DataFrame(dict(zip(_COUNTS, counts, strict=True)))
     return found.with_columns(
-        pl.exclude("expected").cast(pl.Int64),
+        pl.exclude("expected", "unhurried").cast(pl.Int64),
+        pl.col("unhurried") > 0,
         second_fewer=second_fewer,
-        following_bits=chance.above_expected(counts[1], counts[2] + 0.5),
+        following_bits=_surprise(counts[1], counts[2]),
     )
+
+
+def _surprise(followed: Array, expected: Array) -> Array:
+    """Habit is judged from a few shifted days, so a little of it may have been missed."""
+    return chance.above_expected(followed, expected + 0.5)
 
 
 def _live_games(history: History, games: pl.DataFrame) -> tuple[Array, Array]:
@@ -151,13 +180,20 @@ def _live_games(history: History, games: pl.DataFrame) -> tuple[Array, Array]:
     lead_in = pl.when(pl.col("started_at").is_null()).then(2 * _HOUR).otherwise(_HOUR // 2)
     live = games.filter(end - start <= _LIVE_GAME).select("pair", start=start - lead_in, end=latest + _HOUR // 2)
     live = live.sort("pair", "start")
-    starts, ends = (_key(numbers(live["pair"]), numbers(live[name], np.int64)) for name in ("start", "end"))
+    starts, ends = (key(numbers(live["pair"]), numbers(live[name], np.int64)) for name in ("start", "end"))
     never = np.iinfo(np.int64).min
     return np.insert(starts, 0, never), np.maximum.accumulate(np.insert(ends, 0, never))
 
 
 def _compare(
-    sat: _Sittings, live: tuple[Array, Array], pair: Array, fewer: Array, more: Array, within: int, moment: int
+    sat: _Sittings,
+    live: tuple[Array, Array],
+    pair: Array,
+    fewer: Array,
+    more: Array,
+    ladder: Array,
+    within: int,
+    moment: int,
 ) -> list[Array]:
     owner, rows = spans(sat.bounds[fewer], sat.bounds[fewer + 1])
     # Logging in again straight away is not another chance to follow.
@@ -169,20 +205,31 @@ def _compare(
     same_device = (device == other_device) & (device >= 0)
     two_devices = (device != other_device) & (device >= 0) & (other_device >= 0)
     # Any two people turn up together to play each other, but not on one device.
-    playing = live[1][np.searchsorted(live[0], _key(pair[owner], end), "right") - 1] >= _key(pair[owner], start)
+    playing = live[1][np.searchsorted(live[0], key(pair[owner], end), "right") - 1] >= key(pair[owner], start)
     counted = ~playing | (same_device & (gap <= within))
     at_once = two_devices & (gap <= moment)
 
     def total(flags: Array) -> Array:
         return np.bincount(owner, flags & counted, len(pair))
 
-    def by_chance(*shifts: int) -> Array:
-        moved = (sat.nearest(other, start + shift, end + shift)[1] <= within for shift in shifts)
-        mean: Array = np.mean([total(close) for close in moved], axis=0)
-        return mean
+    @cache
+    def gaps_if_moved(shift: int) -> Array:
+        return sat.nearest(other, start + shift, end + shift)[1]
 
-    # Habit can be the same hours each day, the same evening each week, or the same afternoon out of the blue.
-    aside = max(4 * within, 1)
-    expected = np.max([by_chance(-shift, shift) for shift in (_DAY, 7 * _DAY, aside)], axis=0)
-    in_turn = (gap <= within) & ~at_once & (same_device | (gap >= 0))
-    return [total(counted), total(in_turn), expected, total(at_once)]
+    def following(stretch: int) -> Array:
+        limit = np.where(same_device, stretch * within, within)
+        # Habit can be the same hours each day, the same evening each week, or the same afternoon out of the blue.
+        shifts = (_DAY, 7 * _DAY, max(4 * stretch * within, 1))
+        by_habit = [sum(total(gaps_if_moved(way * shift) <= limit) for way in (-1, 1)) / 2 for shift in shifts]
+        return np.array([total((gap <= limit) & ~at_once & (same_device | (gap >= 0))), np.max(by_habit, axis=0)])
+
+    brisk = following(1)
+    slow = following(UNHURRIED) if same_device.any() else brisk
+    unhurried = _surprise(*slow) > 1.5 * _surprise(*brisk) + 1  # two tries at a coincidence need a clear winner
+    followed, expected = np.where(unhurried, slow, brisk)
+    # A crowd arrives together, but not on one device.
+    asked = np.flatnonzero((_surprise(followed, expected) > 1)[owner] & counted & ~same_device)
+    if len(asked):
+        about = sat.share_about(rows[asked], other[asked], ladder[owner[asked]], within)
+        expected = np.maximum(expected, np.bincount(owner[asked], about, len(pair)))
+    return [total(counted), followed, expected, total(at_once), unhurried]

@@ -1,0 +1,53 @@
+"""How many others were about at some moment. On a club night or in a class, everyone follows everyone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine.arrays import Array, numbers
+
+_RUSH = 6  # arrivals beyond the usual
+
+
+def key(owner: Array, seconds: Array) -> Array:
+    """One number that sorts by owner and then by time."""
+    found: Array = (owner.astype(np.int64) << 38) + seconds
+    return found
+
+
+def count_between(keys: Array, owner: Array, since: Array, until: Array) -> Array:
+    found: Array = np.searchsorted(keys, key(owner, until), "right") - np.searchsorted(keys, key(owner, since))
+    return found
+
+
+@dataclass
+class Crowd:
+    """Everyone's sittings at each of some numbered places."""
+
+    keys: Array
+    others: Array  # by place: its players, less a pair. The last slot is for no place
+
+    @classmethod
+    def at(cls, place: str, sittings: pl.DataFrame, least: int) -> "Crowd":
+        """A place is taken to have at `least` so many others, so that a few accounts are not their own excuse."""
+        known = sittings.filter(pl.col(place) >= 0)
+        players = np.append(np.bincount(numbers(known.select(place, "player").unique()[place])), 0)
+        return cls(
+            np.sort(key(numbers(known[place]), numbers(known["start"], np.int64))), np.maximum(players - 2, least)
+        )
+
+    def share_about(self, place: Array, start: Array, end: Array, within: int, own: Array) -> Array:
+        """The share of the others who came `within` so long of a sitting, when the pair had `own` sittings.
+
+        The others are all of the place's players; or, in a rush of arrivals, those who made up the rush.
+        """
+        near, wide, wider = (
+            count_between(self.keys, place, start - reach * within, end + reach * within) - own for reach in (1, 4, 8)
+        )
+        usual = wider - wide
+        rush = wide - usual
+        is_rush = rush >= np.maximum(np.maximum(_RUSH, usual / 2), 2 * np.sqrt(np.maximum(wider, 0)))
+        of_rush = is_rush * (near - usual / 4) / np.maximum(rush, 1)
+        share: Array = np.clip(np.maximum(near / self.others[place], of_rush), 0, 1)
+        return share
