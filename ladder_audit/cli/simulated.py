@@ -11,14 +11,14 @@ from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import say
 
 
-def _faults(_: click.Context, option: click.Parameter, given: Sequence[str]) -> Counter[str]:
-    faults: Counter[str] = Counter()
+def _counts(_: click.Context, option: click.Parameter, given: Sequence[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
     for item in given:
         name, has_count, times = (part.strip() for part in item.partition("="))
         if has_count and not (times.isdecimal() and len(times) < 10):
             raise click.BadParameter(f"write {option.metavar} with a whole number, not {item!r}.")
-        faults[name] += int(times or 1)
-    return faults
+        counts[name] += int(times or 1)
+    return counts
 
 
 @click.command()
@@ -28,7 +28,14 @@ def _faults(_: click.Context, option: click.Parameter, given: Sequence[str]) -> 
 @click.option("--days", type=int, metavar="N", help="How long the history is.  [default: by the rules]")
 @click.option("--games", type=int, metavar="N", help="Or how many games it has.")
 @click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The same seed gives the same log.")
-@click.option("--plant", "faults", metavar="CHECK[=N]", multiple=True, callback=_faults, help="Break this rule.")
+@click.option("--plant", "faults", metavar="CHECK[=N]", multiple=True, callback=_counts, help="Break this rule.")
+@click.option(
+    "--cast",
+    metavar="PART[=N]",
+    multiple=True,
+    callback=_counts,
+    help="Add people, and logins: careless, careful, rings, friends, households, campus, rivals or quitters.",
+)
 @click.option("--standings", is_flag=True, help="Publish a table each week, or after each club night.")
 @click.option(
     "--side-ladders/--no-side-ladders", default=True, help="Where the rules have membership, add two ladders."
@@ -40,7 +47,7 @@ def simulate(**options: Any) -> None:
     """Write a simulated log, legal but for the faults that you plant."""
     from ladder_audit import simulation, text
 
-    arguments = ("players", "days", "games", "seed", "faults", "standings", "side_ladders")
+    arguments = ("players", "days", "games", "seed", "faults", "cast", "standings", "side_ladders")
     made = simulation.simulate(shared.chosen_rules(options), **{name: options[name] for name in arguments})
     made.write(options["output"])
     games, faults = text.count(made.tables["games"].height, "game"), text.count(made.planted.height, "fault")

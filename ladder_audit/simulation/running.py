@@ -2,16 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
 from datetime import timedelta
 from functools import partial
 from random import Random
+
+import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks import CHECKS
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules import Rules, RuleSet, rule_set
-from ladder_audit.simulation import style
+from ladder_audit.simulation import accounts, style
 from ladder_audit.simulation.clock import DAY, FIRST_DAY
 from ladder_audit.simulation.club import PLANTABLE, Club
 from ladder_audit.simulation.faults import NEED_LONG_GAMES, SLOW
@@ -23,7 +26,7 @@ from ladder_audit.simulation.world import World
 Faults = str | Iterable[str] | Mapping[str, int]
 _MOST_PLAYERS, _MOST_IN_A_CLUB, _MOST_DAYS = 10_000, 500, 36_500
 _AT_THE_OUTSET = ("waiting-list", "season-length", "cup-field")  # settled when a ladder or a season is planned
-_BY_PEOPLE = ("multi-account", "win-feeding")
+_BY_PEOPLE = ("multi-account", "win-feeding")  # planted by adding an account
 
 
 def simulate(
@@ -34,6 +37,7 @@ def simulate(
     days: int | None = None,
     seed: int = 0,
     faults: Faults = (),
+    cast: Mapping[str, int] | None = None,
     standings: bool = False,
     side_ladders: bool = True,
 ) -> Simulation:
@@ -46,6 +50,8 @@ def simulate(
         days: Or stop after this many days, counted from 1 January 2024.
         seed: The same arguments and seed give the same history.
         faults: Names of checks to break, once for each mention, or a dict of counts by name.
+        cast: How many to add of `careless` and `careful` second accounts, `rings` of feeders and `friends` who feed;
+            and of innocent `households`, `rivals`, `quitters` and people on a `campus`. The log then has logins.
         standings: Publish a table each week, or after each club night.
         side_ladders: Where the rules have membership, let members open two more ladders from waiting lists.
 
@@ -56,28 +62,36 @@ def simulate(
     players = style.usual_players(chosen.settings) if players is None else players
     _check_size(chosen, players, games, days)
     wanted = _counted(chosen, faults)
-    run = partial(_run, chosen, players, seed, standings or wanted["standings-mismatch"] > 0, side_ladders)
+    mix = _mix(chosen, cast or {})
+    seconds, feeders = (wanted[check] for check in _BY_PEOPLE)
+    casting = partial(accounts.cast, mix=mix, seconds=seconds, feeders=feeders)
+    run = partial(_run, chosen, players, casting, seed, standings or wanted["standings-mismatch"] > 0, side_ladders)
     days = days or style.usual_days(chosen.settings)
     if games:
         # A trial shows how long so many games take, so that joiners, leavers and faults can be spread over that time.
-        trial = run(days, games, Counter(), days)
+        trial, _ = run(days, games, Counter(), days)
         rate = max(1, len(trial.rows["games"])) / (trial.clock.day + 1)
         days = min(math.ceil(games / rate), _MOST_DAYS)
-    world = run(days, games, wanted, min(3 * days + 365, _MOST_DAYS) if games else days)
+    world, people = run(days, games, wanted, min(3 * days + 365, _MOST_DAYS) if games else days)
     if len(world.rows["games"]) < (games or 1):
         played = text.count(len(world.rows["games"]), "game")
         raise LadderError(f"these players had {played} in {world.clock.day + 1} days. Give more players or more days.")
-    if missing := wanted - world.done:
-        listed = ", ".join(f"{check} ({world.done[check]} of {wanted[check]})" for check in missing)
+    made, done = gather(world, chosen, seed), world.done
+    if seconds or feeders or mix != accounts.Mix():
+        made = accounts.with_traces(made, people)
+        done += Counter(made.planted.filter(pl.col("note").is_in(accounts.PLAIN))["check"])
+    if missing := wanted - done:
+        listed = ", ".join(f"{check} ({done[check]} of {wanted[check]})" for check in missing)
         raise LadderError(
             f"this history gave too few chances to plant {listed}. Give more players, days or games, or another seed."
         )
-    return gather(world, chosen, seed)
+    return made
 
 
 def _run(
     rules: RuleSet,
     players: int | Sequence[Person],
+    casting: Callable[[Random, Sequence[Person], int], accounts.Cast],
     seed: int,
     standings: bool,
     side_ladders: bool,
@@ -85,15 +99,16 @@ def _run(
     games: int | None,
     faults: Counter[str],
     last_day: int,
-) -> World:
+) -> tuple[World, accounts.Cast]:
     rng = Random(f"ladder {seed}")  # as text, so that a seed and its negative differ
     people = population(rng, players, days) if isinstance(players, int) else players
-    world = World(rules.settings, people, rng, days, games)
+    cast = casting(Random(f"cast {seed}"), people, days)
+    world = World(rules.settings, cast.people, rng, days, games)
     world.publishes = standings
     for check in sorted(faults.elements()):
         if check in _AT_THE_OUTSET:
             world.wanted[check] += 1
-        else:
+        elif check not in _BY_PEOPLE:
             share = rng.uniform(0.05, 0.25) if check in SLOW else rng.uniform(0.15, 0.55)
             world.clock.after(share * days * DAY, partial(world.wanted.update, [check]))
     if world.pace == "club_nights":
@@ -101,7 +116,7 @@ def _run(
     else:
         Site(world, side_ladders)
     world.clock.run(world.clock.moment(FIRST_DAY + timedelta(days=last_day)))
-    return world
+    return world, cast
 
 
 def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | None, days: int | None) -> None:
@@ -129,6 +144,22 @@ def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | No
             raise unknown("person", other, names)
 
 
+def _mix(rules: RuleSet, cast: Mapping[str, int]) -> accounts.Mix:
+    if not isinstance(cast, Mapping):
+        raise LadderError(f"cast is a dict of counts, such as {{'households': 3}}, not {cast!r}.")
+    parts = [part.name for part in fields(accounts.Mix)]
+    for name, times in cast.items():
+        if name not in parts:
+            raise unknown("part", name, parts)
+        if not isinstance(times, int) or not 0 <= times <= _MOST_PLAYERS:
+            raise LadderError(f"{name}: give a whole number from 0 to {_MOST_PLAYERS:,}, not {times!r}.")
+        if times and style.pace(rules.settings) == "club_nights":
+            raise LadderError(
+                f"{name} cannot be cast: the rule set {rules.name} is played on club nights. Leave it out."
+            )
+    return accounts.Mix(**cast)
+
+
 def _counted(rules: RuleSet, faults: Faults) -> Counter[str]:
     wanted = Counter([faults] if isinstance(faults, str) else faults)
     checks = {check.name: check for check in CHECKS}
@@ -137,8 +168,6 @@ def _counted(rules: RuleSet, faults: Faults) -> Counter[str]:
             raise unknown("check", name, checks)
         if not isinstance(times, int) or not 0 <= times <= 10_000:
             raise LadderError(f"{name}: give a whole number of faults from 0 to 10,000, not {times!r}.")
-        if name in _BY_PEOPLE:
-            raise LadderError(f"{name} comes of who plays, and is not planted. Pass such people as players.")
         if not checks[name].is_on(rules.settings):
             needed = " or ".join(checks[name].settings)
             raise LadderError(f"{name} cannot be planted: the rule set {rules.name} has no such rule. Set {needed}.")

@@ -1,5 +1,6 @@
 """Every planted fault is found, and nothing else is a breach."""
 
+import polars as pl
 import pytest
 
 import ladder_audit as la
@@ -15,6 +16,15 @@ def test_all_of_a_presets_faults_together(rules):
     assert set(made.planted["check"]) == set(plantable(rules))
     assert missed(made.planted, findings) == []
     assert unplanted(made.planted, findings) == []
+
+
+@pytest.mark.parametrize("rules", [name for name in preset_names() if name != "dgcc"])
+def test_a_second_account_and_a_feeder_are_planted_and_found(rules):
+    made = la.simulate(rules, seed=7, faults=BY_PEOPLE, days=None if rules in ("itsyourturn", "ogs") else 42)
+    findings = la.audit(made.log, rules).findings.filter(pl.col("severity") != "notice")
+    assert made.planted["check"].to_list() == BY_PEOPLE
+    found, planted = (rows.select("check", pl.col("players").list.sort()).rows() for rows in (findings, made.planted))
+    assert sorted(found) == planted
 
 
 def test_the_presets_cover_every_check():
@@ -48,6 +58,13 @@ def test_breaches_that_the_rules_make_unavoidable_are_listed():
         ("itsyourturn", {"faults": "challenge-range", "players": 10, "days": 20}, r"challenge-range \(0 of 1\)"),
         ("itsyourturn", {"faults": "vacation-quota", "players": 10, "days": 20}, r"vacation-quota \(0 of 1\)"),
         ({"extends": "dgcc", "accept_cap": 1}, {"faults": "accept-cap"}, "is played on club nights"),
+        ("dgcc", {"faults": "win-feeding"}, "is played on club nights"),
+        ("dgcc", {"cast": {"households": 1}}, "is played on club nights"),
+        ("itsyourturn", {"faults": "win-feeding", "players": 10, "days": 20}, r"win-feeding \(0 of 1\)"),
+        ("elo", {"faults": {"multi-account": 9}, "players": 5}, "too few players"),
+        ("elo", {"cast": {"household": 1}}, "Did you mean 'households'"),
+        ("elo", {"cast": {"rivals": -1}}, "a whole number from 0"),
+        ("elo", {"cast": ["rivals"]}, "a dict of counts"),
     ],
 )
 def test_a_fault_that_cannot_be_planted_is_refused(rules, arguments, message):

@@ -110,6 +110,21 @@ def test_the_command_plants_what_the_audit_then_finds(cli, tmp_path):
     assert (found.code, found.out.count('"severity": "breach"')) == (1, 3)
 
 
+def test_the_command_lists_second_accounts_and_feeders_but_not_look_alikes(cli, tmp_path):
+    parts = ("careful", "households=2", "campus=8", "rivals", "quitters")
+    options = [word for part in parts for word in ("--cast", part)]
+    assert cli("simulate", "--rules", "elo", "--days", 60, "--plant", "win-feeding", *options, "-o", tmp_path).code == 0
+    planted = pl.read_csv(tmp_path / "answers" / "planted.csv").select("check", "note").rows()
+    assert sorted(planted) == [("multi-account", "careful"), ("win-feeding", "careful"), ("win-feeding", "feeder")]
+    assert la.load(tmp_path).table("logins").group_by("ip").agg(pl.col("player").n_unique())["player"].max() >= 8
+
+
+def test_casting_leaves_the_people_given_as_they_were():
+    people = [Person(f"p{number}") for number in range(6)]
+    assert la.simulate("elo", players=people, games=40, cast={"rivals": 2}).tables["players"].height > 6
+    assert [person.rivals for person in people] == [()] * 6
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -5,7 +5,7 @@ import polars as pl
 import ladder_audit as la
 from ladder_audit.checks import CHECKS
 
-BY_PEOPLE = ["multi-account", "win-feeding"]  # leads about who plays, which the simulator does not plant
+BY_PEOPLE = ["multi-account", "win-feeding"]  # leads, which are planted and audited in tests of their own
 SEVERITY = {check.name: check.severity.value for check in CHECKS}
 
 

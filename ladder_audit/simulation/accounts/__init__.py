@@ -6,11 +6,11 @@ from random import Random
 import polars as pl
 
 from ladder_audit.simulation.accounts.answers import answers
-from ladder_audit.simulation.accounts.casting import Cast, Mix, cast
+from ladder_audit.simulation.accounts.casting import PLAIN, Cast, Mix, cast
 from ladder_audit.simulation.accounts.traces import logins
 from ladder_audit.simulation.result import Simulation
 
-__all__ = ["Cast", "Mix", "cast", "with_traces"]
+__all__ = ["PLAIN", "Cast", "Mix", "cast", "with_traces"]
 
 
 def with_traces(simulation: Simulation, people: Cast) -> Simulation:

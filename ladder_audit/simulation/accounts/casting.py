@@ -1,11 +1,14 @@
 """Second accounts and feeders, and the innocent people who look like them."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from random import Random
 
 from ladder_audit.errors import LadderError
 from ladder_audit.simulation.people import Outcome, Person, by_skill, invent_names
+
+PLAIN = _SECOND, _FEEDER = "second account", "feeder"  # the parts of those who are planted as faults
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,19 @@ class Feeder(Person):
 
 
 @dataclass(eq=False)
+class PlainFeeder(Feeder):
+    """Seeks out the main account until it has given enough."""
+
+    to_give: int = 10
+
+    def decide(self, rng: Random, opponent: Person) -> Outcome | None:
+        self.to_give -= opponent.name == self.main
+        if self.to_give <= 0:
+            self.appetite = 0
+        return super().decide(rng, opponent)
+
+
+@dataclass(eq=False)
 class Quitter(Person):
     def decide(self, rng: Random, opponent: Person) -> Outcome | None:
         if isinstance(opponent, Feeder) and opponent.main == self.name:
@@ -77,9 +93,18 @@ class Cast:
     role: dict[str, str] = field(default_factory=dict)
 
 
-def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix) -> Cast:
-    """Give some of `people` a part, and add the accounts that go with it. Nobody gets two parts."""
+def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix, *, seconds: int = 0, feeders: int = 0) -> Cast:
+    """Give some of `people` a part, and add the accounts that go with it. Nobody gets two parts.
+
+    `seconds` and `feeders` are planted faults, which hide nothing.
+    """
+    people = [copy(person) for person in people]
     casting = _Casting(rng, people, days)
+    for _ in range(feeders):
+        # A feeder sinks to the bottom, and under a range of challenges can reach only those who are near it.
+        casting.plain_feeder(casting.someone(weakest=True))
+    for _ in range(seconds):
+        casting.plain_second(casting.someone())
     for _ in range(mix.careless):
         casting.careless(casting.someone(), feeds=rng.random() < 0.7)
     for _ in range(mix.careful):
@@ -108,10 +133,23 @@ class _Casting:
         stayers = [person for person in people if person.leaves is None and person.joins < days / 4]
         self.free = rng.sample(stayers, len(stayers))
 
-    def someone(self) -> Person:
+    def someone(self, *, weakest: bool = False) -> Person:
         if not self.free:
             raise LadderError("there are too few players for so many second accounts and look-alikes. Give more.")
-        return self.free.pop()
+        chosen = min(self.free, key=lambda person: person.skill) if weakest else self.free[-1]
+        self.free.remove(chosen)
+        return chosen
+
+    def plain_second(self, main: Person) -> None:
+        second = Person(self._name(), main.skill, visits_a_day=0, joins=main.joins, vacations=main.vacations)
+        second.follows, second.follow_rate, second.only_rivals = main.name, 0.9, True
+        self._add(second, _SECOND, Habits(main.name, main.name), owner=main)
+
+    def plain_feeder(self, main: Person) -> None:
+        name = self._name()
+        feeder = PlainFeeder(name, main.skill, main=main.name, appetite=6, rivals=[main.name], loyalty=1)
+        feeder.only_rivals = True
+        self._add(feeder, _FEEDER, Habits(name, name))
 
     def careless(self, main: Person, *, feeds: bool) -> None:
         rng = self.rng
