@@ -1,6 +1,7 @@
 """Every notebook runs from top to bottom in a real kernel of this interpreter."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def test_a_notebook_is_saved_clean_and_opens_with_the_log_to_use(path):
     assert not any(cell.outputs or cell.execution_count for cell in code)
     assert code[0].source.startswith("LOG = None")
     assert "simulated" in notebook.cells[0].source
+    assert not re.search(r"""["'](/|~|\.\./|[A-Z]:\\)|sample_data""", "\n".join(cell.source for cell in code))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -68,6 +70,7 @@ def test_a_notebook_runs_and_draws_offline(kernel, path, tmp_path):
     assert [warning for warning in warned if "LadderWarning" not in warning] == []
     charts = [output["data"] for output in outputs if VEGA in output.get("data", ())]
     assert charts
+    assert "shape: (0," not in shown(outputs), "the simulated log no longer tells this notebook's story"
     assert all(chart[VEGA]["marks"] and "image/png" in chart and "text/html" not in chart for chart in charts)
 
 
