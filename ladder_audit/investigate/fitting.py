@@ -120,6 +120,8 @@ class Fitter:
             if best and self.is_close(best[0]) and (place >= _LEADERS or best[0].matching == self.tables) and place:
                 break
             self._climb(seed)
+        if any(one.rules.settings.ranked_by == "rating" and self.is_close(one) for one in seeds) and has["rating"]:
+            return  # points would not account for those ratings
         if has["rank"] and not has["points"] and self.tables <= _MOST_POINTS_TABLES and self.plan.timeline.timed:
             for preset in (preset for preset, kind in kinds.items() if kind == "points"):
                 if not any(one.matching == self.tables for one in self.tried.values()):
