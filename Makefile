@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SAMPLE := sample_data/itsyourturn
 
-.PHONY: demo test lint lab clean
+.PHONY: demo test lint lab bench clean
 
 demo: $(VENV)/.with-core
 	$(BIN)/ladder-audit standings $(SAMPLE) --rules itsyourturn
@@ -22,6 +22,9 @@ lint: $(VENV)/.with-lint
 
 lab: $(VENV)/.with-lab
 	$(BIN)/jupyter lab notebooks
+
+bench: $(VENV)/.with-bench
+	$(BIN)/python benchmarks/speed.py
 
 clean:
 	rm -rf $(VENV) build

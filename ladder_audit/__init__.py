@@ -10,6 +10,7 @@ Only the names in `__all__` are public. They are imported on first use, so that 
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
 from ladder_audit.errors import LadderError, LadderWarning
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from ladder_audit.rules import RuleSet, rule_set
     from ladder_audit.simulation import sample, simulate
 
+_IMPORTED_IN = os.getpid()  # another process that has this value was forked
 _HOMES = {
     "explain": "investigate",
     "challenges": "investigate",

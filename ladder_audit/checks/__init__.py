@@ -1,19 +1,21 @@
 """The audit: running checks over a replay."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
-
-import polars as pl
+from functools import cache
+from pathlib import Path
 
 from ladder_audit import errors
-from ladder_audit.checks import coverage
+from ladder_audit.checks import judging
 from ladder_audit.checks.catalog import CHECKS
-from ladder_audit.checks.definition import Check, NotCheckedError, Severity, check
-from ladder_audit.checks.findings import SCHEMA, findings_of
+from ladder_audit.checks.definition import Check, Severity, check
 from ladder_audit.checks.result import Audit
-from ladder_audit.engine import History, frames, make_plan
+from ladder_audit.engine import History, make_plan
+from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.log import Log
+from ladder_audit.log import Log, load
 from ladder_audit.log.times import Moment
 from ladder_audit.rules import Rules
 
@@ -21,7 +23,7 @@ __all__ = ["CHECKS", "Audit", "Check", "Severity", "audit", "check"]
 
 
 def audit(
-    log: Log,
+    log: Log | str | os.PathLike[str],
     rules: Rules,
     *,
     as_of: Moment | None = None,
@@ -32,43 +34,56 @@ def audit(
     select: str | Sequence[str] | None = None,
     ignore: str | Sequence[str] = (),
     checks: Iterable[Check] = (),
+    memory_limit: int | str | None = None,
+    executor: Executor | None = None,
+    scratch: str | os.PathLike[str] | None = None,
 ) -> Audit:
     """Replay a log and run every check that the rule set calls for.
 
     Args:
-        log, rules, as_of, restated, complete, from_table: As for `replay`.
+        log: What `load` returned, or a path to load. In batches, a store given by its path is never read whole.
+        rules, as_of, restated, complete, from_table: As for `replay`.
         ladder: Report only this ladder's findings.
         select: Run only these checks.
         ignore: Leave these checks out.
         checks: Your own checks, made with `check`, to run as well.
+        memory_limit: Audit in batches of ladders that each fit in this much, such as `"2GB"`.
+        executor: Audit the batches on this, such as a `ProcessPoolExecutor` or a Dask client's `get_executor()`.
+        scratch: Where batches are read from. Every worker must see it. By default, the folder for temporary files.
     """
-    plan = replace(make_plan(log, rules, as_of, restated, complete, from_table), resumes=True)
     chosen = _choose(list(checks), select, ignore)
-    history = History(plan)
-    ladders = [log.ladders[number] for number in history._ladders(ladder)]
-    found = [pl.DataFrame(schema=SCHEMA)]
-    covered: list[tuple[str, str, str | None]] = []
-    for one in chosen:
-        if select is None and not any(one.is_on(plan.rules.each[number]) for number in history._ladders(ladder)):
-            continue
-        try:
-            if reason := coverage.why_not_checked(one, history):
-                raise NotCheckedError(reason)
-            found.append(findings_of(one, history))
-        except NotCheckedError as error:
-            covered.append((one.name, "not_checked", str(error)))
-        else:
-            gaps = "; also, ".join(dict.fromkeys(coverage.gaps(one, history)))
-            covered.append((one.name, "partial" if gaps else "checked", gaps or None))
-    findings = (
-        pl.concat(found)
-        .filter(pl.col("ladder").is_in(ladders).fill_null(True))
-        .sort("ladder", "at", "check", "source_line", "id")
-    )
-    warnings = [*history.warnings, *_poor_fit(findings, history)]
-    errors.warn(warnings)
-    statuses = pl.DataFrame(covered, dict.fromkeys(("check", "status", "reason"), pl.String), orient="row")
-    return Audit(findings, statuses, history, warnings, None if ladder is None else ladders[0])
+
+    def plan_of(log: Log) -> Plan:
+        return replace(make_plan(log, rules, as_of, restated, complete, from_table), resumes=True)
+
+    def called_for(outline: History) -> list[Check]:
+        each = outline._plan.rules
+        variants = [each.variants[number] for number in {each.variant_of[own] for own in outline._ladders(ladder)}]
+        return [one for one in chosen if select is not None or any(one.is_on(own.settings) for own in variants)]
+
+    @cache
+    def whole() -> History:
+        return judging.replayed(plan_of(load(log) if isinstance(log, str | os.PathLike) else log))
+
+    if memory_limit is None and executor is None:
+        result = _result(judging.judge_whole(whole(), called_for(whole())), whole(), whole, ladder)
+    else:
+        from ladder_audit.checks import batches
+
+        with batches.shelved(log, memory_limit, None if scratch is None else Path(scratch)) as source:
+            outline = History(plan_of(source.shelf.outline()), replayed=False)
+            judged = batches.judge_in_batches(outline, source, called_for(outline), whole, executor)
+        result = _result(judged, outline, whole, ladder)
+    errors.warn(result.warnings)
+    return result
+
+
+def _result(judged: judging.Judged, outline: History, whole: Callable[[], History], ladder: str | None) -> Audit:
+    names = outline.log.ladders
+    ladders = [names[number] for number in outline._ladders(ladder)]
+    findings = judging.findings_table(judged, ladders)
+    warnings = [*judged.warnings, *judging.poor_fit(findings, int(judged.entrants.sum()), outline.rules.name)]
+    return Audit(findings, judging.coverage_table(judged), warnings, ladder and ladders[0], outline, whole)
 
 
 def _choose(own: list[Check], select: str | Sequence[str] | None, ignore: str | Sequence[str]) -> list[Check]:
@@ -88,13 +103,3 @@ def _choose(own: list[Check], select: str | Sequence[str] | None, ignore: str | 
 
     wanted, unwanted = known if select is None else names(select), names(ignore)
     return [one for name, one in known.items() if name in wanted and name not in unwanted]
-
-
-def _poor_fit(findings: pl.DataFrame, history: History) -> Iterator[str]:
-    flagged = findings.filter(pl.col("severity") != Severity.NOTICE.value)
-    if flagged.is_empty():
-        return
-    players = frames.moves(history)["player"].n_unique()
-    counts = flagged.group_by("check").agg(pl.col("players").list.first().drop_nulls().n_unique()).sort("check")
-    for name, count in counts.filter(pl.col("players") > players / 2).rows():
-        yield f"{name} flags {count:,} of {players:,} players: the rule set {history.rules.name} may not fit this log"

@@ -9,6 +9,7 @@ from ladder_audit.checks.definition import Check
 from ladder_audit.engine import History, doubts
 from ladder_audit.engine.script import off_ladder
 from ladder_audit.log import models
+from ladder_audit.reasons import Counted, Reason
 
 
 def described(need: str) -> str:
@@ -22,7 +23,7 @@ def why_not_checked(check: Check, history: History) -> str | None:
     return f"the log has no {' and no '.join(map(described, missing))}" if missing else None
 
 
-def gaps(check: Check, history: History) -> Iterator[str]:
+def gaps(check: Check, history: History) -> Iterator[Reason]:
     """Each reason why a check that ran may have missed something, or could not prove it."""
     log = history.log
     for want in check.wants:
@@ -40,7 +41,7 @@ def gaps(check: Check, history: History) -> Iterator[str]:
         yield from check.gaps(history)
 
 
-def _blanks(history: History, need: str) -> Iterator[str]:
+def _blanks(history: History, need: str) -> Iterator[Reason]:
     log = history.log
     for one in filter(log.has, need.split("|")):
         table, _, column = one.partition(".")
@@ -61,4 +62,4 @@ def _blanks(history: History, need: str) -> Iterator[str]:
                 and log.scan("games").select((judged & pl.col(column).is_null()).sum()).collect().item()
             )
             if blank:
-                yield f"{one} is blank in {text.count(int(blank), 'game')}"
+                yield Counted(f"{one} is blank in {{}}", int(blank), "game")

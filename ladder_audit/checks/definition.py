@@ -11,6 +11,7 @@ import polars as pl
 from ladder_audit.engine import History
 from ladder_audit.errors import unknown
 from ladder_audit.log import Log, models
+from ladder_audit.reasons import Reason
 from ladder_audit.rules import Settings
 
 Findings = pl.DataFrame | pl.LazyFrame
@@ -18,6 +19,8 @@ TIMES = "games.started_at|games.ended_at"
 
 
 class Severity(StrEnum):
+    """How much a finding shows, from most to least."""
+
     BREACH = "breach"
     """The log shows a rule broken."""
     LEAD = "lead"
@@ -30,7 +33,7 @@ class Severity(StrEnum):
 
 
 class NotCheckedError(Exception):
-    """Raised by a check that cannot run on this log, with the reason and what to add."""
+    """Raised by a check that cannot run on this log, with the reasons and what to add."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Check:
     settings: Sequence[str]
     relies_on: Sequence[str]
     uses_rungs: bool
-    gaps: Callable[[History], Iterable[str]] | None
+    gaps: Callable[[History], Iterable[Reason]] | None
     scope: Literal["ladder", "site"]
 
     @property
@@ -72,7 +75,7 @@ def check(
     setting: str | Sequence[str] = (),
     relies_on: Sequence[str] = (),
     uses_rungs: bool = False,
-    gaps: Callable[[History], Iterable[str]] | None = None,
+    gaps: Callable[[History], Iterable[Reason]] | None = None,
     scope: Literal["ladder", "site"] = "ladder",
 ) -> Callable[[Callable[[History], Findings]], Check]:
     """Make a check from a function that takes a `History` and returns one row per finding.
@@ -90,7 +93,7 @@ def check(
         relies_on: Tables in which a skipped row could cause a false finding.
         uses_rungs: It is only partly checked while rungs are not known.
         gaps: Gives any other reasons why it is only partly checked.
-        scope: `site` if it must see all ladders together.
+        scope: `site` if it must see other ladders' games. Otherwise it may be run on a few ladders at a time.
     """
     if severity not in list(Severity):
         raise unknown("severity", severity, Severity)

@@ -7,7 +7,7 @@ import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.support.phrases import after_the_log, day, doubt, said
-from ladder_audit.engine import History, frames
+from ladder_audit.engine import History, doubts, frames
 from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.text import count_of
 
@@ -25,16 +25,13 @@ def delinquent_defense(history: History) -> Findings:
     days = frames.delinquencies(history).sort("ladder", "player", "at")
     window_opens = days.select(pl.col("at") - history.setting("defense_window")).to_series()
     steps = history._plan.timeline.steps_until(numbers(days["ladder"]), numbers(window_opens, np.int64), "left")
-    games = history.log.games
-    starts_missing = (
-        games["started_at"].null_count() > (games["started_at"].is_null() & games["ended_at"].is_null()).sum()
-        if "started_at" in games.columns
-        else True
-    )
     unproved = pl.coalesce(
         history.doubt("step"),
         history.doubt(pl.min_horizontal(pl.lit(column(steps)), "step")),
-        doubt(starts_missing, "a defense depends on the rungs when a game started, which the log does not say"),
+        doubt(
+            doubts.starts_missing(history),
+            "a defense depends on the rungs when a game started, which the log does not say",
+        ),
         after_the_log(history, pl.col("at")),
     )
     # Midnights are 23 to 25 hours apart.

@@ -6,8 +6,8 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.definition import Check, Severity
+from ladder_audit.checks.support.site import opened_at
 from ladder_audit.engine import History
-from ladder_audit.engine.kernel.machine import OPEN_AT
 from ladder_audit.errors import LadderError
 from ladder_audit.log.models import TIME
 
@@ -95,8 +95,7 @@ def _as_evidence(name: str, dtype: pl.DataType) -> pl.Expr:
 def _in_scope(check: Check, history: History, rows: pl.DataFrame) -> pl.DataFrame:
     """Only ladders that have the rule, and nothing from before the table that the replay opened from."""
     plan = history._plan
-    opened = plan.tables.filter(pl.col("action") == OPEN_AT).select("ladder", _opened="at")
-    rows = rows.join(opened, on="ladder", how="left", maintain_order="left")
+    rows = rows.join(opened_at(history).rename({"at": "_opened"}), on="ladder", how="left", maintain_order="left")
     return rows.filter(
         plan.rules.value(check.is_on).fill_null(True) & (pl.col("at") > pl.col("_opened")).fill_null(True)
     )

@@ -6,9 +6,9 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
-from ladder_audit.checks.support import membership
+from ladder_audit.checks.support import membership, site
 from ladder_audit.checks.support.phrases import after_the_log, day, doubt, either, said, unless_at_any_hour
-from ladder_audit.engine import History, doubts, frames
+from ladder_audit.engine import History, doubts
 from ladder_audit.text import count_of, duration_of
 
 
@@ -92,12 +92,7 @@ def _lapsed(history: History) -> pl.DataFrame:
 def _short_of_wins(history: History) -> pl.DataFrame:
     needed = history.setting("elite_wins")
     entries = membership.stays(history).filter(needed.is_not_null()).with_row_index("entry")
-    wins = (
-        frames.seats(history).filter(pl.col("score") == 1, pl.col("player").is_in(entries["player"].implode()))
-        if entries.height
-        else frames.seats(history).head(0)
-    )
-    won = frames.attach(history, wins.select("player", "game").collect(), "end")
+    won = site.early_wins(history)
     # With bare dates, a win later in the day of entry may have come first.
     logged = (
         entries.join(won, on="player").filter(pl.col("end") <= pl.col("entered")).group_by("entry").agg(logged=pl.len())

@@ -6,11 +6,12 @@ import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
 from ladder_audit.checks.support.phrases import AT_START, said
-from ladder_audit.engine import History, club, frames
+from ladder_audit.engine import History, club, frames, scope
 
 
 def _gaps(history: History) -> Iterator[str]:
-    if history._plan.rules.any(lambda settings: settings.sign_in_by) and _sign_ins(history).is_empty():
+    asked = scope.ladders(history.log).filter(history.setting("sign_in_by").is_not_null()).collect()
+    if not asked["ladder"].is_in(_sign_ins(history)["ladder"].implode()).all():
         yield "the log has no sign_in events with a time of day"
 
 

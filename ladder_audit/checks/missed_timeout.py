@@ -10,12 +10,13 @@ from ladder_audit.checks.support import absence, deadlines
 from ladder_audit.checks.support.moves import game_moves
 from ladder_audit.checks.support.phrases import after_the_log, doubt, either, unless_at_any_hour, unless_from_the_start
 from ladder_audit.engine import History, doubts, frames
-from ladder_audit.text import count, duration_of
+from ladder_audit.reasons import Counted, Reason
+from ladder_audit.text import duration_of
 
 _MOVES_CUT = "the moves table starts after this game did, so its first moves may be missing"
 
 
-def _gaps(history: History) -> Iterator[str]:
+def _gaps(history: History) -> Iterator[Reason]:
     yield from deadlines.clock_gaps(history)
     unseen = (
         frames.games(history)
@@ -26,7 +27,7 @@ def _gaps(history: History) -> Iterator[str]:
         .item()
     )
     if unseen:
-        yield f"the moves table has nothing for {count(unseen, 'game')}"
+        yield Counted("the moves table has nothing for {}", unseen, "game")
 
 
 @check(

@@ -5,7 +5,7 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.support import absence
 from ladder_audit.checks.support.phrases import doubt, either, latest_of, unless_at_any_hour
-from ladder_audit.engine import History, frames, vacations
+from ladder_audit.engine import History, doubts, frames, vacations
 
 
 @check(
@@ -20,10 +20,6 @@ def refused_challenge(history: History) -> Findings:
     """Flag compulsory challenges that were declined."""
     refused = frames.challenges(history).filter("compulsory", pl.col("response") == "declined")
     log = history.log
-    starts_missing = (
-        not log.has("games.started_at")
-        or (log.games["started_at"].is_null() & log.games["ended_at"].is_not_null()).any()
-    )
     rough = any(map(log.has, (*frames.ROUGH_TIMES, "vacations.started_at_precision", "vacations.ended_at_precision")))
     return refused.select(
         finding(
@@ -40,7 +36,9 @@ def refused_challenge(history: History) -> Findings:
             responsible="player",
             doubts=[
                 history.doubt("step"),
-                doubt(starts_missing, "without start times, the log does not show which games were open"),
+                doubt(
+                    doubts.starts_missing(history), "without start times, the log does not show which games were open"
+                ),
                 unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
             ],
             issued_at="issued_at",

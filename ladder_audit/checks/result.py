@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,15 +24,23 @@ class Audit:
     """One row per finding, by ladder and time. `evidence` is JSON text."""
     coverage: pl.DataFrame
     """One row per check: `status` is checked, partial or not_checked, and `reason` says why."""
-    history: History
-    """The replay that was judged. It resumes from each full published table."""
     warnings: list[str]
-    ladder: str | None = None
+    ladder: str | None
     """The one ladder that was reported on, if not all."""
+    _outline: History  # enough to describe the audit; after batches, it was never replayed
+    _replay: Callable[[], History]
+
+    @property
+    def history(self) -> History:
+        """The replay that was judged. It resumes from each full published table.
+
+        After an audit in batches, the first use of this reads and replays the whole log.
+        """
+        return self._replay()
 
     @property
     def incomplete(self) -> bool:
-        return self.history.incomplete
+        return self._outline.incomplete
 
     def at_least(self, severity: Severity | str) -> pl.DataFrame:
         """The findings of this severity or worse."""
@@ -54,7 +63,7 @@ class Audit:
         return f"{', '.join(counts)}; {checked}" + "; incomplete, since rows were skipped" * self.incomplete
 
     def to_dict(self) -> dict[str, Any]:
-        history = self.history
+        history = self._outline
         findings = []
         for row in self.findings.with_columns(pl.col("at").dt.strftime(text.ISO_FORMAT)).iter_rows(named=True):
             file, line, evidence = row.pop("source_file"), row.pop("source_line"), row.pop("evidence")
@@ -73,7 +82,7 @@ class Audit:
         return json.dumps(self.to_dict(), indent=2) + "\n"
 
     def __repr__(self) -> str:
-        return f"<Audit under {self.history.rules.name}: {self.verdict}>"
+        return f"<Audit under {self._outline.rules.name}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
         counts = self.findings.pivot(
@@ -89,9 +98,9 @@ class Audit:
             + "</tr>"
             for tag, row in zip(["th", *["td"] * summary.height], cells, strict=True)
         )
-        assumed = "".join(f"<li>{html.escape(assumption)}</li>" for assumption in self.history.assumptions)
+        assumed = "".join(f"<li>{html.escape(assumption)}</li>" for assumption in self._outline.assumptions)
         return (
-            f"<p><b>Audit under {html.escape(self.history.rules.name)}:</b> {html.escape(self.verdict)}</p>"
+            f"<p><b>Audit under {html.escape(self._outline.rules.name)}:</b> {html.escape(self.verdict)}</p>"
             f"<table>{rows}</table>"
             + (f"<details><summary>Assumptions</summary><ul>{assumed}</ul></details>" if assumed else "")
         )

@@ -7,12 +7,13 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.support.moves import open_games_by_silence
 from ladder_audit.engine import History, doubts
-from ladder_audit.text import count, duration_of
+from ladder_audit.reasons import Counted, Reason
+from ladder_audit.text import duration_of
 
 
-def _gaps(history: History) -> Iterator[str]:
+def _gaps(history: History) -> Iterator[Reason]:
     if unknown := open_games_by_silence(history)["contact"].null_count():
-        yield f"no move or last_contact_at is given for {count(unknown, 'open game')}"
+        yield Counted("no move or last_contact_at is given for {}", unknown, "open game")
 
 
 @check(

@@ -7,15 +7,15 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.engine import History, frames
 from ladder_audit.log import models
-from ladder_audit.text import count
+from ladder_audit.reasons import Counted, Reason
 
 
-def _gaps(history: History) -> Iterator[str]:
+def _gaps(history: History) -> Iterator[Reason]:
     unknown = (
         frames.games(history).filter("training", pl.col("competitive").is_null()).select(pl.len()).collect().item()
     )
     if unknown:
-        yield f"games.competitive is blank in {count(unknown, 'training game')}"
+        yield Counted("games.competitive is blank in {}", unknown, "training game")
 
 
 @check(

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, check, finding
-from ladder_audit.checks.support import membership
+from ladder_audit.checks.support import membership, site
 from ladder_audit.checks.support.phrases import doubt, either, latest_of, said, unless_at_any_hour
 from ladder_audit.engine import History, doubts
 from ladder_audit.engine.opening import signups
@@ -22,7 +22,7 @@ def waiting_list(history: History) -> Findings:
     joins = joins.filter(pl.col("at") == doubts.log_start(history)).unique(
         ["ladder", "player"], keep="first", maintain_order=True
     )
-    ranked = history._plan.opening.lazy().drop_nulls("rank").select("ladder", "player", "rank")
+    ranked = site.opening_ranks(history).lazy()
     rows = rows.join(joins.select("ladder", "player", "arrival"), on=["ladder", "player"], how="left").join(
         ranked, on=["ladder", "player"], how="left"
     )

@@ -1,5 +1,6 @@
 """The `ladder-audit` command. Heavy libraries are imported inside commands, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 import traceback
@@ -54,7 +55,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # at the default, a fifth of a short run goes on searching imported modules for garbage
     code = run()
+    gc.freeze()  # and more at exit
     try:
         sys.stdout.flush()
     except BrokenPipeError:

@@ -31,7 +31,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> d
     return {key.strip(): value for key, _, value in (item.partition("=") for item in given)}
 
 
-def _together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
+def together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
     def apply(command: _Command) -> _Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -40,7 +40,7 @@ def _together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
     return apply
 
 
-reading_options = _together(
+reading_options = together(
     click.option("--tz", metavar="ZONE", help="Zone of times with no offset, and of midnights.  [default: UTC]"),
     click.option(
         "--map",
@@ -87,7 +87,7 @@ def format_option(*formats: str) -> _Decorator[Any]:
 
 def replay_options(rules: str | None = None) -> _Decorator[Any]:
     default: Options = {"default": rules, "show_default": True} if rules else {"required": True}
-    return _together(
+    return together(
         click.argument("log", metavar="LOG"),
         click.option("--rules", metavar="NAME_OR_FILE", help="A preset (see `rules`) or a TOML file.", **default),
         set_option,

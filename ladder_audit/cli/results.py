@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import scale
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit
 from ladder_audit.errors import LadderError
 
@@ -42,6 +43,7 @@ def standings(**options: Any) -> None:
 @click.option(
     "--all", "show_all", is_flag=True, help="In text, list every finding and not the first few of each check."
 )
+@scale.scale_options
 @shared.format_option("text", "json")
 @shared.output_option
 @shared.reading_options
@@ -52,7 +54,8 @@ def audit(**options: Any) -> int:
 
     rules = shared.chosen_rules(options)
     choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
-    result = checks.audit(shared.read_log(options), rules, **shared.replaying(options), **choice)
+    with scale.scaling(options) as scaled:
+        result = checks.audit(scale.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled)
     as_text = shared.chosen_format(options) == "text"
     emit(terminal.audit(result, show_all=options["show_all"]) if as_text else result.to_json(), options["output"])
     if (result.coverage["status"] == "not_checked").all():

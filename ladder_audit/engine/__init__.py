@@ -40,7 +40,7 @@ def make_plan(
 ) -> Plan:
     if not isinstance(log, Log):
         raise LadderError(f"expected a log, not a {type(log).__name__}. Read it first with ladder_audit.load(…).")
-    if log.games.is_empty():
+    if not log.has("games.game_id"):
         raise LadderError("the log has no games. Check the file, and what `validate` says of it.")
     chosen = rule_set(rules)
     until = None if as_of is None else cut_off(log, chosen, as_of)

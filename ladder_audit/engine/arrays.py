@@ -1,5 +1,7 @@
 """Between Polars columns, NumPy arrays and the kernel's buffers."""
 
+import sys
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -15,6 +17,7 @@ _Result = TypeVar("_Result")
 
 # Kernel steps, roughly, above which importing Numba and loading its cache is quicker than plain Python.
 COMPILE_ABOVE = 150_000
+_EVERY_VALUE: dict[int, pl.Series] = {}  # by the id of an Enum, which is slow to hash
 
 
 def numbers(column: pl.Series, dtype: type[np.generic] = np.int32, blank: float = -1) -> Array:
@@ -42,12 +45,33 @@ def offsets(owners: Array, count: int) -> Array:
     return np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=count))]).astype(np.int32)
 
 
+def stable_order(keys: Array) -> Array:
+    """The order of whole numbers, with ties as they stand, by whichever way is quickest for them."""
+    if np.count_nonzero(keys[1:] < keys[:-1]) <= len(keys) // 256:  # a few long runs, which NumPy merges
+        return np.argsort(keys, kind="stable")
+    # Times are mostly whole seconds, and then have room for their own index: one plain sort is far quicker.
+    packed, bits = keys // 10**6, len(keys).bit_length()
+    least = int(packed.min())
+    if (int(packed.max()) - least).bit_length() + bits > 63 or (packed * 10**6 != keys).any():
+        return pl.DataFrame({"key": keys}).select(pl.arg_sort_by("key", maintain_order=True)).to_series().to_numpy()
+    packed -= least
+    packed <<= bits
+    packed |= np.arange(len(packed), dtype=np.uint32)
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
 def column(buffer: Any) -> pl.Series:
     return pl.Series(np.asarray(buffer))
 
 
 def enum(codes: Any, dtype: pl.Enum) -> pl.Series:
-    return column(codes).cast(pl.UInt32).cat.to(dtype)
+    """Gathered from a column that is kept, since naming an Enum to Polars takes time for each of its values."""
+    if id(dtype) not in _EVERY_VALUE:
+        _EVERY_VALUE[id(dtype)] = pl.int_range(len(dtype.categories), dtype=pl.UInt32, eager=True).cat.to(dtype)
+        weakref.finalize(dtype, _EVERY_VALUE.pop, id(dtype), None)
+    return _EVERY_VALUE[id(dtype)].gather(column(codes).cast(pl.UInt32)).rename("")
 
 
 def times(microseconds: Any) -> pl.Series:
@@ -62,7 +86,8 @@ def empty_rungs(players: int) -> Rungs:
 
 def call(function: Callable[..., _Result], work: int, *arguments: Any) -> _Result:
     """Run a kernel function: compiled if `work` is large, otherwise as it stands."""
-    if work <= COMPILE_ABOVE:
+    # Once Numba is loaded, most of its cost has been paid.
+    if work <= (COMPILE_ABOVE // 30 if "ladder_audit.engine.compiled" in sys.modules else COMPILE_ABOVE):
         return function(*arguments)
     from ladder_audit.engine.compiled import call_compiled
 

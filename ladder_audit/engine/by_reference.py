@@ -8,6 +8,7 @@ becomes a read from that table.
 import hashlib
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,17 @@ def pack(value: Any, words: list[int]) -> Layout:
     if isinstance(value, memoryview):
         array = np.asarray(value)
         words += [array.ctypes.data, len(array)]
-        return f"[{array.dtype.name}]"
+        return _buffer_layout(array.dtype)
+    if isinstance(value, range):
+        words += [0, len(value)]
+        return f"[int64*{value.step}]"
     words.append(int(np.float64(value).view(np.int64)) if isinstance(value, float) else int(value))
     return "float64" if isinstance(value, float) else "boolean" if isinstance(value, bool) else "int64"
+
+
+@cache
+def _buffer_layout(dtype: np.dtype[Any]) -> str:
+    return f"[{dtype.name}]"
 
 
 def _words(layout: Layout) -> int:
@@ -52,19 +61,20 @@ class Packed(types.Type):
         offset, layout = _words(self.layout[:place]), self.layout[place][1]
         if isinstance(layout, tuple):
             return offset, Packed(layout)
-        item = getattr(types, layout.strip("[]"))
-        return offset, Buffer(item) if layout.startswith("[") else item
+        item, _, step = layout.strip("[]").partition("*")
+        return offset, Buffer(getattr(types, item), int(step or 0)) if layout.startswith("[") else getattr(types, item)
 
 
 class Buffer(types.Type):
     """A pointer to a buffer's two words. Like a memoryview, it gives whole numbers at full width.
 
-    Unlike a NumPy array it takes no index from the end, which saves a branch at each use.
+    Unlike a NumPy array it takes no index from the end, which saves a branch at each use. With a `step`, it
+    stands for a range from 0, whose items are worked out: loops between two of them then have a known length.
     """
 
-    def __init__(self, item: Any) -> None:
-        self.item, self.value = item, types.float64 if item == types.float64 else types.int64
-        super().__init__(f"Buffer({item})")
+    def __init__(self, item: Any, step: int) -> None:
+        self.item, self.value, self.step = item, types.float64 if item == types.float64 else types.int64, step
+        super().__init__(f"Buffer({item}, {step})")
 
 
 @register_model(Buffer)
@@ -122,6 +132,8 @@ _typed(len, lambda buffer: types.int64(buffer))
 @lower_builtin(operator.getitem, Buffer, types.Integer)
 def _get_item(context: Any, builder: Any, signature: Any, given: Any) -> Any:
     buffer = signature.args[0]
+    if buffer.step:
+        return builder.mul(given[1], _WORD(buffer.step), flags=["nsw"])
     return context.cast(
         builder, builder.load(_item_pointer(context, builder, buffer, *given)), buffer.item, buffer.value
     )

@@ -29,7 +29,7 @@ def cautions(history: "History") -> Iterator[str]:
         history._run.script.challenging_team
     ):
         yield "where a game names no challenger, a lower winner was moved up as if they had challenged"
-    if plan.as_of and (plan.stop_step == steps.ladder_from[:-1]).all():
+    if plan.as_of and (plan.stop_step == steps.ladder_from[:-1]).all() and plan.as_of < (log._begins or plan.as_of):
         yield f"nothing in the log happened by {text.iso(plan.as_of)}"
     elif plan.as_of and rules.any(lambda s: s.has_daily_check) and (plan.clock_end - _DAY > clocks(log)[1]).any():
         yield "the log ends before the as-of time; daily checks after its end assume that nobody played"

@@ -230,6 +230,14 @@ def of_ladder(values: pl.Series) -> pl.Expr:
     return pl.lit(values).gather(pl.col("ladder").to_physical())
 
 
+def starts_missing(history: "History") -> pl.Expr:
+    """Whether each row's ladder has a game with an end but no start."""
+    games = history.log.games
+    lacking = games.lazy().filter(pl.col("started_at").is_null() & pl.col("ended_at").is_not_null())
+    ladders = lacking.select(pl.col("ladder").unique()).collect().to_series()
+    return pl.col("ladder").is_in(ladders.implode()) | (not history.log.has("games.started_at"))
+
+
 def _clock(history: "History", microseconds: np.ndarray) -> pl.Expr:
     known = (np.abs(microseconds) < machine.FOREVER) & history._plan.timeline.timed
     return of_ladder(pl.select(pl.when(column(known)).then(times(np.where(known, microseconds, 0)))).to_series())

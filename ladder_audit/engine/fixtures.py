@@ -1,5 +1,6 @@
 """The games that a replay may apply, with their seats: the log's own, and a forfeit for each refusal not among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine.arrays import Array, numbers, offsets
+from ladder_audit.engine.arrays import Array, enum, numbers, offsets
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import on_every_ladder
 from ladder_audit.log import Log, models
@@ -15,6 +16,7 @@ from ladder_audit.log.ids import with_game
 from ladder_audit.log.seating import teams
 
 _FORFEIT_WITHIN = timedelta(days=1)
+_SINGLES = models.SEATS[:2]
 
 
 @dataclass
@@ -22,44 +24,68 @@ class Fixtures:
     games: pl.DataFrame  # the first `logged` rows are the log's
     logged: int
     challenges: pl.DataFrame  # with `game`, the row of `games` that came of each
-    seats: pl.DataFrame  # game, player, team and place, by game and then in order of entry
+    players: pl.Enum
+    larger_seating: pl.DataFrame | None  # unless every game is between `player1` and `player2` alone
+
+    @cached_property
+    def seats(self) -> pl.DataFrame:
+        """Game, player, team and place, by game and then in order of entry."""
+        return _as_seats(self.games, *self._seated) if self.larger_seating is None else self.larger_seating
+
+    @cached_property
+    def _seated(self) -> tuple[Array, Array]:
+        if self.larger_seating is None:
+            return _side_by_side(self.games, _SINGLES)
+        return numbers(self.seats["player"]), numbers(self.seats["team"], np.int16)
+
+    def players_in(self, seats: Array) -> pl.Series:
+        return enum(self.seat_players.take(seats), self.players)
+
+    def games_of(self, seats: Array) -> pl.Series:
+        return pl.Series("game", seats // 2, pl.UInt32) if self.all_singles else self.seats["game"].gather(seats)
 
     @cached_property
     def seats_from(self) -> Array:
         if self.all_singles:
-            return np.arange(0, self.seats.height + 1, 2, dtype=np.int32)
+            return np.arange(0, 2 * self.games.height + 1, 2, dtype=np.int32)
         return offsets(numbers(self.seats["game"]), self.games.height)
 
-    @cached_property
+    @property
     def seat_players(self) -> Array:
-        return numbers(self.seats["player"])
+        return self._seated[0]
 
-    @cached_property
+    @property
     def seat_teams(self) -> Array:
-        return numbers(self.seats["team"], np.int16)
+        return self._seated[1]
 
     @cached_property
     def challenging_team(self) -> Array:
         """By game; -1 where the log does not say."""
-        teams = np.full(self.games.height, -1, np.int16)
-        if "challenger" in self.games.columns:
-            challengers = numbers(self.games["challenger"])
-            for side in ("player1", "player2") if self.all_singles else ():
-                seats = self.seat_of(side)
-                np.copyto(teams, self.seat_teams[seats], where=challengers == self.seat_players[seats])
-            if not self.all_singles:
-                games = self.seats["game"].to_numpy()
-                own = challengers[games] == self.seat_players
-                teams[games[own]] = self.seat_teams[own]
-        return teams
+        found = np.full(self.games.height, -1, np.int16)
+        if "challenger" not in self.games.columns:
+            return found
+        challengers = numbers(self.games["challenger"])
+        if self.larger_seating is None:
+            found += challengers >= 0
+            found += challengers == numbers(self.games["player2"])
+        else:
+            games = self.seats["game"].to_numpy()
+            own = challengers[games] == self.seat_players
+            found[games[own]] = self.seat_teams[own]
+        return found
 
     @property
     def all_singles(self) -> bool:
-        return self.seats.height == 2 * self.games.height
+        return self.larger_seating is None or self.seats.height == 2 * self.games.height
+
+    @property
+    def in_pairs(self) -> bool:
+        """Whether game `n` has `player1` in seat `2n`, and `player2` in the next."""
+        return self.larger_seating is None or (self.all_singles and not self.seats["place"].count())
 
     def seat_of(self, side: str) -> Array | slice:
         """For each game, the seat of `player1` or `player2`."""
-        if self.all_singles and not self.seats["place"].count():
+        if self.in_pairs:
             return slice(int(side == "player2"), None, 2)
         seats = self.seats.with_row_index("seat").filter(pl.col("player") == pl.lit(self.games[side]).gather("game"))
         return numbers(seats["seat"])
@@ -75,7 +101,7 @@ def fixtures(log: Log) -> Fixtures:
         next_row = unlogged.fill_null(False).cum_sum() + (games.height - 1)
         challenges = challenges.with_columns(game=pl.when(unlogged).then(next_row).otherwise("game").cast(pl.UInt32))
         games = pl.concat([games, _as_forfeits(refusals)], how="diagonal")
-    return Fixtures(games, log.games.height, challenges, _seats(log, games))
+    return Fixtures(games, log.games.height, challenges, log._roster.dtype, _larger_seating(log, games))
 
 
 def _linked_challenges(log: Log) -> pl.DataFrame:
@@ -153,18 +179,30 @@ def _as_forfeits(refusals: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _seats(log: Log, games: pl.DataFrame) -> pl.DataFrame:
-    named = [seat for seat in models.SEATS if log.has(f"games.{seat}")] or list(models.SEATS[:2])
-    players = np.stack([numbers(games[seat]) for seat in named], axis=1).ravel()
+def _side_by_side(games: pl.DataFrame, named: Sequence[str]) -> tuple[Array, Array]:
+    """The player and team in each of these columns, game by game. A blank player is -1."""
+    players = np.empty((games.height, len(named)), np.int32)
+    for place, seat in enumerate(named):
+        players[:, place] = numbers(games[seat])
+    return players.ravel(), np.tile(np.array([0, 1], np.int16), players.size // 2)
+
+
+def _as_seats(games: pl.DataFrame, players: Array, sides: Array) -> pl.DataFrame:
+    each = len(players) // max(games.height, 1)
     seats = pl.DataFrame(
-        {
-            "game": np.repeat(np.arange(games.height, dtype=np.uint32), len(named)),
-            "player": players,
-            "team": np.tile(np.array([seat.endswith("2") for seat in named], np.int16), games.height),
-        }
+        {"game": np.arange(games.height, dtype=np.uint32).repeat(each), "player": players, "team": sides}
     )
-    seats = seats.filter(pl.col("player") >= 0) if len(named) > 2 else seats
-    seats = seats.with_columns(pl.col("player").cast(pl.UInt32).cat.to(log._roster.dtype), place=pl.lit(None, pl.Int32))
+    seats = seats.filter(pl.col("player") >= 0) if each > 2 else seats
+    dtype = games["player1"].dtype
+    return seats.with_columns(pl.col("player").cast(pl.UInt32).cat.to(dtype), place=pl.lit(None, pl.Int32))
+
+
+def _larger_seating(log: Log, games: pl.DataFrame) -> pl.DataFrame | None:
+    partners = [seat for seat in models.SEATS[2:] if log.has(f"games.{seat}")]
+    if not partners and "seats" not in log.tables:
+        return None
+    blanks = (pl.lit(None, log._roster.dtype).alias(seat) for seat in models.SEATS if seat not in games.columns)
+    seats = _as_seats(games, *_side_by_side(games.with_columns(blanks), models.SEATS if partners else _SINGLES))
     if "seats" not in log.tables:
         return seats
     seated = teams(log.table("seats"), log.games).select(seats.columns).cast(seats.schema)

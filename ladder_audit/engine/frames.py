@@ -7,9 +7,9 @@ import polars as pl
 
 from ladder_audit.engine.arrays import column, enum, numbers, times
 from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.kernel.machine import NO_STEP
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.script import off_ladder
-from ladder_audit.engine.timeline import NO_STEP
 from ladder_audit.log import models
 from ladder_audit.log.times import latest
 

@@ -31,8 +31,10 @@ _REPLAYED = ("counts", "rung1_start", "rung2_start", "rung1_end", "rung2_end", "
 class History:
     """A log replayed under a rule set. Made by `replay`. Every view of it derives from one ledger of moves."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._run = plan, run(plan)
+    def __init__(self, plan: Plan, *, replayed: bool = True) -> None:
+        self._plan = plan
+        if replayed:
+            self._run = run(plan)
         self._memo: dict[object, Any] = {}
         self.log: Log = plan.log
         self.rules: RuleSet = plan.rule_set

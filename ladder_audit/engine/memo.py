@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from threading import RLock
 from typing import Any, Protocol, TypeVar
 
 
@@ -17,9 +18,16 @@ _T = TypeVar("_T")
 def once(function: Callable[[_O], _T]) -> Callable[[_O], _T]:
     @wraps(function)
     def remembered(owner: _O) -> _T:
-        if function not in owner._memo:
-            owner._memo[function] = function(owner)
-        result: _T = owner._memo[function]
+        if remembered not in owner._memo:
+            with owner._memo.setdefault((remembered, RLock), RLock()):  # checks may run side by side
+                if remembered not in owner._memo:
+                    owner._memo[remembered] = function(owner)
+        result: _T = owner._memo[remembered]
         return result
 
     return remembered
+
+
+def remember(function: Callable[[_O], _T], owner: _O, result: _T) -> None:
+    """Give a function marked `once` the answer that was worked out elsewhere."""
+    owner._memo[function] = result

@@ -24,6 +24,10 @@ def microseconds(moment: datetime | timedelta | None) -> int:
     return int(pl.Series([moment]).to_physical()[0] or 0)
 
 
+def no_table_to_open_from(moment: datetime, remedy: str) -> LadderError:
+    return LadderError(f"--from: no full table of rungs or ratings was published at {iso(moment)}. {remedy}")
+
+
 @dataclass(frozen=True)
 class Plan:
     log: Log
@@ -113,9 +117,10 @@ class Plan:
             earliest, latest = self.opens_between
             candidate = pl.when(usable & pl.col("at").is_between(earliest, latest)).then("at")
             opens = (pl.col("at") == candidate.max().over("ladder")).fill_null(False)
-            if not tables.select(opens.any()).item():
+            # Of a batch, it is enough that another batch has the table.
+            if not self.log._whole and not tables.select(opens.any()).item():
                 near = tables.filter(usable).drop_nulls("at").sort((pl.col("at") - latest).abs())["at"].head(3).sort()
                 remedy = f"The nearest are at {', '.join(map(iso, near))}." if len(near) else "Add a standings table."
-                raise LadderError(f"--from: no full table of rungs or ratings was published at {iso(latest)}. {remedy}")
+                raise no_table_to_open_from(latest, remedy)
             action = pl.when(opens).then(OPEN_AT).otherwise(action)
         return tables.with_columns(action=action.cast(pl.Int8))

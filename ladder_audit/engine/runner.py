@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ladder_audit import progress
 from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
 from ladder_audit.engine.kernel import machine, steps
 from ladder_audit.engine.kernel.machine import Delinquencies, Ledger, Machine, Record, Rungs, Script, State
@@ -35,7 +36,7 @@ def run(plan: Plan) -> Run:
     rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
     # Variants that differ only in what the checks read need no call of their own.
     keys = [tuple(bytes(value) if isinstance(value, memoryview) else value for value in one) for one in rules]
-    seats = np.diff(given.seats_from).astype(np.int64) if any(one.defenses for one in rules) else np.zeros(0, np.int64)
+    seats = np.diff(plan.timeline.fixtures.seats_from if any(one.defenses for one in rules) else [0]).astype(np.int64)
     m = Machine(
         rules[0],
         given,
@@ -49,17 +50,19 @@ def run(plan: Plan) -> Run:
     )
     cursor, checkpoints, stop = m.state.cursor, [], 0
     work = _work(given, players, daily=any(len(one.midnights) > 1 for one in rules))
-    for variant, ladders in groupby(plan.rules.variant_of, lambda variant: keys.index(keys[variant])):
-        stop += len(list(ladders))
-        while cursor[machine.LADDER] < stop:
-            m = m._replace(
-                rules=rules[variant],
-                ledger=_with_room(m.ledger, cursor[machine.MOVES], room),
-                delinquencies=_with_room(m.delinquencies, cursor[machine.DELINQUENCIES], room),
-            )
-            call(steps.run, work, m, stop, max(CHUNK, m.rungs.size[0]))
-            if cursor[machine.OPENED]:
-                checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], _order(m.rungs)))
+    with progress.bar(len(given.step_at), long=games > progress.MANY_GAMES) as bar:
+        for variant, ladders in groupby(plan.rules.variant_of, lambda variant: keys.index(keys[variant])):
+            stop += len(list(ladders))
+            while cursor[machine.LADDER] < stop:
+                bar.show(cursor[machine.STEP], "replaying")
+                m = m._replace(
+                    rules=rules[variant],
+                    ledger=_with_room(m.ledger, cursor[machine.MOVES], room),
+                    delinquencies=_with_room(m.delinquencies, cursor[machine.DELINQUENCIES], room),
+                )
+                call(steps.run, work, m, stop, max(CHUNK, m.rungs.size[0]))
+                if cursor[machine.OPENED]:
+                    checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], _order(m.rungs)))
     ledger = MoveLedger(_head(m.ledger, cursor[machine.MOVES]), np.asarray(m.record.first_move), checkpoints, players)
     return Run(given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
 

@@ -31,7 +31,7 @@ def memberships(log: Log) -> pl.DataFrame:
 
 
 def ladders(log: Log) -> pl.LazyFrame:
-    return pl.LazyFrame({"ladder": pl.Series(log.ladders, dtype=log._ladder_dtype)})
+    return pl.LazyFrame({"ladder": pl.Series(log._own_ladders, dtype=log._ladder_dtype)})
 
 
 def on_every_ladder(log: Log, rows: pl.LazyFrame) -> pl.LazyFrame:

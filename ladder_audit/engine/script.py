@@ -9,7 +9,7 @@ from ladder_audit.engine import vacations
 from ladder_audit.engine.arrays import Array, frozen, numbers, offsets, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER, SKIP, Rules, Script
-from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.plan import Plan, microseconds
 from ladder_audit.engine.timeline import clocks
 from ladder_audit.log.times import start_of_day
 from ladder_audit.rules import Settings
@@ -39,6 +39,7 @@ def kernel_rules(settings: Settings, plan: Plan, script: Script) -> Rules:
         "timeout_voids": settings.on_timeout == "void",
         "rated": settings.has_ratings or by_score,
         "sorted_by_rating": by_score,
+        "notes_rungs": settings.needs_rungs,
         "start": 0 if settings.ranked_by == "points" else settings.start,
         "halves_to_even": settings.halves == "to_even",
         "counts_open_games": bool(
@@ -84,7 +85,8 @@ def script(plan: Plan) -> Script:
     opens_at = np.zeros(ladders, np.int64)
     used = steps.ladder_from[1:] > steps.ladder_from[:-1]
     opens_at[used] = steps.at[steps.ladder_from[:-1][used]] if steps.timed else 0
-    opens_at[~used] = min(opens_at[used], default=0)
+    if not used.all():
+        opens_at[~used] = microseconds(log._begins)
     tables, listed, opening = plan.tables, steps.listed, plan.opening
     # A table published after the last game shows the daily checks up to its own time.
     met = (numbers(tables["action"]) != SKIP) & (clock_end > NEVER)[numbers(tables["ladder"])]
@@ -114,7 +116,6 @@ def script(plan: Plan) -> Script:
         "outcome": plan.outcomes,
         "flags": _flags(plan),
         "challenging_team": planned.challenging_team,
-        "seats_from": planned.seats_from,
         "seat_player": planned.seat_players,
         "seat_team": planned.seat_teams,
         "challenger": numbers(planned.challenges["challenger"]),
@@ -127,7 +128,9 @@ def script(plan: Plan) -> Script:
         "listed_rung": numbers(listed["rank"]),
         "listed_rating": numbers(listed["rating"], np.float64, np.nan),
     }
-    return Script(**{name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()})
+    buffers = {name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()}
+    in_twos = range(0, 2 * planned.games.height + 1, 2)
+    return Script(**buffers, seats_from=in_twos if planned.all_singles else frozen(planned.seats_from))
 
 
 def _flags(plan: Plan) -> Array:

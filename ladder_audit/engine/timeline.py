@@ -2,21 +2,34 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine.arrays import Array, column, numbers, offsets
-from ladder_audit.engine.fixtures import Fixtures, fixtures, pair_key
+from ladder_audit.engine.arrays import Array, column, numbers, offsets, stable_order
+from ladder_audit.engine.fixtures import Fixtures, fixtures
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import ANSWER, END, FOREVER, ISSUE, LEAVE, NEVER, PLAY, REMOVE, START, TABLE
+from ladder_audit.engine.kernel.machine import (
+    ANSWER,
+    END,
+    FOREVER,
+    ISSUE,
+    LEAVE,
+    NEVER,
+    NO_STEP,
+    PLAY,
+    REMOVE,
+    START,
+    TABLE,
+)
+from ladder_audit.engine.meetings import meetings
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import on_every_ladder, on_own_ladders
 from ladder_audit.log import Log, models
 from ladder_audit.log.ids import with_game
 from ladder_audit.log.times import latest
 
-NO_STEP = np.iinfo(np.int32).max
 _EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO}
 
 
@@ -68,32 +81,7 @@ class Timeline:
 
     @cached_property
     def meetings(self) -> pl.DataFrame:
-        """Each two opposing seats of a game, by game, with `before`: the same players' previous meeting, or -1.
-
-        `by_pair` lists these rows by pair and then in order of starting.
-        """
-        seats, games = self.fixtures.seats.with_row_index("seat"), self.fixtures.games
-        if self.fixtures.all_singles:
-            met = games.select(pair=pair_key("player1", "player2")).with_row_index("game")
-            met = met.with_columns(seat=pl.col("game") * 2, other_seat=pl.col("game") * 2 + 1)
-        else:
-            met = (
-                seats.join(seats, on="game", suffix="_other")
-                .filter((pl.col("team") != pl.col("team_other")) & (pl.col("seat") < pl.col("seat_other")))
-                .sort("seat", "seat_other")
-                .select("game", "seat", other_seat="seat_other", pair=pair_key("player", "player_other"))
-            )
-        steps = self.start_step if self.fixtures.all_singles else self.start_step[numbers(met["game"])]
-        order, pairs = _by_pair(met["pair"].to_numpy(), steps)
-        follows = pairs[1:] == pairs[:-1]
-        if steps.max(initial=0) == NO_STEP:
-            follows &= steps[order[1:]] != NO_STEP
-        if len(self.ladder_from) > 2:
-            ladders = numbers(games["ladder"])[numbers(met["game"])][order]
-            follows &= ladders[1:] == ladders[:-1]
-        before = np.full(met.height, -1, np.int32)
-        before[order[1:]] = np.where(follows, order[:-1], -1)
-        return met.with_columns(before=before, by_pair=order)
+        return meetings(self.fixtures, self.start_step, several_ladders=len(self.ladder_from) > 2)
 
     def steps_until(self, ladders: Array, moments: Array, side: str = "right") -> Array:
         """For each ladder and time, the first of that ladder's steps after it (or, from the left, not before it)."""
@@ -112,24 +100,6 @@ class Timeline:
             at=np.insert(self.at, places, moments),
             events=pl.concat([self.events, removals.select("ladder", "at", "player")], how="diagonal"),
         )
-
-
-def _by_pair(pairs: Array, steps: Array) -> tuple[Array, Array]:
-    """The order by pair and then step, and a number for the pair of each row in that order."""
-    by_step = np.argsort(steps, kind="stable").astype(np.int32)
-    players, bits = int((pairs & 0xFFFFFFFF).max(initial=0)) + 1, len(pairs).bit_length()
-    if (players * players).bit_length() + bits > 64:
-        order = by_step[np.argsort(pairs[by_step], kind="stable")]
-        return order, pairs[order]
-    # Sorting one packed number is several times quicker than finding the order of two.
-    packed = pairs[by_step]
-    packed -= (packed >> 32) * np.uint64(2**32 - players)
-    packed <<= bits
-    packed |= np.arange(len(packed), dtype=np.uint32)
-    packed.sort()
-    order = by_step[packed.astype(np.uint32) & np.uint32((1 << bits) - 1)]
-    packed >>= bits
-    return order, packed
 
 
 def search_within(values: Array, low: Array, high: Array, wanted: Array, side: str = "right") -> Array:
@@ -156,28 +126,22 @@ def timeline(log: Log) -> Timeline:
         *_game_steps(log, timed),
     ]
     use_seq = not by_file and any(log.has(f"{table}.seq") for table in ("games", "events", "challenges"))
-    steps = pl.concat(parts).select("ladder", "kind", "row", "at", *["seq"] * use_seq).collect()
-    steps = _in_order(steps if timed else steps.with_columns(at=pl.lit(0, pl.Int64)), len(log.ladders))
+    ladders = len(log.ladders)
+    wanted = ["kind", "row", "at", *["ladder"] * (ladders > 1 or use_seq), *["seq"] * use_seq]
+    listings = [part.select(wanted).collect(engine="in-memory") for part in parts]
     if not timed:
-        steps = steps.with_columns(at=pl.int_range(1, pl.len() + 1, dtype=pl.Int64).over("ladder"))
+        listings = [listing.with_columns(at=pl.lit(0, pl.Int64)) for listing in listings]
+    if use_seq:
+        everyone_has_it = pl.col("seq").is_not_null().all().over("ladder", "at")
+        by_seq = pl.concat(listings).sort("ladder", "at", pl.when(everyone_has_it).then("seq"), maintain_order=True)
+        listings = [by_seq]
+    steps = _in_order(listings, ladders)
+    if not timed:
+        steps = steps._replace(at=np.arange(len(steps.at)) - steps.ladder_from[steps.ladders()] + 1)
     if listed.height:
-        last = steps.group_by("ladder").agg(last=pl.col("at").max())
-        tables = listed.unique("table", maintain_order=True).join(last, on="ladder", how="left", maintain_order="left")
-        at = pl.coalesce(pl.col("at").to_physical(), "last", 0)
-        tables = tables.select("ladder", kind=pl.lit(TABLE, pl.Int8), row=pl.col("table").cast(pl.Int32), at=at)
-        steps = _in_order(pl.concat([steps, tables]), len(log.ladders))
+        steps = _with_tables(steps, listed.unique("table", maintain_order=True))
     no_forfeits = pl.DataFrame(schema={"game": pl.UInt32, "loser": pl.Int16})
-    found = Timeline(
-        planned,
-        timed,
-        offsets(numbers(steps["ladder"]), len(log.ladders)),
-        numbers(steps["kind"], np.int8),
-        numbers(steps["row"]),
-        numbers(steps["at"], np.int64),
-        events,
-        listed,
-        no_forfeits,
-    )
+    found = Timeline(planned, timed, *steps, events, listed, no_forfeits)
     return _with_forfeits(found) if (events["kind"] == "leave").any() else found
 
 
@@ -187,13 +151,45 @@ def _step(kind: pl.Expr | int, at: pl.Expr) -> list[pl.Expr]:
     return [pl.col("ladder"), kind.alias("kind"), row.alias("row"), at.to_physical().alias("at"), pl.col("seq")]
 
 
-def _in_order(steps: pl.DataFrame, ladders: int) -> pl.DataFrame:
+class _Steps(NamedTuple):
+    ladder_from: Array
+    kind: Array
+    row: Array
+    at: Array
+
+    def ladders(self) -> Array:
+        return np.repeat(np.arange(len(self.ladder_from) - 1), np.diff(self.ladder_from))
+
+
+def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
     """Stable sorts, so that ties keep the order in which the steps were listed."""
-    if "seq" in steps.columns:
-        everyone_has_it = pl.col("seq").is_not_null().all().over("ladder", "at")
-        return steps.sort("ladder", "at", pl.when(everyone_has_it).then("seq"), maintain_order=True).drop("seq")
-    steps = steps if steps["at"].is_sorted() else steps.sort("at", maintain_order=True)
-    return steps[np.argsort(steps["ladder"].to_physical().to_numpy(), kind="stable")] if ladders > 1 else steps
+
+    def joined(name: str) -> Array:
+        chunks = (chunk for listing in listings for chunk in listing[name].to_physical().get_chunks())
+        return np.concatenate([chunk.to_numpy() for chunk in chunks])
+
+    at = joined("at")
+    order, ladder_from = stable_order(at), np.array([0, len(at)], np.int32)
+    if ladders > 1:
+        ladder = joined("ladder")
+        order, ladder_from = order[np.argsort(ladder.take(order), kind="stable")], offsets(ladder, ladders)
+    return _Steps(ladder_from, joined("kind").take(order), joined("row").take(order), at.take(order))
+
+
+def _with_tables(steps: _Steps, tables: pl.DataFrame) -> _Steps:
+    """Each after all else at its time. One with no time comes at the end of its ladder."""
+    ladders, given = numbers(tables["ladder"]), tables["at"].is_not_null().to_numpy()
+    first, stop = steps.ladder_from[ladders], steps.ladder_from[ladders + 1]
+    last = np.where(stop > first, steps.at.take(stop - 1), 0) if len(steps.at) else 0
+    moments = np.where(given, numbers(tables["at"], np.int64), last)
+    order = np.lexsort((moments, ladders))
+    places = search_within(steps.at, first, stop, moments)[order]
+    return _Steps(
+        steps.ladder_from + offsets(ladders, len(steps.ladder_from) - 1),
+        np.insert(steps.kind, places, TABLE),
+        np.insert(steps.row, places, numbers(tables["table"])[order]),
+        np.insert(steps.at, places, moments[order]),
+    )
 
 
 def _events(log: Log) -> pl.DataFrame:

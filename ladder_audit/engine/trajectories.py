@@ -45,7 +45,7 @@ def _game_id(history: "History") -> pl.Expr:
 
 def _rungs(history: "History", ladder: int, player: str) -> pl.DataFrame:
     ledger, dtype = history._run.ledger, history.log._roster.dtype
-    rows, rungs = ledger.follow(ladder, pl.Series([player], dtype=dtype).to_physical()[0])
+    rows, rungs = ledger.follow(ladder, history.log._roster.number(player))
     at, mover, _, _, cause, game = (np.asarray(buffer)[rows] for buffer in ledger.rows)
     found = pl.DataFrame(
         {"tick": at, "rung": rungs, "by": enum(mover, dtype), "cause": enum(cause, frames.CAUSE), "game": game}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
+@dataclass(frozen=True)
+class Whole:
+    """What a log that holds only some ladders' rows knows of the log that it was taken from."""
+
+    has: frozenset[str]
+    begins: datetime | None
+    ladders: tuple[str, ...]  # those whose rows it holds
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Log:
     """Validated tables, each a Polars frame and a DuckDB table over the same memory. Made by `load`."""
@@ -34,6 +44,7 @@ class Log:
     warnings: Sequence[str] = ()
     folder: Path | None = None
     """What the `source_file` of each row is relative to."""
+    _whole: Whole | None = None
     _memo: dict[object, Any] = field(default_factory=dict)  # work that later stages do once for each log
 
     @property
@@ -50,6 +61,18 @@ class Log:
         return self._ladder_dtype.categories.to_list()
 
     @property
+    def _own_ladders(self) -> Sequence[str]:
+        return self._whole.ladders if self._whole else self.ladders
+
+    @cached_property
+    def _begins(self) -> datetime | None:
+        """The first time of any game."""
+        if self._whole:
+            return self._whole.begins
+        first: datetime | None = self.games.select(pl.min_horizontal(pl.col("started_at", "ended_at").min())).item()
+        return first
+
+    @property
     def incomplete(self) -> bool:
         return not self.rejected.is_empty()
 
@@ -61,6 +84,15 @@ class Log:
 
     def scan(self, name: str) -> pl.LazyFrame:
         """A table with every column of its model, blank where the log lacks it."""
+        if name not in self._scans:
+            self._scans[name] = self._with_every_column(name)
+        return self._scans[name]
+
+    @cached_property
+    def _scans(self) -> dict[str, pl.LazyFrame]:
+        return {}
+
+    def _with_every_column(self, name: str) -> pl.LazyFrame:
         types = {"player": self._roster.dtype, "ladder": self._ladder_dtype}
         schema = {column: types.get(holds) or models.dtype_of(holds) for column, holds in models.fields(name).items()}
         if name == "aliases":
@@ -75,6 +107,8 @@ class Log:
 
     def has(self, need: str) -> bool:
         """Whether the log has a table (`vacations`), or any value in a column (`games.started_at`)."""
+        if self._whole:
+            return need in self._whole.has
         table, _, column = need.partition(".")
         frame = self._tables.get(table)
         return frame is not None and (not column or (column in frame.columns and frame[column].count() > 0))

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ladder_audit import text
+from ladder_audit import progress, text
 from ladder_audit.errors import LadderError
 from ladder_audit.log import models, seating, validation
 from ladder_audit.log.data import Log
@@ -23,6 +23,8 @@ from ladder_audit.log.rejection import rejected_rows, still_rejected
 from ladder_audit.log.repeats import merge_repeats, warn_of_unmatched_games
 from ladder_audit.log.sources import Source, TableFinder, TableSource, as_path, common_folder
 from ladder_audit.log.store_format import Store, date_final_standings, read_store
+
+_READING = 0.6  # its share of a load's time
 
 
 class Loader:
@@ -44,16 +46,22 @@ class Loader:
         self._stores = stores
         self._stored_parts: list[int] = []
         finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
-        for index, one in enumerate(sources):
-            extra = {name: finder.table(name, table) for name, table in attached.items() if index == len(sources) - 1}
-            if isinstance(one, Store):
-                self._add_store(one)
-            found = {} if isinstance(one, Store) else finder.find(one)
-            # An attached table adds to the log's own. It is parsed with them if it can be, since games look for seats.
-            for name in extra.keys() - found.keys():
-                found[name] = extra.pop(name)
-            self._add_sheets(found)
-            self._add_sheets(extra)
+        self._long = sum(map(_size, sources)) > progress.MANY_BYTES
+        with progress.bar(len(sources) / _READING, long=self._long) as bar:
+            for index, one in enumerate(sources):
+                bar.show(index, "reading")
+                extra = {
+                    name: finder.table(name, table) for name, table in attached.items() if index == len(sources) - 1
+                }
+                if isinstance(one, Store):
+                    self._add_store(one)
+                found = {} if isinstance(one, Store) else finder.find(one)
+                # An attached table adds to the log's own. It is parsed with them if it can be: games look for seats.
+                for name in extra.keys() - found.keys():
+                    found[name] = extra.pop(name)
+                bar.show(index + 0.5, "reading times and results")
+                self._add_sheets(found)
+                self._add_sheets(extra)
         if "games" not in self._parts:
             raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
         if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - self._parts.keys():
@@ -92,11 +100,14 @@ class Loader:
         tables = names_for_ids({name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts})
         tables = date_final_standings(tables, self._stored_parts)
         tables, ladder_dtype = resolve_ladders(tables, self.problems)
-        tables, roster = resolve_names(tables, self.problems, self.options.exact_names)
-        self._named = tables, roster
-        warn_about_names(tables, roster, self.problems)
-        tables = tables | {"games": self._completed_games(tables, roster)}
-        sound = self._validated(tables)
+        with progress.bar(1, long=self._long) as bar:
+            bar.show(_READING, "matching names")
+            tables, roster = resolve_names(tables, self.problems, self.options.exact_names)
+            self._named = tables, roster
+            warn_about_names(tables, roster, self.problems)
+            bar.show(0.85, "validating")
+            tables = tables | {"games": self._completed_games(tables, roster)}
+            sound = self._validated(tables)
         headers = {(part, name): header for part, r in enumerate(self.readings) for name, header in r.columns.items()}
         self.bad_cells = self.problems.frame(headers)
         self.warnings = [text.printable(warning) for warning in dict.fromkeys(self.problems.warnings)]
@@ -140,6 +151,15 @@ class Loader:
         sound = {name: problems.without_bad_rows(name, frame) for name, frame in sound.items()}
         validation.warn_of_far_dates(sound, problems)
         return sound
+
+
+def _size(source: Source | Store) -> int:
+    """In bytes, roughly."""
+    path = source.path if isinstance(source, Store) else as_path(source)
+    try:
+        return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path])) if path else 0
+    except OSError:
+        return 0  # reported when it is read
 
 
 def _opened(source: Source | Store) -> Source | Store:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
-from rapidfuzz.distance import OSA
 
 from ladder_audit import text
 from ladder_audit.log import models
@@ -87,6 +86,8 @@ def _uses(tables: Tables, players: int) -> list[int]:
 
 def _near_pairs(keys: list[str]) -> Iterator[tuple[int, int]]:
     """Names one slip apart. Such names are equal once each has lost a letter, so no name meets all the others."""
+    from rapidfuzz.distance import OSA
+
     frame = pl.DataFrame({"key": keys}, schema={"key": pl.String}).with_row_index("number")
     length = pl.col("key").str.len_chars()
     cuts = pl.int_ranges(pl.when(length >= _SHORTEST).then(0).otherwise(length), length + 1)
@@ -138,6 +139,8 @@ def _stray_winners(games: pl.DataFrame, keys: list[str], uses: list[int]) -> dic
 
 
 def _likeness(first: str, second: str) -> float:
+    from rapidfuzz.distance import OSA
+
     if re.sub(r"\D", "", first) != re.sub(r"\D", "", second):
         return 0
     is_short_for = min(len(first), len(second)) >= 3 and (first.startswith(second) or second.startswith(first))

@@ -44,6 +44,10 @@ class Roster:
     known_as: dict[str, str] = field(repr=False)
     exact: bool = False
 
+    def number(self, player: str) -> int:
+        """The code of a name that `find` gave."""
+        return int(self.dtype.categories.search_sorted(player))
+
     def find(self, name: str) -> str | None:
         return self.known_as.get(fold(name, self.exact))
 

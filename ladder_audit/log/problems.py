@@ -109,6 +109,10 @@ class BadRowsError(LadderError):
         lines.append("Mend them, or pass --skip-bad-rows to go on without them and get results marked as incomplete.")
         super().__init__("\n".join(lines))
 
+    def __reduce__(self) -> tuple[type["BadRowsError"], tuple[pl.DataFrame]]:
+        """So that it can come back from a worker."""
+        return type(self), (self.problems,)
+
 
 def describe_problems(problems: pl.DataFrame, most: int | None = _LISTED) -> list[str]:
     """One line per problem, or the first `most` of each kind and a count of the rest."""

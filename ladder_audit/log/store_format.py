@@ -62,6 +62,20 @@ def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
     names = table_names(database)
     if META not in names:
         return None
+    options = stored_options(database, path)
+
+    def fetch(name: str) -> pl.DataFrame:
+        return read_table(database, name).with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC"))
+
+    try:
+        tables = {name: as_written(name, fetch(name)) for name in models.MODELS if name in names}
+        return Store(path, options, tables, fetch("rejected").cast(REJECTED_SCHEMA))
+    except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
+        raise altered(path, error) from error
+
+
+def stored_options(database: "DuckDBPyConnection", path: Path) -> dict[str, Any]:
+    """The options that shaped a store's data. A newer format is refused."""
     meta = dict(database.execute(f"select key, value from {META}").fetchall())
     version = str(meta.get("format_version"))
     if not version.isdecimal() or int(version) > FORMAT_VERSION:
@@ -69,19 +83,19 @@ def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
             f"{path} has store format version {version}, newer than the {FORMAT_VERSION} that this release reads. "
             "Upgrade ladder-audit."
         )
-
-    def fetch(name: str) -> pl.DataFrame:
-        return read_table(database, name).with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC"))
-
     try:
-        tables = {name: _as_written(name, fetch(name)) for name in models.MODELS if name in names}
-        return Store(path, json.loads(meta["options"]), tables, fetch("rejected").cast(REJECTED_SCHEMA))
-    except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
-        reason = str(error).partition("\n")[0]
-        raise LadderError(f"{path}: the store was altered and cannot be read ({reason}). Build it anew.") from error
+        given = json.loads(meta["options"])
+        return {name: given[name] for name in ("tz", "order", "exact_names")}
+    except (KeyError, TypeError, ValueError) as error:
+        raise altered(path, error) from error
 
 
-def _as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
+def altered(path: Path, sign: object) -> LadderError:
+    reason = str(sign).partition("\n")[0]
+    return LadderError(f"{path}: the store was altered and cannot be read ({reason}). Build it anew.")
+
+
+def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     written = [name for name in frame.columns if name.endswith("_as_written")]
     frame = frame.with_columns(
         pl.coalesce(name, name.removesuffix("_as_written")).alias(name.removesuffix("_as_written")) for name in written

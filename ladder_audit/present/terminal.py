@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from textwrap import fill
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks import Audit, Severity
 from ladder_audit.engine import History
-from ladder_audit.engine.cup_play import Cups
 from ladder_audit.tables import aligned
+
+if TYPE_CHECKING:  # `standings` starts sooner without these
+    from ladder_audit.checks import Audit
+    from ladder_audit.engine.cup_play import Cups
 
 _SHOWN = 5
 _WIDTH = 110
@@ -41,8 +44,8 @@ def standings(history: History, table: pl.DataFrame) -> str:
     return "\n".join([heading("Standings", history), "", aligned(table), *_assumptions(history)])
 
 
-def audit(result: Audit, *, show_all: bool = False) -> str:
-    lines = [heading("Audit", result.history), *_findings(result, show_all)]
+def audit(result: "Audit", *, show_all: bool = False) -> str:
+    lines = [heading("Audit", result._outline), *_findings(result, show_all)]
     for status, title in (("partial", "Checked in part"), ("not_checked", "Not checked")):
         rows = result.coverage.filter(pl.col("status") == status).group_by("reason", maintain_order=True).agg("check")
         if rows.height:
@@ -53,13 +56,13 @@ def audit(result: Audit, *, show_all: bool = False) -> str:
             ]
     if len(checked := result.coverage.filter(pl.col("status") == "checked")["check"]):
         lines += ["", "Checked in full", wrapped(", ".join(checked), hanging="  ")]
-    return "\n".join([*lines, *_assumptions(result.history), "", result.verdict])
+    return "\n".join([*lines, *_assumptions(result._outline), "", result.verdict])
 
 
-def _findings(result: Audit, show_all: bool) -> Iterator[str]:
-    several = len(result.history.log.ladders) > 1
-    for severity in Severity:
-        found = result.findings.filter(pl.col("severity") == severity.value).sort("check", maintain_order=True)
+def _findings(result: "Audit", show_all: bool) -> Iterator[str]:
+    several = len(result._outline.log.ladders) > 1
+    for severity in ("breach", "lead", "notice"):
+        found = result.findings.filter(pl.col("severity") == severity).sort("check", maintain_order=True)
         for (check,), group in found.partition_by("check", as_dict=True).items():
             yield f"\n{severity.upper()}  {text.printable(check)} ({group.height:,})"
             for row in (group if show_all else group.head(_SHOWN)).iter_rows(named=True):
@@ -71,7 +74,7 @@ def _findings(result: Audit, show_all: bool) -> Iterator[str]:
                 yield f"  … and {group.height - _SHOWN:,} more (--all lists them)"
 
 
-def cups(result: Cups) -> str:
+def cups(result: "Cups") -> str:
     lines = []
     for cup, form in result.fields.select("cup", "format").unique(maintain_order=True).rows():
         own = pl.col("cup") == cup

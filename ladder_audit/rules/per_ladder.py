@@ -62,7 +62,8 @@ class LadderRules:
         values = pl.Series([read(variant.settings) for variant in self.variants], dtype=dtype)
         if len(values) == 1:
             return pl.lit(values[0], values.dtype)
-        return pl.lit(values.gather(self.variant_of)).gather(pl.col("ladder").to_physical())
+        # Not `gather`, which loses its type when there are no rows to group.
+        return pl.lit(values.gather(self.variant_of).implode()).list.get(pl.col("ladder").to_physical())
 
     def in_zone(self, convert: Callable[[str], pl.Expr]) -> pl.Expr:
         """`convert` for the zone of each row's ladder."""

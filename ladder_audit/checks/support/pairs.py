@@ -7,10 +7,9 @@ import polars as pl
 
 from ladder_audit.engine import History, frames
 from ladder_audit.engine.arrays import Array, numbers
-from ladder_audit.engine.kernel.machine import NEVER
+from ladder_audit.engine.kernel.machine import NEVER, NO_STEP
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.timeline import NO_STEP
 
 
 @once
@@ -18,14 +17,16 @@ def _gaps(history: History) -> tuple[Array, Array, Array]:
     """Each meeting's group (a pair on a ladder); those that are not its first; their time since the rest ended."""
     steps = history._plan.timeline
     order = numbers(steps.meetings["by_pair"])
-    games, is_first = numbers(steps.meetings["game"])[order], numbers(steps.meetings["before"])[order] < 0
+    games = order if steps.fixtures.all_singles else numbers(steps.meetings["game"]).take(order)
+    is_first = (numbers(steps.meetings["before"]) < 0).take(order)
     group = np.cumsum(is_first, dtype=np.int32)
-    ends = numbers(frames.whole_column(history, "end_step"))[games]
-    last_end = np.roll(np.maximum.accumulate(group.astype(np.int64) << 32 | ends) & 0xFFFFFFFF, 1)
+    # With the group in the high bits, one running maximum starts afresh for each.
+    ends = np.left_shift(group, 32, dtype=np.int64)
+    ends |= numbers(frames.whole_column(history, "end_step")).take(games)
     again = np.flatnonzero(~is_first)
-    last_end = last_end[again]
+    last_end = np.maximum.accumulate(ends, out=ends).astype(np.int32).take(again - 1)
     at = steps.at if len(steps.at) else np.zeros(1, np.int64)
-    gaps = np.take(at, steps.start_step[games[again]], mode="clip") - np.take(at, last_end, mode="clip")
+    gaps = np.take(at, steps.start_step.take(games.take(again)), mode="clip") - np.take(at, last_end, mode="clip")
     gaps[last_end == NO_STEP] = NEVER
     return group, again, gaps
 
@@ -39,11 +40,10 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
     group, again, gaps = _gaps(history)
     wanted = np.zeros(group[-1] + 1, bool)
     wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
-    kept = np.flatnonzero(wanted[group])
-    seated = pl.lit(steps.fixtures.seats["player"])
-    rows = steps.meetings[numbers(steps.meetings["by_pair"])[kept]].select(
-        "game", group=pl.Series(group[kept]), one=seated.gather("seat"), other=seated.gather("other_seat")
-    )
+    kept = np.flatnonzero(wanted.take(group))
+    met = steps.meetings[numbers(steps.meetings["by_pair"])[kept]]
+    one, other = (steps.fixtures.players_in(numbers(met[side])) for side in ("seat", "other_seat"))
+    rows = met.select("game", group=pl.Series(group[kept]), one=one, other=other)
     rows = frames.attach(history, rows, "started", "on_ladder", "in_log", "ladder", "start_step", "end_step")
     return rows.filter("started", "on_ladder", "in_log").drop("started", "on_ladder", "in_log")
 

@@ -35,8 +35,9 @@ def start_game(m: Machine, game: int) -> None:
             meet(m, script.seat_player[seat])
         else:
             enter(m, script.seat_player[seat], BY_ENTRY, game)
-    for seat in range(first, stop):
-        record.rung_at_start[seat] = standing(m, script.seat_player[seat])
+    if m.rules.notes_rungs:
+        for seat in range(first, stop):
+            record.rung_at_start[seat] = standing(m, script.seat_player[seat])
     record.ladder_size[game] = m.rungs.size[0]
     status = STARTED
     is_rematch = m.rules.rematch_wait and _is_rematch(m, game) and not script.flags[game] & REMATCH_ALLOWED
@@ -67,8 +68,9 @@ def end_game(m: Machine, game: int) -> None:
     for seat in range(first, stop):
         if counts and (not rules.ranked_on_first_win or _won(m, game, seat)):
             enter(m, script.seat_player[seat], BY_ENTRY, game)
-    for seat in range(first, stop):
-        record.rung_at_end[seat] = standing(m, script.seat_player[seat])
+    if rules.notes_rungs:
+        for seat in range(first, stop):
+            record.rung_at_end[seat] = standing(m, script.seat_player[seat])
     if not counts:
         return
     _note_activity(m, game)

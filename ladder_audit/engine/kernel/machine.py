@@ -6,6 +6,7 @@ Ints: TypeAlias = "memoryview[int]"
 Floats: TypeAlias = "memoryview[float]"
 
 NEVER, FOREVER = -(2**62), 2**62
+NO_STEP = 2**31 - 1
 
 # Kinds of step. PLAY is a game that starts and ends at one instant.
 JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, END, START, PLAY, TABLE = range(10)
@@ -57,6 +58,7 @@ class Rules(NamedTuple):
     timeout_voids: bool
     rated: bool
     sorted_by_rating: bool
+    notes_rungs: bool
     start: float
     k: float
     elo_scale: float
@@ -117,7 +119,7 @@ class Script(NamedTuple):
     flags: Ints
     challenging_team: Ints
     started_at: Ints
-    seats_from: Ints
+    seats_from: "Ints | range"
     seat_player: Ints
     seat_team: Ints  # 0 is player1's side, or the best placed
     meetings_from: Ints  # a meeting is two opposing seats of a game

@@ -7,6 +7,7 @@ from ladder_audit.engine.kernel.rungs import clear, move, player_at, rank_of
 
 
 class Tally(NamedTuple):
+    rows: Ints  # one number: how many are in use
     row_of: Ints  # by player
     ladder: Ints
     player: Ints
@@ -59,14 +60,15 @@ def follow(ledger: Ledger, player: int, first: int, stop: int, rows: Ints, rungs
     return changes
 
 
-def tally(script: Script, record: Record, behind: Ints, first: Ints, stop: Ints, sheet: Tally) -> int:
-    """For each ladder, a row for every player with a counted result in steps `first` to `stop`. Returns how many.
+def tally(script: Script, record: Record, behind: Ints, first: Ints, stop: Ints, sheet: Tally) -> None:
+    """For each ladder, a row for every player with a counted result in steps `first` to `stop`.
 
+    The first ladder carries on from any rows that the sheet has.
     `behind` marks the seats that lose a free-for-all whose first place is shared. It may be empty.
     """
-    rows = 0
+    rows = sheet.rows[0]
     for ladder in range(len(first)):
-        own_rows = rows
+        own_rows = rows if ladder else 0
         for step in range(first[ladder], stop[ladder]):
             kind, game = script.step_kind[step], script.step_row[step]
             if kind == ANSWER:
@@ -86,4 +88,4 @@ def tally(script: Script, record: Record, behind: Ints, first: Ints, stop: Ints,
                 drew = outcome == DRAWN and not (len(behind) and behind[seat])
                 sheet.results[3 * row + (2 if drew else outcome == DRAWN or script.seat_team[seat] != outcome)] += 1
                 sheet.last_seat[row] = seat
-    return rows
+    sheet.rows[0] = rows

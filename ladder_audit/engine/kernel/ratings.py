@@ -10,33 +10,49 @@ _LN_10 = math.log(10)
 
 
 def apply_ratings(m: Machine, game: int) -> None:
-    """The winning side plays an equal share of a game with each other side. A side's rating is its mean."""
     script, record, rules = m.script, m.record, m.rules
     first, stop = script.seats_from[game], script.seats_from[game + 1]
     drawn = script.outcome[game] == DRAWN
     team = 0 if drawn else script.outcome[game]
-    teams = 0
     for seat in range(first, stop):
         record.rating_before[seat] = record.rating_after[seat] = m.state.rating[script.seat_player[seat]]
+    if rules.movement == CLUB_POINTS:
+        for seat in range(first, stop):
+            won = script.seat_team[seat] == team
+            record.rating_after[seat] += rules.draw_points if drawn else rules.win_points * won
+    elif stop - first == 2:
+        ours = first + (script.seat_team[first] != team)
+        theirs = 2 * first + 1 - ours
+        gain = _gain(m, game, record.rating_before[ours] - record.rating_before[theirs], drawn)
+        record.rating_after[ours] += gain
+        record.rating_after[theirs] -= gain
+    else:
+        _share_among_sides(m, game, team, drawn)
+    for seat in range(first, stop):
+        player = script.seat_player[seat]
+        if rules.movement != CLUB_POINTS and m.state.played[player] < rules.newcomer_games:
+            won = not drawn and script.seat_team[seat] == team
+            record.newcomer[seat] = rules.newcomer_points * (won or not rules.newcomer_winner_only)
+            record.rating_after[seat] += record.newcomer[seat]
+        m.state.played[player] += 1
+        set_rating(m, player, record.rating_after[seat], game)
+
+
+def _share_among_sides(m: Machine, game: int, team: int, drawn: bool) -> None:
+    """The winning side plays an equal share of a game with each other side. A side's rating is its mean."""
+    script, record = m.script, m.record
+    first, stop, teams = script.seats_from[game], script.seats_from[game + 1], 0
+    for seat in range(first, stop):
         teams = max(teams, script.seat_team[seat] + 1)
     own = _mean(m, game, team)
     for other in range(teams):
-        if other != team and rules.movement != CLUB_POINTS:
+        if other != team:
             gain = _gain(m, game, own - _mean(m, game, other), drawn) / (teams - 1)
             for seat in range(first, stop):
                 if script.seat_team[seat] == team:
                     record.rating_after[seat] += gain
                 elif script.seat_team[seat] == other:
                     record.rating_after[seat] -= gain
-    for seat in range(first, stop):
-        player, won = script.seat_player[seat], not drawn and script.seat_team[seat] == team
-        if rules.movement == CLUB_POINTS:
-            record.rating_after[seat] += rules.draw_points if drawn else rules.win_points * won
-        elif m.state.played[player] < rules.newcomer_games and (won or not rules.newcomer_winner_only):
-            record.newcomer[seat] = rules.newcomer_points
-            record.rating_after[seat] += rules.newcomer_points
-        m.state.played[player] += 1
-        set_rating(m, player, record.rating_after[seat], game)
 
 
 def _mean(m: Machine, game: int, team: int) -> float:

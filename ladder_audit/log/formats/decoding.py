@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
+from ladder_audit.log.formats.mapped import Mapped
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -25,25 +26,31 @@ _HEAD = 256 * 1024
 class Text:
     """A file's text as UTF-8, and the encoding that it came in."""
 
-    data: bytes
+    content: bytes | Mapped
     encoding: str
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def data(self) -> bytes:
+        return self.content[:]
+
     def head(self) -> str:
-        return self.data[:_HEAD].decode(errors="ignore")
+        return self.content[:_HEAD].decode(errors="ignore")
 
 
 def read_text(path: Path, label: str, encoding: str | None) -> Text:
+    if not encoding and (mapped := Mapped.of(path)) and _is_plain(mapped):
+        return Text(mapped, "utf-8")
     data = path.read_bytes()
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, label)
     encoding = encoding or _wide_encoding(data)
     text = Text(_transcode(data, encoding, label), encoding) if encoding else _from_narrow(data, label)
     while text.data.startswith(codecs.BOM_UTF8):
-        text.data = text.data[len(codecs.BOM_UTF8) :]
+        text.content = text.data[len(codecs.BOM_UTF8) :]
     if text.data.endswith(b"\x1a"):  # the end-of-file mark of DOS
-        text.data = text.data[:-1]
-    text.data = _without_wrapping(text.data)
+        text.content = text.data[:-1]
+    text.content = _without_wrapping(text.data)
     if (position := text.data.find(b"\0")) >= 0:
         line = text.data.count(b"\n", 0, position) + 1
         raise LadderError(
@@ -51,6 +58,12 @@ def read_text(path: Path, label: str, encoding: str | None) -> Text:
             "Export it again as CSV, xlsx, Parquet, JSON, SQLite or PGN."
         )
     return text
+
+
+def _is_plain(data: Mapped) -> bool:
+    """Whether `read_text` would leave it as it is."""
+    is_wrapped = data[:3] == codecs.BOM_UTF8 or data[-1:] == b"\x1a" or _WRAPPING.match(data[:_HEAD])
+    return not is_wrapped and b"\0" not in data and (data.isascii() or _is_utf8(data))
 
 
 def _without_wrapping(data: bytes) -> bytes:
@@ -112,7 +125,7 @@ def _from_narrow(data: bytes, label: str) -> Text:
     return Text(b"".join(lines), "utf-8 and windows-1252" if mixed else "windows-1252", [warning])
 
 
-def _is_utf8(data: bytes) -> bool:
+def _is_utf8(data: bytes | Mapped) -> bool:
     decoder, view, block = codecs.getincrementaldecoder("utf-8")(), memoryview(data), 2**24
     try:
         for start in range(0, len(view), block):

@@ -12,12 +12,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
 from ladder_audit.log.formats.decoding import Text
-from ladder_audit.log.formats.row_scan import scan_rows
+from ladder_audit.log.formats.mapped import Mapped
+from ladder_audit.log.formats.row_scan import Counts, count_even_rows, scan_rows
 from ladder_audit.log.formats.sheet import Sheet
 
 SEPARATORS = ("\t", ";", "|", ",")  # the comma loses a tie, since names and numbers hold commas too
@@ -30,7 +32,7 @@ def read_delimited(text: Text, label: str) -> list[Sheet]:
     # Where even the first line has a space after each separator, those spaces are not data.
     first_line = head.lstrip().partition("\n")[0]
     padded = separator == " " or 0 < first_line.count(separator) == first_line.count(f"{separator} ")
-    sheet = read_with_polars(text.data, separator, label, padded=padded)
+    sheet = read_with_polars(text.content, separator, label, padded=padded)
     sheet = sheet or read_with_csv(text.data, separator, label, padded=padded)
     _check_no_rows_swallowed(sheet, separator, padded)
     sheet.notes = {"format": "CSV", "separator": separator}
@@ -59,27 +61,43 @@ def _separator(head: str) -> str:
     return " " if len(spaced) == 1 and min(spaced) > 2 else ","
 
 
-def read_with_polars(data: bytes, separator: str, label: str, *, padded: bool) -> Sheet | None:
+def read_with_polars(data: bytes | Mapped, separator: str, label: str, *, padded: bool) -> Sheet | None:
     """None if the file has anything that Polars and the `csv` module read differently."""
-    rows = None if separator == " " else scan_rows(data, separator)
-    if rows is None or (padded and b'"' in data):
+    if separator == " " or (padded and b'"' in data):
         return None
-    lines, widths = rows
+    if even := count_even_rows(data, separator):
+        lines, widths = np.arange(1, even[0] + 1, dtype=np.uint32), np.full(*even, np.uint32)
+        if sheet := _read_rows(data, separator, label, lines, widths, padded):
+            return sheet
+    rows = scan_rows(data, separator)
+    return rows and _read_rows(data, separator, label, *rows, padded)
+
+
+def _read_rows(
+    data: bytes | Mapped, separator: str, label: str, lines: Counts, widths: Counts, padded: bool
+) -> Sheet | None:
     width = int(widths.max(initial=1))
     limits.check_columns(label, width)
     limits.check_cells(label, width * len(lines), len(data))
     schema = dict.fromkeys(map(str, range(width)), pl.String)
+    has_quotes = b'"' in data
+    has_returns = has_quotes and b"\r" in data
+    if isinstance(data, Mapped):
+        data.let_go()
+    source = data.path if isinstance(data, Mapped) else data
     try:
-        cells = pl.read_csv(data, has_header=False, separator=separator, schema=schema, missing_columns="insert")
+        cells = pl.read_csv(
+            source, glob=False, has_header=False, separator=separator, schema=schema, missing_columns="insert"
+        )
     except pl.exceptions.PolarsError:
         return None
     if cells.height != len(lines):
         return None
     if padded:
         cells = cells.select(pl.all().str.strip_chars_start(" "))
-    if b'"' in data and b"\r" in data:
+    if has_returns:
         cells = cells.select(pl.all().str.replace_all("\r\n", "\n", literal=True))
-    if padded or b'"' in data:
+    if padded or has_quotes:
         cells = cells.select(pl.all().replace("", None))
     return Sheet(label, cells, pl.Series(lines), has_header=False, widths=pl.Series(widths))
 

@@ -1,0 +1,172 @@
+"""Each speed and memory target, measured beside its baseline on simulated logs.
+
+python benchmarks/speed.py                  all of them
+python benchmarks/speed.py replay queries   some of them
+"""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import warnings
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import baselines
+import large_logs
+import polars as pl
+from measuring import COMMAND, GIB, Cost, call, header, in_turns, process, report
+
+import ladder_audit as la
+
+GAMES, PLAYERS = 10_000_000, 100_000
+_HEAVY = ("altair", "duckdb", "numba", "numpy", "pandera", "polars", "pyarrow", "pydantic")
+
+
+class Bench:
+    def __init__(self, folder, rounds):
+        self.folder, self.turns = folder, partial(in_turns, rounds)
+
+    def written(self, games=GAMES, players=PLAYERS, **options):
+        folder = self.folder / "-".join(map(str, ("log", games, players, *options.values())))
+        if not (folder / "players.csv").exists():
+            large_logs.write(large_logs.itsyourturn(games, players, **options), folder)
+        return folder
+
+    @staticmethod
+    def audited(log, *options, expect=0):
+        return partial(
+            process, COMMAND, "audit", log, "--rules", "itsyourturn", "--format", "json", *options, expect=expect
+        )
+
+    def audit(self):
+        clean, tenth, tiny = self.written(), self.written(GAMES // 10, PLAYERS // 10), self.written(500, 40)
+        self.audited(tenth)()  # the first large replay after an install compiles the kernel
+        contenders = partial(baselines.duckdb_load, clean), *map(self.audited, (clean, tenth, tiny))
+        load, large, small, start = self.turns(*contenders)
+        report("Audit of 10M games", _s(large), f"{_s(load)} DuckDB load", large.seconds / load.seconds, most=4)
+        report("Its memory", _gib(large), "", large.memory / GIB, most=4, unit=" GiB")
+        for what, said, part in (("time", _s, 0), ("memory", _gib, 1)):
+            growth = (large[part] - start[part]) / (small[part] - start[part])
+            report(
+                f"From 1M to 10M games, {what}", said(large), f"{said(small)}; start-up {said(start)}", growth, most=12
+            )
+
+    def messy(self):
+        log = self.written(messy=True)
+        load, audit = self.turns(partial(baselines.duckdb_load, log), self.audited(log, expect=1))
+        report(
+            "The same, unsorted, 1% in breach",
+            _s(audit),
+            f"{_s(load)} DuckDB load",
+            audit.seconds / load.seconds,
+            most=6,
+        )
+        report("Its memory", _gib(audit), "", audit.memory / GIB, most=4, unit=" GiB")
+
+    def replay(self):
+        neighbors = large_logs.itsyourturn(2_000_000, 10_000)
+        at_random = large_logs.random_pairs(2_000_000, PLAYERS)
+        for work, rules, tables, baseline, sample, least in (
+            ("Replay, 10,000 players, neighbors", "itsyourturn", neighbors, baselines.list_loop, 10_000, 1_000),
+            ("Yahoo replay, 100,000 players at random", "yahoo", at_random, baselines.list_loop, 1_000, 1_000),
+            ("Elo replay", "elo", neighbors, baselines.elote, 400_000, 50),
+        ):
+            log, order = la.load(tables), tables["players"]["player"].to_list()
+            games = tables["games"].select("player1", "player2", "result").head(sample).rows()
+
+            def afresh(log=log, rules=rules):
+                return call(la.replay, replace(log, _memo={}), rules)  # without what an earlier replay worked out
+
+            afresh()
+            theirs, ours = self.turns(partial(call, baseline, order, games), afresh)
+            each, their_each = ours.seconds / log.games.height, theirs.seconds / sample
+            name = "`elote`" if baseline is baselines.elote else "`list.index` loop"
+            report(
+                work,
+                f"{each * 1e9:,.0f} ns a game",
+                f"{their_each * 1e6:,.1f} µs {name}",
+                their_each / each,
+                least=least,
+            )
+
+    def queries(self):
+        folder = self.written()
+        history = la.replay(la.load(folder), "itsyourturn")
+        times = history.log.games["ended_at"]
+        questions = {
+            "Standings at an instant": lambda n: history.standings(at=times[n * 1_234_567 % GAMES]),
+            "One trajectory": lambda n: history.trajectory(f"player{n * 7_919 % PLAYERS}"),
+            "`explain` a player": lambda n: str(la.explain(history, player=f"player{n * 7_919 % PLAYERS}")),
+            "`explain` a game": lambda n: str(la.explain(history, game=f"g{n * 1_234_567 % GAMES}")),
+        }
+        for work, ask in questions.items():
+            first, numbers = call(ask, 8), iter(range(1, 1_000))
+            load, asked = self.turns(
+                partial(baselines.duckdb_load, folder), lambda ask=ask, numbers=numbers: call(ask, next(numbers))
+            )
+            measured = f"{asked.seconds * 1e3:.0f} ms (first: {first.seconds * 1e3:,.0f} ms)"
+            report(work, measured, f"{_s(load)} DuckDB load", 100 * asked.seconds / load.seconds, most=2, unit="%")
+
+    def ladders(self):
+        many, one = self.turns(self.audited(self.written(ladders=5_000)), self.audited(self.written()))
+        report("10M games on 5,000 ladders", _s(many), f"{_s(one)} on one", many.seconds / one.seconds, most=1.5)
+
+    def limit(self):
+        store = self.folder / "site.duckdb"
+        if not store.exists():
+            process(COMMAND, "load", self.written(ladders=5_000), "--into", store)
+        whole, batched = self.turns(self.audited(store), self.audited(store, "--memory-limit", "1GiB"))
+        measured, baseline = f"{_gib(batched)}, {_s(batched)}", f"{_gib(whole)}, {_s(whole)} in one pass"
+        report("Their store, `--memory-limit 1GiB`", measured, baseline, batched.memory / GIB, most=1, unit=" GiB")
+
+    def start(self):
+        log = self.written(500, 40)
+
+        def first_run():
+            with tempfile.TemporaryDirectory() as no_cache:
+                return process(COMMAND, "standings", log, "--rules", "itsyourturn", NUMBA_CACHE_DIR=no_cache)
+
+        imports, ours = in_turns(15, baselines.imports, first_run)
+        report("`standings` of 500 games", _s(ours), f"{_s(imports)} imports", ours.seconds / imports.seconds, most=1.5)
+        listing = subprocess.run(
+            [sys.executable, "-X", "importtime", COMMAND, "--help"], capture_output=True, text=True
+        )
+        heavy = {line.rpartition("|")[2].strip() for line in listing.stderr.splitlines()}.intersection(_HEAVY)
+        report("`--help`", _s(process(COMMAND, "--help")), "", len(heavy), most=0, unit=" heavy imports")
+
+
+def _s(cost: Cost) -> str:
+    return f"{cost.seconds:.2f} s"
+
+
+def _gib(cost: Cost) -> str:
+    return f"{cost.memory / GIB:.2f} GiB"
+
+
+def main():
+    parts = ("audit", "messy", "replay", "queries", "ladders", "limit", "start")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--logs", type=Path, default=Path("build/logs"), help="where the simulated logs (3 GB) are kept"
+    )
+    given = parser.parse_args()
+    if strangers := set(given.parts) - set(parts):
+        parser.error(f"no part is named {min(strangers)}")
+    warnings.simplefilter("ignore", la.LadderWarning)
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, Polars {pl.__version__}\n"
+    )
+    header()
+    bench = Bench(given.logs, given.rounds)
+    for part in given.parts or parts:
+        getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+"""Work on another core."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
+from typing import TypeVar
+
+_T = TypeVar("_T")
+
+
+def in_background(work: Callable[[], _T]) -> "Future[_T]":
+    """Unlike a pool's thread, this one does not hold up the exit after Ctrl-C."""
+    future: Future[_T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:  # a Polars panic is no Exception
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future

@@ -1,0 +1,87 @@
+"""Laying a store out on a shelf without ever holding its games in memory."""
+
+from pathlib import Path
+
+import polars as pl
+
+from ladder_audit.log import models, validation
+from ladder_audit.log.data import Log
+from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.formats.binary import is_duckdb
+from ladder_audit.log.ids import all_distinct
+from ladder_audit.log.names import Roster, resolve_names
+from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, BadRowsError, Problems
+from ladder_audit.log.shelf import Shelf
+from ladder_audit.log.store_format import META, altered, as_written, stored_options
+
+_LEAST_MEMORY = 2**27  # DuckDB needs about this to copy a table at all
+
+
+def is_store(path: Path) -> bool:
+    if not path.is_file() or not is_duckdb(path):
+        return False
+    with open_database(path, read_only=True) as database:
+        return META in table_names(database)
+
+
+def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:
+    shelf = Shelf(folder)
+    with open_database(path, read_only=True) as database:
+        options = stored_options(database, path)
+        if memory:
+            # More threads would each hold a row group, and wait on each other to keep the rows in order.
+            database.execute("set threads = 1")
+            database.execute("set memory_limit = ?", [f"{max(memory, _LEAST_MEMORY)}B"])
+        tables = [name for name in models.MODELS if name in table_names(database)]
+        for name in tables:
+            database.sql(f"select * from {quoted(name)}").write_parquet(str(shelf.path(name).resolve()))
+        rejected = read_table(database, "rejected")
+    try:
+        rejected = rejected.with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC")).cast(REJECTED_SCHEMA)
+        ladders = pl.concat(_distinct(shelf.scan(name), pl.col("ladder")) for name in tables).unique().sort()
+        roster = _roster(shelf, tables, options["exact_names"], path)
+        shelf.describe(tables, roster, ladders.to_list(), rejected, tz=options["tz"], order=options["order"])
+    except pl.exceptions.PolarsError as error:
+        raise altered(path, error) from error
+    return shelf
+
+
+def _distinct(rows: pl.LazyFrame, column: pl.Expr) -> pl.Series:
+    return rows.select(column).drop_nulls().unique().collect(engine="streaming").to_series().cast(pl.String)
+
+
+def _roster(shelf: Shelf, tables: list[str], exact: bool, path: Path) -> Roster:
+    """The same as a whole load gives, from the distinct spellings alone."""
+    shown, written = [], []
+    for name in tables:
+        rows = shelf.scan(name)
+        given = rows.collect_schema()
+        for column in (column for column in models.columns_holding(name, "player") if column in given):
+            shown.append(_distinct(rows, pl.col(column)))
+            differs = f"{column}_as_written" in given
+            written.append(_distinct(rows, pl.coalesce(f"{column}_as_written", column)) if differs else shown[-1])
+    stored, spellings = pl.concat(shown).unique(), pl.concat(written)
+    # The first spelling of a name is the one that is shown, so those that the store shows come first.
+    players = spellings.unique().to_frame("player").sort(~pl.col("player").is_in(stored.implode()), "player")
+    small = {name: as_written(name, shelf.scan(name).collect()) for name in ("aliases", "events") if name in tables}
+    numbered = {name: _numbered(frame) for name, frame in ({"players": players} | small).items()}
+    _, roster = resolve_names(numbered, Problems(), exact)
+    if len(strangers := stored.filter(~stored.is_in(roster.dtype.categories.implode()))):
+        raise altered(path, f"{strangers.min()!r} is another spelling of a player's name")
+    return roster
+
+
+def _numbered(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_row_index(ROW).with_columns(pl.lit(0, pl.UInt32).alias(PART))
+
+
+def validate_batch(log: Log, path: Path) -> None:
+    """Any DuckDB client can write to a store, so its rows are not taken on trust."""
+    problems, tables = Problems(), {name: _numbered(log.table(name)) for name in log.tables}
+    for name, frame in tables.items():
+        validation.validate(name, frame, problems)
+    if (bad_cells := problems.frame({})).height:
+        raise BadRowsError(bad_cells)
+    ids = log.games.select("ladder", "game_id")
+    if not all_distinct(ids.hash_rows().to_numpy()) and (twice := ids.filter(ids.is_duplicated())).height:
+        raise altered(path, f"the game {twice['game_id'][0]!r} is in it twice")

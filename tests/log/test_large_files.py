@@ -1,0 +1,49 @@
+"""The short cuts that are taken for large files, tried on small ones."""
+
+import gzip
+
+import pytest
+
+import ladder_audit as la
+from ladder_audit.log.formats import mapped
+from ladder_audit.log.formats.delimited import read_with_polars
+
+PLAIN = "date,winner,loser\n2024-01-01,Zoë,bo\n2024-01-02,bo,cy\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "widths"),
+    [
+        (b"a,b,c\n1,2,3\n", [3, 3]),
+        (b"a,b,c\r\n1,2,\r\n1,2,3", [3, 3, 3]),
+        (b"a,b,c\n1,2\n1,2,3,4\n", [3, 2, 4]),
+        (b"a,b,c\n1,2,3,\n1,2\n", [3, 4, 2]),
+        (b"a,b,c\n1,2\n1,2,3,", [3, 2, 4]),
+        (b"a,b,c\r\n1,2\r\n1,2,3,\r\n", [3, 2, 4]),
+        (b"a,b,c\n1,2,3,,\n\n", [3, 5, 1]),
+    ],
+)
+def test_a_short_row_and_a_long_one_do_not_cancel_out(data, widths):
+    assert read_with_polars(data, ",", "games.csv", padded=False).widths.to_list() == widths
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(PLAIN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        PLAIN.replace("\n", "\r\n").encode(),
+        PLAIN.replace("\n", "\r").encode(),
+        PLAIN.replace("bo", '"bo"').encode(),
+        PLAIN.encode() + b"\x1a",
+        gzip.compress(PLAIN.encode(), mtime=0),
+        '[{"date": "2024-01-01", "winner": "Zoë", "loser": "bo"}, {"date": "2024-01-02", "winner": "bo", "loser": "cy"}]'.encode(),
+    ],
+    ids=range(11),
+)
+def test_a_mapped_file_reads_as_any_other(data, tmp_path, monkeypatch):
+    path = tmp_path / "games [1]*.csv"
+    path.write_bytes(data)
+    expected = la.load(path).games
+    monkeypatch.setattr(mapped, "LARGE", 1)
+    assert la.load(path).games.equals(expected)
+    assert expected["player1"].to_list() == ["Zoë", "bo"]

@@ -1,0 +1,82 @@
+import multiprocessing
+import os
+import socket
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import polars as pl
+import pytest
+from distributed import LocalCluster
+
+import ladder_audit as la
+from ladder_audit.checks.batches import work
+from ladder_audit.cli import scale
+from ladder_audit.log.shelf import Shelf
+from tests.builders import build, game
+from tests.scale.sites import site
+
+RULES = "itsyourturn"
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    path = tmp_path_factory.mktemp("site") / "site.duckdb"
+    la.load(site(RULES), into=path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def expected(store):
+    audit = la.audit(la.load(store), RULES, complete=True)
+    assert {"ladder-limit", "waiting-list"} <= set(audit.findings["check"]), "some findings must span ladders"
+    return audit.to_json()
+
+
+def process_check():
+    @la.check("process", "notice")
+    def process(history):
+        return history.games.select("ladder", message=pl.lit(str(os.getpid()))).unique()
+
+    return process
+
+
+@pytest.mark.xdist_group("executors")
+def test_a_real_dask_cluster_gives_the_same_bytes(store, expected, cli, tmp_path):
+    where = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None, "local_directory": str(tmp_path)}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster, cluster.get_client() as client:
+        options = ("--complete", "--format", "json", "--scheduler", cluster.scheduler_address, "--scratch", tmp_path)
+        assert cli("audit", store, "--rules", RULES, *options)[:2] == (1, expected)
+        audit = la.audit(store, RULES, checks=[process_check()], select="process", executor=client.get_executor())
+        assert {int(message) for message in audit.findings["message"]} <= set(client.run(os.getpid).values())
+        assert set(audit.findings["ladder"]) == set(audit.history.log.ladders)
+
+
+@pytest.mark.xdist_group("executors")
+def test_so_do_threads(store, expected):
+    with ThreadPoolExecutor(2) as threads:
+        assert la.audit(la.load(store), RULES, complete=True, executor=threads).to_json() == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+def test_a_process_pool_runs_a_users_check_however_its_workers_start(method):
+    log = build([game("a", "b", 0), game("a", "b", 1)])
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+        found = la.audit(log, RULES, checks=[process_check()], executor=pool).findings
+    assert set(found["check"]) == {"process", "rechallenge"}
+    assert str(os.getpid()) not in found["message"]
+
+
+def test_a_worker_says_what_it_lacks(tmp_path):
+    with pytest.raises(la.LadderError, match="same one everywhere"):
+        work.in_worker("0.0.0", b"", ["main"])
+    with pytest.raises(la.LadderError, match="Give --scratch a folder that every worker has"):
+        Shelf(tmp_path / "elsewhere").batch(["main"])
+
+
+def test_a_scheduler_that_does_not_answer_is_bad_usage(cli, monkeypatch):
+    monkeypatch.setattr(scale, "_CONNECT_WITHIN", 0.2)
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
+        refused = cli("audit", "sample_data/yahoo", "--rules", "yahoo", "--scheduler", address)
+    assert (refused.code, "no Dask scheduler answers" in refused.err) == (2, True)
