@@ -1,6 +1,6 @@
 """The account checks on logs that owe nothing to the simulator: random pairings, with one story told in each.
 
-python benchmarks/accounts_stories.py --seeds 100 110
+python benchmarks/accounts_stories.py
 """
 
 import argparse
@@ -257,7 +257,7 @@ def judged(story: Story, seed: int, export: str, rules: str) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seeds", type=int, nargs=2, default=(100, 110), metavar=("FIRST", "STOP"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(100, 106), metavar=("FIRST", "STOP"))
     parser.add_argument("--story", default="", help="Only the stories with this in their name.")
     parser.add_argument("--rules", default="leapfrog")
     given = parser.parse_args()

@@ -34,7 +34,8 @@ def publish(world: World, ladder: Ladder) -> None:
     if ladder.began is None:
         return
     ranked_by, extra_point = ladder.settings.ranked_by, None
-    if len(ladder.order) > 3 and world.takes("standings-mismatch"):
+    # The first table is left true, since a log may not show where the ladder stood before it.
+    if len(ladder.order) > 3 and world.rows["standings"] and world.takes("standings-mismatch"):
         extra_point = _tamper(world, ladder)
     for player, rank in ladder.table().items():
         row = world.log("standings", ladder=ladder.name, at=world.now, player=player, rank=rank)

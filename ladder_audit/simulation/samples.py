@@ -33,7 +33,7 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 
 def sample(name: str) -> Log:
-    """A small simulated log: `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`, for the rules of that name."""
+    """A small simulated log: `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`, for rules of that name."""
     return load(sample_folder(name))
 
 

@@ -97,7 +97,7 @@ def test_thresholds_are_settings_and_can_differ_by_ladder(log):
     assert (found.pairs["lead"][0], found.coverage["status"][0]) == ("win-feeding", "not_checked")
     site = story()
     site.games += [game | {"ladder": "blitz"} for game in site.games]
-    site.more["ladders"] = [{"ladder": "blitz", "win_feeding_bits": 50, "follow_within": "1 minute"}]
+    site.more["ladders"] = [{"ladder": "blitz", "win_feeding_bits": 50, "follow_within": "30 seconds"}]
     found = la.suspects(site.log(), "leapfrog", pair=("ada", "zed"))
     assert found.pairs.filter(pl.col("lead").str.contains("win-feeding"))["ladder"].to_list() == ["main"]
     assert dict(found.evidence.filter(signal="following").select("ladder", pl.col("weight") > 0).rows()) == {
@@ -158,6 +158,7 @@ def test_addresses_and_devices_are_masked_in_every_output(cli, folder, log, tmp_
     outputs += [named._repr_html_(), la.suspects(log, "leapfrog").to_json()]
     audit = la.audit(log, "leapfrog")
     outputs += [audit.findings[column].str.join().item() for column in ("message", "evidence")]
+    outputs += [la.report(audit, tmp_path / "report.html").read_text("utf-8")]
     outputs += [la.charts.evidence(source).to_json() for source in (audit, named)]
     assert all("device #" in " ".join(output.split()) for output in outputs)
     outputs += [cli("suspects", folder, "--rules", "leapfrog", "--format", form).out for form in ("text", "csv")]

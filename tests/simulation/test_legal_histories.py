@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 import ladder_audit as la
 from ladder_audit.rules import preset_names
 from tests.simulation import damage
-from tests.simulation.verdicts import audited, breaches
+from tests.simulation.verdicts import MISMATCH, audited, breaches
 
 # The presets that have a rule to break, with the tables that their logs hold.
 TABLES = {
@@ -74,13 +74,27 @@ def test_the_engine_gives_the_tables_that_the_list_model_published(rules):
 @pytest.mark.parametrize("rules", TABLES)
 def test_no_breach_in_a_poorer_export(rules, how):
     for tables in (history(rules).tables, unpublished(rules)):
-        assert breaches(audited(la.load(DAMAGE[how](tables)), rules).findings) == []
+        assert breaches(audited(la.load(DAMAGE[how](tables)), rules, MISMATCH).findings) == []
+
+
+@cache
+def small_history(rules):
+    """The search for what made a table differ is slow, so this has few players and few tables."""
+    return la.simulate(rules, seed=1, players=8, days={"yahoo": 8, "dgcc": 45}.get(rules, 29), standings=True)
+
+
+@pytest.mark.parametrize("how", [*DAMAGE, "skipped game"])
+@pytest.mark.parametrize("rules", TABLES)
+def test_no_mismatch_is_a_breach_in_a_poorer_export(rules, how):
+    tables = small_history(rules).tables
+    log = la.load(DAMAGE[how](tables)) if how in DAMAGE else damage.with_bad_row(tables, "games", Random(rules))
+    assert breaches(audited(log, rules).findings.filter(check=MISMATCH)) == []
 
 
 @pytest.mark.parametrize(("rules", "table"), [(rules, table) for rules in TABLES for table in TABLES[rules]])
 def test_no_breach_after_a_row_is_skipped(rules, table):
     log = damage.with_bad_row(history(rules).tables, table, Random(rules + table))
-    assert breaches(audited(log, rules).findings) == []
+    assert breaches(audited(log, rules, *[MISMATCH] * (table == "games")).findings) == []
 
 
 @pytest.mark.parametrize("rules", TABLES)

@@ -6,16 +6,19 @@ import pytest
 import ladder_audit as la
 from ladder_audit.checks import CHECKS
 from ladder_audit.rules import preset_names
-from tests.simulation.verdicts import BY_PEOPLE, audited, missed, plantable, unplanted
+from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, audited, missed, plantable, unplanted
 
 
 @pytest.mark.parametrize("rules", preset_names())
 def test_all_of_a_presets_faults_together(rules):
-    made = la.simulate(rules, seed=2, faults=plantable(rules))
-    findings = audited(made.log, rules).findings
-    assert set(made.planted["check"]) == set(plantable(rules))
-    assert missed(made.planted, findings) == []
-    assert unplanted(made.planted, findings) == []
+    """A false table is planted apart. It puts the rungs in doubt, which rightly makes leads of breaches near it."""
+    others = [check for check in plantable(rules) if check != MISMATCH]
+    for faults, size in ((others, {}), ([MISMATCH], {"players": 8, "days": 45 if rules == "dgcc" else 15})):
+        made = la.simulate(rules, seed=2, faults=faults, **size)
+        findings = audited(made.log, rules).findings
+        assert set(made.planted["check"]) == set(faults)
+        assert missed(made.planted, findings) == []
+        assert unplanted(made.planted, findings) == []
 
 
 @pytest.mark.parametrize("rules", [name for name in preset_names() if name != "dgcc"])

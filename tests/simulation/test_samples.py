@@ -49,7 +49,9 @@ def test_a_story_names_real_players_and_commands_that_run(name, cli, monkeypatch
     assert set(re.findall(r"(?<!`)`(\w+)`", story)) <= set(la.sample(name).games["player1"])
     monkeypatch.chdir(folder.parents[1])
     commands = re.findall(r"^ladder-audit (.*)", story.replace("\\\n", ""), re.MULTILINE)
-    assert {cli(*shlex.split(command)).code for command in commands} == {0, 1}
+    assert len(commands) > 1
+    for command in map(shlex.split, commands):
+        assert cli(*command).code == (command[0] in ("audit", "reconcile")), command
 
 
 def test_the_demos_player_won_and_still_moved_down():

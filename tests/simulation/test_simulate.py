@@ -84,7 +84,9 @@ def test_written_tables_load_as_they_were_and_without_warnings(tmp_path):
         log = la.load(tmp_path)
     assert log.tables == made.log.tables
     for name in log.tables:
-        assert_frame_equal(*(one.table(name).drop("source_file", "source_line") for one in (log, made.log)))
+        read, given = (one.table(name).drop("source_file", "source_line") for one in (log, made.log))
+        # A ladder's settings stay as the file gave them, which in a CSV file is text.
+        assert_frame_equal(read, given.cast(read.schema) if name == "ladders" else given)
     assert "simulated" in (tmp_path / "README.md").read_text()
     assert pl.read_csv(tmp_path / "answers" / "planted.csv")["games"].to_list() == made.planted["games"][0].to_list()
 

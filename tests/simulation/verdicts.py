@@ -6,6 +6,7 @@ import ladder_audit as la
 from ladder_audit.checks import CHECKS
 
 BY_PEOPLE = ["multi-account", "win-feeding"]  # leads, which are planted and audited in tests of their own
+MISMATCH = "standings-mismatch"
 SEVERITY = {check.name: check.severity.value for check in CHECKS}
 
 
@@ -14,8 +15,8 @@ def plantable(rules) -> list[str]:
     return [check.name for check in CHECKS if check.is_on(settings) and check.name not in BY_PEOPLE]
 
 
-def audited(log, rules, **options):
-    return la.audit(log, rules, ignore=BY_PEOPLE, **options)
+def audited(log, rules, *ignored):
+    return la.audit(log, rules, ignore=[*BY_PEOPLE, *ignored])
 
 
 def breaches(findings: pl.DataFrame) -> list[tuple[str, str]]:

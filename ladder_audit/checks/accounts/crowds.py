@@ -30,11 +30,12 @@ class Crowd:
 
     @classmethod
     def at(cls, place: str, sittings: pl.DataFrame, least: int) -> "Crowd":
-        """A place is taken to have at `least` so many others, so that a few accounts are not their own excuse."""
+        """A place without at `least` so many others has no crowd, lest one person's accounts excuse each other."""
         known = sittings.filter(pl.col(place) >= 0)
         players = np.append(np.bincount(numbers(known.select(place, "player").unique()[place])), 0)
         return cls(
-            np.sort(key(numbers(known[place]), numbers(known["start"], np.int64))), np.maximum(players - 2, least)
+            np.sort(key(numbers(known[place]), numbers(known["start"], np.int64))),
+            np.where(players - 2 >= least, players - 2, np.inf),
         )
 
     def share_about(self, place: Array, start: Array, end: Array, within: int, own: Array) -> Array:

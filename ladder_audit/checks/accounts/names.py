@@ -18,7 +18,7 @@ _SAMPLE = 200  # names against which a likeness is tried, to see how common it i
 
 @once
 def _names(history: History) -> pl.DataFrame:
-    """By player. The stem of `Ada_2`, `ada99` and `ada-alt` is `ada`. Among many `user`s, that of `user17_2` is `user17`."""
+    """By player. The stem of `Ada_2`, `ada99` and `ada-alt` is `ada`. Among many `u`s, `u17_2` has `u17`."""
     plain = pl.col("name").str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
     stem = plain.str.replace_all(rf"^{_AFFIX}[\W_]+|[\W_]+{_AFFIX}[\W\d_]*$", "").str.replace_all(r"[\W\d_]", "")
     is_common = pl.col("value").is_null() | (pl.len().over("value") > _FEW)

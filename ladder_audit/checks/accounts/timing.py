@@ -220,7 +220,7 @@ def _compare(
         limit = np.where(same_device, stretch * within, within)
         # Habit can be the same hours each day, the same evening each week, or the same afternoon out of the blue.
         shifts = (_DAY, 7 * _DAY, max(4 * stretch * within, 1))
-        by_habit = [sum(total(gaps_if_moved(way * shift) <= limit) for way in (-1, 1)) / 2 for shift in shifts]
+        by_habit = np.mean([[total(gaps_if_moved(way * one) <= limit) for one in shifts] for way in (-1, 1)], axis=0)
         return np.array([total((gap <= limit) & ~at_once & (same_device | (gap >= 0))), np.max(by_habit, axis=0)])
 
     brisk = following(1)
