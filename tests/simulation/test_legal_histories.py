@@ -91,6 +91,12 @@ def test_no_mismatch_is_a_breach_in_a_poorer_export(rules, how):
     assert breaches(audited(log, rules).findings.filter(check=MISMATCH)) == []
 
 
+@pytest.mark.parametrize("rules", ["itsyourturn", "ogs"])
+def test_no_mismatch_is_a_breach_in_a_long_history_with_no_starts(rules):
+    log = la.load(damage.without_starts(history(rules).tables))
+    assert breaches(audited(log, rules).findings.filter(check=MISMATCH)) == []
+
+
 @pytest.mark.parametrize(("rules", "table"), [(rules, table) for rules in TABLES for table in TABLES[rules]])
 def test_no_breach_after_a_row_is_skipped(rules, table):
     log = damage.with_bad_row(history(rules).tables, table, Random(rules + table))
