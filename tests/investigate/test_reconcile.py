@@ -235,6 +235,21 @@ def test_a_late_result_beside_another_slip_is_not_a_third_fault():
     assert sorted(named(result)) == [("out_of_order", ["g14"]), ("reversed", ["g9"])]
 
 
+def test_a_wrong_order_is_found_beside_a_lost_result():
+    applied = slipped(slipped(GAMES, "out_of_order", 8), "not_applied", 18)
+    result = la.reconcile(kept(GAMES, published(applied, "elo", every=20)), "elo")
+    assert sorted(named(result)) == [("not_applied", ["g18"]), ("out_of_order", ["g8"])]
+
+
+def test_an_old_game_that_fits_by_chance_does_not_end_the_search_for_an_admin_move():
+    # ed is put on rung 2, and bo then takes ada's rung and di takes ed's. Applying g1 again does the same.
+    tables = table(day(2, 1), "ada bo cy di ed") + table(day(4, 1), "bo ada di ed cy")
+    sinks = [{"at": day(1, 1), "player": "ed", "kind": "move_to", "value": "5"}]
+    log = log_of(["ed bo", "ada cy", "bo ada", "di ed"], standings=tables, events=sinks)
+    kinds = la.reconcile(log, "leapfrog").causes["kind"].to_list()
+    assert kinds.index("admin_move") < kinds.index("applied_twice")
+
+
 def test_an_admin_move_is_likelier_than_an_old_game_applied_again():
     tables = table(day(2, 1), "ada bo cy di ed") + table(day(3, 1), "bo ada cy di ed")
     result = la.reconcile(log_of(["bo ada", "ada bo", "di ed"], standings=tables), "leapfrog")

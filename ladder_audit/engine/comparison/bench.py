@@ -17,7 +17,6 @@ from ladder_audit.engine.kernel import games, machine, players, steps
 from ladder_audit.engine.kernel.machine import COUNTS, ENDED, STARTED, STEP, Delinquencies, Ledger, Machine
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.script import kernel_rules, script
-from ladder_audit.engine.timeline import NO_STEP
 
 _COMPILED_SPEEDUP = 50
 
@@ -58,7 +57,7 @@ class Bench:
         self.outcomes = np.array(given.outcome)
         given = given._replace(
             outcome=frozen(self.outcomes),
-            stop_step=frozen(np.full(len(given.stop_step), NO_STEP, np.int32)),
+            stop_step=frozen(np.full(len(given.stop_step), machine.NO_STEP, np.int32)),
             table_action=frozen(np.full(len(given.table_action) + 1, machine.SKIP, np.int8)),
         )
         # Steps that do nothing, for running the clock, and its daily checks, up to a step without taking it.

@@ -109,7 +109,10 @@ class Search:
             nearest, self._near_misses = [miss for miss in self._near_misses if miss[0] < distance], []
             for _, given, reading in nearest:
                 fits = self.among(stretch.wrong_results(reading), given, 0.5)
-                if fits := fits or self.among(stretch.admin_moves(reading) if len(given) == 1 else (), given):
+                if not fits and len(given) == 1:
+                    fits = self.among(stretch.admin_moves(reading), given)
+                    fits = fits or self.among(stretch.wrong_order(), given, 0.25)
+                if fits:
                     return self._or_only_late(fits, stretch)
             distance = nearest[0][0] if nearest else 0
         return []

@@ -198,7 +198,7 @@ class Walk:
         if longer.first < last.first and not search.settled(simple):  # a fault lower down can take a while to show
             fits += search.in_games(longer)
         fits += search.among(last.admin_moves(last.reading))
-        if anchored and not search.settled(fits):
+        if anchored and not search.settled(fit for fit in fits if not fit.hypotheses[0].remote):
             fits += search.among(last.earlier_admin_moves(), share=0.5)
         return fits or (search.together(last) if anchored else [])
 
