@@ -11,8 +11,22 @@ from ladder_audit import text
 
 def render(frame: pl.DataFrame, form: str) -> str:
     if form == "csv":
-        return frame.write_csv(datetime_format=text.ISO_FORMAT)
-    return json.dumps(records(frame), indent=2) if form == "json" else aligned(frame)
+        return as_csv(frame)
+    return text.inert_json(json.dumps(records(frame), indent=2)) if form == "json" else aligned(frame)
+
+
+def as_csv(frame: pl.DataFrame) -> str:
+    """Text that a spreadsheet would take for a formula gets a `'` before it, which the loader looks past."""
+    frame = frame.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String))
+    guarded = (_as_cells(column) for column in frame if column.dtype == pl.String)
+    return frame.with_columns(guarded).write_csv(datetime_format=text.ISO_FORMAT)
+
+
+def _as_cells(column: pl.Series) -> pl.Series:
+    unusual = column.filter(column.str.contains(f"[{text.CONTROLS}]|::|##")).unique()
+    column = column.replace(unusual, [text.printable(cell) for cell in unusual]) if len(unusual) else column
+    # Also after a semicolon, where Excel in much of Europe starts a new cell.
+    return column.str.replace_all(rf'(^|;)([\s"]*[{text.FORMULA_MARKS}])', "${1}'${2}")
 
 
 def records(frame: pl.DataFrame) -> list[dict[str, Any]]:

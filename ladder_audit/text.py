@@ -7,14 +7,26 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 # Control characters, and the marks that reorder or break a line of text.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+# CI runners obey `::name` at the start of a line of a job's log, and `##[name]` anywhere in one.
+_UNPRINTABLE = re.compile(rf"[{CONTROLS}]|(?<!\S):(?=:[A-Za-z])|#(?=#(?:vso)?\[)")
+FORMULA_MARKS = "-=+@－＝＋＠"
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 ISO_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
 def printable(text: object) -> str:
-    """Users' text with anything that a terminal would act on spelled out."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+    """Users' text with anything that a terminal or a CI runner would act on spelled out."""
+    return _UNPRINTABLE.sub(_spelled_out, str(text))
+
+
+def _spelled_out(match: re.Match[str]) -> str:
+    return f"\\x{ord(match[0]):x}" if match[0] in ":#" else match[0].encode("unicode_escape").decode()
+
+
+def inert_json(document: str) -> str:
+    """The same values, with nothing that a CI runner would act on."""
+    return re.sub(r"#(?=#(?:vso)?\[)", r"\\u0023", document) if "##" in document else document
 
 
 def count(number: float, noun: str) -> str:

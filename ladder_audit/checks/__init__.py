@@ -10,11 +10,11 @@ from pathlib import Path
 from ladder_audit import errors
 from ladder_audit.checks import judging
 from ladder_audit.checks.catalog import CHECKS
-from ladder_audit.checks.definition import Check, Severity, check
+from ladder_audit.checks.definition import Check, Severity, check, listed_names
 from ladder_audit.checks.result import Audit
 from ladder_audit.engine import History, make_plan
 from ladder_audit.engine.plan import Plan
-from ladder_audit.errors import LadderError, unknown
+from ladder_audit.errors import LadderError
 from ladder_audit.log import Log, load
 from ladder_audit.log.times import Moment
 from ladder_audit.rules import Rules
@@ -66,24 +66,27 @@ def audit(
         return judging.replayed(plan_of(load(log) if isinstance(log, str | os.PathLike) else log))
 
     if memory_limit is None and executor is None:
-        result = _result(judging.judge_whole(whole(), called_for(whole())), whole(), whole, ladder)
+        outline = whole()
+        judged = judging.judge_whole(outline, called_for(outline))
     else:
         from ladder_audit.checks import batches
 
         with batches.shelved(log, memory_limit, None if scratch is None else Path(scratch)) as source:
-            outline = History(plan_of(source.shelf.outline()), replayed=False)
+            outline = History(plan_of(source.outline()), replayed=False)
             judged = batches.judge_in_batches(outline, source, called_for(outline), whole, executor)
-        result = _result(judged, outline, whole, ladder)
+    result = _result(judged, outline, whole, ladder, [one for one in chosen if one.name in judged.outcomes])
     errors.warn(result.warnings)
     return result
 
 
-def _result(judged: judging.Judged, outline: History, whole: Callable[[], History], ladder: str | None) -> Audit:
+def _result(
+    judged: judging.Judged, outline: History, whole: Callable[[], History], ladder: str | None, checks: list[Check]
+) -> Audit:
     names = outline.log.ladders
     ladders = [names[number] for number in outline._ladders(ladder)]
     findings = judging.findings_table(judged, ladders)
     warnings = [*judged.warnings, *judging.poor_fit(findings, int(judged.entrants.sum()), outline.rules.name)]
-    return Audit(findings, judging.coverage_table(judged), warnings, ladder and ladders[0], outline, whole)
+    return Audit(findings, judging.coverage_table(judged), warnings, ladder and ladders[0], outline, whole, checks)
 
 
 def _choose(own: list[Check], select: str | Sequence[str] | None, ignore: str | Sequence[str]) -> list[Check]:
@@ -93,13 +96,5 @@ def _choose(own: list[Check], select: str | Sequence[str] | None, ignore: str | 
             raise LadderError(f"{one!r} is not a check. Decorate it with @ladder_audit.check(name, severity).")
         if known.setdefault(one.name, one) is not one:
             raise LadderError(f"there is already a check named {one.name}. Give yours another name.")
-
-    def names(given: str | Sequence[str]) -> list[str]:
-        listed = [name.strip() for part in ([given] if isinstance(given, str) else given) for name in part.split(",")]
-        for name in listed:
-            if name and name not in known:
-                raise unknown("check", name, known)
-        return listed
-
-    wanted, unwanted = known if select is None else names(select), names(ignore)
+    wanted, unwanted = known if select is None else listed_names(select, known), listed_names(ignore, known)
     return [one for name, one in known.items() if name in wanted and name not in unwanted]

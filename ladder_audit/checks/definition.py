@@ -1,7 +1,7 @@
 """What a check is, and the columns in which it reports findings."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -106,6 +106,15 @@ def check(
             if table not in models.MODELS:
                 raise unknown("table", table, models.MODELS)
     return lambda run: Check(name, Severity(severity), run, needs, wants, settings, relies_on, uses_rungs, gaps, scope)
+
+
+def listed_names(given: str | Sequence[str], known: Collection[str]) -> list[str]:
+    """Names of checks, given in a list or with commas between them."""
+    names = [name.strip() for part in ([given] if isinstance(given, str) else given) for name in part.split(",")]
+    for name in filter(None, names):
+        if name not in known:
+            raise unknown("check", name, known)
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def finding(

@@ -1,19 +1,20 @@
 """The result of an audit."""
 
 import html
-import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks.definition import Severity
+from ladder_audit.checks import record
+from ladder_audit.checks.definition import Check, Severity
+from ladder_audit.checks.gate import Gate
 from ladder_audit.engine import History
-from ladder_audit.errors import unknown
-
-SCHEMA_VERSION = 1
+from ladder_audit.errors import unknown, warn
+from ladder_audit.rules import RuleSet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +30,7 @@ class Audit:
     """The one ladder that was reported on, if not all."""
     _outline: History  # enough to describe the audit; after batches, it was never replayed
     _replay: Callable[[], History]
+    _checks: Sequence[Check]
 
     @property
     def history(self) -> History:
@@ -37,6 +39,15 @@ class Audit:
         After an audit in batches, the first use of this reads and replays the whole log.
         """
         return self._replay()
+
+    @property
+    def rules(self) -> RuleSet:
+        return self._outline.rules
+
+    @property
+    def assumptions(self) -> list[str]:
+        """The assumed readings that this result rests on."""
+        return self._outline.assumptions
 
     @property
     def incomplete(self) -> bool:
@@ -62,27 +73,41 @@ class Audit:
         checked = f"{full} of {text.count(len(ran), 'check')} ran in full, {part} in part"
         return f"{', '.join(counts)}; {checked}" + "; incomplete, since rows were skipped" * self.incomplete
 
+    def assert_clean(
+        self,
+        fail_on: Severity | str = "breach",
+        *,
+        baseline: str | os.PathLike[str] | None = None,
+        waivers: str | os.PathLike[str] | None = None,
+        require: str | Sequence[str] = (),
+    ) -> None:
+        """Raise `AssertionError` wherever `ladder-audit audit` would exit with 1 or 2.
+
+        Args:
+            fail_on: The least severity that fails: `breach`, `lead` or `notice`; or `never`.
+            baseline: An earlier audit's JSON. Only new findings fail.
+            waivers: A TOML file of accepted findings.
+            require: Checks that must have run in full.
+        """
+        from ladder_audit.checks.catalog import CHECKS  # which needs this module
+
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        names = [check.name for check in (*CHECKS, *self._checks)]
+        ruling = Gate.read(fail_on, baseline, waivers, require, names).rule_on(self)
+        if not ruling.passed:
+            raise AssertionError(ruling.complaint())
+        warn(ruling.warnings)
+
     def to_dict(self) -> dict[str, Any]:
-        history = self._outline
-        findings = []
-        for row in self.findings.with_columns(pl.col("at").dt.strftime(text.ISO_FORMAT)).iter_rows(named=True):
-            file, line, evidence = row.pop("source_file"), row.pop("source_line"), row.pop("evidence")
-            findings.append(row | {"source": file and {"file": file, "line": line}, "evidence": json.loads(evidence)})
-        return {
-            "schema_version": SCHEMA_VERSION,
-            "incomplete": self.incomplete,
-            "rules": {"name": history.rules.name, "assumptions": history.assumptions},
-            "as_of": history.until and text.iso(history.until),
-            "findings": findings,
-            "coverage": self.coverage.to_dicts(),
-        }
+        """What `to_json` writes."""
+        return record.as_dict(self)
 
     def to_json(self) -> str:
         """The same bytes for the same log, rules and options."""
-        return json.dumps(self.to_dict(), indent=2) + "\n"
+        return record.as_json(self.to_dict())
 
     def __repr__(self) -> str:
-        return f"<Audit under {self._outline.rules.name}: {self.verdict}>"
+        return f"<Audit under {self.rules.name}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
         counts = self.findings.pivot(
@@ -98,9 +123,9 @@ class Audit:
             + "</tr>"
             for tag, row in zip(["th", *["td"] * summary.height], cells, strict=True)
         )
-        assumed = "".join(f"<li>{html.escape(assumption)}</li>" for assumption in self._outline.assumptions)
+        assumed = "".join(f"<li>{html.escape(assumption)}</li>" for assumption in self.assumptions)
         return (
-            f"<p><b>Audit under {html.escape(self._outline.rules.name)}:</b> {html.escape(self.verdict)}</p>"
+            f"<p><b>Audit under {html.escape(self.rules.name)}:</b> {html.escape(self.verdict)}</p>"
             f"<table>{rows}</table>"
             + (f"<details><summary>Assumptions</summary><ul>{assumed}</ul></details>" if assumed else "")
         )

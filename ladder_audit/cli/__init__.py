@@ -9,7 +9,19 @@ from collections.abc import Sequence
 
 import click
 
-from ladder_audit.cli import catalogs, club, investigations, logs, pictures, results, simulated, suspicion
+from ladder_audit.cli import (
+    auditing,
+    catalogs,
+    club,
+    completion,
+    investigations,
+    logs,
+    notebooks,
+    pictures,
+    ranking,
+    simulated,
+    suspicion,
+)
 from ladder_audit.cli.output import BAD_INPUT, INTERNAL_ERROR, say
 from ladder_audit.errors import LadderError, LadderWarning
 from ladder_audit.version import __version__
@@ -25,7 +37,8 @@ def commands() -> None:
 
 
 for _command in (
-    results.standings, results.audit, logs.validate, logs.load_command, catalogs.rules, catalogs.checks,
+    ranking.standings, auditing.audit, notebooks.notebooks, completion.completion,
+    logs.validate, logs.load_command, catalogs.rules, catalogs.checks,
     club.pair, club.cups, *pictures.COMMANDS, *simulated.COMMANDS, *suspicion.COMMANDS, *investigations.COMMANDS,
 ):  # fmt: skip
     commands.add_command(_command)

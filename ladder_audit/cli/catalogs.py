@@ -2,12 +2,13 @@
 
 import click
 
+from ladder_audit.cli.completion import check_names, rule_sets
 from ladder_audit.cli.options import set_option
 from ladder_audit.cli.output import emit
 
 
 @click.command()
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=rule_sets)
 @set_option
 def rules(name: str | None, settings: dict[str, str]) -> None:
     """List the presets, or print a rule set as prose."""
@@ -18,7 +19,7 @@ def rules(name: str | None, settings: dict[str, str]) -> None:
 
 
 @click.command()
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=check_names)
 def checks(name: str | None) -> None:
     """List the checks, or explain one."""
     from ladder_audit.present import catalogs

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from ladder_audit.cli.options import reading, reading_options
+from ladder_audit.cli.options import log_argument, reading, reading_options
 from ladder_audit.cli.output import BAD_INPUT, CLEAN, emit, say
 from ladder_audit.errors import LadderError, warn
 
 
 @click.command()
-@click.argument("log", metavar="LOG")
+@log_argument()
 @click.option("--rules", metavar="NAME_OR_FILE", help="List only the checks of this rule set.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @click.option(
@@ -22,7 +22,7 @@ from ladder_audit.errors import LadderError, warn
 @reading_options
 def validate(log: str, rules: str | None, form: str, aliases: Path | None, **options: Any) -> int:
     """Show how a log is read, its problems, likely misspellings, and the checks that its data allows."""
-    from ladder_audit import text
+    from ladder_audit import tables, text
     from ladder_audit.checks import CHECKS
     from ladder_audit.log.loader import Loader
     from ladder_audit.present.readings import Validation
@@ -41,7 +41,7 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
     report = Validation(loaded, loader.bad_cells, loader.suggested_aliases(), needs, loader.warnings)
     emit(report.as_json() if form == "json" else report.as_text())
     if aliases:
-        emit(report.aliases.write_csv(), aliases)
+        emit(tables.as_csv(report.aliases), aliases)
     if report.problems.height:
         say(f"error: the log has {text.count(report.problems.height, 'problem')}.")
     elif loaded.games.is_empty():
@@ -50,7 +50,7 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
 
 
 @click.command("load")
-@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@log_argument("logs", metavar="LOG...", nargs=-1, required=True)
 @click.option("--into", required=True, metavar="STORE", type=click.Path(path_type=Path), help="A DuckDB file.")
 @reading_options
 def load_command(logs: tuple[str, ...], into: Path, **options: Any) -> None:

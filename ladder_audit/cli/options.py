@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ladder_audit.cli import completion, config
 from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
@@ -18,17 +19,20 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _Decorator = Callable[[_Command], _Command]
 Options = dict[str, Any]
 
+_BEFORE_LOG: Options = {"is_eager": True, "expose_value": False, "callback": config.choose}
+_SUFFIXES = {"md": "markdown", "xml": "junit"}
 _READING = (
     *("tz", "map", "columns", "tables", "sheet", "date_format", "encoding"),
     *("order", "blank_result", "exact_names", "skip_bad_rows"),
 )
 
 
-def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, Any]:
     for item in given:
         if "=" not in item:
             raise click.BadParameter(f"write {option.metavar}, not {item!r}.")
-    return {key.strip(): value for key, _, value in (item.partition("=") for item in given)}
+    pairs = (item.partition("=") for item in given)
+    return config.table_for(context, option) | {key.strip(): value for key, _, value in pairs}
 
 
 def together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
@@ -63,9 +67,13 @@ reading_options = together(
     ),
     click.option("--blank-result", type=click.Choice(["unplayed", "draw"]), help="What a blank result means."),
     click.option(
-        "--exact-names", is_flag=True, default=None, help="Keep apart names that differ only in case or spacing."
+        "--exact-names/--no-exact-names", default=None, help="Keep apart names that differ only in case or spacing."
     ),
-    click.option("--skip-bad-rows", is_flag=True, help="Go on without bad rows, and mark the result as incomplete."),
+    click.option(
+        "--skip-bad-rows/--no-skip-bad-rows", help="Go on without bad rows, and mark the result as incomplete."
+    ),
+    click.option("--config", metavar="FILE", help=f"Take options from this file, not {config.NAME}.", **_BEFORE_LOG),
+    click.option("--no-config", is_flag=True, help=f"Do not read {config.NAME}.", **_BEFORE_LOG),
 )
 set_option = click.option(
     "--set", "settings", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="Change a rule setting."
@@ -85,17 +93,30 @@ def format_option(*formats: str) -> _Decorator[Any]:
     )
 
 
+def log_argument(name: str = "log", metavar: str = "LOG", **more: Any) -> _Decorator[Any]:
+    """It is read first, since the options file is found beside the log."""
+    return click.argument(
+        name, metavar=metavar, is_eager=True, callback=config.apply, shell_complete=completion.files, **more
+    )
+
+
 def replay_options(rules: str | None = None) -> _Decorator[Any]:
     default: Options = {"default": rules, "show_default": True} if rules else {"required": True}
     return together(
-        click.argument("log", metavar="LOG"),
-        click.option("--rules", metavar="NAME_OR_FILE", help="A preset (see `rules`) or a TOML file.", **default),
+        log_argument(),
+        click.option(
+            "--rules",
+            metavar="NAME_OR_FILE",
+            help="A preset (see `rules`) or a TOML file.",
+            shell_complete=completion.rule_sets,
+            **default,
+        ),
         set_option,
         click.option("--ladder", metavar="NAME", help="Only this ladder."),
         click.option("--as-of", metavar="TIME", help="Use only what was known by then. A date means its end."),
-        click.option("--restated", is_flag=True, help="Also apply corrections made after --as-of."),
+        click.option("--restated/--no-restated", help="Also apply corrections made after --as-of."),
         click.option("--from", "from_table", metavar="TIME", help="Open from the full table published then."),
-        click.option("--complete", is_flag=True, help="The log is the ladder's whole history."),
+        click.option("--complete/--no-complete", help="The log is the ladder's whole history."),
     )
 
 
@@ -105,7 +126,8 @@ def chosen_format(options: Options) -> str:
     if isinstance(form, str):
         return form
     suffix = output.suffix.lstrip(".").lower() if output else ""
-    return str(suffix if suffix in form else form[0])
+    suggested = _SUFFIXES.get(suffix, suffix)
+    return str(suggested if suggested in form else form[0])
 
 
 def reading(options: Options) -> Options:
@@ -120,7 +142,7 @@ def read_log(options: Options) -> "Log":
     return load(options["log"], **reading(options))
 
 
-def protect_sources(output: Path | None, sources: Sequence[str]) -> None:
+def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -> None:
     from ladder_audit.log.models import MODELS
 
     if output is None or not output.exists():

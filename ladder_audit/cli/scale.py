@@ -28,11 +28,12 @@ scale_options = shared.together(
 
 def log_to_audit(options: shared.Options) -> "Log | Path":
     """A store is left unread if it is to be audited in batches, and no option changes how it is read."""
-    from ladder_audit.log.store_shelving import is_store
+    from ladder_audit.log.store_shelving import store_options
 
     path = Path(options["log"]).expanduser()
-    in_batches = options["memory_limit"] or options["scheduler"]
-    if in_batches and not any(shared.reading(options).values()) and is_store(path):
+    in_batches = (options["memory_limit"] or options["scheduler"]) and not options["tables"]
+    stored = store_options(path) if in_batches else None
+    if stored and all(options[name] in (None, value) for name, value in stored.items()):
         shared.protect_sources(options["output"], [options["log"], options["rules"]])
         return path
     return shared.read_log(options)

@@ -1,6 +1,6 @@
 """The loaded log."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -18,6 +18,15 @@ from ladder_audit.log.parsing import Reading
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a log was read from, and how. Files go by the names that their rows cite."""
+
+    digests: Mapping[str, str] | None = None  # None if any part was no file
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # those that were given, and that it does not keep itself
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,7 @@ class Log:
     warnings: Sequence[str] = ()
     folder: Path | None = None
     """What the `source_file` of each row is relative to."""
+    _origin: Origin = field(default_factory=Origin)
     _whole: Whole | None = None
     _memo: dict[object, Any] = field(default_factory=dict)  # work that later stages do once for each log
 

@@ -31,6 +31,8 @@ class Loader:
     """Parses each source by itself, then resolves and validates them together."""
 
     def __init__(self, sources: Sequence[Source | Store], attached: Mapping[str, TableSource], given: dict[str, Any]):
+        # A store that is handed over open is about to change, and on Windows cannot be read meanwhile.
+        is_adding = any(isinstance(source, Store) for source in sources)
         sources = [_opened(source) for source in sources]
         stores = [source for source in sources if isinstance(source, Store)]
         given = {name: value for name, value in given.items() if value is not None}
@@ -45,7 +47,10 @@ class Loader:
         self._parts: dict[str, list[pl.DataFrame]] = {}
         self._stores = stores
         self._stored_parts: list[int] = []
-        finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
+        self._finder = finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
+        finder.only_files = not is_adding
+        for store in stores if not is_adding else ():
+            finder.note(store.path)
         self._long = sum(map(_size, sources)) > progress.MANY_BYTES
         with progress.bar(len(sources) / _READING, long=self._long) as bar:
             for index, one in enumerate(sources):
@@ -128,6 +133,7 @@ class Loader:
             readings=self.readings,
             warnings=[*self.warnings, skipped] if rejected.height else self.warnings,
             folder=self.folder,
+            _origin=self._finder.origin(),
         )
 
     def _completed_games(self, tables: Tables, roster: Roster) -> pl.DataFrame:

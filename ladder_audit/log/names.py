@@ -10,6 +10,7 @@ import polars as pl
 from ladder_audit.log import models
 from ladder_audit.log.cells import SPACES
 from ladder_audit.log.problems import ROW, Problems
+from ladder_audit.text import FORMULA_MARKS
 
 Tables = dict[str, pl.DataFrame]
 _ALWAYS = -(2**62)
@@ -22,6 +23,8 @@ def tidy(name: str) -> str:
 
 def fold(name: str, exact: bool = False) -> str:
     """What two spellings of one name have in common."""
+    if not exact and name[:1] == "'" and name[1:2] and name[1] in FORMULA_MARKS:  # as guarded for a spreadsheet
+        name = name[1:]
     if not exact and name.isascii():
         return name.strip().lower()
     return name if exact else unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(name)).casefold())

@@ -24,7 +24,9 @@ Only `games` is required. The schemas give the clean form. The loader accepts ma
 |---|---|---|
 {rows}
 
-These files are generated from `ladder_audit/log/models.py`. After changing a model, run
+`audit.schema.json` describes the output of `ladder-audit audit --format json`.
+
+The other files are generated from `ladder_audit/log/models.py`. After changing a model, run
 `python -m ladder_audit.log.schemas schemas`.
 """
 

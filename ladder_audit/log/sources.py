@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -9,6 +10,8 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log.data import Origin
+from ladder_audit.log.digests import digest_file
 from ladder_audit.log.formats import DATABASE_SUFFIXES, SUFFIXES, read_file
 from ladder_audit.log.formats.sheet import Sheet, from_frame
 from ladder_audit.log.headers import SAMPLE_ROWS
@@ -51,6 +54,28 @@ class TableFinder:
 
     def __init__(self, options: ReadOptions, root: Path | None, warnings: list[str], *, adding: bool) -> None:
         self.options, self.root, self.warnings, self.adding = options, root, warnings, adding
+        self.digests: dict[Path, Future[str]] = {}
+        self.labels: dict[Path, str] = {}
+        self.only_files = True
+
+    def note(self, path: Path) -> str:
+        """Start on a file's digest, and give the name by which its rows are cited."""
+        place = _absolute(path)
+        label = place.relative_to(self.root).as_posix() if self.root and place.is_relative_to(self.root) else path.name
+        self.labels[place] = label.encode(errors="replace").decode()
+        if path.is_file():
+            self.digests[place] = digest_file(path)
+        else:
+            self.only_files = False
+        return self.labels[place]
+
+    def origin(self) -> Origin:
+        digests = {self.labels[place]: digest.result() for place, digest in self.digests.items()}
+        kept = ("map", "columns", "sheet", "date_format", "encoding", "blank_result")
+        given = {name: value for name in kept if (value := getattr(self.options, name)) != getattr(ReadOptions(), name)}
+        paths = {label: place for place, label in self.labels.items()}
+        # Two attached files from different folders can share a name.
+        return Origin(digests if self.only_files and len(digests) == len(self.digests) else None, paths, given)
 
     def find(self, source: Source) -> dict[str, Sheet]:
         if isinstance(source, Mapping):
@@ -76,6 +101,7 @@ class TableFinder:
     def _sheets(self, source: TableSource, table: str) -> list[Sheet]:
         path = as_path(source)
         if path is None:
+            self.only_files = False
             return [from_frame(_as_polars(source), f"<{table}>", "data frame")]
         if not path.exists():
             siblings = [sibling.name for sibling in path.parent.iterdir()] if path.parent.is_dir() else []
@@ -83,9 +109,8 @@ class TableFinder:
             raise LadderError(
                 f"{path}: no such file or folder. {hint if hint.startswith('Did') else 'Check the path.'}"
             )
-        inside = self.root and _absolute(path).is_relative_to(self.root)
-        label = _absolute(path).relative_to(self.root).as_posix() if self.root and inside else path.name
-        sheets = read_file(path, label.encode(errors="replace").decode(), self.options.encoding)
+        label = self.note(path)
+        sheets = read_file(path, label, self.options.encoding)
         if not sheets:
             raise LadderError(f"{label}: it holds no table, so there are no {table}. Export it again.")
         return sheets
@@ -142,7 +167,9 @@ class TableFinder:
             if table and named.setdefault(table, path) != path:
                 raise LadderError(f"{folder}: both {named[table].name} and {path.name} are {table}. Remove one.")
         others = [
-            path for path in files if path not in named.values() and _key(_stem(path)) not in ("readme", "license")
+            path
+            for path in files
+            if path not in named.values() and _key(_stem(path)) not in ("readme", "license") and not _is_audit(path)
         ]
         found = {}
         if "games" not in named and not (self.adding and named and not others):
@@ -165,6 +192,15 @@ class TableFinder:
     def _skipped(self, names: Iterable[str]) -> None:
         if listed := text.some(names):
             self.warnings.append(f"not read, since not named after a table ({', '.join(MODELS)}): {listed}")
+
+
+def _is_audit(path: Path) -> bool:
+    """A baseline is often kept with its log."""
+    try:
+        with path.open("rb") as file:
+            return path.suffix == ".json" and b'"name": "ladder-audit"' in file.read(200)
+    except OSError:
+        return False
 
 
 def _key(name: str | None) -> str:

@@ -1,6 +1,7 @@
 """Laying a store out on a shelf without ever holding its games in memory."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -17,11 +18,12 @@ from ladder_audit.log.store_format import META, altered, as_written, stored_opti
 _LEAST_MEMORY = 2**27  # DuckDB needs about this to copy a table at all
 
 
-def is_store(path: Path) -> bool:
+def store_options(path: Path) -> dict[str, Any] | None:
+    """None if the file is no store."""
     if not path.is_file() or not is_duckdb(path):
-        return False
+        return None
     with open_database(path, read_only=True) as database:
-        return META in table_names(database)
+        return stored_options(database, path) if META in table_names(database) else None
 
 
 def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:

@@ -11,6 +11,7 @@ from ladder_audit import text
 from ladder_audit.log import Log
 from ladder_audit.log.parsing import Reading
 from ladder_audit.log.problems import PROBLEM_SCHEMA, describe_problems
+from ladder_audit.tables import as_csv
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 
@@ -58,7 +59,7 @@ class Validation:
         if self.aliases.height:
             yield ""
             yield "Likely misspellings. Save the rows that are right in a file, and pass --table aliases=FILE:"
-            yield from self.aliases.write_csv().removesuffix("\n").split("\n")
+            yield from as_csv(self.aliases).removesuffix("\n").split("\n")
         yield from _section("Checks that the data allows:", [name for name, lacks in self.needs.items() if not lacks])
         if lacking := [f"{name}: needs {', '.join(lacks)}" for name, lacks in self.needs.items() if lacks]:
             yield from _section("Checks that need more data:", lacking)

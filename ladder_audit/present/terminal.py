@@ -11,7 +11,7 @@ from ladder_audit.engine import History
 from ladder_audit.tables import aligned
 
 if TYPE_CHECKING:  # `standings` starts sooner without these
-    from ladder_audit.checks import Audit
+    from ladder_audit.checks.gate import Ruling
     from ladder_audit.engine.cup_play import Cups
 
 _SHOWN = 5
@@ -44,8 +44,10 @@ def standings(history: History, table: pl.DataFrame) -> str:
     return "\n".join([heading("Standings", history), "", aligned(table), *_assumptions(history)])
 
 
-def audit(result: "Audit", *, show_all: bool = False) -> str:
-    lines = [heading("Audit", result._outline), *_findings(result, show_all)]
+def audit(ruling: "Ruling", *, show_all: bool = False) -> str:
+    """Findings that are in the baseline or waived are only counted."""
+    result = ruling.audit
+    lines = [heading("Audit", result._outline), *_findings(ruling, show_all)]
     for status, title in (("partial", "Checked in part"), ("not_checked", "Not checked")):
         rows = result.coverage.filter(pl.col("status") == status).group_by("reason", maintain_order=True).agg("check")
         if rows.height:
@@ -56,19 +58,20 @@ def audit(result: "Audit", *, show_all: bool = False) -> str:
             ]
     if len(checked := result.coverage.filter(pl.col("status") == "checked")["check"]):
         lines += ["", "Checked in full", wrapped(", ".join(checked), hanging="  ")]
-    return "\n".join([*lines, *_assumptions(result._outline), "", result.verdict])
+    return "\n".join([*lines, *_assumptions(result._outline), "", result.verdict, *[ruling.summary] * ruling.accepts])
 
 
-def _findings(result: "Audit", show_all: bool) -> Iterator[str]:
-    several = len(result._outline.log.ladders) > 1
+def _findings(ruling: "Ruling", show_all: bool) -> Iterator[str]:
+    several = len(ruling.audit._outline.log.ladders) > 1
     for severity in ("breach", "lead", "notice"):
-        found = result.findings.filter(pl.col("severity") == severity).sort("check", maintain_order=True)
+        found = ruling.findings.filter(severity=severity, status="new").sort("check", maintain_order=True)
         for (check,), group in found.partition_by("check", as_dict=True).items():
             yield f"\n{severity.upper()}  {text.printable(check)} ({group.height:,})"
             for row in (group if show_all else group.head(_SHOWN)).iter_rows(named=True):
                 when = f"{row['at']:%Y-%m-%d %H:%M}  " if row["at"] else ""
                 source = f" [{row['source_file']}:{row['source_line']}]" if row["source_file"] else ""
                 ladder = f"({row['ladder']}) " if several and row["ladder"] else ""
+                source += f" [{row['id']}]" * (show_all or ruling.accepts)
                 yield wrapped(f"{ladder}{row['message']}{source}", f"  {when}", " " * (len(when) + 2))
             if not show_all and group.height > _SHOWN:
                 yield f"  … and {group.height - _SHOWN:,} more (--all lists them)"

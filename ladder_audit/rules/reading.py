@@ -1,22 +1,18 @@
 """Finding and reading presets and rule files."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules.ruleset import RuleSet, validated
 from ladder_audit.rules.settings import Settings
+from ladder_audit.toml_files import read_toml
 
 Rules: TypeAlias = str | os.PathLike[str] | Mapping[str, object] | RuleSet
-_PRESETS = Path(__file__).parent / "presets"
-
-
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in _PRESETS.glob("*.toml"))
 
 
 def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
@@ -36,7 +32,7 @@ def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
 
 def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
     is_preset = name.lower() in preset_names()
-    path = _PRESETS / f"{name.lower()}.toml" if is_preset else folder / Path(name).expanduser()
+    path = PRESETS / f"{name.lower()}.toml" if is_preset else folder / Path(name).expanduser()
     if not path.is_file():
         if path.suffix or len(Path(name).parts) > 1:
             raise LadderError(
@@ -45,13 +41,7 @@ def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
         raise unknown("rule set", name, preset_names())
     if path.resolve() in extending:
         raise LadderError(f"{path}: the rule files extend each other in a circle. Let one of them extend a preset.")
-    try:
-        data = path.read_bytes()
-        values = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise LadderError(
-            f'{path}: cannot be read as rules: {error}. Write TOML in UTF-8, with text in quotes: key = "14 days".'
-        ) from error
+    values = read_toml(path, "rules", 'Write TOML in UTF-8, with text in quotes: key = "14 days".')
     return _from_values(values, path.stem, str(path), path.parent, (*extending, path.resolve()))
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 
+import polars as pl
 import pytest
 
 import ladder_audit as la
@@ -36,7 +37,7 @@ def test_a_short_row_and_a_long_one_do_not_cancel_out(data, widths):
         PLAIN.replace("bo", '"bo"').encode(),
         PLAIN.encode() + b"\x1a",
         gzip.compress(PLAIN.encode(), mtime=0),
-        '[{"date": "2024-01-01", "winner": "Zoë", "loser": "bo"}, {"date": "2024-01-02", "winner": "bo", "loser": "cy"}]'.encode(),
+        pl.read_csv(PLAIN.encode()).write_json().encode(),
     ],
     ids=range(11),
 )

@@ -12,6 +12,7 @@ SCHEMAS = Path(__file__).resolve().parents[2] / "schemas"
 
 def test_the_files_are_current():
     found = {path.name: path.read_text(encoding="utf-8") for path in SCHEMAS.iterdir()}
+    del found["audit.schema.json"]  # written by hand, and tested against real output
     assert found == schema_files(), "run: python -m ladder_audit.log.schemas schemas"
 
 

@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,9 +27,11 @@ from ladder_audit.engine.plan import no_table_to_open_from
 from ladder_audit.engine.timeline import clocks
 from ladder_audit.errors import LadderError
 from ladder_audit.log import Log, load
+from ladder_audit.log.data import Origin
+from ladder_audit.log.digests import digest_file, digests
 from ladder_audit.log.shelf import Shelf
-from ladder_audit.log.sources import as_path
-from ladder_audit.log.store_shelving import is_store, shelve_store
+from ladder_audit.log.sources import as_path, common_folder
+from ladder_audit.log.store_shelving import shelve_store, store_options
 from ladder_audit.version import __version__
 
 # The other site-wide check, `multi-account`, needs only the logins, which every batch has.
@@ -41,6 +44,10 @@ class Source:
     store: Path | None  # where the rows came from, if nothing has validated them yet
     memory: int | None
     warnings: list[str]
+    describe: Callable[[Log], Log]  # gives an outline what is known of the log's origin
+
+    def outline(self) -> Log:
+        return self.describe(self.shelf.outline())
 
 
 @contextmanager
@@ -56,12 +63,17 @@ def shelved(log: Log | str | os.PathLike[str], memory_limit: int | str | None, i
         ) from error
     with made:
         folder = Path(made.name).resolve()
-        if path and is_store(path):
-            yield Source(shelve_store(path, folder, memory and memory - sizing.PROGRAM), path, memory, [])
+        if path and store_options(path):
+            digest, place = digest_file(path), common_folder([path])
+            shelf = shelve_store(path, folder, memory and memory - sizing.PROGRAM)
+            origin = Origin({path.name: digest.result()}, {path.name: path.absolute()})
+            yield Source(shelf, path, memory, [], partial(replace, folder=place, _origin=origin))
         else:
             warnings = ["only a store is read in batches, so the memory limit does not cover reading this log"]
             loaded = log if isinstance(log, Log) else load(log)
-            yield Source(Shelf.of_log(loaded, folder), None, memory, warnings if memory else [])
+            origin = replace(loaded._origin, digests=digests(loaded))
+            describe = partial(replace, folder=loaded.folder, readings=loaded.readings, _origin=origin)
+            yield Source(Shelf.of_log(loaded, folder), None, memory, warnings if memory else [], describe)
 
 
 def judge_in_batches(

@@ -1,0 +1,64 @@
+"""The `audit` command."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ladder_audit.cli import options as shared
+from ladder_audit.cli import scale
+from ladder_audit.cli.completion import check_names
+from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
+from ladder_audit.errors import LadderError, warn
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_complete": check_names}
+
+
+@click.command()
+@shared.replay_options()
+@click.option("--select", help="Run only these checks.", **_CHECKS)
+@click.option("--ignore", help="Leave these checks out.", **_CHECKS)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["breach", "lead", "notice", "never"]),
+    default="breach",
+    show_default=True,
+    help="Exit 1 on findings this severe or worse.",
+)
+@click.option("--baseline", type=_FILE, help="An earlier audit's JSON. Only new findings fail.")
+@click.option("--waivers", type=_FILE, help="A TOML file of accepted findings.")
+@click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
+@click.option("--all", "show_all", is_flag=True, help="In text, list every finding, with its id.")
+@shared.format_option("text", "json", "csv", "markdown", "junit", "sarif", "github")
+@shared.output_option
+@scale.scale_options
+@shared.reading_options
+def audit(**options: Any) -> int:
+    """Check a log against a rule set."""
+    from ladder_audit import checks
+    from ladder_audit.checks.gate import Gate
+    from ladder_audit.present import ci, terminal
+
+    rules, form, output = shared.chosen_rules(options), shared.chosen_format(options), options["output"]
+    baseline = options["baseline"]
+    if baseline and output and form == "json" and baseline.resolve() == output.resolve():
+        baseline = baseline if baseline.exists() else None  # it is being written for the first time
+    else:
+        shared.protect_sources(output, [baseline])
+    shared.protect_sources(output, [options["waivers"]])
+    names = [check.name for check in checks.CHECKS]
+    gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"], names)
+    choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
+    with scale.scaling(options) as scaled:
+        result = checks.audit(scale.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled)
+    ruling = gate.rule_on(result)
+    emit(terminal.audit(ruling, show_all=options["show_all"]) if form == "text" else ci.WRITERS[form](ruling), output)
+    if form == "csv":  # which has no place for these
+        for check, status, reason in result.coverage.drop_nulls("reason").rows():
+            say(f"{'checked in part' if status == 'partial' else 'not checked'}: {check}: {reason}")
+        shared.note_assumptions(result._outline)
+    warn(ruling.warnings)
+    if ruling.refusal:
+        raise LadderError(ruling.refusal)
+    return CLEAN if ruling.passed else FINDINGS

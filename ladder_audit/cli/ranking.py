@@ -1,0 +1,27 @@
+"""The `standings` command."""
+
+from typing import Any
+
+import click
+
+from ladder_audit.cli import options as shared
+from ladder_audit.cli.output import emit
+
+
+@click.command()
+@shared.replay_options()
+@shared.format_option("text", "csv", "json")
+@shared.output_option
+@shared.reading_options
+def standings(**options: Any) -> None:
+    """Recompute the standings from a log."""
+    from ladder_audit import tables
+    from ladder_audit.present import terminal
+
+    history, form = shared.replayed(options), shared.chosen_format(options)
+    table = history.standings(ladder=options["ladder"])
+    if form == "text":
+        emit(terminal.standings(history, table), options["output"])
+    else:
+        shared.note_assumptions(history)
+        emit(tables.render(tables.marked(table, history.incomplete), form), options["output"])

@@ -1,0 +1,16 @@
+"""An audit's ruling in the formats that CI systems read. Users' text stays text in each."""
+
+from collections.abc import Callable
+
+from ladder_audit.checks.gate import Ruling
+from ladder_audit.checks.record import as_json
+from ladder_audit.present.ci import github, junit, markdown, sarif, spreadsheet
+
+WRITERS: dict[str, Callable[[Ruling], str]] = {
+    "json": lambda ruling: as_json(ruling.to_dict()),
+    "csv": spreadsheet.write,
+    "markdown": markdown.write,
+    "junit": junit.write,
+    "sarif": sarif.write,
+    "github": github.write,
+}

@@ -1,0 +1,33 @@
+"""GitHub Actions annotations, on the log's own file and line."""
+
+from ladder_audit.checks.gate import NEW, Ruling
+from ladder_audit.present.ci.places import cited, located
+from ladder_audit.text import printable
+
+_LEVELS = {"breach": "error", "lead": "warning", "notice": "notice"}
+_NOT_IN_FULL = {"partial": "Checked in part", "not_checked": "Not checked"}
+
+
+def write(ruling: Ruling) -> str:
+    lines = [_command("error", ruling.refusal, title="Too little was checked")] if ruling.refusal else []
+    # GitHub shows only the first few of each level.
+    for row in located(ruling).filter(status=NEW).sort("fails", descending=True, maintain_order=True).to_dicts():
+        place = {"file": row["path"], "line": row["source_line"]} if row["path"] else {}
+        level = "error" if row["fails"] else _LEVELS[row["severity"]]
+        lines.append(
+            _command(level, f"{cited(row)} [{row['id']}]", **place, title=f"{row['check']} ({row['severity']})")
+        )
+    lines += [_command("warning", warning, title="Stale waiver") for warning in ruling.warnings]
+    for status, title in _NOT_IN_FULL.items():
+        if rows := ruling.audit.coverage.filter(status=status).rows():
+            lines.append(_command("notice", "\n".join(f"{check}: {why}" for check, _, why in rows), title=title))
+    return "\n".join([*lines, ruling.audit.verdict, ruling.summary])
+
+
+def _command(level: str, message: str, **properties: object) -> str:
+    def escaped(value: object) -> str:
+        return printable(value).replace("%", "%25")
+
+    given = (f"{name}={escaped(value).replace(':', '%3A').replace(',', '%2C')}" for name, value in properties.items())
+    lines = message.split("\n") if "file" not in properties else [message]
+    return f"::{level} {','.join(given)}::{'%0A'.join(map(escaped, lines))}"

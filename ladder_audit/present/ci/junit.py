@@ -1,0 +1,68 @@
+"""JUnit XML, with a test for each check."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks.gate import NEW, Ruling
+
+_NOT_XML = re.compile("[\ufffe\uffff]")
+
+
+def write(ruling: Ruling) -> str:
+    audit, cases = ruling.audit, list(_cases(ruling))
+    counts = {"tests": str(len(cases))} | {
+        name: str(sum(case.find(tag) is not None for case in cases))
+        for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
+    }
+    root = Element("testsuites", counts, name="ladder-audit")
+    suite = SubElement(root, "testsuite", counts, name=_safe(audit.rules.name))
+    suite.extend(cases)
+    notes = [audit.verdict, ruling.summary, *ruling.warnings, *(f"Assumed: {one}" for one in audit.assumptions)]
+    SubElement(suite, "system-out").text = "\n".join(map(_safe, notes))
+    indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode")
+
+
+def _cases(ruling: Ruling) -> Iterator[Element]:
+    coverage, unmet = ruling.audit.coverage.rows(), ruling.unmet
+    for check, status, reason in coverage:
+        case, found = _case(check), ruling.findings.filter(check=check)
+        if (failing := found.filter("fails")).height:
+            said = f"{text.count(failing.height, 'finding')}: {failing['message'][0]}"
+            SubElement(case, "failure", message=_safe(said), type=failing["severity"][0]).text = _listed(failing)
+        if status == "not_checked":
+            SubElement(case, "error" if check in unmet else "skipped", message=_safe(f"not checked: {reason}"))
+        if (others := found.filter(~pl.col("fails"))).height:
+            SubElement(case, "system-out").text = _listed(others)
+        yield case
+        if status == "partial":  # so that what the log cannot show never counts as a pass
+            yield _lacking(f"{check} (in full)", "error" if check in unmet else "skipped", f"checked in part: {reason}")
+    ran = {check for check, _, _ in coverage}
+    yield from (_lacking(check, "error", f"not checked: {why}") for check, why in unmet.items() if check not in ran)
+    if ruling.refusal and not unmet:
+        yield _lacking("any check", "error", "no check could run on this log")
+
+
+def _case(name: str) -> Element:
+    return Element("testcase", classname="ladder-audit", name=_safe(name))
+
+
+def _lacking(name: str, tag: str, message: str) -> Element:
+    case = _case(name)
+    SubElement(case, tag, message=_safe(message))
+    return case
+
+
+def _listed(findings: pl.DataFrame) -> str:
+    place = pl.format("{}:{}: ", "source_file", "source_line").fill_null("")
+    accepted = pl.when(pl.col("status") != NEW).then(pl.format(" ({})", "status")).otherwise(pl.lit(""))
+    lines = findings.select(pl.format("{}{}{}: {} [{}]", place, "severity", accepted, "message", "id"))
+    return "\n".join(map(_safe, lines.to_series()))
+
+
+def _safe(words: str) -> str:
+    return _NOT_XML.sub("\ufffd", text.printable(words))

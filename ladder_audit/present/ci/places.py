@@ -1,0 +1,46 @@
+"""Findings with the path of their row's file, as a CI system needs it: from the folder that the job runs in."""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from ladder_audit.checks.gate import Ruling
+from ladder_audit.log import Log
+
+
+def located(ruling: Ruling) -> pl.DataFrame:
+    """`path` is blank where no row caused a finding, or its file is not here."""
+    log, files = ruling.audit._outline.log, ruling.findings["source_file"].drop_nulls().unique()
+    paths = {file: _path(log, file) for file in files}
+    return ruling.findings.with_columns(
+        path=pl.col("source_file").replace_strict(paths, default=None, return_dtype=pl.String)
+    )
+
+
+def log_path(ruling: Ruling) -> str | None:
+    """The file that stands for the log as a whole: that of its games."""
+    log = ruling.audit._outline.log
+    files = [reading.file for reading in log.readings if reading.table == "games"] or list(log._origin.digests or ())
+    return _path(log, files[0]) if files else None
+
+
+def _path(log: Log, file: str) -> str | None:
+    # A workbook's label ends with its sheet. A store's rows name files that may be long gone.
+    for name in (file, re.sub(r"\[[^\[\]]*\]$", "", file)):
+        if path := log._origin.paths.get(name) or (log.folder and _if_file(log.folder / name)):
+            return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+    return None
+
+
+def _if_file(path: Path) -> Path | None:
+    try:
+        return path if path.is_file() else None
+    except OSError:
+        return None
+
+
+def cited(row: dict[str, object]) -> str:
+    """A finding's message, with its row where no path can point to it."""
+    lost = row["source_file"] and not row["path"]
+    return f"{row['message']}" + f" ({row['source_file']} line {row['source_line']})" * bool(lost)
