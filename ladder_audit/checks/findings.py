@@ -114,8 +114,10 @@ def _ids(check: Check, history: History, rows: pl.DataFrame) -> pl.Series:
     roster = history.log._roster
     player = pl.col("players").list.first()
     key = pl.lit(roster.keys).gather(player.cast(roster.dtype, strict=False).to_physical())
+    # Which of two accounts looks like the main one can change as the log grows, and their `key` names both.
+    named_by_player = pl.lit(check.name != "multi-account")
     subject = pl.concat_str(
-        pl.coalesce(key, player),
+        pl.when(named_by_player).then(pl.coalesce(key, player)),
         pl.when(pl.col("key").is_null()).then(pl.col("at").dt.strftime(text.ISO_FORMAT)),
         separator="\n",
         ignore_nulls=True,

@@ -1,12 +1,16 @@
 """What a ladder publishes must follow from its games."""
 
+from datetime import datetime
+
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, check
 from ladder_audit.engine import History
+from ladder_audit.engine.arrays import times
 from ladder_audit.engine.comparison import comparison, left_out
 from ladder_audit.engine.comparison.partings import Parting, difference, name_of, rivals, worst_first
+from ladder_audit.engine.kernel.machine import NEVER
 from ladder_audit.log.models import TIME
 
 _NAMES = pl.List(pl.String)
@@ -44,8 +48,14 @@ def standings_mismatch(history: History) -> Findings:
     """
     found = comparison(history)
     if len(found.readings) == len(found.openings):
-        raise NotCheckedError("; ".join(left_out(found)) or "the only table is the one that the replay opens from")
+        opening = ["the only table is the one that the replay opens from"] * bool(found.openings)
+        raise NotCheckedError(*left_out(found), *opening)
     return pl.DataFrame([_finding(history, parting) for parting in found.partings], _SCHEMA)
+
+
+def _last_time(history: History, ladder: int) -> datetime | None:
+    last = history._plan.clock_end[ladder : ladder + 1]
+    return times(last)[0] if history._plan.timeline.timed and last[0] > NEVER else None
 
 
 def _finding(history: History, parting: Parting) -> dict[str, object]:
@@ -65,7 +75,7 @@ def _finding(history: History, parting: Parting) -> dict[str, object]:
         "responsible": "operator",
         "source_file": listed["source_file"],
         "source_line": listed["source_line"],
-        "at": table.at or history.until,
+        "at": table.at or _last_time(history, table.ladder),
         "players": [name_of(plan, table.players[row]) for row in rows[:_MOST_PLAYERS]],
         "games": [ids[game] for cause in likeliest for game in cause.games],
         "rows_differing": len(rows),

@@ -87,7 +87,7 @@ def reconcile(**options: Any) -> int:
 
 
 @click.command()
-@click.argument("log", metavar="LOG")
+@shared.log_argument()
 @click.option("--among", metavar="PRESET,…", multiple=True, help="Start only from these presets.")
 @click.option("--ladder", metavar="NAME", help="Fit only this ladder.")
 @click.option("--as-of", metavar="TIME", help="Fit only the tables published by then.")

@@ -38,6 +38,13 @@ class Fixtures:
             return _side_by_side(self.games, _SINGLES)
         return numbers(self.seats["player"]), numbers(self.seats["team"], np.int16)
 
+    def seats_at(self, seats: Array) -> pl.DataFrame:
+        """Some rows of `seats`, without making the rest."""
+        if self.larger_seating is not None:
+            return self.larger_seating[seats]
+        found = {"game": self.games_of(seats), "player": self.players_in(seats), "team": self.seat_teams.take(seats)}
+        return pl.DataFrame(found).with_columns(place=pl.lit(None, pl.Int32))
+
     def players_in(self, seats: Array) -> pl.Series:
         return enum(self.seat_players.take(seats), self.players)
 

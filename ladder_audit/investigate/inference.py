@@ -132,7 +132,7 @@ def infer(
         for one in equals
         if one.preset == best.preset or one is next(other for other in equals if other.preset == one.preset)
     ]
-    cautions = left_out(comparison(history)) if fit != "none" and ladder is None else []
+    cautions = list(map(str, left_out(comparison(history)))) if fit != "none" and ladder is None else []
     if fit == "none" and not doubts.from_the_start(history).gather(ladders).all():
         cautions.append("if the log starts in the middle of the ladder's life, add the opening order or ratings")
     if fit == "none" and len(ladders) > 1:

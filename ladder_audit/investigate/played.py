@@ -23,7 +23,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
     games = games[np.asarray(record.status)[games] & machine.STARTED != 0]
     bounds = pl.DataFrame({"first": planned.seats_from[games], "stop": planned.seats_from[games + 1]})
     seats = bounds.select(pl.int_ranges("first", "stop").explode().drop_nulls()).to_series().to_numpy()
-    rows = planned.seats[seats]
+    rows = planned.seats_at(seats)
     game = rows["game"].to_numpy()
 
     def by_game(buffer: object) -> pl.Series:
@@ -74,7 +74,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
 
 def games_of(history: History, player: int, ladder: int) -> Array:
     planned = history._plan.timeline.fixtures
-    games = planned.seats["game"].gather(np.flatnonzero(planned.seat_players == player)).to_numpy()
+    games = planned.games_of(np.flatnonzero(planned.seat_players == player)).to_numpy()
     return np.compress(planned.games["ladder"].gather(games).to_physical().to_numpy() == ladder, games)
 
 

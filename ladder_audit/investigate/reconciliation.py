@@ -15,6 +15,7 @@ from ladder_audit.investigate.display import Result, Section, footing, readable
 from ladder_audit.investigate.sources import Source, history_of, require_standings
 from ladder_audit.log import Log
 from ladder_audit.log.models import TIME
+from ladder_audit.reasons import told
 from ladder_audit.rules import Rules
 
 _NAMES = pl.List(pl.String)
@@ -114,7 +115,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     found, wanted = comparison(history), set(history._ladders(ladder).tolist())
     rows = _rows(found).filter(pl.col("ladder").is_in([history.log.ladders[number] for number in wanted]))
     if rows.is_empty():
-        raise LadderError(f"there is no published table to compare: {'; '.join(left_out(found))}.")
+        raise LadderError(f"there is no published table to compare: {told(left_out(found))}.")
     tables = rows.group_by("table", "ladder", "at", maintain_order=True).agg(
         rows=pl.len().cast(pl.Int64), differing=pl.col("differs").sum().cast(pl.Int64), matches=~pl.col("differs").any()
     )
@@ -134,7 +135,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
         pl.DataFrame(causes, _CAUSES, orient="row"),
         tables.drop("table"),
         rows.drop("table"),
-        [*left_out(found), *limits * bool(hurried), *openings[:_MOST_SHOWN]],
+        [*map(str, left_out(found)), *limits * bool(hurried), *openings[:_MOST_SHOWN]],
         history,
     )
 

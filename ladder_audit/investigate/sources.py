@@ -50,7 +50,7 @@ def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:
     if len(ladders) > 1:
         code, ledger, planned = code_of(history, player), history._run.ledger, history._plan.timeline.fixtures
         moved = np.searchsorted(ledger.first_move, np.flatnonzero(np.asarray(ledger.rows.player) == code), "right") - 1
-        games = planned.seats["game"].gather(np.flatnonzero(planned.seat_players == code))
+        games = planned.games_of(np.flatnonzero(planned.seat_players == code))
         ladders = np.union1d(moved, planned.games["ladder"].gather(games).to_physical().to_numpy())
     return [int(one) for one in ladders]
 

@@ -66,7 +66,7 @@ class Log:
     def games(self) -> pl.DataFrame:
         return self._tables["games"]
 
-    @property
+    @cached_property
     def ladders(self) -> list[str]:
         return self._ladder_dtype.categories.to_list()
 

@@ -89,15 +89,19 @@ class Shelf:
             pl.Enum(about["names"]), pl.Series(about["keys"], dtype=pl.String), about["known_as"], about["exact"]
         )
 
+    def _is_whole(self, table: str) -> bool:
+        """With logins, anyone's moves also show how busy an address was."""
+        return table in _WHOLE_TABLES or (table == "moves" and "logins" in self._about["tables"])
+
     def rows_by_ladder(self) -> dict[str, Mapping[str | None, int]]:
         """By table, how many rows a batch reads for each of its ladders, and under None, whichever they are."""
         found: dict[str, Mapping[str | None, int]] = {}
         for name in self._about["tables"]:
             rows = self.scan(name)
-            if name in _WHOLE_TABLES:
+            if self._is_whole(name):
                 rows = rows.with_columns(ladder=pl.lit(None, pl.String))
             counts = rows.group_by("ladder").len()
-            if name == "moves":
+            if name == "moves" and not self._is_whole(name):
                 by_player = rows.group_by("player").len()
                 counts = self._players().join(by_player, on="player").group_by("ladder").agg(pl.col("len").sum())
             found[name] = dict(counts.collect(engine="streaming").rows())
@@ -115,12 +119,13 @@ class Shelf:
         # The range is what lets the reader skip row groups.
         own = ladder.is_between(pl.lit(min(ladders)), pl.lit(max(ladders))) & ladder.is_in(ladders)
         tables = {"games": self._read("games", own)}
-        for name in (name for name in names if name not in ("games", "moves")):
-            rows = pl.lit(True) if name in _WHOLE_TABLES else own | ladder.is_null()
+        tables |= {name: self._read(name, pl.lit(True)) for name in filter(self._is_whole, names)}
+        for name in [name for name in names if name not in (*tables, "moves")]:
+            rows = own | ladder.is_null()
             if f"{name}.game_id" in self._about["has"]:
                 rows &= ladder.is_not_null() | ~pl.col("game_id").is_in(self._ids_elsewhere(name, own)).fill_null(False)
             tables[name] = self._read(name, rows)
-        if "moves" in names:
+        if "moves" in names and "moves" not in tables:
             # When someone was active counts on all their ladders, whichever game they moved in.
             named = (
                 frame[column].drop_nulls().unique().cast(pl.String)

@@ -6,7 +6,7 @@ from datetime import date, time, timedelta
 from functools import partial
 from itertools import count
 
-from ladder_audit.simulation import cups, defenses, faults, games, limits, play, publishing, style
+from ladder_audit.simulation import cup_nights, defenses, faults, games, limits, play, publishing, style
 from ladder_audit.simulation.clock import DAY, FIRST_DAY, HOUR, MINUTE
 from ladder_audit.simulation.ladder import Ladder
 from ladder_audit.simulation.pairings import Board, pair_off
@@ -65,7 +65,7 @@ class Club:
             clock.at(clock.moment(night), partial(self._plan_night, night in extra))
         saturday = clock.moment(max(nights + extra) + timedelta(days=4), time(10))
         if rules.cups:
-            clock.at(saturday, lambda: cups.hold(world, self.ladder, self._seeded(self.ladder.order)))
+            clock.at(saturday, lambda: cup_nights.hold(world, self.ladder, self._seeded(self.ladder.order)))
         clock.at(saturday + DAY, partial(self._open_season, number + 1))
 
     def _seeded(self, players: Sequence[str]) -> list[str]:
@@ -247,7 +247,7 @@ class Club:
         if world.is_full:
             return
         score = world.rng.choice((0, 0, 0.5, 1, 1))
-        cups.log_game(
+        cup_nights.log_game(
             world, ladder, kind, (player, visitor), {1.0: player, 0.0: visitor}.get(score), world.rng.randint(30, 90)
         )
         if kind != "league_playoff":

@@ -4,7 +4,8 @@ import gzip
 from pathlib import Path
 from typing import Any
 
-from ladder_audit.errors import LadderError, unknown
+from ladder_audit import bundled
+from ladder_audit.errors import unknown
 from ladder_audit.log import Log, load
 from ladder_audit.simulation.running import simulate
 
@@ -40,12 +41,7 @@ def sample(name: str) -> Log:
 def sample_folder(name: str) -> Path:
     if name not in RECIPES:
         raise unknown("sample", name, RECIPES)
-    package = Path(__file__).parents[1]
-    # A wheel has the samples inside the package, and a checkout has them beside it.
-    for root in (package, package.parent):
-        if (root / "sample_data" / name).is_dir():
-            return root / "sample_data" / name
-    raise LadderError(f"the sample {name} is missing from {package / 'sample_data'}. Install ladder-audit again.")
+    return bundled.folder("sample_data") / name
 
 
 def write_sample(name: str, folder: Path) -> None:

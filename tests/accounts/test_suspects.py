@@ -175,7 +175,7 @@ def test_addresses_and_devices_are_masked_in_every_output(cli, folder, log, tmp_
 def test_the_command_ranks_and_shows_one_pair(cli, folder):
     ranking = cli("suspects", folder, "--rules", "leapfrog", "--top", 3, "--format", "csv")
     assert (ranking.code, pl.read_csv(io.StringIO(ranking.out))["lead"].is_null().to_list()) == (0, [False, True, True])
-    assert "no logins for 1 of 41 players" in ranking.err
+    assert "no logins for 1 account" in ranking.err
     pair = cli("suspects", folder, "--rules", "leapfrog", "--pair", "zed", "ada").out
     assert "ada (likely main account) and zed" in pair
     assert "multi-account: a lead" in pair

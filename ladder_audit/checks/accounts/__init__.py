@@ -14,6 +14,7 @@ from ladder_audit.engine import History, make_plan
 from ladder_audit.errors import LadderError
 from ladder_audit.log import Log
 from ladder_audit.log.times import Moment
+from ladder_audit.reasons import told
 from ladder_audit.rules import Rules
 from ladder_audit.text import count
 
@@ -146,7 +147,7 @@ def _coverage(history: History) -> pl.DataFrame:
     for (check, (_, threshold)), lacks in zip(
         weighing.CHECKS.items(), (gaps.of_multi_account, gaps.of_win_feeding), strict=True
     ):
-        reason = "; also, ".join([*skipped, *lacks(history)])
+        reason = told([*skipped, *lacks(history)])
         if all(getattr(settings, threshold) is None for settings in history._plan.rules.each):
             rows.append((check, "not_checked", f"{threshold} is off"))
         else:

@@ -6,7 +6,16 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.checks.accounts import chance
-from ladder_audit.checks.accounts.records import accounts, games_lost, games_seated, quick_games, records, setting
+from ladder_audit.checks.accounts.records import (
+    accounts,
+    games_by_ladder,
+    games_lost,
+    games_seated,
+    has_pace,
+    has_result,
+    records,
+    setting,
+)
 from ladder_audit.checks.accounts.strength import edge_over
 from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array
@@ -62,7 +71,7 @@ def _usual(history: History) -> _Usual:
     return _Usual(
         tested=2 * np.bincount(ladder, minlength=ladders),
         as_focused=focused.reshape(ladders, _STEPS)[:, ::-1].cumsum(axis=1)[:, ::-1],
-        games=by_ladder(played) / history._plan.timeline.fixtures.seats.height * len(history._plan.outcomes),
+        games=games_by_ladder(history, has_result(history)),
         quick_rate=quick_rate,
         lost_quickly=quickly,
     )
@@ -139,7 +148,7 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     trials = np.maximum(tested, size)
     share_as_focused = np.minimum((as_focused + size * np.maximum(rarity, 2**-_MOST) / 2) / trials, 1)
     prior = -np.log2(setting(history, "suspect_one_in")[ladder] * trials / size)
-    results, pace = np.minimum(results, _MOST), np.minimum(pace, _MOST) * quick_games(history).any()
+    results, pace = np.minimum(results, _MOST), np.minimum(pace, _MOST) * has_pace(history)[ladder]
     # Devoted rivals are as focused as any feeder, so focus passes even odds only as far as the games bear it out.
     most_for_focus = 4 * np.maximum(np.maximum(results, pace), 0) - prior
     return pl.DataFrame(

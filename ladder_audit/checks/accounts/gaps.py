@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit import text
 from ladder_audit.checks.accounts.logins import KINDS, logins
 from ladder_audit.checks.accounts.records import accounts
 from ladder_audit.engine import History
 from ladder_audit.log import models
+from ladder_audit.reasons import Counted, Reason
 
 
-def of_multi_account(history: History) -> Iterator[str]:
+def of_multi_account(history: History) -> Iterator[Reason]:
     log = history.log
     if not log.has("logins.at"):
         rests_on = "games, moves and names" if log.has("moves.at") else "games and names"
@@ -22,17 +22,17 @@ def of_multi_account(history: History) -> Iterator[str]:
             yield f"the log has no logins.{column}"
     if log.has("logins.at_precision"):
         yield "logins has bare dates, which cannot show one account following another; add times of day"
-    players = pl.Series(accounts(history).player).unique()
+    players = pl.Series(accounts(history).player)
     if unseen := (~players.is_in(logins(history)["player"].cast(players.dtype).unique().implode())).sum():
-        yield f"there are no logins for {unseen:,} of {text.count(len(players), 'player')}"
+        yield Counted("there are no logins for {}", int(unseen), "account")
 
 
-def of_win_feeding(history: History) -> Iterator[str]:
+def of_win_feeding(history: History) -> Iterator[Reason]:
     log = history.log
     timed = all(log.has(f"games.{at}") and not log.has(f"games.{at}_precision") for at in ("started_at", "ended_at"))
     if not (log.has("games.plies") or timed):
         yield "the log does not say how long games were; add games.plies, or exact start and end times"
     elif not timed and (blank := (log.games["plies"].is_null() & (log.games["result"] != models.OPEN)).sum()):
-        yield f"games.plies is blank in {text.count(int(blank), 'game')}"
+        yield Counted("games.plies is blank in {}", int(blank), "game")
     if not log.has("games.termination"):
         yield "the log has no games.termination"

@@ -47,6 +47,7 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
         pl.when(pl.col("against") != "").then(pl.format(". Against: {}", "against")),
         ignore_nulls=True,
     )
+    keys = pl.concat_list(pl.lit(history.log._roster.keys).gather(side) for side in ("main_player", "second_player"))
     return pairs.select(
         finding(
             message,
@@ -56,10 +57,7 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
             games=["game_id"] * is_feeding,
             sourced=is_feeding,
             responsible="player",
-            key=pl.concat_str(
-                (pl.lit(history.log._roster.keys).gather(side) for side in ("main_player", "second_player")),
-                separator="\n",
-            ),
+            key=(keys if is_feeding else keys.list.sort()).list.join("\n"),
             weight=total,
             threshold=history.setting(threshold),
             signals="signals",

@@ -78,7 +78,7 @@ def _in_play(history: History) -> Array:
     return begun
 
 
-def _ended(history: History) -> Array:
+def has_result(history: History) -> Array:
     """By game: whether it has a result that stands."""
     is_over = (np.asarray(history._run.record.status) & ENDED) != 0
     ended: Array = _in_play(history) & is_over & (history._plan.outcomes <= DRAWN)
@@ -137,16 +137,30 @@ def quick_games(history: History) -> Array:
     return frames.all_games(history).select(quick).collect().to_series().to_numpy()
 
 
+def games_by_ladder(history: History, wanted: Array) -> Array:
+    """How many games each ladder has of those `wanted`."""
+    if len(history.log.ladders) == 1:
+        return np.array([np.count_nonzero(wanted)])
+    ladders = history._plan.timeline.fixtures.games["ladder"].to_physical().to_numpy()
+    return np.bincount(ladders[wanted], minlength=len(history.log.ladders))
+
+
+@once
+def has_pace(history: History) -> Array:
+    """By ladder: whether any game was quick. If none was, the log probably cannot show it."""
+    return games_by_ladder(history, quick_games(history)) > 0
+
+
 @once
 def records(history: History) -> Records:
     planned, met = history._plan.timeline.fixtures, history._plan.timeline.meetings
     of_seat, outcome = accounts(history).of_seat, history._plan.outcomes
-    ended, quick, order = _ended(history), quick_games(history), numbers(met["by_pair"])
-    if planned.all_singles and not planned.seats["place"].count():
+    ended, quick, order = has_result(history), quick_games(history), numbers(met["by_pair"])
+    if planned.in_pairs:
         seated, game = of_seat.reshape(-1, 2), order
         other_won = outcome == 1
     else:
-        games, team = numbers(met["game"]), numbers(planned.seats["team"])
+        games, team = numbers(met["game"]), planned.seat_teams
         seat, other_seat = numbers(met["seat"]), numbers(met["other_seat"])
         seated, game = of_seat[np.stack([seat, other_seat], axis=1)], games[order]
         outcome, ended, quick = outcome[games], ended[games], quick[games]
@@ -195,7 +209,7 @@ def games_seated(history: History) -> Array:
     planned = history._plan.timeline.fixtures
     if planned.all_singles or not len(accounts(history).player):
         return games_played(history)
-    ended = np.repeat(_ended(history), np.diff(planned.seats_from))
+    ended = np.repeat(has_result(history), np.diff(planned.seats_from))
     return accounts(history).total(accounts(history).of_seat, ended.astype(np.int64))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.checks.accounts import feeding, games, lives, logins, names, signals, timing
-from ladder_audit.checks.accounts.records import accounts, games_played, quick_games, records, rows_of, setting
+from ladder_audit.checks.accounts.records import accounts, games_played, has_pace, records, rows_of, setting
 from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array, enum, numbers
 from ladder_audit.engine.memo import once
@@ -60,7 +60,7 @@ def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
             "main_name": enum(everyone.player[main], log._roster.dtype).cast(pl.String),
             "second_name": enum(everyone.player[second], log._roster.dtype).cast(pl.String),
             "usual_climb": games.usual_climb(history, everyone.ladder[main]),
-            "has_pace": np.full(len(main), quick_games(history).any()),
+            "has_pace": has_pace(history)[everyone.ladder[main]],
         }
     ).with_row_index("pair")
     pairs = pairs.hstack(feeding.measure(history, main, second, rows))

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ladder_audit import text
 from ladder_audit.engine import frames
 from ladder_audit.engine.arrays import Array, column, numbers
 from ladder_audit.engine.comparison.bench import Bench
@@ -17,6 +16,8 @@ from ladder_audit.engine.comparison.tables import Reading, Table, tables_of
 from ladder_audit.engine.comparison.walk import Corrections, Walk
 from ladder_audit.engine.history import History
 from ladder_audit.engine.memo import once
+from ladder_audit.engine.scope import on_own_ladders
+from ladder_audit.reasons import Counted, Listed, Reason
 
 __all__ = ["Comparison", "comparison", "left_out"]
 
@@ -83,18 +84,20 @@ def _as_the_kernel_read(history: History, table: Table) -> Reading:
     return Reading(ranks, scores, np.zeros(len(ranks), bool), np.zeros(len(ranks)), record.omitted[table.number])
 
 
-def left_out(found: Comparison) -> list[str]:
+def left_out(found: Comparison) -> list[Reason]:
     """Why some published standings were not compared."""
     plan, log = found.history._plan, found.history.log
     tables = tables_of(plan)
-    reasons = []
-    if blank := sum(not table.comparable for published in tables.values() for table in published):
+    reasons: list[Reason] = []
+    if blank := sum(not table.comparable for own in tables.values() for table in own):
         reasons.append(
-            f"{text.count(blank, 'table')} had no figure that these rules give; add rank, or the rating or points"
+            Counted("{} had no figure that these rules give; add rank, or the rating or points", blank, "table")
         )
-    if not plan.timeline.timed and log.has("standings.at") and log.table("standings")["at"].n_unique() > 1:
+    times = on_own_ladders(log, log.scan("standings")).group_by("ladder").agg(pl.col("at").n_unique())
+    if not plan.timeline.timed and (times.collect()["at"] > 1).any():
         reasons.append("the games have no times, so only the last table was compared; add a date column")
-    if unpublished := [name for number, name in enumerate(log.ladders) if number not in tables]:
+    published = {log.ladders[number] for number in tables}
+    if unpublished := tuple(name for name in log._own_ladders if name not in published):
         by_then = " by the as-of time" * bool(plan.as_of)
-        reasons.append(f"no table was published{by_then} for {text.some(unpublished)}")
+        reasons.append(Listed(f"no table was published{by_then} for {{}}", unpublished))
     return reasons
