@@ -74,7 +74,7 @@ def challenges(**options: Any) -> None:
 @shared.output_option
 @shared.reading_options
 def reconcile(**options: Any) -> int:
-    """Find where the replay and the published standings part, and why. Exits 1 if they do."""
+    """Test published standings against the replay. It names likely causes, and exits 1, if they part."""
     from ladder_audit import investigate
 
     result = investigate.reconcile(_resumed(options), ladder=options["ladder"])
@@ -130,7 +130,7 @@ def infer(**options: Any) -> int:
 @shared.output_option
 @shared.reading_options
 def compare(**options: Any) -> None:
-    """Compare rule sets or readings on one log, or void games or accounts.
+    """Try other rules or readings, or void games or accounts.
 
     Repeat --rules for each rule set. The first is the baseline, and --set changes only that one.
     """

@@ -21,7 +21,7 @@ from ladder_audit.errors import LadderError, warn
 )
 @reading_options
 def validate(log: str, rules: str | None, form: str, aliases: Path | None, **options: Any) -> int:
-    """Show how a log is read, its problems, likely misspellings, and the checks that its data allows."""
+    """Show how a log is read. It lists problems, likely misspellings, and the checks that the data allows."""
     from ladder_audit import tables, text
     from ladder_audit.checks import CHECKS
     from ladder_audit.log.loader import Loader

@@ -44,7 +44,7 @@ def _counts(_: click.Context, option: click.Parameter, given: Sequence[str]) -> 
     "-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder."
 )
 def simulate(**options: Any) -> None:
-    """Write a simulated log, legal but for the faults that you plant."""
+    """Write a simulated log, with planted faults if asked."""
     from ladder_audit import simulation, text
 
     arguments = ("players", "days", "games", "seed", "faults", "cast", "standings", "side_ladders")

@@ -31,14 +31,16 @@ _REPLAYED = ("counts", "rung1_start", "rung2_start", "rung1_end", "rung2_end", "
 class History:
     """A log replayed under a rule set. Made by `replay`. Every view of it derives from one ledger of moves."""
 
+    log: Log
+    rules: RuleSet
+    as_of: datetime | None
+
     def __init__(self, plan: Plan, *, replayed: bool = True) -> None:
         self._plan = plan
         if replayed:
             self._run = run(plan)
         self._memo: dict[object, Any] = {}
-        self.log: Log = plan.log
-        self.rules: RuleSet = plan.rule_set
-        self.as_of: datetime | None = plan.as_of
+        self.log, self.rules, self.as_of = plan.log, plan.rule_set, plan.as_of
 
     @property
     def assumptions(self) -> list[str]:

@@ -49,7 +49,7 @@ class Log:
     order: str
     rejected: pl.DataFrame
     """One row for each row left out by `skip_bad_rows`, with its problem and its cells."""
-    readings: Sequence[Reading] = ()
+    _readings: Sequence[Reading] = ()
     warnings: Sequence[str] = ()
     folder: Path | None = None
     """What the `source_file` of each row is relative to."""

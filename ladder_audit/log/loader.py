@@ -130,7 +130,7 @@ class Loader:
             tz=self.options.tz,
             order=self.options.order,
             rejected=rejected,
-            readings=self.readings,
+            _readings=self.readings,
             warnings=[*self.warnings, skipped] if rejected.height else self.warnings,
             folder=self.folder,
             _origin=self._finder.origin(),

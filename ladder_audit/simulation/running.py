@@ -45,7 +45,7 @@ def simulate(
 
     Args:
         rules: A preset, a TOML file or a rule set.
-        players: How many, with late joiners and leavers; or the people themselves. By default, enough for the rules.
+        players: How many, with late joiners and leavers. By default, enough for the rules.
         games: Stop at this many games.
         days: Or stop after this many days, counted from 1 January 2024.
         seed: The same arguments and seed give the same history.

@@ -19,7 +19,7 @@ def test_the_files_are_current():
 def test_every_column_of_every_template_is_recognized():
     log = la.load(SCHEMAS)
     assert log.tables == list(models.MODELS)
-    for reading in log.readings:
+    for reading in log._readings:
         assert reading.columns == {name: name for name in models.fields(reading.table)}
 
 

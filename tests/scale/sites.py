@@ -10,7 +10,7 @@ FAULTS = {
     "itsyourturn": ["rechallenge", "vacation-quota", "ladder-limit", "ineligible-player", "waiting-list"],
     "yahoo": ["rematch-limit", "standings-mismatch", "win-feeding", "multi-account"],
     "netchess": ["refused-challenge", "unanswered-challenge"],
-    "squadleader": ["unreported-game", "stalled-game"],
+    "squadleader": ["no-prior-agreement", "stalled-game"],
     "dgcc": ["recent-opponent", "late-start"],
 }
 _SIZES = {"dgcc": {}, "yahoo": {"players": 14, "days": 45}}

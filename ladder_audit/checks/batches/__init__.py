@@ -72,7 +72,7 @@ def shelved(log: Log | str | os.PathLike[str], memory_limit: int | str | None, i
             warnings = ["only a store is read in batches, so the memory limit does not cover reading this log"]
             loaded = log if isinstance(log, Log) else load(log)
             origin = replace(loaded._origin, digests=digests(loaded))
-            describe = partial(replace, folder=loaded.folder, readings=loaded.readings, _origin=origin)
+            describe = partial(replace, folder=loaded.folder, _readings=loaded._readings, _origin=origin)
             yield Source(Shelf.of_log(loaded, folder), None, memory, warnings if memory else [], describe)
 
 

@@ -7,7 +7,7 @@ from pydantic import ByteSize, TypeAdapter, ValidationError
 from ladder_audit import text
 from ladder_audit.errors import LadderError
 
-# Measured by `benchmarks/memory.py`, and rounded up.
+# Measured, and rounded up. `benchmarks/speed.py limit` shows whether they still hold.
 PROGRAM = 600 * 10**6  # the libraries, the compiled kernel, and what reading a batch leaves behind
 _PER_PLAYER = 1_000
 PER_GAME, _PER_OTHER_ROW = 600, 400
@@ -45,13 +45,14 @@ def divide(
     if spread:
         room = min(room, sum(costs.values()) // _PIECES)
     batches: list[list[str]] = []
-    used = 0
+    used = games = 0
     for ladder, own in costs.items():
-        if not batches or used + own > room:
+        own_games = rows["games"].get(ladder, 0)
+        if not batches or (used + own > room and games and own_games):  # a replay needs a game
             batches.append([])
-            used = 0
+            used = games = 0
         batches[-1].append(ladder)
-        used += own
+        used, games = used + own, games + own_games
     largest = max(costs, key=costs.__getitem__)
     if not limit or fixed + costs[largest] <= limit:
         return batches, []

@@ -7,7 +7,7 @@ import polars as pl
 from ladder_audit.engine import History, doubts, vacations
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import ladders
-from ladder_audit.text import count, duration
+from ladder_audit.text import duration
 
 
 @once
@@ -44,12 +44,9 @@ def short_look_back(history: History) -> Iterator[str]:
     look_back, length = history.setting("vacation_window"), doubts.now(history) - doubts.log_start(history)
     covered = doubts.of_ladder(doubts.from_the_start(history)) & (length >= look_back)
     has_no_games = length.is_null() & history._plan.timeline.timed
-    short = (
-        ladders(history.log).filter(~covered.fill_null(False), ~has_no_games).select(look_back, length=length).collect()
-    )
-    for window, span in short.head(1).rows():
-        days = count(span.days, "day") if span else "start"
+    short = ladders(history.log).filter(~covered.fill_null(False), ~has_no_games).with_columns(window=look_back)
+    for window in short.collect()["window"].unique():
         yield (
-            f"vacations are totalled over {duration(window)}, which reaches back before the log's {days}; "
+            f"vacations are totalled over {duration(window)}, which reaches back before the log; "
             "add earlier vacations, or pass --complete if there were none"
         )

@@ -21,7 +21,7 @@ def located(ruling: Ruling) -> pl.DataFrame:
 def log_path(ruling: Ruling) -> str | None:
     """The file that stands for the log as a whole: that of its games."""
     log = ruling.audit._outline.log
-    files = [reading.file for reading in log.readings if reading.table == "games"] or list(log._origin.digests or ())
+    files = [reading.file for reading in log._readings if reading.table == "games"] or list(log._origin.digests or ())
     return _path(log, files[0]) if files else None
 
 
