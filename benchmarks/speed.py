@@ -5,6 +5,7 @@ python benchmarks/speed.py replay queries   some of them
 """
 
 import argparse
+import compileall
 import os
 import platform
 import subprocess
@@ -125,6 +126,7 @@ class Bench:
 
     def start(self):
         log = self.written(500, 40)
+        compileall.compile_dir(Path(la.__file__).parent, quiet=1)  # as an install does
 
         def first_run():
             with tempfile.TemporaryDirectory() as no_cache:

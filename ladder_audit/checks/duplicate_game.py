@@ -37,6 +37,8 @@ def duplicate_game(history: History) -> Findings:
     games = games.filter(
         exact, pl.col("result") != models.VOID, pl.struct("ladder", "start", "ended_at").is_duplicated()
     )
+    if games.is_empty():
+        return pl.DataFrame(schema={"message": pl.String})
     seats = history._plan.timeline.fixtures.seats.join(games.select("game", "result"), on="game").sort("player")
     won = pl.col("team") == pl.col("result").to_physical()
     decided = pl.col("result").is_in([models.FIRST_WINS, models.SECOND_WINS])

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     from ladder_audit.checks.result import Audit
 
 SCHEMA_VERSION = 1
+_NOT_ASCII = re.compile("[^\x00-\x7e]+")  # escaped, as `json` does, so that no terminal or code page can act on it
 
 
-def as_dict(audit: "Audit") -> dict[str, Any]:
+def _about(audit: "Audit") -> dict[str, Any]:
     history = audit._outline
     plan, log, settings = history._plan, history.log, history.rules.settings
     files = digests(log)
@@ -28,7 +30,7 @@ def as_dict(audit: "Audit") -> dict[str, Any]:
         "incomplete": audit.incomplete,
         "rules": {"name": history.rules.name, "assumptions": history.assumptions},
         "as_of": history.until and text.iso(history.until),
-        "findings": _findings(audit.findings),
+        "findings": [],
         "coverage": audit.coverage.to_dicts(),
         "input": {
             "sha256": hashlib.sha256(listing.encode()).hexdigest(),
@@ -50,17 +52,13 @@ def as_dict(audit: "Audit") -> dict[str, Any]:
     }
 
 
-def _findings(findings: pl.DataFrame) -> list[dict[str, Any]]:
-    source = pl.when(pl.col("source_file").is_not_null()).then(pl.struct(file="source_file", line="source_line"))
-    rows = findings.with_columns(pl.col("at").dt.strftime(text.ISO_FORMAT), source_file=source)
-    records = rows.rename({"source_file": "source"}).drop("source_line").to_dicts()
-    for record in records:
-        record["evidence"] = json.loads(record["evidence"])
-    return records
-
-
-def as_json(record: dict[str, Any]) -> str:
+def as_json(audit: "Audit", **more: object) -> str:
     """Each finding has a line of its own, which keeps a committed baseline's changes readable."""
-    lines = ",\n".join(f"    {json.dumps(finding)}" for finding in record["findings"])
-    rest = json.dumps(record | {"findings": []}, indent=2)
+    source = pl.when(pl.col("source_file").is_not_null()).then(pl.struct(file="source_file", line="source_line"))
+    rows = audit.findings.with_columns(pl.col("at").dt.strftime(text.ISO_FORMAT), source_file=source)
+    fields = pl.struct(pl.exclude("source_line", "evidence")).struct.json_encode().str.strip_suffix("}")
+    each = pl.concat_str(pl.lit("    "), fields, pl.lit(',"evidence":'), "evidence", pl.lit("}"))
+    lines = rows.rename({"source_file": "source"}).select(each.str.join(",\n")).item()
+    lines = _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], lines)
+    rest = json.dumps(_about(audit) | more, indent=2)
     return text.inert_json(rest.replace('\n  "findings": []', f'\n  "findings": [\n{lines}\n  ]', bool(lines))) + "\n"

@@ -1,6 +1,7 @@
 """The result of an audit."""
 
 import html
+import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -100,11 +101,12 @@ class Audit:
 
     def to_dict(self) -> dict[str, Any]:
         """What `to_json` writes."""
-        return record.as_dict(self)
+        found: dict[str, Any] = json.loads(self.to_json())
+        return found
 
     def to_json(self) -> str:
         """The same bytes for the same log, rules and options."""
-        return record.as_json(self.to_dict())
+        return record.as_json(self)
 
     def __repr__(self) -> str:
         return f"<Audit under {self.rules.name}: {self.verdict}>"

@@ -13,10 +13,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.core.imputils import lower_builtin, lower_getattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import intrinsic, models, register_model
+
+from ladder_audit.engine.kernel.machine import prefetch
 
 # A tuple's layout is its (name, layout) pairs. A buffer's is its item type in brackets, and a number's is its type.
 Layout = str | tuple[tuple[str, "Layout"], ...]
@@ -126,6 +128,7 @@ def _typed(operation: Any, describe: Callable[[Buffer], Any]) -> None:
 
 _typed(operator.getitem, lambda buffer: buffer.value(buffer, types.int64))
 _typed(operator.setitem, lambda buffer: types.none(buffer, types.int64, buffer.value))
+_typed(prefetch, lambda buffer: types.none(buffer, types.int64))
 _typed(len, lambda buffer: types.int64(buffer))
 
 
@@ -144,6 +147,19 @@ def _set_item(context: Any, builder: Any, signature: Any, given: Any) -> Any:
     buffer = signature.args[0]
     builder.store(
         context.cast(builder, given[2], buffer.value, buffer.item), _item_pointer(context, builder, buffer, *given[:2])
+    )
+    return context.get_dummy_value()
+
+
+@lower_builtin(prefetch, Buffer, types.Integer)
+def _prefetch(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    address = builder.bitcast(_item_pointer(context, builder, signature.args[0], *given), cgutils.voidptr_t)
+    small = cgutils.int32_t
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, small, small, small])
+    for_reading, keep_near, of_data = small(0), small(3), small(1)
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+        [address, for_reading, keep_near, of_data],
     )
     return context.get_dummy_value()
 

@@ -66,16 +66,13 @@ def _games(history: "History", rows: pl.Series | None) -> pl.LazyFrame:
         return pl.lit(times(steps.at)).gather(step) if steps.timed else pl.lit(None, models.TIME)
 
     given = planned.games if rows is None else planned.games.select(pl.all().gather(rows))
-    blanks = (
-        pl.lit(None, dtype).alias(name) for name, dtype in _template(history).items() if name not in given.columns
-    )
     status, ended, forfeited = own(record.status), pl.col("_ended"), pl.col("forfeited_by_leaving")
     game = pl.int_range(pl.len(), dtype=pl.UInt32) if rows is None else pl.lit(rows)
     left = game.is_in(steps.forfeits["game"].implode()) if steps.forfeits.height else pl.lit(False)
     has_ended = _has(status, machine.ENDED) & (own(plan.outcomes) != machine.UNFINISHED)
     end_step = pl.when(has_ended).then(own(record.end_step)).otherwise(pl.lit(NO_STEP, pl.Int32))
     games = given.lazy().with_columns(
-        *blanks,
+        *_blanks(history),
         game=game,
         _ended=has_ended,
         started=_has(status, machine.STARTED),
@@ -116,8 +113,15 @@ def _games(history: "History", rows: pl.Series | None) -> pl.LazyFrame:
 
 
 @once
-def _template(history: "History") -> pl.Schema:
-    return history.log.scan("games").collect_schema()
+def _blanks(history: "History") -> list[pl.Expr]:
+    """For the columns that the games lack. They are kept, since one for a player takes time for each name."""
+    given, every = history._plan.timeline.fixtures.games.columns, history.log.scan("games").collect_schema()
+    return [pl.lit(None, dtype).alias(name) for name, dtype in every.items() if name not in given]
+
+
+@once
+def _no_games(history: "History") -> pl.DataFrame:
+    return _games(history, pl.Series(dtype=pl.UInt32)).collect().clear()
 
 
 def _latest_times(history: "History") -> list[pl.Expr]:
@@ -160,8 +164,7 @@ def of_game(history: "History", name: str, game: str | pl.Expr = "game") -> pl.E
 def attach(history: "History", rows: pl.DataFrame, *names: str, game: str = "game", prefix: str = "") -> pl.DataFrame:
     """Add columns of `all_games` to rows that each have a game."""
     if rows.is_empty():
-        schema = all_games(history).collect_schema()
-        return rows.with_columns(pl.lit(None, schema[name]).alias(prefix + name) for name in names)
+        return rows.with_columns(_no_games(history)[name].alias(prefix + name) for name in names)
     games = rows[game].cast(pl.UInt32)
     found = _games(history, games.fill_null(0)).select(
         pl.when(games.is_not_null()).then(name).alias(prefix + name) for name in names

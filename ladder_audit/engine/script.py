@@ -130,7 +130,14 @@ def script(plan: Plan) -> Script:
     }
     buffers = {name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()}
     in_twos = range(0, 2 * planned.games.height + 1, 2)
-    return Script(**buffers, seats_from=in_twos if planned.all_singles else frozen(planned.seats_from))
+    seats_from = in_twos if planned.all_singles else frozen(planned.seats_from)
+    return Script(**buffers, seats_from=seats_from, scattered=_is_scattered(steps.row))
+
+
+def _is_scattered(rows: Array) -> bool:
+    """Judged from a sample. Rows within reach of the processor's cache do not count."""
+    jumps = np.abs(rows[1::997] - rows[:-1:997])
+    return bool(np.count_nonzero(jumps > 50_000) > len(jumps) / 2)
 
 
 def _flags(plan: Plan) -> Array:

@@ -31,7 +31,18 @@ def test_cases_give_their_findings(name):
 
 def test_json_has_the_documented_fields():
     data = json.loads(la.audit(build(GAMES), "itsyourturn").to_json())
-    assert list(data) == ["schema_version", "incomplete", "rules", "as_of", "findings", "coverage"]
+    assert list(data) == [
+        "schema_version",
+        "tool",
+        "incomplete",
+        "rules",
+        "as_of",
+        "findings",
+        "coverage",
+        "input",
+        "options",
+        "settings",
+    ]
     assert (data["as_of"], data["rules"]["name"]) == ("2024-01-06T12:00:00Z", "itsyourturn")
     assert list(data["findings"][0]) == [
         "id",

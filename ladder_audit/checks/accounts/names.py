@@ -6,6 +6,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from ladder_audit.checks.accounts import blocks
+from ladder_audit.checks.accounts.records import setting
 from ladder_audit.engine import History
 from ladder_audit.engine.memo import once
 
@@ -35,7 +36,9 @@ def _names(history: History) -> pl.DataFrame:
 
 
 def candidates(history: History) -> pl.DataFrame:
-    return blocks.sharing(history, _names(history).drop_nulls("value"))
+    """A stem that a crowd has across the site weighs nothing, however few of them are on one ladder."""
+    telling = pl.col("users") <= setting(history, "crowd_size").max()
+    return blocks.sharing(history, _names(history).drop_nulls("value").filter(telling))
 
 
 def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:

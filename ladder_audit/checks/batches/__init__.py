@@ -1,6 +1,5 @@
 """An audit in batches of ladders, to bound its memory or to spread it over workers. Its result is the same."""
 
-import gc
 import os
 import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -126,7 +125,7 @@ def _results(
     if executor is None:
         for ladders in batches:
             yield work.audit_batch(job, shelf, ladders)
-            gc.collect()  # a history and its memo refer to each other
+            sizing.give_back_memory()
         return
     packed = work.packed(job)
     futures = [executor.submit(work.in_worker, __version__, packed, ladders) for ladders in batches]

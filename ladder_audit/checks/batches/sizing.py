@@ -1,5 +1,8 @@
 """Dividing a log's ladders into batches that fit in memory."""
 
+import ctypes
+import gc
+import sys
 from collections.abc import Mapping, Sequence
 
 from pydantic import ByteSize, TypeAdapter, ValidationError
@@ -8,7 +11,7 @@ from ladder_audit import text
 from ladder_audit.errors import LadderError
 
 # Measured, and rounded up. `benchmarks/speed.py limit` shows whether they still hold.
-PROGRAM = 600 * 10**6  # the libraries, the compiled kernel, and what reading a batch leaves behind
+PROGRAM = 650 * 10**6  # the libraries, the compiled kernel, and what reading a batch leaves behind
 _PER_PLAYER = 1_000
 PER_GAME, _PER_OTHER_ROW = 600, 400
 # For an executor: enough batches to keep several workers busy, and none too large for a small one.
@@ -60,6 +63,13 @@ def divide(
         f"the memory limit of {_said(limit)} may not be kept: a ladder is never split, and {largest!r}, with "
         f"{text.count(rows['games'].get(largest, 0), 'game')}, needs about {_said(fixed + costs[largest])} in all"
     ]
+
+
+def give_back_memory() -> None:
+    """After a batch. A history and its memo refer to each other, and glibc keeps what each thread has freed."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _said(size: int) -> str:

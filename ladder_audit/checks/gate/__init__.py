@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from ladder_audit import text
 from ladder_audit.checks.definition import Severity, listed_names
 from ladder_audit.checks.gate.baseline import read_baseline
 from ladder_audit.checks.gate.waivers import Waiver, read_waivers
+from ladder_audit.checks.record import as_json
 from ladder_audit.errors import unknown
 
 if TYPE_CHECKING:
@@ -124,10 +125,10 @@ class Ruling:
             text.printable(f"the waiver of {one.id} ({one.reason}) is stale: {why}") for one, why in self.stale.items()
         ]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_json(self) -> str:
         """The audit's own record, with `gate` where there was more to it than a severity."""
         if not (self.accepts or self.gate.required):
-            return self.audit.to_dict()
+            return as_json(self.audit)
 
         def ids(rows: pl.Expr) -> list[str]:
             return self.findings.filter(rows)["id"].to_list()
@@ -144,7 +145,7 @@ class Ruling:
             "stale_waivers": [described(waiver) | {"why": why} for waiver, why in self.stale.items()],
             "unmet": [{"check": check, "reason": reason} for check, reason in self.unmet.items()],
         }
-        return self.audit.to_dict() | {"gate": gate}
+        return as_json(self.audit, gate=gate)
 
     def complaint(self, most: int = 20) -> str:
         """Why it did not pass, for a failed assertion."""

@@ -43,6 +43,10 @@ LADDER, OPENED, STEP, NOW, MIDNIGHT, MOVES, DELINQUENCIES, DEFENSES, OPPONENTS, 
 CURSOR_SIZE = 11
 
 
+def prefetch(buffer: Ints, index: int) -> None:
+    """A hint to the processor, which only compiled code gives. The index need not be in range."""
+
+
 class Rules(NamedTuple):
     """The settings that the kernel needs. Durations are microseconds, and 0 turns a limit off."""
 
@@ -110,6 +114,7 @@ class Script(NamedTuple):
     opening_enters: Ints
     opening_rating: Floats  # NaN if not given
     opening_games: Ints
+    scattered: bool  # games that follow each other in time are far apart in the file
     step_kind: Ints
     step_row: Ints
     step_at: Ints

@@ -35,10 +35,13 @@ from ladder_audit.engine.kernel.machine import (
     STEP,
     TABLE,
     Machine,
+    prefetch,
 )
 from ladder_audit.engine.kernel.players import enter, meet, move_to, moves_by_rung, remove
 from ladder_audit.engine.kernel.published import meet_table
 from ladder_audit.engine.kernel.rungs import clear
+
+_AHEAD = 12  # steps
 
 
 def room_needed(players: int) -> int:
@@ -67,6 +70,8 @@ def run(m: Machine, stop_ladder: int, budget: int) -> None:
             cursor[MIDNIGHT] += 1
             budget -= m.rungs.size[0] // 16
         elif more_steps:
+            if script.scattered and step + _AHEAD < len(script.step_row):
+                _fetch_ahead(m, script.step_row[step + _AHEAD])
             cursor[NOW] = script.step_at[step]
             _take_step(m, script.step_kind[step], script.step_row[step])
             cursor[STEP] = step + 1
@@ -74,6 +79,23 @@ def run(m: Machine, stop_ladder: int, budget: int) -> None:
             clear(m.rungs)
             cursor[LADDER], cursor[OPENED] = ladder + 1, 0
             m.record.first_move[ladder + 1] = cursor[MOVES]
+
+
+def _fetch_ahead(m: Machine, game: int) -> None:
+    """Otherwise each step waits for memory a dozen times in turn. If the row is no game's, no harm is done."""
+    script, record, seat = m.script, m.record, 2 * game
+    prefetch(script.flags, game)
+    prefetch(script.outcome, game)
+    prefetch(script.seat_player, seat)
+    prefetch(script.seat_team, seat)
+    prefetch(script.challenging_team, game)
+    prefetch(record.status, game)
+    prefetch(record.end_step, game)
+    prefetch(record.ladder_size, game)
+    prefetch(record.rung_at_start, seat)
+    prefetch(record.rung_at_end, seat)
+    prefetch(record.challenger_open, game)
+    prefetch(record.defender_open, game)
 
 
 def _open_ladder(m: Machine, ladder: int) -> None:

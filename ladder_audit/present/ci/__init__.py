@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 from ladder_audit.checks.gate import Ruling
-from ladder_audit.checks.record import as_json
 from ladder_audit.present.ci import github, junit, markdown, sarif, spreadsheet
 
 WRITERS: dict[str, Callable[[Ruling], str]] = {
-    "json": lambda ruling: as_json(ruling.to_dict()),
+    "json": Ruling.to_json,
     "csv": spreadsheet.write,
     "markdown": markdown.write,
     "junit": junit.write,
