@@ -8,7 +8,7 @@ from ladder_audit import text
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, check
 from ladder_audit.engine import History
 from ladder_audit.engine.arrays import times
-from ladder_audit.engine.comparison import comparison, left_out
+from ladder_audit.engine.comparison import left_out, quick_comparison
 from ladder_audit.engine.comparison.partings import Parting, difference, name_of, rivals, worst_first
 from ladder_audit.engine.kernel.machine import NEVER
 from ladder_audit.log.models import TIME
@@ -38,7 +38,7 @@ _MOST_PLAYERS = 10
     "standings-mismatch",
     Severity.BREACH,
     needs=["standings"],
-    gaps=lambda history: left_out(comparison(history)),
+    gaps=lambda history: left_out(quick_comparison(history)),
 )
 def standings_mismatch(history: History) -> Findings:
     """Flag each point at which published standings part from the replay.
@@ -46,7 +46,7 @@ def standings_mismatch(history: History) -> Findings:
     The replay resumes after each one, so a fault is reported once. A table is judged on the results and corrections
     known at its time. The likeliest cause is given; `reconcile` lists the others that fit.
     """
-    found = comparison(history)
+    found = quick_comparison(history)
     if len(found.readings) == len(found.openings):
         opening = ["the only table is the one that the replay opens from"] * bool(found.openings)
         raise NotCheckedError(*left_out(found), *opening)
@@ -65,7 +65,8 @@ def _finding(history: History, parting: Parting) -> dict[str, object]:
     fits = any(cause.games or cause.players for cause in likeliest)
     listed = plan.timeline.listed.row(table.first_row + rows[0], named=True)
     ids = plan.timeline.fixtures.games["game_id"]
-    others = f" ({rivals(parting)})" * (fits and parting.rivals > 0)
+    remarks = "; ".join(filter(None, [rivals(parting), "`reconcile` tries more causes" * parting.cut_short]))
+    others = f" ({remarks})" * bool(fits and remarks)
     later = f"; {text.count(len(parting.also), 'later table')} also differed" * bool(parting.also)
     return {
         "ladder": history.log.ladders[table.ladder],

@@ -40,7 +40,9 @@ def from_the_start(history: "History") -> pl.Series:
     rank = pl.col("rank")
     given = plan.opening.group_by("ladder").agg(
         ranked=(rank.count() > 0) & (rank.count() == rank.max()) & (rank.count() == rank.drop_nulls().n_unique()),
-        rated=pl.col("rating").is_not_null().all(),
+        # One who has yet to play needs no rating.
+        rated=pl.col("rating").is_not_null().any()
+        & (pl.col("rating").is_not_null() | pl.col("games").eq_missing(0)).all(),
     )
     by_rung = plan.rules.value(lambda settings: settings.ranked_by == "rung")
     known = given.filter((by_rating & pl.col("rated")) | (by_rung & pl.col("ranked")))["ladder"]

@@ -74,12 +74,12 @@ def test_the_engine_gives_the_tables_that_the_list_model_published(rules):
 @pytest.mark.parametrize("rules", TABLES)
 def test_no_breach_in_a_poorer_export(rules, how):
     for tables in (history(rules).tables, unpublished(rules)):
-        assert breaches(audited(la.load(DAMAGE[how](tables)), rules, MISMATCH).findings) == []
+        assert breaches(audited(la.load(DAMAGE[how](tables)), rules).findings) == []
 
 
 @cache
 def small_history(rules):
-    """The search for what made a table differ is slow, so this has few players and few tables."""
+    """On a short ladder, most games move someone whom the next one concerns."""
     return la.simulate(rules, seed=1, players=8, days={"yahoo": 8, "dgcc": 45}.get(rules, 29), standings=True)
 
 
@@ -88,19 +88,20 @@ def small_history(rules):
 def test_no_mismatch_is_a_breach_in_a_poorer_export(rules, how):
     tables = small_history(rules).tables
     log = la.load(DAMAGE[how](tables)) if how in DAMAGE else damage.with_bad_row(tables, "games", Random(rules))
-    assert breaches(audited(log, rules).findings.filter(check=MISMATCH)) == []
+    assert breaches(la.audit(log, rules, select=MISMATCH).findings) == []
 
 
-@pytest.mark.parametrize("rules", ["itsyourturn", "ogs"])
-def test_no_mismatch_is_a_breach_in_a_long_history_with_no_starts(rules):
-    log = la.load(damage.without_starts(history(rules).tables))
-    assert breaches(audited(log, rules).findings.filter(check=MISMATCH)) == []
+@pytest.mark.parametrize("rules", TABLES)
+def test_no_mismatch_is_a_breach_where_the_tables_go_further_back_than_the_games(rules):
+    tables = small_history(rules).tables
+    log = la.load(DAMAGE["cut"](tables) | {"standings": tables["standings"]})
+    assert breaches(la.audit(log, rules, select=MISMATCH).findings) == []
 
 
 @pytest.mark.parametrize(("rules", "table"), [(rules, table) for rules in TABLES for table in TABLES[rules]])
 def test_no_breach_after_a_row_is_skipped(rules, table):
     log = damage.with_bad_row(history(rules).tables, table, Random(rules + table))
-    assert breaches(audited(log, rules, *[MISMATCH] * (table == "games")).findings) == []
+    assert breaches(audited(log, rules).findings) == []
 
 
 @pytest.mark.parametrize("rules", TABLES)

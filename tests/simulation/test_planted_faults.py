@@ -13,8 +13,8 @@ from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, audited, missed, plan
 def test_all_of_a_presets_faults_together(rules):
     """A false table is planted apart. It puts the rungs in doubt, which rightly makes leads of breaches near it."""
     others = [check for check in plantable(rules) if check != MISMATCH]
-    for faults, size in ((others, {}), ([MISMATCH], {"players": 8, "days": 45 if rules == "dgcc" else 15})):
-        made = la.simulate(rules, seed=2, faults=faults, **size)
+    for faults in (others, [MISMATCH]):
+        made = la.simulate(rules, seed=2, faults=faults, standings=True)
         findings = audited(made.log, rules).findings
         assert set(made.planted["check"]) == set(faults)
         assert missed(made.planted, findings) == []

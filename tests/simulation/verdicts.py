@@ -15,8 +15,8 @@ def plantable(rules) -> list[str]:
     return [check.name for check in CHECKS if check.is_on(settings) and check.name not in BY_PEOPLE]
 
 
-def audited(log, rules, *ignored):
-    return la.audit(log, rules, ignore=[*BY_PEOPLE, *ignored])
+def audited(log, rules):
+    return la.audit(log, rules, ignore=BY_PEOPLE)
 
 
 def breaches(findings: pl.DataFrame) -> list[tuple[str, str]]:

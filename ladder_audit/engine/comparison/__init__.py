@@ -9,6 +9,7 @@ import polars as pl
 from ladder_audit.engine import frames
 from ladder_audit.engine.arrays import Array, column, numbers
 from ladder_audit.engine.comparison.bench import Bench
+from ladder_audit.engine.comparison.budget import QUICK, THOROUGH, Budget
 from ladder_audit.engine.comparison.partings import Parting, Verdicts
 from ladder_audit.engine.comparison.points import walk_points
 from ladder_audit.engine.comparison.proof import Proof
@@ -19,7 +20,7 @@ from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import on_own_ladders
 from ladder_audit.reasons import Counted, Listed, Reason
 
-__all__ = ["Comparison", "comparison", "left_out"]
+__all__ = ["Comparison", "comparison", "left_out", "quick_comparison"]
 
 
 @dataclass
@@ -47,6 +48,17 @@ class Comparison:
 
 @once
 def comparison(history: History) -> Comparison:
+    """With as long a search for causes as someone who asked for them will wait for."""
+    return _compare(history, THOROUGH)
+
+
+@once
+def quick_comparison(history: History) -> Comparison:
+    """With a search that does not hold up an audit."""
+    return _compare(history, QUICK)
+
+
+def _compare(history: History, budget: Budget) -> Comparison:
     plan = history._plan
     resuming = history if plan.resumes else History(replace(plan, resumes=True))
     corrections, proof, bench = Corrections(plan), Proof(resuming), None
@@ -61,7 +73,7 @@ def comparison(history: History) -> Comparison:
             verdicts = Verdicts({table: _as_the_kernel_read(resuming, table) for table in tables})
         else:
             bench = bench or Bench(resuming._plan)
-            verdicts = Walk(bench, corrections, tables, proof).run()
+            verdicts = Walk(bench, corrections, tables, proof, budget).run()
         found.readings |= verdicts.readings
         found.partings += verdicts.partings
         found.openings += verdicts.openings

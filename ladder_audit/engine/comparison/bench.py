@@ -80,13 +80,17 @@ class Bench:
         self._work = runner._work(given, count, daily=any(len(rules.midnights) > 1 for rules in self._rules))
         carried = [*m.rungs[:-1], *m.state, m.record.status, m.record.challenge_status]
         self._buffers = [np.asarray(buffer) for buffer in (*carried, *[m.record.rung_at_start] * defends)]
-        self._copying = 3 + sum(buffer.nbytes for buffer in self._buffers) // 50_000
+        self._copying, self._compiled = 0, False
         self._unopened = self.save()
         self.tolerance_factor = 1
 
     def open(self, ladder: int) -> None:
         self.restore(self._unopened)
         self.ladder, self.tolerance_factor = ladder, 1
+        # Effort is priced by this ladder alone, so that it is the same whichever others are in the batch.
+        own = int(self.plan.timeline.ladder_from[ladder + 1] - self.plan.timeline.ladder_from[ladder])
+        self._copying = 3 + len(self.machine.rungs.slot_of) // 500 + own // 5_000
+        self._compiled = own > COMPILE_ABOVE
         self.machine = self.machine._replace(rules=self._rules[self.plan.rules.variant_of[ladder]])
         self.machine.state.cursor[machine.LADDER] = ladder
         self._call(self.machine, 1)
@@ -131,7 +135,7 @@ class Bench:
         call(steps.run, self._work, m, self.ladder + 1, min(budget, runner.CHUNK))
         size = m.rungs.size[0]
         work = (cursor[STEP] - step) * (1 + int(size**0.5) // 25) + (cursor[machine.MIDNIGHT] - midnight) * (size // 4)
-        self.effort += opened * (40 + work // _COMPILED_SPEEDUP if self._work > COMPILE_ABOVE else 1 + work)
+        self.effort += opened * (40 + work // _COMPILED_SPEEDUP if self._compiled else 1 + work)
 
     def make(self, edit: Edit) -> None:
         m, subject = self.machine, edit.subject
@@ -179,18 +183,33 @@ class Bench:
             for player in np.setdiff1d(self.order(), table.players).tolist():
                 self.make(Edit(table.step, Action.REMOVE, player))
         on_rungs = players.moves_by_rung(self.machine)
+        if on_rungs and np.array_equal(table.ranks, np.arange(len(np.unique(table.players))) + 1):
+            self._put_on_top(table.players)
+            return
         values = table.ranks if on_rungs else table.scores
         # Within a table's rounding, the replay's own rating is the more exact.
         wanted = table.ranks > 0 if on_rungs else ~np.isnan(values) & (self.read(table).differs | table.opens)
         for player, value in zip(table.players[wanted].tolist(), values[wanted].tolist(), strict=True):
             self._place(player, value)
 
+    def _put_on_top(self, top: Array) -> None:
+        """At one stroke, since moving each player of a long ladder in turn takes longer than replaying it."""
+        m = self.machine
+        for player in top[np.asarray(m.rungs.slot_of)[top] < 0].tolist():
+            m.state.cursor[machine.MOVES] = 0
+            players.enter(m, player, machine.BY_ADMIN, -1)
+        order = self.order()
+        order = np.concatenate([top, order[~np.isin(order, top)]])
+        np.asarray(m.rungs.turn)[:] = 0
+        np.asarray(m.rungs.player_in)[: len(order)] = order
+        np.asarray(m.rungs.slot_of)[order] = np.arange(len(order))
+
     def order(self) -> Array:
         return runner._order(self.machine.rungs)
 
     def read(self, table: Table) -> Reading:
         m, order = self.machine, self.order()
-        self.effort += 3 + len(order) // 1000
+        self.effort += 3 + len(order) // 500
         rungs = np.zeros(len(m.rungs.slot_of), np.int64)
         rungs[order] = np.arange(1, len(order) + 1)
         if players.moves_by_rung(m):

@@ -1,8 +1,7 @@
 """What a keeper might have done, as edits to try on the bench."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product
-from math import factorial, prod
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +16,7 @@ from ladder_audit.engine.plan import Plan
 
 _REACH = 10  # how many results away a game is tried, when it may have been applied out of order
 _STEPS_BACK = 200  # how long before a stretch a game is sought that was applied again in it
-_MOST_ORDERS = 720
 _SUSPECTS = 3
-ADDED = "{players} joined the ladder without its being logged"
 
 
 class Hypothesis(NamedTuple):
@@ -243,7 +240,8 @@ class Stretch:
         if len(added := np.flatnonzero((reading.ranks == 0) & (table.ranks > 0))):
             places = zip(table.players[added].tolist(), table.ranks[added].tolist(), strict=True)
             edits = tuple(Edit(table.step, Action.PLACE, player, rung) for player, rung in places)
-            yield Hypothesis("admin_move", ADDED, edits, (), tuple(edit.subject for edit in edits))
+            words = "{players} joined the ladder without its being logged"
+            yield Hypothesis("admin_move", words, edits, (), tuple(edit.subject for edit in edits))
         yield from self._placings(table.step, rows, (0,))
 
     def earlier_admin_moves(self) -> Iterator[Hypothesis]:
@@ -265,29 +263,3 @@ class Stretch:
             if 1 <= rung + shift <= len(self.order) + 1:
                 words = f"an admin put {{players}} on rung {rung + shift} without logging it"
                 yield Hypothesis("admin_move", words, (Edit(step, Action.PLACE, player, rung + shift),), (), (player,))
-
-    def every_order(self, days: list[int]) -> list[Hypothesis] | None:
-        """Each order of the results on days that open at these steps. None if they cannot all be tried."""
-        steps = self.plan.timeline
-        spans = [
-            range(
-                day,
-                min(
-                    int(np.searchsorted(steps.at[day : self.table.step], steps.at[day], "right")) + day, self.table.step
-                ),
-            )
-            for day in days
-        ]
-        plain = all(day > self.first for day in days) and all(
-            (steps.kind[span.start : span.stop] == machine.PLAY).all() for span in spans
-        )
-        if not plain or prod(factorial(min(len(span), 10)) for span in spans) > _MOST_ORDERS:
-            return None
-        return [
-            Hypothesis(
-                "out_of_order",
-                "the results of one day were applied in another order",
-                tuple(Edit(min(order), Action.FINISH, int(steps.row[step])) for order in orders for step in order),
-            )
-            for orders in product(*map(permutations, spans))
-        ]

@@ -8,6 +8,7 @@ import polars as pl
 
 from ladder_audit.engine import frames
 from ladder_audit.engine.arrays import Array, numbers
+from ladder_audit.engine.comparison.gaps import Gaps
 from ladder_audit.engine.comparison.partings import (
     KINDS,
     Cause,
@@ -17,7 +18,7 @@ from ladder_audit.engine.comparison.partings import (
     game_words,
     name_of,
 )
-from ladder_audit.engine.comparison.proof import AFTER_GUESS, Proof
+from ladder_audit.engine.comparison.proof import AFTER_GUESS, MIDDAY, Proof
 from ladder_audit.engine.comparison.tables import Reading, Table, placed
 from ladder_audit.engine.history import History
 from ladder_audit.engine.standings import standings
@@ -30,6 +31,8 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
     verdicts, players = Verdicts(), len(history.log._roster.keys)
     carried, since = np.zeros(players), np.full(players, -1)  # the step of each player's last published points
     lacking: list[tuple[Parting, Array]] = []  # results that were not applied, and may yet be
+    unsure = np.zeros(players, bool)  # whose last published points may have lacked part of that day
+    gaps = None
     readings = [_Standings(history, table) for table in tables]
     for place, (table, replayed) in enumerate(zip(tables, readings, strict=True)):
         reading = verdicts.readings[table] = replayed.read(carried)
@@ -46,6 +49,12 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
                 known = proof.has_opening(table.ladder) or bool((since[table.players[reading.differs]] >= 0).all())
                 parting = Parting(table, reading, [], doubt=proof.doubt(table, known=known))
                 _find_causes(replayed.history, parting, excess, since, alone=alone, known=known)
+                gaps = gaps or Gaps(history, tables, has_opening=proof.has_opening(table.ladder))
+                parting.doubt = parting.doubt or gaps.before_the_log(int(since[table.players[reading.differs]].max()))
+                maybe_early = (excess < 0) & _played(history, proof.own_day(table))
+                if excess.any() and (maybe_early | unsure)[excess != 0].all():
+                    parting.doubt = parting.doubt or (MIDDAY if maybe_early.any() else AFTER_GUESS)
+                unsure[table.players] = maybe_early[table.players]
                 if not excess.any():
                     parting.doubt = parting.doubt or (AFTER_GUESS if carried.any() else _TIE_BREAK)
                 # A top-only table can show the two players of one game at different times.
@@ -60,8 +69,19 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
                     verdicts.partings.append(parting)
                     lacking += [(parting, excess)] * (not parting.together and bool(_as_late(parting.causes)))
             carried = carried if alone else carried + excess
+        else:
+            unsure[table.players] = False
         since[table.players[~np.isnan(table.scores)]] = table.step
     return verdicts
+
+
+def _played(history: History, steps: range) -> Array:
+    """By player, whether a game of theirs ended at one of these steps."""
+    planned, found = history._plan.timeline.fixtures, np.zeros(len(history.log._roster.keys), bool)
+    if steps:
+        games = frames.whole_column(history, "end_step").is_between(steps[0], steps[-1]).to_numpy()
+        found[planned.seat_players[np.repeat(games, np.diff(planned.seats_from))]] = True
+    return found
 
 
 def _as_late(causes: list[Cause]) -> list[Cause]:

@@ -4,16 +4,21 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from ladder_audit.engine import doubts, frames
+from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.comparison.tables import Table
+from ladder_audit.engine.kernel.machine import TABLE
+from ladder_audit.log.times import start_of_day
 
 if TYPE_CHECKING:
     from ladder_audit.engine.history import History
 
 AFTER_GUESS = "an earlier table differed too, and does not show all that is needed to resume from it"
 UNLOGGED_JOINS = "the log has no events table, which is where joins are recorded"
+MIDDAY = "the table has only a date, and may have been taken before that day's last result; add its time"
 _SKIPPED_ROW = "a bad row of the standings was skipped"
 _HOUR_UNKNOWN = "a game on the table's own day has no time, so it may have ended after the table was taken"
 
@@ -49,6 +54,24 @@ class Proof:
     def unordered_days(self, table: Table, since: int) -> list[int]:
         """The first step of each day whose results could have come in another order."""
         return sorted(start for start, end, _ in self._days[table.ladder] if end is None and since < start < table.step)
+
+    @cached_property
+    def _earliest(self) -> dict[int, int]:
+        """For each table with only a date, the first instant that the date could mean."""
+        tables = self.history._plan.timeline.listed.drop_nulls(["at", "at_precision"]).unique("table")
+        tz, length = self.history.log.tz, {"day": "1d", "month": "1mo", "year": "1y"}
+        every = pl.col("at_precision").replace_strict(length, return_dtype=pl.String)
+        first = tables.select(start_of_day(pl.col("at").dt.convert_time_zone(tz).dt.date().dt.truncate(every), tz))
+        return dict(zip(tables["table"], numbers(first.to_series(), np.int64).tolist(), strict=True))
+
+    def own_day(self, table: Table) -> range:
+        """The steps that a table with only a date may have been taken before."""
+        steps = self.history._plan.timeline
+        if table.number not in self._earliest:
+            return range(0)
+        first = int(steps.ladder_from[table.ladder])
+        first += int(np.searchsorted(steps.at[first : table.step], self._earliest[table.number]))
+        return range(first, table.step) if (steps.kind[first : table.step] != TABLE).any() else range(0)
 
     def doubt(self, table: Table, *, known: bool) -> str | None:
         history = self.history

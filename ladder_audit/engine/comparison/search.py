@@ -7,7 +7,6 @@ from ladder_audit.engine.comparison.bench import Bench, Checkpoint, Edit
 from ladder_audit.engine.comparison.hypotheses import Hypothesis, Stretch
 from ladder_audit.engine.comparison.tables import Reading, Table
 
-_EFFORT = 60_000  # for each family of hypotheses, at one table
 _ENOUGH = 40  # fits
 _MOST_TOGETHER = 3
 
@@ -32,11 +31,29 @@ class Search:
         before: Sequence[Table],
         table: Table,
         after: Sequence[Table],
+        family: int,
     ) -> None:
         self.bench, self.edits, self.checkpoints = bench, edits, checkpoints
         self.before, self.table, self.after = before, table, after
+        self.family, self.limit = (
+            family,
+            bench.effort,
+        )  # the effort for each family of hypotheses, and at which all stop
         self.cut_short = False
         self._near_misses: list[tuple[float, tuple[Hypothesis, ...], Reading]] = []
+
+    def allow(self, effort: int) -> None:
+        self.limit = self.bench.effort + effort
+
+    @property
+    def exhausted(self) -> bool:
+        return self.bench.effort >= self.limit
+
+    def rules_out(self, hypotheses: Iterable[Hypothesis]) -> bool:
+        """Whether all were tried, and none fits."""
+        ruled_out = not any(self.exhausted or self.attempt(one) for one in hypotheses)
+        self._near_misses = []
+        return ruled_out
 
     def start_for(self, edits: Sequence[Edit]) -> Checkpoint:
         first = min((edit.step for edit in edits), default=self.table.step)
@@ -71,15 +88,19 @@ class Search:
         self, hypotheses: Iterable[Hypothesis], given: tuple[Hypothesis, ...] = (), share: float = 1
     ) -> list[Fit]:
         fits: list[Fit] = []
-        limit = self.bench.effort + _EFFORT * share
+        if self.exhausted:
+            self.cut_short = True
+            return fits
+        # No one family takes all that is left.
+        limit = self.bench.effort + min(self.family * share, (self.limit - self.bench.effort) * 0.6)
         for hypothesis in hypotheses:
             if self.bench.effort > limit or len(fits) == _ENOUGH:
-                self.cut_short |= share >= 1
+                self.cut_short |= share >= 1 or self.exhausted
                 break
             if not any(set(hypothesis.games) & set(other.games) for other in given):
                 fits += filter(None, [self.attempt(*given, hypothesis)])
             if self.settled(fits):  # only rivals are sought from here on
-                limit = min(limit, self.bench.effort + _EFFORT)
+                limit = min(limit, self.bench.effort + self.family)
         return fits
 
     def settled(self, fits: Iterable[Fit]) -> bool:

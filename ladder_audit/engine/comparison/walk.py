@@ -3,24 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.comparison.bench import Action, Bench, Checkpoint, Edit
-from ladder_audit.engine.comparison.hypotheses import ADDED, Hypothesis, Stretch
+from ladder_audit.engine.comparison.budget import THOROUGH, Budget
+from ladder_audit.engine.comparison.gaps import Footing, Gaps
+from ladder_audit.engine.comparison.hypotheses import Hypothesis, Stretch
+from ladder_audit.engine.comparison.orders import every_order
 from ladder_audit.engine.comparison.partings import KINDS, Cause, Parting, Verdicts, as_published
-from ladder_audit.engine.comparison.proof import AFTER_GUESS, UNLOGGED_JOINS, Proof
+from ladder_audit.engine.comparison.proof import AFTER_GUESS, MIDDAY, UNLOGGED_JOINS, Proof
 from ladder_audit.engine.comparison.search import Fit, Search
 from ladder_audit.engine.comparison.tables import Reading, Table
 from ladder_audit.engine.doubts import SAME_DAY
 from ladder_audit.engine.kernel.machine import FOREVER, UNFINISHED
 from ladder_audit.engine.plan import Plan
 
-_EFFORT = 2_000_000  # for all the searches of one log
 _LOOK_AHEAD, _LOOK_BACK = 12, 16  # tables
-_POOR_FIT = 12  # partings that no game explains
+_POOR_FIT = 12  # partings
 
 
 class Corrections:
@@ -43,10 +46,19 @@ class Corrections:
 class Walk:
     """With no `proof`, no cause is sought: each table that differs is simply resumed from."""
 
-    def __init__(self, bench: Bench, corrections: Corrections, tables: list[Table], proof: Proof | None) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        corrections: Corrections,
+        tables: list[Table],
+        proof: Proof | None,
+        budget: Budget = THOROUGH,
+    ) -> None:
         self.bench, self.plan, self.tables, self.proof = bench, bench.plan, tables, proof
         self.settings = self.plan.rules.each[tables[0].ladder]
         self.verdicts = Verdicts()
+        self.budget, self.spent, self.spent_in_doubt = budget, 0, 0
+        self.gameless = 0  # partings that no game explains
         self.edits: list[Edit] = []  # what the keeper is taken to have done
         bench.outcomes[corrections.games] = corrections.originals
         bench.open(tables[0].ladder)
@@ -55,7 +67,8 @@ class Walk:
         self.recent = [self.anchors[0]]  # since the last table that showed the whole ladder
         self.kept: list[Table] = []  # the tables since then
         self.unheeded: list[Hypothesis] = []
-        self.sure_from = bench.position
+        self.footing = Footing(bench.position, bench.order())
+        self.unsure_until = bench.position  # up to this step, the replay's order may not have been the ladder's
         self.guessed = self.vouched = False
 
     def run(self) -> Verdicts:
@@ -117,8 +130,11 @@ class Walk:
             # A lost defense can cause a demotion after the next table, however whole that was.
             keep = self.settings.has_daily_check and not parted
             self.recent, self.kept = self.recent[-1:] * keep, []
-        if whole:
-            self.sure_from = table.step
+        if self.guessed:
+            self.unsure_until = table.step
+        # After a table that may have been taken at midday, the rest of that day is not accounted for.
+        if whole and not (self.guessed and self.proof.own_day(table)):
+            self.footing = Footing(table.step, self.bench.order())
             self.vouched |= self.proof.is_whole(table)
             # A table does not say who is close to a demotion or a removal.
             self.guessed &= self.settings.has_daily_check
@@ -131,14 +147,24 @@ class Walk:
             self._resume(table)
             return 0
         here, after = bench.save(), self._ahead(place)
-        horizon = after[-1].step if after else table.step
-        stretches = [Stretch(bench, one.position, table, horizon, reading) for one in (self.recent[-1], self.recent[0])]
-        search = Search(bench, self.edits, self._checkpoints(table), self.kept, table, after)
         known = self.vouched or self.proof.has_opening(table.ladder)
+        doubt = self._doubt(self.proof, table, reading, known)
+        allowance = self._allowance(doubted=bool(doubt))
+        horizon = after[-1].step if after else table.step
+        starts = (self.recent[-1], self.recent[0]) if allowance else ()
+        stretches = [Stretch(bench, one.position, table, horizon, reading) for one in starts]
+        checkpoints = self._checkpoints(table) if allowance else self.recent
+        search = Search(bench, self.edits, checkpoints, self.kept, table, after, self.budget.family)
+
+        before = bench.effort
+        search.allow(allowance)
+        doubt = doubt or self._doubt_of_hours(self.proof, search)
+        search.allow(min(allowance - (bench.effort - before), self._allowance(doubted=bool(doubt))))
         # With no opening, almost any order can be had from two causes; but not ratings, or once tables have matched.
         anchored = known or self.settings.ranked_by == "rating" or bool(self.kept and not self.verdicts.partings)
-        fits = self._fits(search, stretches, anchored) if self._worth_searching() else None
-        doubt = self._doubt(self.proof, search, stretches[-1], known)
+        fits = None if search.exhausted else self._fits(search, stretches, anchored)
+        self.spent += bench.effort - before
+        self.spent_in_doubt += (bench.effort - before) * bool(doubt)
 
         bench.restore(here)
         as_logged = search.reach(self.edits, after)
@@ -149,19 +175,22 @@ class Walk:
         best = max([as_logged, resumed, *(fit.reach for fit in fits or ())])
         holding = sorted((fit for fit in fits or () if fit.reach == best), key=self._likelihood)
 
-        parting = Parting(table, reading, [], doubt=doubt, cut_short=search.cut_short)
+        parting = Parting(table, reading, [], doubt=doubt, cut_short=search.cut_short or fits is None)
         bench.restore(here)
         if holding:
             self._adopt(parting, search, holding)
         elif as_logged > resumed:
-            parting.causes.append(Cause("table_error", "that table alone is off, since the replay gives the next one"))
+            words = "that table alone is off, since the replay gives the next one"
+            parting.causes.append(Cause("table_error", words + "; no other cause was sought" * (fits is None)))
         else:
-            parting.causes.append(self._no_cause(known, searched=fits is not None, fully=not search.cut_short))
+            parting.causes.append(self._no_cause(known, doubt, searched=fits is not None, fully=not search.cut_short))
             self.guessed = True
             if can_resume:
                 self._resume(table)
             else:
                 self._carry_on(parting, self.tables[place + 1 :])
+        self.guessed |= bool(doubt)  # a cause that fits may then be chance
+        self.gameless += not parting.causes[0].games
         self.verdicts.partings.append(parting)
         return next(
             (count for count, later in enumerate(self.tables[place + 1 :]) if later not in self.verdicts.readings),
@@ -186,18 +215,21 @@ class Walk:
             found.append(self.bench.save())
         return found
 
-    def _worth_searching(self) -> bool:
-        """Where the rules plainly do not fit, any cause that was found would be chance."""
-        no_game = sum(not parting.causes[0].games for parting in self.verdicts.partings)
-        return self.bench.effort < _EFFORT and no_game < max(_POOR_FIT, len(self.verdicts.readings) // 3)
+    def _allowance(self, *, doubted: bool) -> int:
+        """None where the rules plainly do not fit, since any cause that was found would be chance."""
+        if self.gameless >= max(_POOR_FIT, len(self.verdicts.readings) // 3):
+            return 0
+        return self.budget.allowance(self.spent, self.spent_in_doubt, doubted=doubted)
 
     def _fits(self, search: Search, stretches: Sequence[Stretch], anchored: bool) -> list[Fit]:
         last, longer = stretches
-        fits = search.among(self.unheeded) + search.in_games(last)
+        fits = search.among(self.unheeded)
+        by_admin = search.among(last.admin_moves(last.reading))  # these cost little, so they go before effort runs out
+        fits += search.in_games(last)
         simple = (fit for fit in fits if fit.hypotheses[0].kind in ("not_applied", "reversed"))
         if longer.first < last.first and not search.settled(simple):  # a fault lower down can take a while to show
             fits += search.in_games(longer)
-        fits += search.among(last.admin_moves(last.reading))
+        fits += by_admin
         if anchored and not search.settled(fit for fit in fits if not fit.hypotheses[0].remote):
             fits += search.among(last.earlier_admin_moves(), share=0.5)
         return fits or (search.together(last) if anchored else [])
@@ -206,14 +238,32 @@ class Walk:
         first = fit.hypotheses[0]
         return len(fit.hypotheses), first.remote, KINDS.index(first.kind), first.judged_at is not None
 
-    def _doubt(self, proof: Proof, search: Search, stretch: Stretch, known: bool) -> str | None:
-        table = search.table
+    @cached_property
+    def gaps(self) -> Gaps:
+        assert self.proof
+        return Gaps(self.proof.history, self.tables, has_opening=self.proof.has_opening(self.tables[0].ladder))
+
+    def _doubt(self, proof: Proof, table: Table, reading: Reading, known: bool) -> str | None:
         if doubt := proof.doubt(table, known=known) or (AFTER_GUESS if self.guessed else None):
             return doubt
-        if days := proof.unordered_days(table, self.sure_from):
-            orders = stretch.every_order(days)
-            return SAME_DAY if orders is None or any(search.attempt(order) for order in orders if order.edits) else None
-        return None
+        if doubt := self.gaps.doubt(self.footing, table, reading):
+            return doubt
+        if self.gaps.settled_by(self.footing, table) < self.unsure_until:
+            return AFTER_GUESS
+        joins_enter = self.settings.ranked_by == "rung" and self.settings.entry != "first_win"
+        strangers = (reading.differs & (reading.ranks == 0)).any()
+        return UNLOGGED_JOINS if joins_enter and strangers and not self.plan.log.has("events") else None
+
+    def _doubt_of_hours(self, proof: Proof, search: Search) -> str | None:
+        """With bare dates, the table must be wrong however the days went."""
+        table = search.table
+        days, own_day = proof.unordered_days(table, self.gaps.settled_by(self.footing, table)), proof.own_day(table)
+        if not (days or own_day):
+            return None
+        orders = every_order(self.plan.timeline, self.recent[0].position, table, days, own_day)
+        if orders is not None and search.rules_out(orders):
+            return None
+        return SAME_DAY if days else MIDDAY
 
     def _adopt(self, parting: Parting, search: Search, fits: list[Fit]) -> None:
         bench, table, chosen = self.bench, parting.table, fits[0]
@@ -221,8 +271,6 @@ class Walk:
         found = chosen.hypotheses if parting.together else [fit.hypotheses[0] for fit in fits]
         distinct = {(one.kind, one.games[:1], one.players): one for one in reversed(found)}.values()
         parting.offer(list(dict.fromkeys(one.cause(self.plan, table) for one in found if one in distinct)))
-        if found[0].template == ADDED and not self.plan.log.has("events"):
-            parting.doubt = parting.doubt or UNLOGGED_JOINS
         self.guessed |= not found[0].games and (parting.reading.omitted > 0 or self.settings.has_daily_check)
         # Until a late result lands, the tables are judged on the log as it stands.
         spanned = [later for later in search.after if later.step < max(edit.step for edit in chosen.edits)]
@@ -246,12 +294,15 @@ class Walk:
                 return
             parting.also.append(later)
 
-    @staticmethod
-    def _no_cause(known: bool, *, searched: bool, fully: bool) -> Cause:
+    def _no_cause(self, known: bool, doubt: str | None, *, searched: bool, fully: bool) -> Cause:
+        found = "no cause was found" if searched else "no cause was sought"
         if not known:
-            words = "no cause was found, but the log does not say how the ladder stood before its first game"
-            return Cause("unknown_opening", words)
+            return Cause(
+                "unknown_opening", f"{found}, but the log does not say how the ladder stood before its first game"
+            )
+        further = ", and `reconcile` searches further" * (self.budget != THOROUGH)
         if not searched:
-            return Cause("unexplained", "no cause was sought, since so many tables differ; the rule set may not fit")
-        tried = "" if fully else " among the likeliest games, which were all that was tried"
-        return Cause("unexplained", f"no cause was found{tried}; games may be missing, or the rule set may not fit")
+            why = "none could be proved" if doubt else "so many tables differ that the rule set may not fit"
+            return Cause("unexplained", f"{found}, since {why}{further}")
+        tried = "" if fully else f" among the likeliest games, which were all that was tried{further}"
+        return Cause("unexplained", f"{found}{tried}; games may be missing, or the rule set may not fit")
