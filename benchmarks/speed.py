@@ -69,8 +69,8 @@ class Bench:
         report("Its memory", _gib(audit), "", audit.memory / GIB, most=4, unit=" GiB")
 
     def replay(self):
-        neighbors = large_logs.itsyourturn(2_000_000, 10_000)
-        at_random = large_logs.random_pairs(2_000_000, PLAYERS)
+        neighbors = large_logs.itsyourturn(GAMES, 10_000)
+        at_random = large_logs.random_pairs(GAMES, PLAYERS)
         for work, rules, tables, baseline, sample, least in (
             ("Replay, 10,000 players, neighbors", "itsyourturn", neighbors, baselines.list_loop, 10_000, 1_000),
             ("Yahoo replay, 100,000 players at random", "yahoo", at_random, baselines.list_loop, 1_000, 1_000),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from textwrap import fill
 
 import polars as pl
 
@@ -11,6 +12,7 @@ CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 # CI runners obey `::name` at the start of a line of a job's log, and `##[name]` anywhere in one.
 _UNPRINTABLE = re.compile(rf"[{CONTROLS}]|(?<!\S):(?=:[A-Za-z])|#(?=#(?:vso)?\[)")
 FORMULA_MARKS = "-=+@－＝＋＠"
+_WIDTH = 110
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 ISO_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
@@ -27,6 +29,18 @@ def _spelled_out(match: re.Match[str]) -> str:
 def inert_json(document: str) -> str:
     """The same values, with nothing that a CI runner would act on."""
     return re.sub(r"#(?=#(?:vso)?\[)", r"\\u0023", document) if "##" in document else document
+
+
+def wrapped(line: str, indent: str = "  ", hanging: str = "    ") -> str:
+    """Printable, and the same at any terminal width. Names are never broken."""
+    return fill(
+        printable(line),
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=hanging,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
 def count(number: float, noun: str) -> str:

@@ -22,7 +22,7 @@ _KEYS = {
     **dict.fromkeys(("columns", "select", "ignore", "require"), _LIST),
     **dict.fromkeys(("set", "map", "table"), _TABLE),
 }
-_CHOSEN, _TABLES = "ladder_audit.config.chosen", "ladder_audit.config.tables"
+_CHOSEN, _PATH, _TABLES = (f"{__name__}.{key}" for key in ("chosen", "path", "tables"))
 
 
 def choose(context: click.Context, _: click.Parameter, given: str | bool | None) -> None:
@@ -48,7 +48,7 @@ def apply(context: click.Context, _: click.Parameter, log: str | Sequence[str] |
         if isinstance(option.type, click.Choice) and values[key] not in option.type.choices:
             raise LadderError(f"{path}: {unknown(f'value for {key}:', values[key], option.type.choices)}")
         defaults[str(option.name)] = [values[key]] if option.multiple else values[key]
-    context.default_map = defaults
+    context.default_map, context.meta[_PATH] = defaults, path
     say(f"using {path}")
     return log
 
@@ -57,6 +57,11 @@ def table_for(context: click.Context, option: click.Parameter) -> dict[str, Any]
     """The entries that an option such as `--map` starts from."""
     found: dict[str, Any] = context.meta.get(_TABLES, {}).get(option.opts[0], {})
     return found
+
+
+def origin_of_settings() -> str:
+    meta = click.get_current_context().meta
+    return f"{meta[_PATH]}: [set], or --set" if meta.get(_TABLES, {}).get("--set") else "--set"
 
 
 def _beside(log: Path) -> Path | None:

@@ -138,7 +138,7 @@ def compare(**options: Any) -> None:
     from ladder_audit.rules import rule_set
 
     first, *others = options["rules"]
-    base = rule_set(first, **options["settings"])
+    base = shared.with_settings(rule_set(first), options["settings"])
     for trial in options["trials"]:
         name, given, value = trial.partition("=")
         if not given:

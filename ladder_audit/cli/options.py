@@ -158,7 +158,16 @@ def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -
 def chosen_rules(options: Options) -> "RuleSet":
     from ladder_audit.rules import rule_set
 
-    return rule_set(options["rules"], **options["settings"])
+    return with_settings(rule_set(options["rules"]), options["settings"])
+
+
+def with_settings(rules: "RuleSet", settings: Options) -> "RuleSet":
+    from ladder_audit.rules import rule_set
+
+    try:
+        return rule_set(rules, **settings)
+    except LadderError as error:
+        raise LadderError(str(error).replace("--set", config.origin_of_settings(), 1)) from None
 
 
 def replaying(options: Options) -> Options:

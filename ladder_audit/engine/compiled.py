@@ -31,7 +31,7 @@ _MODULES = (compulsion, daily, games, movement, players, published, queries, rat
 _OUT_OF_LINE = (
     *(steps.run, steps._open_ladder, steps._apply_event, daily.daily_check, daily.note_defenses, published.meet_table),
     *(compulsion.judge_challenge, compulsion.is_just_below, games._is_rematch, movement._next_best, movement.look_up),
-    *(players.record_move, players._admit, players._rated_above, ratings._share_among_sides),
+    *(players.record_move, players._admit, players._rated_above, ratings._rate_every_seat),
 )
 # The kernel allocates nothing, so it needs no reference counting, which would cost more than the replay itself.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

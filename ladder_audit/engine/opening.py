@@ -13,11 +13,14 @@ def player_rows(log: Log) -> pl.DataFrame:
     rows = log.scan("players").with_row_index("_row").with_columns(_site_wide=pl.col("ladder").is_null())
     ranked = pl.col("rank").is_not_null()
     spread = pl.concat([on_every_ladder(log, rows.filter(ranked)), on_own_ladders(log, rows.filter(~ranked))])
+    if log.has("players.ladder"):
+        spread = (
+            spread.sort("_site_wide", "_row")
+            .group_by("ladder", "player", maintain_order=True)
+            .agg(pl.all().first(ignore_nulls=True))
+        )
     return (
-        spread.sort("_site_wide", "_row")
-        .group_by("ladder", "player", maintain_order=True)
-        .agg(pl.all().first(ignore_nulls=True))
-        .sort("ladder", "rank", "_row", nulls_last=True)
+        spread.sort("ladder", "rank", "_row", nulls_last=True)
         .with_columns(
             games=pl.max_horizontal(
                 "games",

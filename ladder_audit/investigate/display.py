@@ -5,7 +5,6 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from datetime import time
-from textwrap import fill
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -15,7 +14,6 @@ from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import figure
 from ladder_audit.tables import aligned
 
-_WIDTH = 110
 _MOST_ROWS = 60
 
 
@@ -66,17 +64,7 @@ def _as_text(body: str | list[str] | pl.DataFrame) -> str:
     if isinstance(body, pl.DataFrame):
         return aligned(body, "  ")
     lines, first, rest = ([body], "", "") if isinstance(body, str) else (body, "  - ", "    ")
-    return "\n".join(
-        fill(
-            text.printable(line),
-            _WIDTH,
-            initial_indent=first,
-            subsequent_indent=rest,
-            break_on_hyphens=False,
-            break_long_words=False,
-        )
-        for line in lines
-    )
+    return "\n".join(text.wrapped(line, first, rest) for line in lines)
 
 
 def _as_html(body: str | list[str] | pl.DataFrame) -> str:

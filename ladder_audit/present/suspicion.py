@@ -7,7 +7,8 @@ import polars as pl
 
 from ladder_audit import tables, text
 from ladder_audit.checks.accounts import Suspects
-from ladder_audit.present.terminal import heading, wrapped
+from ladder_audit.present.terminal import heading
+from ladder_audit.text import wrapped
 
 _GAMES = 15  # the latest that are shown of one pair
 _BITS = "Weights are in bits: 0 is even odds, and each bit doubles them. A lead is for a person to judge."

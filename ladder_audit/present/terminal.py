@@ -1,7 +1,6 @@
 """Results as plain text for people."""
 
 from collections.abc import Iterator
-from textwrap import fill
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -9,24 +8,13 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine import History
 from ladder_audit.tables import aligned
+from ladder_audit.text import wrapped
 
 if TYPE_CHECKING:  # `standings` starts sooner without these
     from ladder_audit.checks.gate import Ruling
     from ladder_audit.engine.cup_play import Cups
 
 _SHOWN = 5
-_WIDTH = 110
-
-
-def wrapped(line: str, indent: str = "  ", hanging: str = "    ") -> str:
-    return fill(
-        text.printable(line),
-        _WIDTH,
-        initial_indent=indent,
-        subsequent_indent=hanging,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
 
 
 def heading(what: str, history: History) -> str:

@@ -10,32 +10,43 @@ _LN_10 = math.log(10)
 
 
 def apply_ratings(m: Machine, game: int) -> None:
-    script, record, rules = m.script, m.record, m.rules
-    first, stop = script.seats_from[game], script.seats_from[game + 1]
+    script, first = m.script, m.script.seats_from[game]
     drawn = script.outcome[game] == DRAWN
     team = 0 if drawn else script.outcome[game]
+    if script.seats_from[game + 1] - first > 2 or m.rules.movement == CLUB_POINTS:
+        _rate_every_seat(m, game, team, drawn)
+        return
+    one, other = m.state.rating[script.seat_player[first]], m.state.rating[script.seat_player[first + 1]]
+    m.record.rating_before[first], m.record.rating_before[first + 1] = one, other
+    way = 1.0 - 2.0 * (script.seat_team[first] != team)
+    gain = way * _gain(m, game, way * (one - other), drawn)
+    _rate(m, game, first, one + gain)
+    _rate(m, game, first + 1, other - gain)
+
+
+def _rate(m: Machine, game: int, seat: int, rating: float) -> None:
+    rules, player = m.rules, m.script.seat_player[seat]
+    if m.state.played[player] < rules.newcomer_games and rules.movement != CLUB_POINTS:
+        won = m.script.outcome[game] != DRAWN and m.script.seat_team[seat] == m.script.outcome[game]
+        m.record.newcomer[seat] = rules.newcomer_points * (won or not rules.newcomer_winner_only)
+        rating += m.record.newcomer[seat]
+    m.state.played[player] += 1
+    m.record.rating_after[seat] = rating
+    set_rating(m, player, rating, game)
+
+
+def _rate_every_seat(m: Machine, game: int, team: int, drawn: bool) -> None:
+    script, record, rules = m.script, m.record, m.rules
+    first, stop = script.seats_from[game], script.seats_from[game + 1]
     for seat in range(first, stop):
         record.rating_before[seat] = record.rating_after[seat] = m.state.rating[script.seat_player[seat]]
-    if rules.movement == CLUB_POINTS:
-        for seat in range(first, stop):
+        if rules.movement == CLUB_POINTS:
             won = script.seat_team[seat] == team
             record.rating_after[seat] += rules.draw_points if drawn else rules.win_points * won
-    elif stop - first == 2:
-        ours = first + (script.seat_team[first] != team)
-        theirs = 2 * first + 1 - ours
-        gain = _gain(m, game, record.rating_before[ours] - record.rating_before[theirs], drawn)
-        record.rating_after[ours] += gain
-        record.rating_after[theirs] -= gain
-    else:
+    if rules.movement != CLUB_POINTS:
         _share_among_sides(m, game, team, drawn)
     for seat in range(first, stop):
-        player = script.seat_player[seat]
-        if rules.movement != CLUB_POINTS and m.state.played[player] < rules.newcomer_games:
-            won = not drawn and script.seat_team[seat] == team
-            record.newcomer[seat] = rules.newcomer_points * (won or not rules.newcomer_winner_only)
-            record.rating_after[seat] += record.newcomer[seat]
-        m.state.played[player] += 1
-        set_rating(m, player, record.rating_after[seat], game)
+        _rate(m, game, seat, record.rating_after[seat])
 
 
 def _share_among_sides(m: Machine, game: int, team: int, drawn: bool) -> None:
@@ -68,7 +79,7 @@ def _gain(m: Machine, game: int, lead: float, drawn: bool) -> float:
     """What the winner, or in a draw the first side, takes from the other."""
     rules = m.rules
     if rules.movement != POINT_EXCHANGE:
-        expected = 1 / (1 + math.exp(min(-lead * _LN_10 / rules.elo_scale, 700.0)))
+        expected = 1 / (1 + math.exp(min(lead * (-_LN_10 / rules.elo_scale), 700.0)))
         change = rules.k * ((0.5 if drawn else 1.0) - expected)
         return _rounded(rules, change) if rules.round_elo else change
     if drawn:

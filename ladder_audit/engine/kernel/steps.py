@@ -70,15 +70,26 @@ def run(m: Machine, stop_ladder: int, budget: int) -> None:
             cursor[MIDNIGHT] += 1
             budget -= m.rungs.size[0] // 16
         elif more_steps:
-            if script.scattered and step + _AHEAD < len(script.step_row):
-                _fetch_ahead(m, script.step_row[step + _AHEAD])
-            cursor[NOW] = script.step_at[step]
-            _take_step(m, script.step_kind[step], script.step_row[step])
-            cursor[STEP] = step + 1
+            budget -= _take_steps(m, min(script.stop_step[ladder], step + budget + 1), most_moves) - 1
         else:
             clear(m.rungs)
             cursor[LADDER], cursor[OPENED] = ladder + 1, 0
             m.record.first_move[ladder + 1] = cursor[MOVES]
+
+
+def _take_steps(m: Machine, stop: int, most_moves: int) -> int:
+    """At least one, and then more until `stop`, a midnight or the end of the room. Returns how many."""
+    script, cursor = m.script, m.state.cursor
+    first, midnight = cursor[STEP], m.rules.midnights[cursor[MIDNIGHT]]
+    for step in range(first, stop):
+        if step > first and (script.step_at[step] >= midnight or cursor[MOVES] > most_moves):
+            break
+        if script.scattered and step + _AHEAD < stop:
+            _fetch_ahead(m, script.step_row[step + _AHEAD])
+        cursor[NOW] = script.step_at[step]
+        _take_step(m, script.step_kind[step], script.step_row[step])
+        cursor[STEP] = step + 1
+    return cursor[STEP] - first
 
 
 def _fetch_ahead(m: Machine, game: int) -> None:
