@@ -127,7 +127,7 @@ def test_the_checks_search_is_bounded_and_says_where_it_stopped(monkeypatch):
 
 def test_one_ladders_search_takes_nothing_from_anothers(monkeypatch):
     monkeypatch.setattr(comparison, "QUICK", QUICK._replace(total=5_000, family=500))
-    games, tables = scrambled(8)
+    games, tables = scrambled(16)
     both = {
         name: pl.concat(rows.with_columns(ladder=pl.lit(ladder)) for ladder in "AB")
         for name, rows in {"games": pl.DataFrame(games).drop("game_id"), "standings": tables}.items()
