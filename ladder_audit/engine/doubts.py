@@ -12,6 +12,7 @@ from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import on_every_ladder
 from ladder_audit.engine.timeline import clocks
+from ladder_audit.log.times import latest
 
 if TYPE_CHECKING:
     from ladder_audit.engine.history import History
@@ -22,7 +23,10 @@ NO_OPENING = (
 )
 SKIPPED = "a bad row was skipped, which may change all that follows"
 MISMATCH = "the replay does not match the standings published around then"
-SAME_DAY = "things that happened on one day have no times, so their order is not known; add times or seq"
+SAME_DAY = (
+    "things that happened on one day have no times, so their order is not known; add times, or pass "
+    "--order file if the rows are in order"
+)
 CORRECTED = "a result was corrected later, so the players saw other standings at the time"
 AFTER_END = "the log ends before this"
 # Tables whose rows can move a player.
@@ -67,6 +71,7 @@ def spans(history: "History") -> pl.DataFrame:
     _corrections(history, doubts, resumptions)
     _skipped_rows(history, doubts)
     _same_day(history, doubts)
+    _slips(history, doubts)
     rows: list[tuple[int, str | None]] = [(-1, None)]
     for ladder in range(len(bounds) - 1):
         ends = np.array([*resumptions[ladder], bounds[ladder + 1]])
@@ -96,19 +101,25 @@ def _tables(history: "History", doubts: dict[int, list[_Doubt]]) -> dict[int, li
     tables = (
         frames.published(history)
         .group_by("ladder", "step", maintain_order=True)
-        .agg(pl.col("resumed", "omitted", "size", "action").first(), pl.col("differs").any())
+        .agg(pl.col("resumed", "omitted", "size", "action", "at", "at_precision").first(), pl.col("differs").any())
     )
     # A table as long as one that left players out is probably the same top ten, however few the log has seen.
     is_top_only = (pl.col("omitted") > 0).any().over("ladder", "size") & (pl.col("action") != machine.OPEN_AT)
     # A table does not say who is close to a demotion or a removal, so under a daily check it must also match.
     hidden_state = plan.rules.value(lambda settings: settings.has_daily_check) & pl.col("differs")
     first_step = pl.lit(column(plan.timeline.ladder_from)).gather(pl.col("ladder").to_physical())
+    # With bare dates, one may differ because it was taken before that day's last results, which resuming then loses.
+    before = pl.lit(times(plan.timeline.at)).gather((pl.col("step") - 1).clip(0))
+    precision = table_precision(history)
+    on_its_day = latest(before, precision, history.log.tz) >= pl.col("at")
+    midday = precision.is_not_null() & on_its_day & (pl.col("step") > first_step) & pl.col("differs")
     tables = tables.select(
         pl.col("ladder").to_physical(),
         "step",
         "differs",
         settles=pl.col("resumed")
         & ~is_top_only
+        & ~(midday & (pl.col("action") != machine.OPEN_AT)).fill_null(False)
         & ~(hidden_state & ((pl.col("step") > first_step) | ~pl.lit(plan.complete))),
         since=(pl.col("step").shift().over("ladder") + 1).fill_null(first_step),
     )
@@ -119,6 +130,12 @@ def _tables(history: "History", doubts: dict[int, list[_Doubt]]) -> dict[int, li
         if settles:
             resumptions[ladder].append(step + 1)
     return resumptions
+
+
+def table_precision(history: "History") -> pl.Expr:
+    """How roughly a published table is placed among the steps: by its own time, or by theirs. Blank if exactly."""
+    rough = any(map(history.log.has, frames.ROUGH_TIMES))
+    return pl.col("at_precision").fill_null("day") if rough else pl.col("at_precision")
 
 
 def _steps_at(history: "History", rows: pl.DataFrame, moment: str, blank: int, side: str) -> list[int]:
@@ -143,6 +160,21 @@ def _skipped_rows(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
     )
     for ladder, start, end in zip(rows["ladder"].to_physical(), starts, ends, strict=True):
         doubts[ladder] += [(start, end, SKIPPED), (end, None, SKIPPED)]
+
+
+def _slips(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
+    """A misspelt name takes a rung of its own, and its games move the wrong player."""
+    if not (slips := history.log._slips):
+        return
+    rows = (
+        frames.moves(history)
+        .filter(pl.col("player").is_in(list(slips)))
+        .unique(["ladder", "player"], keep="first", maintain_order=True)
+    )
+    starts = history._plan.timeline.steps_until(numbers(rows["ladder"]), numbers(rows["tick"], np.int64), "left")
+    for ladder, name, start in zip(rows["ladder"].to_physical(), rows["player"], starts.tolist(), strict=True):
+        reason = f"{name!r} may be a misspelling of {slips[name]!r}; give an alias, or pass --exact-names if it is not"
+        doubts[ladder].append((start, None, reason))
 
 
 def _corrections(history: "History", doubts: dict[int, list[_Doubt]], resumptions: dict[int, list[int]]) -> None:

@@ -102,6 +102,20 @@ def test_dated_club_points_may_lack_that_days_games(points, expected):
     assert expected in verdict(log, "dgcc", complete=True)
 
 
+@pytest.mark.parametrize(("at", "expected"), [("2024-01-02", "lead"), (day(1, 1), "breach")])
+def test_a_dated_table_that_differs_does_not_settle_the_rungs(at, expected):
+    games = [game("bo ada", day(1), day(1)), game("ada cy", day(3), day(3))]
+    log = log_of(games, "ada bo cy", standings=table(at, "ada bo cy"))
+    findings = la.audit(log, {"extends": "leapfrog", "challenge_range": 1}, select="challenge-range").findings
+    assert findings["severity"].to_list() == [expected]
+
+
+def test_a_table_on_the_date_of_a_game_is_no_footing_for_the_next():
+    tables = table(day(1), "ada bo cy") + table(day(3), "cy bo ada")
+    log = log_of([game("bo ada", "2024-01-02", "2024-01-02")], "ada bo cy", standings=tables)
+    assert "an earlier table differed too" in verdict(log)
+
+
 def scrambled(tables):
     """Every table upside down, in turn with the right way up."""
     games = random_games(1, count=10 * tables)

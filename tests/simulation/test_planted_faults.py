@@ -14,7 +14,7 @@ def test_all_of_a_presets_faults_together(rules):
     """A false table is planted apart. It puts the rungs in doubt, which rightly makes leads of breaches near it."""
     others = [check for check in plantable(rules) if check != MISMATCH]
     for faults in (others, [MISMATCH]):
-        made = la.simulate(rules, seed=2, faults=faults, standings=True)
+        made = la.simulate(rules, seed=2, faults=faults)
         findings = audited(made.log, rules).findings
         assert set(made.planted["check"]) == set(faults)
         assert missed(made.planted, findings) == []

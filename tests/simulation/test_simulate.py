@@ -1,5 +1,6 @@
 """`simulate` and its command."""
 
+import json
 import os
 import subprocess
 import sys
@@ -109,7 +110,7 @@ def test_the_command_plants_what_the_audit_then_finds(cli, tmp_path):
     assert (made.code, made.out) == (0, "")
     assert "3 faults planted" in made.err
     found = cli("audit", tmp_path, *rules, "--select", "rechallenge", "--format", "json")
-    assert (found.code, found.out.count('"severity": "breach"')) == (1, 3)
+    assert (found.code, [one["severity"] for one in json.loads(found.out)["findings"]]) == (1, ["breach"] * 3)
 
 
 def test_the_command_lists_second_accounts_and_feeders_but_not_look_alikes(cli, tmp_path):

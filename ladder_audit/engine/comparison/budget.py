@@ -15,5 +15,5 @@ class Budget(NamedTuple):
         return left if left >= self.family // 8 else 0
 
 
-QUICK = Budget(total=75_000, in_doubt=10_000, family=5_000)
+QUICK = Budget(total=75_000, in_doubt=4_000, family=5_000)
 THOROUGH = Budget(total=2_000_000, in_doubt=600_000, family=60_000)

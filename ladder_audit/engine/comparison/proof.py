@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 AFTER_GUESS = "an earlier table differed too, and does not show all that is needed to resume from it"
 UNLOGGED_JOINS = "the log has no events table, which is where joins are recorded"
-MIDDAY = "the table has only a date, and may have been taken before that day's last result; add its time"
+MIDDAY = "by dates alone, the table may have been taken before that day's last result; add times"
 _SKIPPED_ROW = "a bad row of the standings was skipped"
 _HOUR_UNKNOWN = "a game on the table's own day has no time, so it may have ended after the table was taken"
 
@@ -57,15 +57,16 @@ class Proof:
 
     @cached_property
     def _earliest(self) -> dict[int, int]:
-        """For each table with only a date, the first instant that the date could mean."""
-        tables = self.history._plan.timeline.listed.drop_nulls(["at", "at_precision"]).unique("table")
+        """For each table that is only roughly placed, the first instant of its day, month or year."""
+        tables = self.history._plan.timeline.listed.unique("table").with_columns(doubts.table_precision(self.history))
+        tables = tables.drop_nulls(["at", "at_precision"])
         tz, length = self.history.log.tz, {"day": "1d", "month": "1mo", "year": "1y"}
         every = pl.col("at_precision").replace_strict(length, return_dtype=pl.String)
         first = tables.select(start_of_day(pl.col("at").dt.convert_time_zone(tz).dt.date().dt.truncate(every), tz))
         return dict(zip(tables["table"], numbers(first.to_series(), np.int64).tolist(), strict=True))
 
     def own_day(self, table: Table) -> range:
-        """The steps that a table with only a date may have been taken before."""
+        """The steps that a table may have been taken before, given bare dates on it or on them."""
         steps = self.history._plan.timeline
         if table.number not in self._earliest:
             return range(0)
