@@ -1,5 +1,7 @@
 """The `audit` command."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +31,7 @@ _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_comp
 @click.option("--baseline", type=_FILE, help="An earlier audit's JSON. Only new findings fail.")
 @click.option("--waivers", type=_FILE, help="A TOML file of accepted findings.")
 @click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
-@click.option("--all", "show_all", is_flag=True, help="In text, list every finding, with its id.")
+@click.option("--all", "show_all", is_flag=True, help="In text, list every new finding, with its id.")
 @shared.format_option("text", "json", "csv", "markdown", "junit", "sarif", "github")
 @shared.output_option
 @scale.scale_options
@@ -42,7 +44,8 @@ def audit(**options: Any) -> int:
 
     rules, form, output = shared.chosen_rules(options), shared.chosen_format(options), options["output"]
     baseline = options["baseline"]
-    if baseline and output and form == "json" and baseline.resolve() == output.resolve():
+    renews = baseline and output and form == "json" and baseline.resolve() == output.resolve()
+    if renews:
         baseline = baseline if baseline.exists() else None  # it is being written for the first time
     else:
         shared.protect_sources(output, [baseline])
@@ -50,7 +53,7 @@ def audit(**options: Any) -> int:
     names = [check.name for check in checks.CHECKS]
     gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"], names)
     choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
-    with scale.scaling(options) as scaled:
+    with _reporting_bad_rows(options, form), scale.scaling(options) as scaled:
         result = checks.audit(scale.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled)
     ruling = gate.rule_on(result)
     emit(terminal.audit(ruling, show_all=options["show_all"]) if form == "text" else ci.WRITERS[form](ruling), output)
@@ -58,7 +61,26 @@ def audit(**options: Any) -> int:
         for check, status, reason in result.coverage.drop_nulls("reason").rows():
             say(f"{'checked in part' if status == 'partial' else 'not checked'}: {check}: {reason}")
         shared.note_assumptions(result._outline)
+    if renews:
+        say(f"wrote the baseline {output}, with {ruling.findings.filter(status='new').height:,} more accepted")
     warn(ruling.warnings)
     if ruling.refusal:
         raise LadderError(ruling.refusal)
     return CLEAN if ruling.passed else FINDINGS
+
+
+@contextmanager
+def _reporting_bad_rows(options: shared.Options, form: str) -> Iterator[None]:
+    """A broken export is a likely way for a nightly job to fail, so it shows where the findings would."""
+    from ladder_audit.log.problems import BadRowsError
+    from ladder_audit.log.sources import common_folder
+    from ladder_audit.present.ci import github, junit
+
+    try:
+        yield
+    except BadRowsError as error:
+        if form == "github":
+            emit(github.write_bad_rows(error.problems, common_folder([options["log"]]) or Path()), options["output"])
+        elif form == "junit":
+            emit(junit.write_bad_rows(str(error)), options["output"])
+        raise

@@ -77,7 +77,8 @@ def _read(path: Path) -> dict[str, Any]:
     for written, value in read_toml(path, "options", 'Write TOML, with text in quotes: tz = "Europe/Paris".').items():
         key = written.replace("_", "-")
         if key not in _KEYS:
-            raise LadderError(f"{path}: {unknown('option', written, _KEYS)} Rule settings go under [set].")
+            nearest = unknown("option", written, (known.replace("-", "_") for known in _KEYS))
+            raise LadderError(f"{path}: {nearest} Rule settings go under [set], and output options are flags only.")
         values[key] = _checked(value, _KEYS[key], f"{path}: {written}")
 
     def from_here(file: str) -> str:

@@ -50,7 +50,7 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
 
 
 @click.command("load")
-@log_argument("logs", metavar="LOG...", nargs=-1, required=True)
+@log_argument("logs", metavar="LOG...", nargs=-1)
 @click.option("--into", required=True, metavar="STORE", type=click.Path(path_type=Path), help="A DuckDB file.")
 @reading_options
 def load_command(logs: tuple[str, ...], into: Path, **options: Any) -> None:
@@ -59,6 +59,8 @@ def load_command(logs: tuple[str, ...], into: Path, **options: Any) -> None:
     from ladder_audit.present.readings import changes_text
 
     given = reading(options)
+    if not logs and not (given["tables"] and into.exists()):
+        raise click.UsageError("give a LOG to load, or --table to add to a store that exists.")
     log, changes = load_into(into, logs, given.pop("tables"), given)
     warn(log.warnings)
     emit(changes_text(into, changes))

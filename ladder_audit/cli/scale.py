@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ladder_audit.cli import options as shared
+from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def scaling(options: shared.Options) -> Iterator[shared.Options]:
     except (OSError, ValueError) as error:
         raise LadderError(f"no Dask scheduler answers at {address} ({error}). Check that it is running.") from error
     with client:
+        if not client.nthreads():
+            say(f"waiting for a worker to join {address}")
         try:
             client.wait_for_workers(1, timeout=3 * _CONNECT_WITHIN)
         except TimeoutError as error:

@@ -53,6 +53,7 @@ class Log:
     warnings: Sequence[str] = ()
     folder: Path | None = None
     """What the `source_file` of each row is relative to."""
+    _slips: Mapping[str, str] = field(default_factory=dict)  # names that may be misspellings of others
     _origin: Origin = field(default_factory=Origin)
     _whole: Whole | None = None
     _memo: dict[object, Any] = field(default_factory=dict)  # work that later stages do once for each log

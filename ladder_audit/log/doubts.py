@@ -1,4 +1,4 @@
-"""Warnings about sheets of games that can be read, but that may mean something else."""
+"""Warnings about sheets that can be read, but that may mean something else."""
 
 import re
 
@@ -10,6 +10,7 @@ from ladder_audit.log.models import DRAW, FIRST_WINS, SECOND_WINS
 from ladder_audit.log.sheet_rows import SheetRows
 from ladder_audit.log.vocabulary import squeeze
 
+_TYPED = 100_000  # rows, beyond which a sheet is taken for a server's
 _SAYS_DRAW = r"(?i)^\W*(draw|drawn|tie|tied|remis|stalemate|½\W*½|1/2\W*1/2|0?[.,]5\W+0?[.,]5)\W*$"
 _DISCARDED = re.compile("(is)?(deleted|removed|void|voided|cancell?ed|annulled|undone)(at)?")
 
@@ -28,6 +29,41 @@ def warn_about_games(rows: SheetRows, games: pl.DataFrame) -> None:
         _warn_of_other_side(rows)
     if rows.layout.shape.first == "player" and not rows.has("game_id"):
         _warn_of_both_sides(rows, games)
+
+
+def warn_of_swapped_dates(rows: SheetRows, games: pl.DataFrame) -> None:
+    """A spreadsheet reads 01/05 in its own locale's order wherever it can, so single rows end up months away."""
+    if games.height > _TYPED or "ended_at" not in games.columns:
+        return
+    day = pl.col("ended_at").dt.convert_time_zone(rows.options.tz).dt.date()
+    ends = day.shift(1), day.shift(-1)
+    earliest, latest = pl.min_horizontal(ends), pl.max_horizontal(ends)
+    swapped = pl.date(day.dt.year(), day.dt.day().clip(1, 12), day.dt.month())
+    stray = (day.dt.day() <= 12) & ~day.is_between(earliest, latest) & swapped.is_between(earliest, latest)
+    steps = day.diff().dt.total_days()
+    in_order = pl.min_horizontal((steps < 0).mean(), (steps > 0).mean()) < 0.1
+    found = games.select((stray & in_order & (latest - earliest).dt.total_days().lt(31)).fill_null(False)).to_series()
+    rows.warn(found, "this date is out of sequence, and would fit with day and month swapped; check it")
+
+
+def warn_of_no_order(rows: SheetRows) -> None:
+    """A list of names is no opening order, and no table of standings, without a figure for each."""
+    if rows.table not in ("players", "standings") or any(map(rows.has, ("rank", "rating", "points"))):
+        return
+    unread = rows.sheet.cells.drop(rows.layout.used())
+    numbered = [
+        column.name
+        for column in unread
+        if cells.trimmed(column).str.contains(r"^\d+[.,]?\d*$").all(ignore_nulls=True) and column.count()
+    ]
+    is_names_only = rows.layout.columns.keys() <= {"player", "ladder"} and not unread.width
+    if rows.sheet.cells.height and (numbered or is_names_only):
+        advice = (
+            f"If {numbered[0]!r} is one, pass --map '{rows.table}.rank={numbered[0]}', or the same for rating"
+            if numbered
+            else "Add a rank column"
+        )
+        rows.problems.warnings.append(f"{rows.sheet.file}: no rank or rating was found, so it gives no order. {advice}")
 
 
 def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:

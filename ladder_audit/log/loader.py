@@ -13,14 +13,14 @@ from ladder_audit.log.data import Log
 from ladder_audit.log.formats.sheet import Sheet
 from ladder_audit.log.ids import with_game_ids
 from ladder_audit.log.ladders import resolve_ladders
-from ladder_audit.log.misspellings import suggest_aliases, warn_about_names
+from ladder_audit.log.misspellings import suggest_aliases, warn_about_names, warn_of_slips
 from ladder_audit.log.names import Roster, Tables, resolve_names
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.parsing import Reading, parse_sheet
 from ladder_audit.log.player_ids import names_for_ids
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
 from ladder_audit.log.rejection import rejected_rows, still_rejected
-from ladder_audit.log.repeats import merge_repeats, warn_of_unmatched_games
+from ladder_audit.log.repeats import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
 from ladder_audit.log.sources import Source, TableFinder, TableSource, as_path, common_folder
 from ladder_audit.log.store_format import Store, date_final_standings, read_store
 
@@ -67,6 +67,7 @@ class Loader:
                 bar.show(index + 0.5, "reading times and results")
                 self._add_sheets(found)
                 self._add_sheets(extra)
+        finder.warn_of_unread({reading.file for reading in self.readings})
         if "games" not in self._parts:
             raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
         if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - self._parts.keys():
@@ -110,6 +111,7 @@ class Loader:
             tables, roster = resolve_names(tables, self.problems, self.options.exact_names)
             self._named = tables, roster
             warn_about_names(tables, roster, self.problems)
+            slips = warn_of_slips(tables, roster, self.problems)
             bar.show(0.85, "validating")
             tables = tables | {"games": self._completed_games(tables, roster)}
             sound = self._validated(tables)
@@ -133,6 +135,7 @@ class Loader:
             _readings=self.readings,
             warnings=[*self.warnings, skipped] if rejected.height else self.warnings,
             folder=self.folder,
+            _slips=slips,
             _origin=self._finder.origin(),
         )
 
@@ -151,6 +154,7 @@ class Loader:
         validation.check_times_given(tables, problems)
         warn_of_unmatched_games(tables["games"], problems)
         sound = {name: merge_repeats(name, problems.without_bad_rows(name, f), problems) for name, f in tables.items()}
+        warn_of_respelt_games(sound["games"], problems)
         # Against every game, so that one bad game is not reported again by each row that refers to it.
         known = tables["games"].unique(["ladder", "game_id"]) if len(problems.rows("games")) else sound["games"]
         validation.check_references(sound | {"games": known}, problems)

@@ -15,6 +15,9 @@ from ladder_audit.log.vocabulary import PLACEHOLDERS, squeeze
 _SHORTEST = 4  # below this, one letter makes another name: Jo and Bo, Tim and Tom
 _LONGEST = 64
 _RARER = 3  # a misspelling is at least this many times rarer than its name
+ROWS = "_rows"  # in a table that has been summed up, how many rows each stands for
+TYPED = 2_000  # names, beyond which a log is taken for a server's
+_FEW = 2  # games, up to which a near name is more likely a slip than a newcomer
 _CROWD = 20  # more near neighbors than this are a naming scheme
 
 
@@ -24,15 +27,17 @@ def suggest_aliases(tables: Tables, roster: Roster) -> pl.DataFrame:
     keys = [squeeze(name) for name in names]
     games = tables["games"]
     uses = _uses(tables, len(names))
-    listed = set(tables["players"]["player"].drop_nulls().to_physical()) if "players" in tables else set()
+    listed = _named_in(tables, "players")
     pairs = set(_near_pairs(keys))
-    likely = [
-        (alias, player)
-        for pair in pairs - _who_met(games, pairs)
-        for alias, player in [sorted(pair, key=lambda number: (number in listed, uses[number], -number))]
-        if alias not in listed
-        and (keys[alias] == keys[player] or uses[alias] * _RARER <= uses[player] + (player in listed))
-    ]
+    likely = []
+    for pair in pairs - _who_met(games, pairs):
+        alias, player = sorted(pair, key=lambda number: (number in listed, uses[number], -number))
+        if alias in listed:
+            continue
+        if player in listed and not uses[player] and uses[alias]:  # the slip is in the list of players
+            likely.append((player, alias))
+        elif keys[alias] == keys[player] or uses[alias] * _RARER <= uses[player] + (player in listed):
+            likely.append((alias, player))
     # Of several candidates, the most used wins; a winner's own game says more than either.
     meant = dict(sorted(likely, key=lambda pair: (uses[pair[1]], -pair[1]))) | _stray_winners(games, keys, uses)
     rows = []
@@ -44,6 +49,29 @@ def suggest_aliases(tables: Tables, roster: Roster) -> pl.DataFrame:
         if player not in seen:
             rows.append((names[alias], names[player]))
     return pl.DataFrame(rows, schema={"alias": pl.String, "player": pl.String}, orient="row")
+
+
+def warn_of_slips(tables: Tables, roster: Roster, problems: Problems) -> dict[str, str]:
+    """In a log small enough to have been typed. Gives the likeliest slips, each with the name that it may mean."""
+    names = roster.dtype.categories
+    if roster.exact or len(names) > TYPED:
+        return {}
+    slips = [
+        (alias, player) for alias, player in suggest_aliases(tables, roster).rows() if squeeze(alias) != squeeze(player)
+    ]
+    if not slips:
+        return {}
+    listed = text.some((f"{alias!r} for {player!r}" for alias, player in slips), 5)
+    problems.warnings.append(f"perhaps misspelt, and kept apart: {listed}. `validate` suggests aliases")
+    uses, with_events = _uses(tables, len(names)), _named_in(tables, "events")
+    numbers = {alias: roster.number(alias) for alias, _ in slips}
+    return {
+        alias: player for alias, player in slips if uses[numbers[alias]] <= _FEW and numbers[alias] not in with_events
+    }
+
+
+def _named_in(tables: Tables, table: str) -> set[int]:
+    return set(tables[table]["player"].drop_nulls().to_physical()) if table in tables else set()
 
 
 def warn_about_names(tables: Tables, roster: Roster, problems: Problems) -> None:
@@ -79,7 +107,9 @@ def _uses(tables: Tables, players: int) -> list[int]:
     for table in ("games", "seats"):
         for column in (*models.SEATS, "player"):
             if table in tables and column in models.fields(table) and column in tables[table].columns:
-                for number, count in tables[table][column].drop_nulls().to_physical().value_counts().iter_rows():
+                rows = pl.col(ROWS).sum() if ROWS in tables[table].columns else pl.len()
+                counts = tables[table].drop_nulls(column).group_by(pl.col(column).to_physical()).agg(rows)
+                for number, count in counts.iter_rows():
                     uses[number] += count
     return uses
 

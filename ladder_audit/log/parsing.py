@@ -69,7 +69,9 @@ def parse_sheet(
     if table == "games":
         frame = outcomes.with_results(rows, frame)
         doubts.warn_about_games(rows, frame)
+        doubts.warn_of_swapped_dates(rows, frame)
         frame = unplayed.settle(rows, frame, seated)
+    doubts.warn_of_no_order(rows)
     kept = _kept_columns(rows)
     frame = _oldest_first(rows, frame.with_columns(kept))
     headers = layout.columns | {name: f"{layout.columns[name]} + {clock}" for name, clock in layout.clocks.items()}

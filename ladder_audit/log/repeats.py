@@ -65,6 +65,20 @@ def warn_of_unmatched_games(games: pl.DataFrame, problems: Problems) -> None:
         problems.warn_about(games.filter(twice), message)
 
 
+def warn_of_respelt_games(games: pl.DataFrame, problems: Problems) -> None:
+    """A store keeps two rows apart if the alias that makes them one game arrives after both."""
+    written = [name for name in ("player1_as_written", "player2_as_written") if name in games.columns]
+    if OCCURRENCE not in games.columns or not written or games["source_file"].n_unique() < 2:
+        return
+    same = ["ladder", "started_at", "ended_at", "player1", "player2", "result"]
+    spelling = pl.concat_str(pl.col(written).fill_null(""), separator="\n")
+    differs = pl.all_horizontal(one != one.first().over(same) for one in (pl.col("source_file"), spelling))
+    message = (
+        "an earlier file has this game under another spelling, and both count. Build the store anew, aliases first"
+    )
+    problems.warn_about(games.filter(pl.col(OCCURRENCE).is_not_null() & differs), message)
+
+
 def _has_distinct(frame: pl.DataFrame, key: list[str]) -> bool:
     """Hashes are quick to compare, and distinct hashes prove distinct keys."""
     return all_distinct(frame.select(key).hash_rows().to_numpy())

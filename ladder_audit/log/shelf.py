@@ -40,7 +40,9 @@ class Shelf:
             rows.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String)).sink_parquet(
                 shelf.path(name), compression="lz4", row_group_size=_ROW_GROUP
             )
-        shelf.describe(log.tables, log._roster, log.ladders, log.rejected, tz=log.tz, order=log.order)
+        shelf.describe(
+            log.tables, log._roster, log.ladders, log.rejected, tz=log.tz, order=log.order, slips=dict(log._slips)
+        )
         return shelf
 
     def path(self, name: str) -> Path:
@@ -51,7 +53,7 @@ class Shelf:
         return rows.with_columns(pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC"))
 
     def describe(
-        self, tables: Sequence[str], roster: Roster, ladders: Sequence[str], rejected: pl.DataFrame, **options: str
+        self, tables: Sequence[str], roster: Roster, ladders: Sequence[str], rejected: pl.DataFrame, **options: object
     ) -> None:
         """Once the tables are written, add what a batch must know of the whole log."""
         has = list(tables)
@@ -172,5 +174,6 @@ class Shelf:
             tz=about["tz"],
             order=about["order"],
             rejected=self.scan("rejected").collect().cast(REJECTED_SCHEMA),
+            _slips=about["slips"],
             _whole=Whole(frozenset(about["has"]), begins, tuple(ladders)),
         )

@@ -1,7 +1,8 @@
 """Finding a log's tables in a file, a folder, a workbook, a database or data frames."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -31,6 +32,7 @@ Source: TypeAlias = TableSource | Mapping[str, TableSource]
 # A sheet called Ladder holds the standings or the games, and no rule settings.
 _TABLE_NAMES = {name: name for name in MODELS} | {name.removesuffix("s"): name for name in MODELS if name != "ladders"}
 _TABLE_NAMES |= {"alias": "aliases", "absences": "vacations"}
+_TABLE_NAMES |= dict.fromkeys(("startingorder", "openingorder", "startorder"), "players")
 _GAMES_BY_ANOTHER_NAME = ("matches", "match", "results", "gamelog")
 
 
@@ -57,6 +59,7 @@ class TableFinder:
         self.digests: dict[Path, Future[str]] = {}
         self.labels: dict[Path, str] = {}
         self.only_files = True
+        self._unread: list[str] = []
 
     def note(self, path: Path) -> str:
         """Start on a file's digest, and give the name by which its rows are cited."""
@@ -88,7 +91,9 @@ class TableFinder:
         return self._choose(self._sheets(source, "games"), "games", self.options.sheet)
 
     def table(self, name: str, source: TableSource) -> Sheet:
-        sheet = self.options.sheet if name == "games" else None
+        sheet, path = self.options.sheet if name == "games" else None, as_path(source)
+        if path and not path.exists() and (cited := re.fullmatch(r"(.+)\[(.+)\]", str(path))):
+            source, sheet = cited.groups()  # as its rows are cited
         sheets = self._sheets(source, self._known(name))
         return self._choose(sheets, name, sheet if len(sheets) > 1 else None, alone=True)[name]
 
@@ -143,7 +148,7 @@ class TableFinder:
             found[table] = likely[0]
             others = [sheet for sheet in others if sheet is not likely[0]]
         if others and wanted is None and not alone:
-            self._skipped(f"sheet {sheet.name!r}" for sheet in others)
+            self._unread += [sheet.file for sheet in others]
         return found
 
     def _can_be(self, table: str, sheet: Sheet) -> bool:
@@ -181,7 +186,7 @@ class TableFinder:
                 )
             found = self.find(likely[0])
             others.remove(likely[0])
-        self._skipped(path.name for path in others)
+        self._unread += [path.name for path in others]
         for table, path in named.items():
             if path.stat().st_size or table == "games":
                 found[table] = self.table(table, path)
@@ -189,9 +194,13 @@ class TableFinder:
                 self.warnings.append(f"{path.name} is empty, without even a header, and was not read")
         return found
 
-    def _skipped(self, names: Iterable[str]) -> None:
-        if listed := text.some(names):
-            self.warnings.append(f"not read, since not named after a table ({', '.join(MODELS)}): {listed}")
+    def warn_of_unread(self, read: set[str]) -> None:
+        if unread := [name for name in self._unread if name not in read]:
+            self.warnings.append(
+                f"not read, since not named after a table: {text.some(unread)}. Attach one with --table "
+                f"'TABLE={unread[0]}', where TABLE is players for an opening order, standings for published ones, or "
+                f"one of {', '.join(name for name in MODELS if name not in ('games', 'players', 'standings'))}"
+            )
 
 
 def _is_audit(path: Path) -> bool:
@@ -219,9 +228,7 @@ def _as_polars(frame: Any) -> pl.DataFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame.lazy().collect()
     if not hasattr(frame, "reset_index"):
-        raise LadderError(
-            f"cannot load a {type(frame).__name__}. Give a path, a data frame, or a dict of them by table."
-        )
+        raise LadderError(f"cannot load a {type(frame).__name__}. Give each table as a path or a data frame.")
     frame = frame.reset_index(drop=not any(frame.index.names))
     # A pandas column of objects can mix numbers and text, which Arrow refuses.
     mixed = {name: "string" for name, dtype in frame.dtypes.items() if str(dtype) in ("object", "category")}

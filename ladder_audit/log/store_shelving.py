@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from ladder_audit.log import models, validation
+from ladder_audit.log import misspellings, models, validation
 from ladder_audit.log.data import Log
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.formats.binary import is_duckdb
@@ -42,7 +42,15 @@ def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:
         rejected = rejected.with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC")).cast(REJECTED_SCHEMA)
         ladders = pl.concat(_distinct(shelf.scan(name), pl.col("ladder")) for name in tables).unique().sort()
         roster = _roster(shelf, tables, options["exact_names"], path)
-        shelf.describe(tables, roster, ladders.to_list(), rejected, tz=options["tz"], order=options["order"])
+        shelf.describe(
+            tables,
+            roster,
+            ladders.to_list(),
+            rejected,
+            tz=options["tz"],
+            order=options["order"],
+            slips=_slips(shelf, tables, roster),
+        )
     except pl.exceptions.PolarsError as error:
         raise altered(path, error) from error
     return shelf
@@ -71,6 +79,23 @@ def _roster(shelf: Shelf, tables: list[str], exact: bool, path: Path) -> Roster:
     if len(strangers := stored.filter(~stored.is_in(roster.dtype.categories.implode()))):
         raise altered(path, f"{strangers.min()!r} is another spelling of a player's name")
     return roster
+
+
+def _slips(shelf: Shelf, tables: list[str], roster: Roster) -> dict[str, str]:
+    """The same as a whole load finds, from who played whom how often."""
+    if len(roster.keys) > misspellings.TYPED:
+        return {}
+    summed = {}
+    for name in {"games", "seats", "players", "events"}.intersection(tables):
+        rows = shelf.scan(name)
+        named = [
+            column
+            for column in (*models.SEATS, "player")
+            if column in models.fields(name) and column in rows.collect_schema()
+        ]
+        counts = rows.group_by(named).len(misspellings.ROWS).collect(engine="streaming")
+        summed[name] = counts.cast(dict.fromkeys(named, roster.dtype))
+    return misspellings.warn_of_slips(summed, roster, Problems())
 
 
 def _numbered(frame: pl.DataFrame) -> pl.DataFrame:

@@ -114,8 +114,11 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     },
     "players": {
         "player": _PLAYER,
-        "rank": words("rank rung position pos place seed openingrank startingrank initialrank"),
-        "rating": words("rating elo openingrating startingrating initialrating"),
+        "rank": words(
+            "rank rung position pos place seed openingrank startingrank initialrank startrank "
+            "startposition startingposition openingposition initialposition startingorder startingrung platz rang"
+        ),
+        "rating": words("rating elo openingrating startingrating initialrating startrating wertung"),
         "wins": words("wins won w"),
         "losses": words("losses lost l"),
         "draws": words("draws drawn ties d"),
@@ -148,9 +151,9 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     "standings": {
         "at": (*_times("published asof"), *ANY_TIME),
         "player": _PLAYER,
-        "rank": words("rank rung position pos place ranking"),
-        "rating": words("rating elo"),
-        "points": words("points pts score"),
+        "rank": words("rank rung position pos place ranking platz rang"),
+        "rating": words("rating elo wertung"),
+        "points": words("points pts score punkte"),
     },
     "corrections": {
         "game_id": (*_GAME_ID, "game"),

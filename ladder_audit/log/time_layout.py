@@ -27,6 +27,11 @@ def find_game_times(headers: Headers) -> None:
     if not end:
         end = day or (start if end_clock else None)
         end_clock = end_clock or clock
+    if start and not end and "started_at" in headers.mapped:
+        headers.layout.warnings.append(
+            f"{start!r} is the only time, so it is read as the end. If games start and end then, also pass "
+            f"--map 'ended_at={start}'"
+        )
     if not (start and end):  # a lone time is the end
         start, end, end_clock = None, end or start or created, end_clock if end else start_clock or clock
     _take(headers, "started_at", start, start_clock)

@@ -287,7 +287,8 @@ def instant(moment: Moment, tz: str, *, end_of_day: bool = True) -> datetime:
     orders = dates.possible_orders(column.readings.values())
     times = column.settle(orders[0] if len(orders) == 1 else None, tz)
     if times.values[0] is None:
-        raise LadderError(f"{moment!r} is not a time in {tz}. Write it like 2024-03-09 or 2024-03-09T18:30:00Z.")
+        fault = "is ambiguous" if len(orders) > 1 else f"is not a time in {tz}"
+        raise LadderError(f"{moment!r} {fault}. Write it like 2024-03-09 or 2024-03-09T18:30:00Z.")
     names_clock = isinstance(moment, datetime) or ":" in str(moment)
     value = pl.lit(times.values)
     if end_of_day and not names_clock:

@@ -7,7 +7,7 @@ import polars as pl
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 
 from ladder_audit.log import models
-from ladder_audit.log.ids import with_game
+from ladder_audit.log.ids import OCCURRENCE, with_game
 from ladder_audit.log.names import Tables
 from ladder_audit.log.problems import Problems
 
@@ -81,7 +81,10 @@ def check_references(tables: Tables, problems: Problems) -> None:
                 )
                 problems.add(table, strangers, "player", "this player is not in the game", "correct the name or the id")
         elif table != "challenges":
-            problems.add(table, orphans, "game_id", "no game has this id", "correct the id, or add the game")
+            remedy = "correct the id, or add the game" + "; generated ids change with --tz" * (
+                OCCURRENCE in games.columns
+            )
+            problems.add(table, orphans, "game_id", "no game has this id", remedy)
 
 
 def warn_of_far_dates(tables: Tables, problems: Problems) -> None:

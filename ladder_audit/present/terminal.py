@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import History
+from ladder_audit.engine import History, doubts
 from ladder_audit.tables import aligned
 from ladder_audit.text import wrapped
 
@@ -27,9 +27,20 @@ def _assumptions(history: History) -> list[str]:
     return ["", "Assumed", *(wrapped(one, "  - ") for one in history.assumptions)] if history.assumptions else []
 
 
+def _no_opening(history: History) -> list[str]:
+    by_rung = pl.Series([settings.ranked_by == "rung" for settings in history._plan.rules.each])
+    if history._plan.opens_between or not (by_rung & ~doubts.from_the_start(history)).any():
+        return []
+    note = (
+        "The log has no full opening order, so players enter at the bottom as they appear. If the ladder began "
+        "otherwise, attach its order with --table players=FILE, with the columns player and rank."
+    )
+    return ["", wrapped(note, "", "")]
+
+
 def standings(history: History, table: pl.DataFrame) -> str:
     table = table if len(history.log.ladders) > 1 else table.drop("ladder")
-    return "\n".join([heading("Standings", history), "", aligned(table), *_assumptions(history)])
+    return "\n".join([heading("Standings", history), "", aligned(table), *_no_opening(history), *_assumptions(history)])
 
 
 def audit(ruling: "Ruling", *, show_all: bool = False) -> str:

@@ -116,6 +116,14 @@ def test_every_format_copes_with_no_findings_and_gives_the_same_bytes_again(form
     assert len(first.out) > 80
 
 
+def test_bad_rows_show_where_the_findings_would(export, audit):
+    export((1, "ada", "bo"), (2, "cy", "cy"))
+    github, junit = audit("--format", "github"), audit("--format", "junit")
+    assert (github.code, junit.code) == (2, 2)
+    assert github.out.startswith("::error file=export/games.csv,line=3,title=Bad row::")
+    assert "games.csv line 3" in ElementTree.fromstring(junit.out).find(".//error").text
+
+
 def described(value, schema):
     """Whether the schema names every field that it could."""
     if isinstance(value, list):

@@ -7,6 +7,7 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit.checks.gate import Gate
+from tests.builders import build, event, game, vacation
 
 ONE = [(1, "ada", "bo"), (3, "ada", "bo")]
 TWO = [*ONE, (5, "cy", "di"), (6, "cy", "di")]
@@ -35,6 +36,44 @@ def test_a_baseline_can_be_made_and_renewed_in_place_but_is_not_otherwise_overwr
     export(*ONE)
     assert [audit("--baseline", "old.json", "-o", "old.json").code for _ in range(2)] == [1, 0]
     assert "never overwritten" in audit("--baseline", "old.json", "-o", "old.json", "--format", "csv").err
+
+
+def survives(before, after, tmp_path, **options):
+    """Whether the later log passes against the earlier one's baseline. Both must have a breach."""
+    earlier, later = (la.audit(log, "itsyourturn", **options) for log in (before, after))
+    assert min(earlier.at_least("breach").height, later.at_least("breach").height) > 0
+    (tmp_path / "old.json").write_text(earlier.to_json())
+    return Gate.read("breach", tmp_path / "old.json", None, (), ()).rule_on(later).passed
+
+
+def test_a_new_game_under_an_old_id_is_new(tmp_path):
+    january, june = ([game(*pair, day), game(*pair, day + 1)] for pair, day in (("ab", 0), ("cd", 150)))
+    assert not survives(build(january), build(june), tmp_path)
+
+
+def test_a_baseline_outlasts_lost_ids_a_named_ladder_and_a_rename(tmp_path):
+    games = [game("a", "b", 0), game("a", "b", 1)]
+    assert survives(build(games), build(games, drop=["game_id"]), tmp_path)
+    assert survives(build(games), build([one | {"ladder": "chess"} for one in games]), tmp_path)
+    assert survives(build(games), build(games, events=[event(5, "a", "rename", "z")]), tmp_path)
+
+
+def test_games_that_start_together_may_be_listed_in_any_order_but_one_more_is_new(tmp_path):
+    games = [game("a", rival, 0, 5, game_id=rival) for rival in "bcde"]
+    assert survives(build(games[:3]), build(games[2::-1]), tmp_path, select="challenge-cap")
+    assert not survives(build(games[:3]), build(games), tmp_path, select="challenge-cap")
+
+
+def test_an_old_vacation_is_not_news_on_a_ladder_that_is_joined_later(tmp_path):
+    games, away = [game("a", "b", 0, ladder="chess"), game("a", "b", 90, ladder="chess")], [vacation("a", 5, 50)]
+    later = build([*games, game("a", "c", 180, ladder="go")], vacations=away)
+    assert survives(build(games, vacations=away), later, tmp_path, select="vacation-quota")
+
+
+def test_a_baseline_from_other_rules_is_warned_of(export, audit):
+    export(*ONE)
+    audit("-o", "old.json")
+    assert "was made under itsyourturn, not elo" in audit("--baseline", "old.json", "--rules", "elo").err
 
 
 def test_a_lead_that_becomes_a_breach_is_new(export, audit):
@@ -76,7 +115,10 @@ def test_stale_waivers_are_reported(export, audit):
     assert (outcome.code, "is stale: it expired on 2020-01-01" in outcome.err) == (1, True)
     export(ONE[0])
     outcome = audit("--waivers", "waivers.toml", "--format", "json")
-    assert (outcome.code, json.loads(outcome.out)["gate"]["stale_waivers"][0]["why"]) == (0, "it matches no finding")
+    assert (outcome.code, json.loads(outcome.out)["gate"]["stale_waivers"][0]["why"]) == (
+        0,
+        "it matches no finding of the checks that ran",
+    )
 
 
 def test_a_waived_finding_does_not_outlive_its_waiver_through_a_baseline(export, audit):

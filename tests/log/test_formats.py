@@ -71,7 +71,7 @@ def test_the_sheet_of_games_is_found_among_others(tmp_path):
     log = la.load(workbook(tmp_path / "log.xlsx", **others, Spring=ROWS))
     assert log.tables == ["games", "players"]
     assert column(log, "player2") == ["Bo", "cy"]
-    assert warned(log, "not read", "'Notes'", "'Ladder'")
+    assert warned(log, "not read", "[Notes]", "[Ladder]")
 
 
 def test_two_sheets_of_games_need_a_choice(tmp_path):

@@ -10,7 +10,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.definition import Severity, listed_names
-from ladder_audit.checks.gate.baseline import read_baseline
+from ladder_audit.checks.gate.baseline import Baseline, read_baseline
 from ladder_audit.checks.gate.waivers import Waiver, read_waivers
 from ladder_audit.checks.record import as_json
 from ladder_audit.errors import unknown
@@ -28,7 +28,7 @@ class Gate:
     """Made before the audit, so that a fault in its files is reported before the long part."""
 
     fail_on: str
-    baseline: dict[str, Severity] | None
+    baseline: Baseline | None
     waivers: list[Waiver] | None
     required: list[str]
 
@@ -50,18 +50,11 @@ class Gate:
         stale = {}
         for waiver in self.waivers or ():
             if waiver.id not in ids:
-                stale[waiver] = "it matches no finding"
+                stale[waiver] = "it matches no finding of the checks that ran"
             elif waiver.expires and waiver.expires < today:
                 stale[waiver] = f"it expired on {waiver.expires}"
         in_force = {waiver.id: waiver for waiver in self.waivers or () if waiver not in stale}
-        # A lead that has since become a breach is news.
-        known = [
-            f"{severity} {id}"
-            for id, was in (self.baseline or {}).items()
-            for severity in Severity
-            if was in severity.and_worse()
-        ]
-        is_known = pl.format("{} {}", "severity", "id").is_in(pl.Series(known, dtype=pl.String).implode())
+        is_known = pl.lit(self.baseline.knows(audit.findings) if self.baseline else False)
         is_waived = pl.col("id").is_in(pl.Series(list(in_force), dtype=pl.String).implode())
         status = pl.when(is_known).then(pl.lit(IN_BASELINE)).when(is_waived).then(pl.lit(WAIVED)).otherwise(pl.lit(NEW))
         severe = [] if self.fail_on == NEVER else [one.value for one in Severity(self.fail_on).and_worse()]
@@ -94,6 +87,8 @@ class Ruling:
         coverage = self.audit.coverage
         if self.unmet:
             lead, reasons = f"{text.count(len(self.unmet), 'required check')} did not run in full:", self.unmet
+        elif coverage.is_empty():
+            return "no check was chosen. See --select and --ignore, which an options file may also give."
         elif (coverage["status"] == "not_checked").all():
             lead = f"no check could run on this log under {self.audit.rules.name}, so it is not known to be clean."
             reasons = dict(coverage.select("check", "reason").rows())
@@ -121,9 +116,10 @@ class Ruling:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            text.printable(f"the waiver of {one.id} ({one.reason}) is stale: {why}") for one, why in self.stale.items()
-        ]
+        said = [f"the waiver of {one.id} ({one.reason}) is stale: {why}" for one, why in self.stale.items()]
+        if self.gate.baseline and self.gate.baseline.rules != self.audit.rules.name:
+            said.append(f"the baseline was made under {self.gate.baseline.rules}, not {self.audit.rules.name}")
+        return list(map(text.printable, said))
 
     def to_json(self) -> str:
         """The audit's own record, with `gate` where there was more to it than a severity."""

@@ -1,9 +1,15 @@
 """GitHub Actions annotations, on the log's own file and line."""
 
+from pathlib import Path
+
+import polars as pl
+
 from ladder_audit.checks.gate import NEW, Ruling
-from ladder_audit.present.ci.places import cited, located
+from ladder_audit.log.problems import describe_problems
+from ladder_audit.present.ci.places import cited, from_here, located
 from ladder_audit.text import printable
 
+_MOST_BAD_ROWS = 50
 _LEVELS = {"breach": "error", "lead": "warning", "notice": "notice"}
 _NOT_IN_FULL = {"partial": "Checked in part", "not_checked": "Not checked"}
 
@@ -17,11 +23,20 @@ def write(ruling: Ruling) -> str:
         lines.append(
             _command(level, f"{cited(row)} [{row['id']}]", **place, title=f"{row['check']} ({row['severity']})")
         )
-    lines += [_command("warning", warning, title="Stale waiver") for warning in ruling.warnings]
+    lines += [_command("warning", warning, title="ladder-audit") for warning in ruling.warnings]
     for status, title in _NOT_IN_FULL.items():
         if rows := ruling.audit.coverage.filter(status=status).rows():
             lines.append(_command("notice", "\n".join(f"{check}: {why}" for check, _, why in rows), title=title))
     return "\n".join([*lines, ruling.audit.verdict, ruling.summary])
+
+
+def write_bad_rows(problems: pl.DataFrame, folder: Path) -> str:
+    lines = []
+    for row in problems.head(_MOST_BAD_ROWS).iter_rows(named=True):
+        (said,), path = describe_problems(pl.DataFrame([row], problems.schema)), from_here(folder / row["file"])
+        place = {"file": path, "line": row["line"]} if path else {}
+        lines.append(_command("error", said, **place, title="Bad row"))
+    return "\n".join(lines)
 
 
 def _command(level: str, message: str, **properties: object) -> str:

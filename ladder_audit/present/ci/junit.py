@@ -13,15 +13,26 @@ _NOT_XML = re.compile("[\ufffe\uffff]")
 
 
 def write(ruling: Ruling) -> str:
-    audit, cases = ruling.audit, list(_cases(ruling))
+    audit = ruling.audit
+    notes = [audit.verdict, ruling.summary, *ruling.warnings, *(f"Assumed: {one}" for one in audit.assumptions)]
+    return _document(audit.rules.name, list(_cases(ruling)), notes)
+
+
+def write_bad_rows(message: str) -> str:
+    first, *rest = message.split("\n")
+    case = _lacking("the log", "error", first.rstrip(":"))
+    case[0].text = "\n".join(map(_safe, rest))
+    return _document("reading", [case], [])
+
+
+def _document(name: str, cases: list[Element], notes: list[str]) -> str:
     counts = {"tests": str(len(cases))} | {
-        name: str(sum(case.find(tag) is not None for case in cases))
-        for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
+        counted: str(sum(case.find(tag) is not None for case in cases))
+        for counted, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
     }
     root = Element("testsuites", counts, name="ladder-audit")
-    suite = SubElement(root, "testsuite", counts, name=_safe(audit.rules.name))
+    suite = SubElement(root, "testsuite", counts, name=_safe(name))
     suite.extend(cases)
-    notes = [audit.verdict, ruling.summary, *ruling.warnings, *(f"Assumed: {one}" for one in audit.assumptions)]
     SubElement(suite, "system-out").text = "\n".join(map(_safe, notes))
     indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode")

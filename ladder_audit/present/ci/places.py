@@ -28,16 +28,20 @@ def log_path(ruling: Ruling) -> str | None:
 def _path(log: Log, file: str) -> str | None:
     # A workbook's label ends with its sheet. A store's rows name files that may be long gone.
     for name in (file, re.sub(r"\[[^\[\]]*\]$", "", file)):
-        if path := log._origin.paths.get(name) or (log.folder and _if_file(log.folder / name)):
-            return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+        place = log._origin.paths.get(name) or (log.folder and log.folder / name)
+        if place and (path := from_here(place)):
+            return path
     return None
 
 
-def _if_file(path: Path) -> Path | None:
+def from_here(file: Path) -> str | None:
+    """None if there is no such file."""
     try:
-        return path if path.is_file() else None
+        if not file.is_file():
+            return None
     except OSError:
         return None
+    return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
 
 
 def cited(row: dict[str, object]) -> str:
