@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
+from ladder_audit import bundled
 from ladder_audit.simulation import samples
 from tests.simulation.verdicts import unplanted
 
@@ -65,8 +66,9 @@ def test_the_demos_player_won_and_still_moved_down():
 def test_a_sample_is_found_inside_an_installed_package(tmp_path, monkeypatch):
     package = tmp_path / "ladder_audit"
     shutil.copytree(samples.sample_folder("dgcc"), package / "sample_data" / "dgcc")
-    monkeypatch.setattr(samples, "__file__", str(package / "simulation" / "samples.py"))
+    monkeypatch.setattr(bundled, "_PACKAGE", package)
     assert la.sample("dgcc").folder == package / "sample_data" / "dgcc"
+    shutil.rmtree(package / "sample_data")
     with pytest.raises(la.LadderError, match="is missing"):
         la.sample("yahoo")
 
