@@ -7,6 +7,8 @@ from ladder_audit.checks.support import absence
 from ladder_audit.checks.support.phrases import doubt, either, latest_of, unless_at_any_hour
 from ladder_audit.engine import History, doubts, frames, vacations
 
+_OPEN_UNSEEN = "a game from before the log began may still have been open"
+
 
 @check(
     "refused-challenge",
@@ -38,6 +40,9 @@ def refused_challenge(history: History) -> Findings:
                 history.doubt("step"),
                 doubt(
                     doubts.starts_missing(history), "without start times, the log does not show which games were open"
+                ),
+                doubt(
+                    ~pl.col("from_just_below") & doubts.soon_after_the_cut(history, pl.col("issued_at")), _OPEN_UNSEEN
                 ),
                 unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
             ],

@@ -10,7 +10,7 @@ from ladder_audit.engine import frames
 from ladder_audit.engine.arrays import column, enum, numbers, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.memo import once
-from ladder_audit.engine.scope import on_every_ladder
+from ladder_audit.engine.scope import ladders, on_every_ladder
 from ladder_audit.engine.timeline import clocks
 from ladder_audit.log.times import latest
 
@@ -113,13 +113,19 @@ def _tables(history: "History", doubts: dict[int, list[_Doubt]]) -> dict[int, li
     precision = table_precision(history)
     on_its_day = latest(before, precision, history.log.tz) >= pl.col("at")
     midday = precision.is_not_null() & on_its_day & (pl.col("step") > first_step) & pl.col("differs")
+    # Soon after a cut, a second table that differs shows that unseen games were still open.
+    parts_again = pl.col("differs") & (pl.col("step") > pl.col("step").first().over("ladder"))
+    before_a_gap = pl.lit(False)
+    if tables.height:
+        is_soon = soon_after_the_cut(history, pl.col("at"))
+        before_a_gap = is_soon & (is_soon & parts_again).any().over("ladder")
     tables = tables.select(
         pl.col("ladder").to_physical(),
         "step",
         "differs",
         settles=pl.col("resumed")
         & ~is_top_only
-        & ~(midday & (pl.col("action") != machine.OPEN_AT)).fill_null(False)
+        & ~((midday | before_a_gap) & (pl.col("action") != machine.OPEN_AT)).fill_null(False)
         & ~(hidden_state & ((pl.col("step") > first_step) | ~pl.lit(plan.complete))),
         since=(pl.col("step").shift().over("ladder") + 1).fill_null(first_step),
     )
@@ -222,10 +228,10 @@ def _same_day(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
     precision = pl.when(kind == machine.START).then(
         of_row("started_at_precision", "at_precision", "issued_at_precision")
     )
-    ladders = np.repeat(np.arange(len(log.ladders)), np.diff(steps.ladder_from))
+    homes = np.repeat(np.arange(len(log.ladders)), np.diff(steps.ladder_from))
     days = (
         pl.DataFrame(
-            {"ladder": enum(ladders, log._ladder_dtype), "kind": steps.kind, "row": steps.row, "at": times(steps.at)}
+            {"ladder": enum(homes, log._ladder_dtype), "kind": steps.kind, "row": steps.row, "at": times(steps.at)}
         )
         .with_row_index("step")
         .filter(kind != machine.TABLE)
@@ -262,6 +268,17 @@ def _same_day(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
 def of_ladder(values: pl.Series) -> pl.Expr:
     """A value by ladder, for each row."""
     return pl.lit(values).gather(pl.col("ladder").to_physical())
+
+
+def soon_after_the_cut(history: "History", moment: pl.Expr) -> pl.Expr:
+    """Whether games from before the log may still have been open. Its longest game is only a sample, so twice that."""
+    known = from_the_start(history)
+    if known.all() or history._plan.opens_between:  # with --from, the user says that those games are in the log
+        return pl.lit(False)
+    lasted = pl.coalesce("end", now(history)) - pl.col("start")
+    longest = frames.games(history).with_columns(lasted=lasted).group_by("ladder").agg(pl.col("lasted").max())
+    by_ladder = ladders(history.log, every=True).join(longest, on="ladder", how="left", maintain_order="left").collect()
+    return (~of_ladder(known) & (moment < log_start(history) + 2 * of_ladder(by_ladder["lasted"]))).fill_null(False)
 
 
 def starts_missing(history: "History") -> pl.Expr:

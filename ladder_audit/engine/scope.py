@@ -30,8 +30,9 @@ def memberships(log: Log) -> pl.DataFrame:
     )
 
 
-def ladders(log: Log) -> pl.LazyFrame:
-    return pl.LazyFrame({"ladder": pl.Series(log._own_ladders, dtype=log._ladder_dtype)})
+def ladders(log: Log, *, every: bool = False) -> pl.LazyFrame:
+    """Of a batch, only its own, unless `every` one is wanted."""
+    return pl.LazyFrame({"ladder": pl.Series(log.ladders if every else log._own_ladders, dtype=log._ladder_dtype)})
 
 
 def on_every_ladder(log: Log, rows: pl.LazyFrame) -> pl.LazyFrame:

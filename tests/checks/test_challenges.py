@@ -1,7 +1,7 @@
 import pytest
 
 import ladder_audit as la
-from tests.builders import HOUR, SECOND, build, flagged, game, moment, numbered, order_after, vacation
+from tests.builders import HOUR, SECOND, build, flagged, game, moment, numbered, order_after, published, vacation
 
 NET, DRAW = "netchess", "1/2-1/2"
 BUSY = [game("2", "6", 0, result="*"), game("5", "6", 20, 21, DRAW)]
@@ -139,3 +139,10 @@ def test_a_forfeit_that_bare_dates_cannot_prove_puts_later_rungs_in_doubt():
     games = [game("1", "3", 0, result="*"), game("2", "6", -1, result="*")]
     log = ladder(challenge("4", "1", 0.1, answered=1), challenge("3", at=5, answered=5), games=games, dates=True)
     assert flagged("refused-challenge", log, NET) == ["lead 1", "lead 2"]
+
+
+@pytest.mark.parametrize(("day", "expected"), [(9, "lead"), (11, "breach")])
+def test_soon_after_a_cut_a_defender_may_have_had_a_game_open_that_the_log_lacks(day, expected):
+    games, refusal = [game("5", "6", 0, 5, DRAW), game("5", "6", 20, 21, DRAW)], challenge("4", at=day, answered=12)
+    log = build(games, challenges=[refusal], vacations=[], standings=published(1, "123456"))
+    assert [found.split()[0] for found in flagged("refused-challenge", log, NET)] == [expected]

@@ -108,3 +108,11 @@ def test_a_table_published_before_a_correction_does_not_settle_the_rungs_after_i
     assert flagged(RANGE, build([game("4", "2", 0), game("2", "6", 4, 5, DRAW)], numbered(6), **tables), NEAR) == [
         "lead g2"
     ]
+
+
+def test_tables_that_show_unseen_games_ending_settle_nothing_until_those_must_be_over():
+    games = [game("1", "2", 0, 5, DRAW), far(3), far(12)]
+    steady = [*published(1, "123456"), *published(2, "123456"), *published(11, "123456")]
+    assert flagged(RANGE, build(games, standings=steady), NEAR) == ["breach g2", "breach g3"]
+    shifting = [*published(1, "123456"), *published(2, "132456"), *published(11, "132456")]
+    assert flagged(RANGE, build(games, standings=shifting), NEAR) == ["lead g2", "breach g3"]
