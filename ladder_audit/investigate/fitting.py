@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+import polars as pl
 
 from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array
@@ -22,6 +23,8 @@ _USUAL_K = (10, 16, 20, 24, 32, 40, 50, 64)
 # Movements that no preset has without further rules that also move players.
 _BARE_MOVEMENTS = ("halfway", "halfway_and_drop")
 _NEWCOMER_WAYS: tuple[Changes, ...] = ({}, {"newcomer_winner_only": True}, {"newcomer_games": None})
+_WHOLE_CHANGES: tuple[Changes, ...] = ({"round_elo": True}, {"truncate_elo": True})
+_MOST_ROUND_FITS = 6
 _CLOSE = 0.2  # the share of changed tables that may differ in a close fit
 _LEADERS = 3
 _MOST_POINTS_TABLES = 60  # each costs a query, so ranks alone are tried as points only in a log of a season's size
@@ -36,6 +39,7 @@ class Candidate:
     rows: int
     rows_matching: int
     error: float  # the mean distance of a row, in rungs, rating or points
+    gaps: bytes  # each row's distance
 
     @property
     def fit(self) -> tuple[int, float]:
@@ -49,7 +53,9 @@ class Fitter:
         self.tried: dict[tuple[str, Settings], Candidate] = {}
         listed = plan.timeline.listed
         self.listed = listed.filter(listed["ladder"].to_physical().is_in(ladders))
+        self.scores = [name for name in ("rating", "points") if self.listed[name].count()]
         self.tables = self.changed = 0
+        self.round_fits: list[Candidate] = []  # with the figures that a keeper would choose, near the estimates
 
     def _plan_for(self, preset: str, changes: Changes) -> Plan:
         return replace(self.plan, rule_set=rule_set({"extends": preset, "name": preset, **changes}))
@@ -79,7 +85,9 @@ class Fitter:
             right = sum(int(np.count_nonzero(~reading.differs)) for reading in readings.values())
             matching = sum(reading.matches for reading in readings.values())
             error = float(gaps.mean()) if len(gaps) else np.inf
-            self.tried[key] = Candidate(preset, changes, plan.rule_set, matching, len(gaps), right, error)
+            self.tried[key] = Candidate(
+                preset, changes, plan.rule_set, matching, len(gaps), right, error, gaps.tobytes()
+            )
             if len(readings) > self.tables:
                 self.tables, self.changed = len(readings), _changed(list(readings))
         return self.tried[key]
@@ -88,16 +96,37 @@ class Fitter:
         """Any rule gives a table in which nobody moved, so misses are weighed against the tables that changed."""
         return self.tables > 0 and self.tables - candidate.matching <= _CLOSE * self.changed
 
+    def gives_scores(self, candidate: Candidate) -> bool:
+        """Whether it is judged on published ratings or points, and not on ranks alone."""
+        return candidate.rules.settings.ranked_by in self.scores
+
+    def fit_equally(self, one: Candidate, other: Candidate) -> bool:
+        in_one_unit = one.matching == self.tables or self.gives_scores(one) == self.gives_scores(other)
+        return in_one_unit and one.fit == other.fit
+
     def ranked(self) -> list[Candidate]:
-        """Among equal fits: the one that accounts for the published scores, then the simplest."""
-        scored = {"rating": self.listed["rating"].count(), "points": self.listed["points"].count(), "rung": 0}
+        """Errors in ranks and in scores cannot be compared, so ranks alone come first only by giving the tables."""
 
         def order(one: Candidate) -> tuple[object, ...]:
-            settings = one.rules.settings
-            size = len(list(prose.statements(settings)))
-            return one.fit, not scored[settings.ranked_by], len(one.changes), size, one.preset, str(one.changes)
+            ranks_alone, size = not self.gives_scores(one), len(list(prose.statements(one.rules.settings)))
+            fit = (ranks_alone and not self.is_close(one), -one.matching, ranks_alone, one.fit)
+            return fit, len(one.changes), size, one.preset, str(one.changes)
 
         return sorted((one for one in self.tried.values() if one.rows), key=order)
+
+    def but_for_a_slip(self) -> list[Candidate]:
+        """Those worth a search for one slip. A slip bends the estimates, so round figures go before the nearest."""
+        ranked = self.ranked()
+        nearest = sorted(self.round_fits, key=lambda one: one.fit)[:_MOST_ROUND_FITS]
+        found = [*sorted(nearest, key=lambda one: one.rules.settings.k not in _USUAL_K), ranked[0]]
+        # Scores that do not follow the ranks are only shown beside them.
+        if any(self._out_of_rank_order(score) for score in self.scores):
+            found += [one for one in ranked if not self.gives_scores(one)][:1]
+        return list(dict.fromkeys(found))
+
+    def _out_of_rank_order(self, score: str) -> bool:
+        rows = self.listed.drop_nulls(["rank", score]).sort("rank", score, descending=[False, True])
+        return bool(rows.select((pl.col(score).diff().over("table") > 0).any()).item())
 
     def search(self, presets: Sequence[str]) -> None:
         has = {name: self.listed[name].count() > 0 for name in ("rank", "rating", "points")}
@@ -115,7 +144,8 @@ class Fitter:
                 seeds.append(self.attempt(preset, {}))
         if has["rank"] and "leapfrog" in presets:
             seeds += [self.attempt("leapfrog", {"movement": movement}) for movement in _BARE_MOVEMENTS]
-        for place, seed in enumerate(sorted(seeds, key=lambda seed: seed.fit)):
+        seeds.sort(key=lambda seed: (-seed.matching, not self.gives_scores(seed), seed.fit))
+        for place, seed in enumerate(seeds):
             best = self.ranked()[:1]
             if best and self.is_close(best[0]) and (place >= _LEADERS or best[0].matching == self.tables) and place:
                 break
@@ -170,7 +200,7 @@ class Fitter:
         first = self.attempt(preset, given)
         is_elo = first.rules.settings.movement == "elo"
         whole = bool((self.listed["rating"] % 1 == 0).all())
-        roundings: list[Changes] = [{}, {"round_elo": True}] if is_elo and whole else [{}]
+        roundings: list[Changes] = [{}, *_WHOLE_CHANGES] if is_elo and whole else [{}]
         start, k = self._estimate(self._plan_for(preset, given), is_elo)
         found = [first]
         for digits in range(1 if whole and not is_elo else 4):
@@ -182,6 +212,12 @@ class Fitter:
                     found += [self.attempt(preset, {**figures, **rounding}) for rounding in roundings]
             if any(map(self.is_close, found)):
                 break
+        if not any(map(self.is_close, found)):
+            usual = sorted(_USUAL_K, key=lambda usual: abs(usual - k))[:2]
+            factors = [{"k": one} for one in (*usual, max(round(k), 1))] if is_elo else [{}]
+            for factor, rounding in product(factors, roundings):
+                one = self.attempt(preset, {**given, "start": round(start / 50) * 50, **factor, **rounding})
+                self.round_fits += [one] * (one not in self.round_fits)
         return min(found, key=lambda one: one.fit)
 
     def _estimate(self, plan: Plan, with_k: bool) -> tuple[float, float]:

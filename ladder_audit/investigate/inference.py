@@ -11,7 +11,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine import History, doubts, make_plan
-from ladder_audit.engine.comparison import comparison, left_out
+from ladder_audit.engine.comparison import Comparison, comparison, left_out, quick_comparison
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.investigate.display import Result, Section, footing
 from ladder_audit.investigate.fitting import Candidate, Fitter
@@ -45,7 +45,8 @@ class Inference(Result):
     candidates: pl.DataFrame
     """All that were tried, best first: rank, preset, settings, matching, snapshots, rows_matching, rows, error.
 
-    Equal fits share a rank. `error` is the mean distance of a published row from the replay's.
+    Equal fits share a rank. `error` is the mean distance of a published row from the replay's: in ratings or points
+    where the candidate gives those that were published, and otherwise in ranks.
     """
     cautions: list[str]
     history: History
@@ -121,11 +122,12 @@ def infer(
         raise LadderError(
             "there is no published table to fit. It takes one with rank, rating or points, published after some games."
         )
-    best = ranked[0]
-    history = History(replace(plan, rule_set=best.rules, resumes=True))
-    exact = best.matching == fitter.tables
-    fit: Fit = "exact" if exact else "close" if fitter.is_close(best) or _one_slip(history, ladders) else "none"
-    equals = [one for one in ranked[1:] if one.fit == best.fit and fit != "none"]
+    fit, best, history = _choose(fitter, ranked[0])
+    ranked = [best, *(one for one in ranked if one is not best)]
+    by_a_slip = fit == "close" and not fitter.is_close(best)
+    equals = [one for one in ranked[1:] if fitter.fit_equally(one, best) and fit != "none"]
+    # The slip that mends one candidate need not mend another that is out by as much, but elsewhere.
+    equals = [one for one in equals if one.gaps == best.gaps or not by_a_slip]
     # A setting that the log leaves open is named once, and not again for each preset.
     tied = [
         _label(one)
@@ -133,6 +135,8 @@ def infer(
         if one.preset == best.preset or one is next(other for other in equals if other.preset == one.preset)
     ]
     cautions = list(map(str, left_out(comparison(history)))) if fit != "none" and ladder is None else []
+    if fitter.scores and not fitter.gives_scores(best):
+        cautions.append(f"these rules were judged on ranks alone, not on the {' or '.join(fitter.scores)} column")
     if fit == "none" and not doubts.from_the_start(history).gather(ladders).all():
         cautions.append("if the log starts in the middle of the ladder's life, add the opening order or ratings")
     if fit == "none" and len(ladders) > 1:
@@ -143,15 +147,31 @@ def infer(
         settings={} if fit == "none" else _settings(best),
         rules=None if fit == "none" else best.rules,
         tied=tied,
-        summary=_summary(fit, best, fitter.tables, tied),
-        candidates=_table(ranked, fitter.tables),
+        summary=_summary(fit, best, fitter.tables, tied, by_a_slip=by_a_slip),
+        candidates=_table(ranked, fitter),
         cautions=cautions,
         history=history,
     )
 
 
-def _one_slip(history: History, ladders: list[int]) -> bool:
-    partings = [parting for parting in comparison(history).partings if parting.table.ladder in ladders]
+def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Fit, Candidate, History]:
+    def replayed(candidate: Candidate) -> History:
+        return History(replace(fitter.plan, rule_set=candidate.rules, resumes=True))
+
+    if fitter.is_close(nearest):
+        return "exact" if nearest.matching == fitter.tables else "close", nearest, replayed(nearest)
+    # A search that finds nothing takes longest, so all get a short one before the likeliest two get a long one.
+    histories = [(candidate, replayed(candidate)) for candidate in fitter.but_for_a_slip()]
+    searches = [(*one, quick_comparison) for one in histories]
+    searches += [(*one, comparison) for one in histories if one[0] in (histories[0][0], nearest)]
+    for candidate, history, search in searches:
+        if _one_slip(search(history), fitter.ladders):
+            return "close", candidate, history
+    return "none", nearest, replayed(nearest)
+
+
+def _one_slip(compared: Comparison, ladders: Sequence[int]) -> bool:
+    partings = [parting for parting in compared.partings if parting.table.ladder in ladders]
     return len(partings) == 1 and all(
         one.causes[0].games and not one.together and len(one.table.players) >= _ENOUGH_ROWS for one in partings
     )
@@ -175,7 +195,7 @@ def _label(candidate: Candidate) -> str:
     return f"{candidate.preset} ({_changes(candidate)})" if _settings(candidate) else candidate.preset
 
 
-def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str]) -> str:
+def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str], *, by_a_slip: bool) -> str:
     score = f"{best.matching:,} of {text.count(tables, 'published table')}"
     if fit == "none":
         return (
@@ -183,26 +203,31 @@ def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str]) -> str:
             f"{text.count(best.rows, 'row')}."
         )
     said = f"The best fit is {_label(best)}, which gives {score}."
+    said += (
+        " A slip in one game would explain the rest, which suggests these rules but does not prove them." * by_a_slip
+    )
     said += " Run `reconcile` with it to see where the rest part." * (fit == "close")
     if tied:
         said += f" Several fit equally: these tables cannot tell it from {text.some(tied, 5)}. The simplest was chosen."
     return said
 
 
-def _table(ranked: list[Candidate], tables: int) -> pl.DataFrame:
-    fits = [one.fit for one in ranked]
+def _table(ranked: list[Candidate], fitter: Fitter) -> pl.DataFrame:
+    ranks: list[int] = []
+    for place, one in enumerate(ranked):
+        ranks.append(ranks[-1] if place and fitter.fit_equally(one, ranked[place - 1]) else place + 1)
     rows = [
         (
-            fits.index(one.fit) + 1,
+            rank,
             one.preset,
             _changes(one),
             one.matching,
-            tables,
+            fitter.tables,
             one.rows_matching,
             one.rows,
             one.fit[1],
         )
-        for one in ranked
+        for rank, one in zip(ranks, ranked, strict=True)
     ]
     columns = ("rank", "preset", "settings", "matching", "snapshots", "rows_matching", "rows", "error")
     return pl.DataFrame(rows, columns, orient="row")

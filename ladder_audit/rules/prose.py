@@ -112,6 +112,7 @@ SECTIONS: dict[str, list[Sentence]] = {
         Sentence("start", "Ratings start at {start}.", lambda settings: settings.has_ratings),
         Sentence("k", "Elo's K is {k}, and {elo_scale} points make odds of ten to one.", _with_elo),
         Sentence("round_elo", "Each change is rounded to a whole number.", _with_elo),
+        Sentence("truncate_elo", "Each change is cut to a whole number, towards zero.", _with_elo),
         Sentence(
             "base_table",
             {

@@ -41,6 +41,7 @@ class Settings(SuspicionSettings):
     k: Amount = 32
     elo_scale: Amount = 400
     round_elo: bool = False
+    truncate_elo: bool = False
     base_table: StepTable | None = None
     base_even: Count = 25
     base_divisor: Positive = 20
@@ -149,6 +150,8 @@ class Settings(SuspicionSettings):
         for low, high in (("base_least", "base_most"), ("defense_nearest", "defense_farthest")):
             if getattr(self, low) > getattr(self, high):
                 raise ValueError(f"{low} must not be above {high}")
+        if self.round_elo and self.truncate_elo:
+            raise ValueError("round_elo and truncate_elo cannot both be on; set one of them to false")
         if self.publish_every == timedelta():
             raise ValueError("publish_every must be longer than 0; write 'off' to judge on the live rungs")
         return self

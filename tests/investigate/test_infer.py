@@ -34,6 +34,7 @@ def test_the_real_office_ratings_are_elo_32_from_1500(real_logs, cli):
     [
         ("elo", {"k": 21.5, "start": 1234}, 2),
         ("elo", {"k": 24, "start": 1000, "round_elo": True}, 0),
+        ("elo", {"k": 24, "start": 1200, "truncate_elo": True}, 0),
         ("squadleader", {"start": 1200, "newcomer_winner_only": True}, 0),
     ],
 )
@@ -62,6 +63,42 @@ def test_one_slip_does_not_hide_the_rules():
     rules = la.rule_set("elo", k=20)
     found = la.infer(kept(GAMES, published(slipped(GAMES, "not_applied", 9), rules).drop("rank")))
     assert (found.fit, found.settings) == ("close", {"k": 20, "start": 1500})
+
+
+def final_table(games, rules):
+    table = la.replay(la.load(pl.DataFrame(games)), rules).standings()
+    return table.select("player", "rank", pl.col("rating").round())
+
+
+@pytest.mark.parametrize(("place", "rounding"), [(20, "round_elo"), (35, "truncate_elo")])
+def test_one_slip_does_not_hide_the_rules_of_a_single_table(place, rounding):
+    changes = {"k": 24, "start": 1200, rounding: True}
+    final = final_table(slipped(GAMES, "not_applied", place), la.rule_set("elo", **changes))
+    found = la.infer(la.load({"games": pl.DataFrame(GAMES), "standings": final}), among=["elo", "dgcc", "swap"])
+    assert (found.fit, found.settings, found.tied) == ("close", changes, [])
+    assert found.candidates.select("rank", "preset").row(0) == (1, "elo")
+    assert "A slip in one game would explain the rest" in found.summary
+
+
+def test_ratings_are_nearest_to_rules_that_give_ratings():
+    ratings = [{"player": name, "rank": rank, "rating": 2000 - rank**5} for rank, name in enumerate(NAMES[:4], 1)]
+    log = log_of(["ada bo", "di cy", "bo cy"], None, standings=ratings)
+    found = la.infer(log, among=["leapfrog", "elo", "dgcc"])
+    assert found.summary.startswith("Nothing fits. The nearest is elo")
+    assert "judged on ranks alone, not on the rating column" in la.infer(log, among="leapfrog").cautions[0]
+
+
+def test_truncated_changes_are_cut_towards_zero():
+    def after(result, first, **more):
+        players = [{"player": "ada", "rating": first}, {"player": "bo", "rating": 1500}]
+        log = log_of([{"pair": "ada bo", "result": result}], None, players=players)
+        return la.replay(log, la.rule_set("elo", truncate_elo=True, **more)).standings().sort("player")["rating"]
+
+    assert after("1-0", 1600).to_list() == [1611, 1489]  # 11.52
+    assert after("1/2-1/2", 1600).to_list() == [1596, 1504]  # -4.48
+    assert [after("1-0", 1900, k=k)[0] for k in (11, 22, 33)] == [1901, 1902, 1903]  # exactly an eleventh of K
+    with pytest.raises(la.LadderError, match="cannot both be on"):
+        after("1-0", 1600, round_elo=True)
 
 
 def test_it_says_when_several_fit_equally():

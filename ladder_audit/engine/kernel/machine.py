@@ -67,6 +67,7 @@ class Rules(NamedTuple):
     k: float
     elo_scale: float
     round_elo: bool
+    truncate_elo: bool
     base_even: int
     base_divisor: int
     base_least: int

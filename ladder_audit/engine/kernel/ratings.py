@@ -7,6 +7,7 @@ from ladder_audit.engine.kernel.movement import look_up
 from ladder_audit.engine.kernel.players import set_rating
 
 _LN_10 = math.log(10)
+_HAIR_OVER_ONE = 1 + 1e-12  # so that a whole change computed as 2.999… is not cut to 2
 
 
 def apply_ratings(m: Machine, game: int) -> None:
@@ -81,6 +82,8 @@ def _gain(m: Machine, game: int, lead: float, drawn: bool) -> float:
     if rules.movement != POINT_EXCHANGE:
         expected = 1 / (1 + math.exp(min(lead * (-_LN_10 / rules.elo_scale), 700.0)))
         change = rules.k * ((0.5 if drawn else 1.0) - expected)
+        if rules.truncate_elo:
+            return float(int(change * _HAIR_OVER_ONE))
         return _rounded(rules, change) if rules.round_elo else change
     if drawn:
         base = math.copysign(min(math.floor(abs(lead) / rules.draw_divisor), rules.draw_most), -lead) + 0.0
