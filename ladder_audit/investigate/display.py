@@ -3,7 +3,7 @@
 import html
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import time
 from typing import Any, NamedTuple
 
@@ -105,6 +105,19 @@ def basis(history: History) -> dict[str, Any]:
         "rules": {"name": history.rules.name, "assumptions": history.assumptions},
         "as_of": history.until and text.iso(history.until),
     }
+
+
+def under(history: History) -> str:
+    """For a title. A rule file may be named with any word, such as `club`."""
+    return f"under the rules of {history.rules.name}"
+
+
+def caveat(history: History, doubts: Sequence[str]) -> list[str]:
+    """A summary is pasted without its cautions, so it ends with their gist."""
+    if history.incomplete:
+        skipped = text.count(history.log.rejected.height, "bad row")
+        return [f"This leaves out {skipped} of the log, so it may be wrong."]
+    return ["The log does not prove these standings, so they may differ from those that players saw."] * bool(doubts)
 
 
 def footing(history: History, cautions: Iterable[str] = ()) -> list[Section]:

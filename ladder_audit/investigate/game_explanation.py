@@ -15,7 +15,7 @@ from ladder_audit.engine.plan import microseconds
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.investigate.changes import ledger_rows
 from ladder_audit.investigate.clock import turns_of
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable
+from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.played import seats_of
 from ladder_audit.investigate.player_explanation import findings_json, findings_section
 from ladder_audit.investigate.sources import doubts_between
@@ -49,7 +49,7 @@ class GameExplanation(Result):
 
     def _sections(self) -> Iterator[Section]:
         history = self.history
-        yield Section(f"Game {self.game['game_id']} under {history.rules.name}", self.summary)
+        yield Section(f"Game {self.game['game_id']} {under(history)}", self.summary)
         yield Section("Players", self.players)
         yield Section("Moved", readable(history, self.moved))
         telling = self.clock.filter(pl.col("late") | (pl.int_range(pl.len()) >= pl.len() - _LAST_TURNS))
@@ -139,6 +139,7 @@ def explain_game(
         )
     start = min(microseconds(game["started_at"]), first["tick"]) if game["started_at"] else first["tick"]
     cautions = doubts_between(history, number, start, first["tick"] if first["ended"] else FOREVER)
+    sentences += caveat(history, cautions)
     return GameExplanation(game, " ".join(sentences), players, moved, clock, findings, cautions, history)
 
 

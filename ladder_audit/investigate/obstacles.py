@@ -13,9 +13,11 @@ from ladder_audit.engine import History, frames
 from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
+from ladder_audit.investigate.citing import cited
 from ladder_audit.log import models
 
 ON_VACATION = " is on vacation"
+_THEIRS = pl.col("cited").str.replace("^(the )?", "their ")
 _SCHEMA = pl.Schema({**dict.fromkeys(("opponent", "check", "reason", "lifts"), pl.String()), "lifts_at": models.TIME})
 
 
@@ -38,7 +40,7 @@ class Situation:
         here = pl.col("ladder").to_physical() == number
         games = frames.games(history).filter(here, pl.col("start_step") < stop)
         games = games.select(
-            *("game", "game_id", "start", "end", "start_step", "end_step", "counts", "result"),
+            *("game", "start", "end", "start_step", "end_step", "counts", "result"),
             is_open=pl.col("end_step") >= stop,
             challenging=pl.lit(column(history._run.script.challenging_team)).gather("game"),
         )
@@ -46,18 +48,23 @@ class Situation:
         self.seats = games.join(seats, on="game").with_columns(
             challenged=pl.when(pl.col("challenging") >= 0).then(pl.col("challenging") == pl.col("team"))
         )
-        self.open_seats = self.seats.filter("is_open").sort("end_step", "start_step", "player").collect()
-        self.meetings = (
+        self.open_seats = self._citing(self.seats.filter("is_open").sort("end_step", "start_step", "player"))
+        self.meetings = self._citing(
             self.seats.filter(pl.col("player") == player)
             .join(seats.select("game", their_team="team", opponent="player"), on="game")
             .filter(pl.col("team") != pl.col("their_team"))
             .sort("start_step", "opponent")
-            .collect()
         )
         away = absence.nominal(history).filter(here, pl.col("start") <= pl.lit(self.moment, models.TIME))
         self.away = away.filter(pl.col("open") | (pl.col("end") > pl.lit(self.moment, models.TIME))).select(
             opponent=pl.col("player").cast(pl.String), back=pl.when(~pl.col("open")).then("end")
         )
+
+    def _citing(self, seats: pl.LazyFrame) -> pl.DataFrame:
+        """With `cited`, each game in words; and `label`, the same for a list, where an id can stand alone."""
+        rows = seats.collect()
+        words = cited(self.history, rows["game"])
+        return rows.with_columns(cited=words, label=words.str.strip_prefix("game "))
 
     def obstacles(self) -> pl.DataFrame:
         rules = (
@@ -101,7 +108,7 @@ class Situation:
         if not (wait := self.settings.rechallenge_wait) or not self.moment:
             return
         last = self.meetings.filter(~pl.col("is_open"), self._waits(), pl.col("end") + wait > self.moment)
-        reason = pl.format(f"their game {{}} ended less than {text.duration(wait)} before", "game_id")
+        reason = pl.format(f"{{}} ended less than {text.duration(wait)} before", _THEIRS)
         yield (
             last.sort("end_step")
             .unique("opponent", keep="last")
@@ -149,7 +156,7 @@ class Situation:
         recent = self.meetings.filter("counts", pl.col("start") + wait > self.moment).unique("opponent", keep="last")
         if (top := self.settings.rematch_top) and self.rank > top:
             recent = recent.join(self.others.filter(pl.col("rank") <= top), on="opponent", how="semi")
-        reason = pl.format(f"a game would not count: {{}} started less than {text.duration(wait)} before", "game_id")
+        reason = pl.format(f"a game would not count: {{}} started less than {text.duration(wait)} before", "label")
         yield recent.select(_obstacle("rematch-limit", reason, "when the wait is over", pl.col("start") + wait))
 
     def _recent(self) -> Iterator[pl.DataFrame]:
@@ -159,7 +166,7 @@ class Situation:
             pl.col("start_step").rank("ordinal", descending=True).over("player") <= last
         )
         met = self.meetings.join(latest.select("game").collect(), on="game", how="semi", maintain_order="left")
-        reason = pl.format(f"their game {{}} is among the last {last} of one of them", "game_id")
+        reason = pl.format(f"{{}} is among the last {last} of one of them", _THEIRS)
         yield met.unique("opponent", keep="last").select(
             _obstacle("recent-opponent", reason, f"when each has played {text.count(last, 'game')} since")
         )
@@ -194,7 +201,7 @@ class Situation:
 
 def _at_cap(games: pl.DataFrame, holder: str, cap: int) -> pl.DataFrame:
     """From open games in order of ending: who holds `cap` or more, their `ids`, and the end that `frees` a place."""
-    held = games.group_by(holder).agg("end", ids=pl.col("game_id").str.join(", "))
+    held = games.group_by(holder).agg("end", ids=pl.col("label").str.join(", "))
     return held.filter(pl.col("end").list.len() >= cap).select(
         holder, "ids", frees=pl.col("end").list.get(-cap, null_on_oob=True)
     )

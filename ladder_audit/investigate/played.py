@@ -6,6 +6,7 @@ import polars as pl
 from ladder_audit.engine import History, frames
 from ladder_audit.engine.arrays import Array, column, enum, numbers
 from ladder_audit.engine.kernel import machine
+from ladder_audit.investigate.citing import cited
 from ladder_audit.log import models
 
 _FROM_THE_LOG = {"game_id": pl.String, "counted": pl.Boolean, "termination": pl.String, "kind": pl.String}
@@ -15,7 +16,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
     """One row for each player of each of these games that has started.
 
     `outcome` is win, loss, draw, void or open, `tick` is the game's end or else its start, and `not_counted` says why
-    a game changes nothing.
+    a game changes nothing. `cited` is the game in words, and `named` adds the opponents if those words hold no id.
     """
     plan, script, record = history._plan, history._run.script, history._run.record
     steps, planned = plan.timeline, plan.timeline.fixtures
@@ -52,7 +53,8 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
         counts=column(status & machine.COUNTS != 0),
         declined=column(game >= planned.logged),
         off_ladder=by_game(script.flags) & machine.OFF_LADDER != 0,
-        earlier=planned.games["game_id"].gather(rematch_of.replace(0, None) - 1),
+        cited=cited(history, column(game)),
+        earlier=cited(history, rematch_of.replace(0, None) - 1),
         step=column(step),
         tick=column(tick),
         at=frames.moments(history, tick),
@@ -69,13 +71,19 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
     )
     against = against.filter(pl.col("team") != pl.col("their_team")).group_by("game", "player").agg("opponents")
     rows = rows.join(against, on=["game", "player"], how="left", maintain_order="left")
-    return rows.with_columns(outcome=_outcome(), not_counted=_why_not_counted()).sort("step", maintain_order=True)
+    rows = rows.with_columns(outcome=_outcome(), not_counted=_why_not_counted(), named=_named())
+    return rows.sort("step", maintain_order=True)
 
 
 def games_of(history: History, player: int, ladder: int) -> Array:
     planned = history._plan.timeline.fixtures
     games = planned.games_of(np.flatnonzero(planned.seat_players == player)).to_numpy()
     return np.compress(planned.games["ladder"].gather(games).to_physical().to_numpy() == ladder, games)
+
+
+def _named() -> pl.Expr:
+    against = pl.format("{} against {}", "cited", pl.col("opponents").list.join(" and "))
+    return pl.when(pl.col("cited") == "game " + pl.col("game_id")).then("cited").otherwise(against)
 
 
 def _outcome() -> pl.Expr:
@@ -105,7 +113,7 @@ def _why_not_counted() -> pl.Expr:
         .when("counts")
         .then(None)
         .when(pl.col("earlier").is_not_null())
-        .then(pl.format("it was a rematch too soon after game {}", "earlier"))
+        .then(pl.format("it was a rematch too soon after {}", "earlier"))
         .when(~pl.col("counted"))
         .then(pl.lit("the log marks it as not counted"))
         .otherwise(pl.lit("a game that ends in a timeout does not count under these rules"))
@@ -118,10 +126,11 @@ def told(seats: pl.DataFrame) -> pl.DataFrame:
         {"win": "beat", "loss": "lost to", "draw": "drew with"}, default="played", return_dtype=pl.String
     )
     opponents = pl.col("opponents").list.join(" and ")
-    did = pl.format("{} {} in game {}", verb, opponents, "game_id")
+    did = pl.format("{} {} in {}", verb, opponents, "cited")
     forfeit = (
         pl.when(pl.col("outcome") == "win")
         .then(pl.format("won by forfeit when {} declined a compulsory challenge", opponents))
         .otherwise(pl.format("forfeited by declining a compulsory challenge from {}", opponents))
     )
-    return seats.select("game", "game_id", "player", did=pl.when("declined").then(forfeit).otherwise(did))
+    did = pl.when("declined").then(forfeit).otherwise(did)
+    return seats.select("game", "game_id", "cited", "named", "player", did=did)

@@ -12,7 +12,7 @@ from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import figure, when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate import changes
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable
+from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.played import games_of, seats_of
 from ladder_audit.investigate.sources import Period, code_of, doubts_between, ladders_of
 from ladder_audit.tables import records
@@ -20,6 +20,7 @@ from ladder_audit.tables import records
 _TOTALS = pl.Schema(
     {"ladder": pl.String, "measure": pl.String, "start": pl.Float64, "end": pl.Float64, "net": pl.Float64}
 )
+_MOST_NAMED = 3
 _GAMES = ("win", "loss", "draw")
 _UNCOUNTED = pl.col("note").str.starts_with("it does not count").fill_null(False)
 _OWN_MOVES = {
@@ -57,7 +58,7 @@ class PlayerExplanation(Result):
 
     def _sections(self) -> Iterator[Section]:
         history = self.history
-        yield Section(f"{self.player} under {history.rules.name}", self.summary)
+        yield Section(f"{self.player} {under(history)}", self.summary)
         yield Section("Changes", readable(history, self.changes.select("ladder", "at", "before", "after", "why")))
         idle = self.games.drop_nulls("note").select("ladder", "at", "game_id", "opponents", "outcome", "note")
         yield Section("Games that changed nothing", readable(history, idle))
@@ -109,6 +110,7 @@ def explain_player(
         played.append(story.games)
         sentences += [f"Ladder {story.ladder}:"] * (len(history.log.ladders) > 1) + list(story.sentences())
         cautions += doubts_between(history, number, period.first, period.last)
+    sentences += caveat(history, cautions)
     cautions += history.warnings
     if findings is not None:
         findings = findings.filter(
@@ -147,6 +149,8 @@ class _Story:
         else:
             of_score = changes.of_rating if self.measure == "rating" else changes.of_points
             found, (self.start, self.end) = of_score(history, ladder, player, period, seats)
+        self.own_games: dict[str, str] = dict(seats.select("game_id", "named").rows())
+        self.movers_games = dict(found.select("game_id", "named").drop_nulls().rows()) if self.measure == "rung" else {}
         self.changes = (
             found.with_columns(ladder=pl.lit(self.ladder)).select(changes.SCHEMA.names()).cast(changes.SCHEMA)
         )
@@ -193,10 +197,13 @@ class _Story:
             if len(by_tables):
                 yield f"{_OWN_MOVES['published']} account for {float(by_tables.sum()):+.1f}."
             yield from changes.rank_sentences(self.history, self.number, self.player, self.period, self.measure)
-        uncounted = self.games.filter(_UNCOUNTED).tail(3).group_by("note", maintain_order=True).agg("game_id")
-        for note, games in uncounted.rows():
-            subject = f"Game {games[0]}" if len(games) == 1 else f"Each of games {text.some(games)}"
-            yield f"{subject} {note.removeprefix('it ')}."
+        uncounted = self.games.filter(_UNCOUNTED).tail(_MOST_NAMED)
+        for note, games in uncounted.group_by("note", maintain_order=True).agg("game_id").rows():
+            named = text.some(self.own_games[game] for game in games)
+            if len(games) > 1:
+                by_id = all(self.own_games[game] == f"game {game}" for game in games)
+                named = f"each of games {text.some(games)}" if by_id else f"each of {named}"
+            yield f"{named[0].upper()}{named[1:]} {note.removeprefix('it ')}."
 
     def _on(self, moment: datetime | None) -> str:
         return f" on {when(self.history._plan, moment)}" if moment else ""
@@ -250,9 +257,10 @@ class _Story:
             yield f"Going off the ladder and coming back moved them {_rungs(float(change))}."
         pushed, lifted = (rest.filter(~pl.col("own"), pl.col("change") == way) for way in (1, -1))
         if pushed.height:
-            yield f"They were pushed {_rungs(pushed.height)} by others moving past them: {_who(pushed)}."
+            yield f"They were pushed {_rungs(pushed.height)} by others moving past them: {self._who(pushed)}."
         if lifted.height:
-            yield f"They moved {_rungs(-lifted.height)} through others dropping below them or leaving: {_who(lifted)}."
+            who = self._who(lifted)
+            yield f"They moved {_rungs(-lifted.height)} through others dropping below them or leaving: {who}."
 
     def _won_but_fell(self) -> Iterator[str]:
         wins = self.games.filter(pl.col("outcome") == "win")
@@ -264,8 +272,14 @@ class _Story:
             )
             yield f"So {self.player} moved down despite winning: the wins {gained}, and the other changes cost more."
         idle = wins.filter(pl.col("note").str.starts_with("the winner"))
-        for game, note in idle.select("game_id", "note").tail(1).rows():
-            yield f"The win in game {game} moved them nowhere, because {note}."
+        for game, note in idle.select("game_id", "note").tail(_MOST_NAMED).rows():
+            yield f"The win in {self.own_games[game]} moved them nowhere, because {note}."
+        if idle.height > _MOST_NAMED:
+            earlier = text.count(idle.height - _MOST_NAMED, "earlier win")
+            yield f"They were also already ahead in {earlier}, which moved them nowhere."
+        if others := wins.filter(pl.col("note").str.starts_with("this win"))["game_id"].to_list():
+            named = text.some((self.own_games[game] for game in others), _MOST_NAMED)
+            yield f"Under these rules, winning {named} earned no rung."
         for game, start, end in (
             wins.filter(pl.col("rung_end") > pl.col("rung_start"))
             .select("game_id", "rung_start", "rung_end")
@@ -273,7 +287,7 @@ class _Story:
             .rows()
         ):
             yield (
-                f"Between the start and the end of game {game} they slipped from rung {start} to {end}, "
+                f"Between the start and the end of {self.own_games[game]} they slipped from rung {start} to {end}, "
                 "and a result moves players from where they stand when it ends."
             )
 
@@ -284,17 +298,11 @@ class _Story:
         for at, why in lost.select("at", "why").tail(3).rows():
             yield f"{self.player} lost first place{self._on(at)} without losing: {why}."
 
-
-def _who(moves: pl.DataFrame) -> str:
-    """`bo (game 7)`, for the latest few."""
-    named = moves.select(
-        pl.format(
-            "{} ({})",
-            "by",
-            pl.coalesce(
-                pl.format("game {}", "game_id"),
-                pl.col("cause").replace({"published": "published table", "admin": "admin move", "leave": "left"}),
-            ),
-        )
-    ).to_series()
-    return text.some(named, 5) if len(named) <= 5 else f"most recently {', '.join(named.tail(5))}"
+    def _who(self, moves: pl.DataFrame) -> str:
+        """`bo (game 7)`, for the latest few."""
+        causes = {"published": "published table", "admin": "admin move", "leave": "left"}
+        named = [
+            f"{by} ({self.movers_games.get(game) or causes.get(cause, cause)})"
+            for by, game, cause in moves.select("by", "game_id", "cause").tail(5).rows()
+        ]
+        return "most recently " * (moves.height > len(named)) + ", ".join(named)

@@ -11,7 +11,7 @@ from ladder_audit import text
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import when
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable
+from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.obstacles import ON_VACATION, Situation
 from ladder_audit.investigate.sources import Source, doubts_between, history_of, ladders_of, moment_in
 from ladder_audit.log.times import Moment
@@ -43,7 +43,7 @@ class Challenges(Result):
 
     def _sections(self) -> Iterator[Section]:
         history, allowed = self.history, self.opponents.filter("allowed")
-        yield Section(f"Challenges under {history.rules.name}", self.summary)
+        yield Section(f"Challenges {under(history)}", self.summary)
         yield Section("Could challenge", readable(history, allowed.select("ladder", "rank", "opponent", "must_accept")))
         barred = self.opponents.select("ladder", "rank", "opponent").join(
             self.reasons, on=["ladder", "opponent"], maintain_order="left_right"
@@ -86,6 +86,7 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
     player, moment = history.log.player(player), moment_in(history, at)
     opponents, reasons, cautions = [], [], []
     sentences: list[str] = []
+    doubts: list[str] = []
     for number in ladders_of(history, player, ladder):
         situation = Situation(history, number, player, moment)
         against = situation.obstacles()
@@ -97,10 +98,11 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
         opponents.append(others)
         reasons.append(others.select("ladder", "opponent").join(against, on="opponent", maintain_order="left_right"))
         sentences += _summary(situation, others, against)
-        cautions += [*situation.unknowns(), *doubts_between(history, number, situation.tick + 1, situation.tick)]
+        doubts += doubts_between(history, number, situation.tick + 1, situation.tick)
+        cautions += [*situation.unknowns(), *doubts]
     if not opponents:
         raise LadderError(f"{player} has not been on any ladder. Name one with --ladder.")
-    summary, distinct = " ".join(sentences), list(dict.fromkeys(cautions))
+    summary, distinct = " ".join([*sentences, *caveat(history, doubts)]), list(dict.fromkeys(cautions))
     return Challenges(
         player, moment or history.until, summary, pl.concat(opponents), pl.concat(reasons), distinct, history
     )

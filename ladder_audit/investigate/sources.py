@@ -81,6 +81,12 @@ class Period:
 
 
 def doubts_between(history: History, ladder: int, first: int, last: int) -> list[str]:
+    """`reasons_for_doubt`, as cautions."""
+    reasons = reasons_for_doubt(history, ladder, first, last)
+    return [f"the standings are not proved by the log: {reason}" for reason in reasons]
+
+
+def reasons_for_doubt(history: History, ladder: int, first: int, last: int) -> list[str]:
     """Why the log does not prove a ladder's standings at some point between two ticks."""
     steps, spans = history._plan.timeline, doubts.spans(history)
     low, high = steps.steps_until(np.array([ladder, ladder]), np.array([first - 1, last]))
@@ -88,4 +94,4 @@ def doubts_between(history: History, ladder: int, first: int, last: int) -> list
     end = max(steps.ladder_from[ladder + 1] - 1, steps.ladder_from[ladder])
     low, high = int(min(low, end)), int(min(high, end))
     reasons = spans.filter(pl.col("step") <= high, (pl.col("step").shift(-1) > low).fill_null(True))["reason"]
-    return [f"the standings are not proved by the log: {reason}" for reason in reasons.drop_nulls().unique().sort()]
+    return reasons.drop_nulls().unique().sort().to_list()

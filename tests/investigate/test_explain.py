@@ -182,3 +182,48 @@ def test_a_long_clock_is_shown_by_its_late_and_its_last_turns():
     shown = str(la.explain(la.replay(log, la.rule_set("itsyourturn", move_hours=48)), game="g1"))
     assert "the last 6 of 23 turns" in shown
     assert (shown.count("they moved"), shown.count("yes   they moved")) == (6, 1)
+
+
+def test_a_summary_owns_up_to_skipped_rows_and_to_unproved_rungs():
+    def summaries(log):
+        history = la.replay(log, "leapfrog")
+        results = la.explain(history, "bo"), la.explain(history, game="g1"), la.challenges(history, "bo")
+        return [result.summary for result in results]
+
+    games = pl.DataFrame({"game_id": ["g1", "g2"], "winner": ["bo", "cy"], "loser": ["ada", "cy"]})
+    assert all("leaves out 1 bad row" in one for one in summaries(la.load(games, skip_bad_rows=True)))
+    assert all("does not prove" in one for one in summaries(log_of(["bo ada"], None)))
+    assert not any("does not prove" in one or "bad row" in one for one in summaries(log_of(["bo ada"])))
+
+
+def test_a_generated_id_is_never_cited():
+    games = [{"pair": pair, "game_id": None} for pair in ("cy di", "ed bo", "cy di")]
+    log = log_of([*games, {"pair": "di ada", "game_id": "mine"}])
+    history = la.replay(log, la.rule_set("leapfrog", rematch_wait="3 days", rechallenge_wait="3 days"))
+    found = la.explain(history, "cy")
+    for words in (
+        "ed (the game of 2024-01-03 against bo), di (game mine)",
+        "The win in the game of 2024-01-02 against di moved them nowhere",
+        "The game of 2024-01-04 against di does not count: it was a rematch too soon after the game of 2024-01-02",
+    ):
+        assert words in found.summary
+    reasons = la.challenges(history, "cy", at=day(2)).reasons["reason"]
+    assert "their game of 2024-01-02 ended less than 3 days before" in reasons
+    said = " ".join([found.summary, *found.changes["why"], *reasons])
+    assert not any(game_id in said for game_id in log.games["game_id"][:3])
+    assert str(found).startswith("cy under the rules of leapfrog")
+
+
+def test_a_game_with_no_id_or_date_is_cited_by_its_line(tmp_path):
+    (tmp_path / "club.csv").write_text("winner,loser\nada,bo\nbo,ada\n")
+    why = la.explain(la.replay(la.load(tmp_path / "club.csv"), "elo"), "bo").changes["why"][-1]
+    assert why.startswith("bo beat ada in the game in ")
+    assert why.endswith("club.csv line 3")
+
+
+def test_every_win_that_moved_nobody_is_accounted_for():
+    summary = la.explain(la.replay(log_of(["ada bo"] * 5), "leapfrog"), "ada").summary
+    assert summary.count("because the winner was already first") == 3
+    assert "already ahead in 2 earlier wins" in summary
+    halfway = la.replay(log_of(["bo ada"]), la.rule_set("leapfrog", movement="halfway"))
+    assert "winning game g1 earned no rung" in la.explain(halfway, "bo").summary
