@@ -113,7 +113,10 @@ def test_hostile_names_stay_text_in_a_report(visit, tmp_path, player, charts):
 def test_hostile_names_stay_text_in_a_saved_chart_and_its_tooltips(visit, tmp_path):
     la.charts.save(la.charts.trajectory(hostile_audit().history, HOSTILE[0]), tmp_path / "chart.html")
     page = visit(tmp_path / "chart.html", charts=1)
-    page.locator(".mark-symbol.role-mark").nth(1).locator("path").first.hover(force=True)
-    expect(page.locator("#vg-tooltip-element")).to_contain_text(f"win against {HOSTILE[1]}")
+    for what in ("win against", "passed by"):
+        page.locator(f'.mark-symbol.role-mark path[aria-label*="what: {what}"]').first.hover(force=True)
+        expect(page.locator("#vg-tooltip-element")).to_contain_text(f"{what} {HOSTILE[1]}")
+        page.mouse.move(0, 0)  # or the open tooltip covers the next mark
+        expect(page.locator("#vg-tooltip-element")).to_be_hidden()
     assert page.title().startswith(HOSTILE[0])
     assert_nothing_ran(page)

@@ -174,3 +174,27 @@ def test_what_cannot_be_drawn_is_refused_with_a_remedy(draw, arguments, message)
 def test_a_log_is_not_a_history():
     with pytest.raises(la.LadderError, match="Call replay or audit"):
         la.charts.trajectory(small_audit().history.log)
+
+
+@pytest.mark.parametrize("draw", ["trajectory", "bump"])
+def test_rungs_that_the_log_does_not_prove_are_owned_up_to(draw):
+    tables, chart = small_log(), getattr(la.charts, draw)
+    assert "Not proved" not in subtitle(chart(la.replay(la.load(tables), "leapfrog")))
+    unopened = la.replay(la.load(tables["games"]), "leapfrog")
+    assert "Not proved: the log may start in the middle of the ladder's life." in subtitle(chart(unopened))
+
+
+def test_a_drop_caused_by_another_is_marked_and_a_players_own_loss_is_not():
+    marks = rows(la.charts.trajectory(small_audit(), ["ada", "bo"]), "point")
+    passes = [mark for mark in marks if mark["mark"] == "passed by another"]
+    assert picked(passes, "player", "when", "value", "what") == [
+        ("bo", "2024-01-03 12:00", 3, "passed by cy (win), game g1")
+    ]
+
+
+def test_tooltips_leave_out_generated_ids():
+    tables = small_log()
+    history = la.replay(la.load(tables | {"games": tables["games"].drop("game_id")}), "leapfrog")
+    chart = la.charts.trajectory(history, ["bo", "cy"])
+    assert picked(rows(chart, "point"), "what")[:2] == [("passed by cy (win)",), ("win against ada",)]
+    assert not any(game_id in chart.to_json() for game_id in history.games["game_id"])

@@ -6,6 +6,7 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.engine.doubts import MISMATCH
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.reconciliation import reconcile
 from ladder_audit.log.times import Moment
@@ -101,7 +102,9 @@ def published(
         ),
         _strip(scene, tables).encode(x),
     ]
-    return theme.finished(layers, scene.title("Replayed (lines) against published (marks)", *notes))
+    return theme.finished(
+        layers, scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside=MISMATCH))
+    )
 
 
 def _telling(rows: pl.DataFrame) -> list[str]:

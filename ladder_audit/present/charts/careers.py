@@ -10,7 +10,7 @@ from ladder_audit.log.times import Moment
 from ladder_audit.present.charts import paths, theme
 from ladder_audit.present.charts.scene import Players, Scene, Source, zoomable
 
-_MOST_MARKS, _MOST_FLAGS, _MOST_VACATIONS = 250, 150, 300
+_MOST_MARKS, _MOST_FLAGS, _MOST_VACATIONS, _MOST_PASSES = 250, 150, 300, 60
 _LINEAR_RUNGS = 500
 # A flag's pole stands on the point. The lead's flag is hollow, so that the two differ without color.
 _POLE = "M-.09,0V-3H.09V0Z"
@@ -18,6 +18,7 @@ _SHAPES = {
     "win": "triangle-up",
     "loss": "triangle-down",
     "draw": "M-.7,-.7H.7V.7H-.7Z",
+    paths.PASSED: "M-.6,0A.6,.6 0 1 1 .6,0A.6,.6 0 1 1 -.6,0Z",
     "vacation": "M-1.4,-.9H1.4V.9H-1.4Z",
     "breach": f"{_POLE}M.09,-3H1.7V-1.7H.09Z",
     "lead": f"{_POLE}M.09,-3H1.7V-1.7H.09ZM.15,-2.75V-1.95H1.45V-2.75Z",
@@ -35,7 +36,7 @@ def trajectory(
 ) -> alt.LayerChart:
     """Players' rungs over time, with rung 1 on top; or their ratings, where ratings do the ranking.
 
-    Results are marked and vacations shaded. Given an audit, its findings are flagged too.
+    Results and drops caused by others are marked, and vacations shaded. Given an audit, its findings are flagged too.
 
     Args:
         source: A history, or an audit.
@@ -92,14 +93,19 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
     whole, label = paths.path(scene, names, measure), label_of(scene, measure)
     drawn = set(whole.drop_nulls("value")["player"].unique())
     absent = [name for name in names if name not in drawn]
-    notes = [note, f"Not on the ladder then: {text.some(absent, 4)}." if absent else None]
+    notes = [scene.unproved(), note, f"Not on the ladder then: {text.some(absent, 4)}." if absent else None]
 
     def unless_crowded(rows: pl.DataFrame, most: int, noun: str) -> pl.DataFrame:
         if rows.height > most:
             notes.append(f"{text.count(rows.height, noun)} are too many to mark: choose a shorter period.")
         return rows.clear() if rows.height > most else rows
 
-    results = paths.result_marks(scene, unless_crowded(paths.results(scene, names), _MOST_MARKS, "result"), whole)
+    played = paths.results(scene, names)
+    results = paths.result_marks(scene, unless_crowded(played, _MOST_MARKS, "result"), whole)
+    if measure == "rung" and played.height <= _MOST_MARKS:
+        passes = paths.pass_marks(scene, played, whole)
+        # More would bury the lines, whose tooltips say the same.
+        results = pl.concat([passes, results], how="vertical_relaxed") if passes.height <= _MOST_PASSES else results
     flags, away = results.clear(), pl.DataFrame()
     if isinstance(source, Audit):
         flags = unless_crowded(paths.finding_marks(scene, source.findings, whole), _MOST_FLAGS, "finding")
@@ -109,7 +115,7 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
     x, y, color = scene.x(), level_axis(label, whole["value"]), theme.player_color(names)
     shape = _shape({*results["mark"], *flags["mark"], *["vacation"] * (not away.is_empty())})
     where = ["player:N", "when:N", alt.Tooltip("value:Q", title=label.lower(), format=".0f")]
-    line = theme.layer(scene.placed(paths.line(whole)))
+    line = theme.layer(scene.placed(paths.line(scene, whole)))
     layers = [_vacations(scene, away).encode(scene.x(spans=True), y, color)] if away.height else []
     layers += [
         zoomable(
@@ -127,7 +133,7 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
         marks = theme.layer(scene.placed(results)).mark_point(
             filled=True, opacity=1, size=size, stroke="white", strokeWidth=0.6
         )
-        layers.append(marks.encode(x, y, color, shape, tooltip=[*where, alt.Tooltip("what:N", title="result")]))
+        layers.append(marks.encode(x, y, color, shape, tooltip=[*where, alt.Tooltip("what:N", title="what")]))
     if flags.height:
         marks = theme.layer(scene.placed(flags)).mark_point(filled=True, opacity=1, size=220, color=theme.INK)
         owner = [color] if len(names) > 1 else []  # where lines cross, a flag must show whose it is

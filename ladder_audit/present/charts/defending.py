@@ -54,7 +54,8 @@ def defenses(
         margin = (pl.col("defenses") - pl.col("quota")).fill_null(10**9)
         rows = rows.filter((margin.rank("ordinal") == 1).over(pl.int_range(pl.len()) // days))
         notes.append(f"Each bar is the worst night of {days}.")
-    heading = scene.title(f"{names[0]}'s defenses in the past {text.duration(scene.settings.defense_window)}", *notes)
+    window = text.duration(scene.settings.defense_window)
+    heading = scene.title(f"{names[0]}'s defenses in the past {window}", *notes, scene.unproved())
     if rows.is_empty():
         return theme.message("This player was not on the ladder at any midnight then.", heading)
 

@@ -44,7 +44,7 @@ def bump(
     ]
     rows = pl.concat(tables)
     tied = "Equal ranks are stacked by name." if (rows["rank"] != rows["place"]).any() else None
-    heading = scene.title(f"The top {top}", f"Read at {text.count(len(ticks), 'moment')}.", tied)
+    heading = scene.title(f"The top {top}", f"Read at {text.count(len(ticks), 'moment')}.", tied, scene.unproved())
     if rows.is_empty():
         return theme.message("Nobody was on the ladder at these moments.", heading)
     final, places = tables[-1]["player"].to_list(), rows["place"].sort()[-1]

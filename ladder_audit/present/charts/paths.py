@@ -6,8 +6,10 @@ import polars as pl
 from ladder_audit.checks.support import absence
 from ladder_audit.engine import frames, trajectories
 from ladder_audit.engine.arrays import column, numbers
+from ladder_audit.log.ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
+PASSED = "passed by another"
 _CAUSES = {
     "opening": "opening order",
     "join": "joined",
@@ -54,7 +56,7 @@ def _at_the_night(scene: Scene, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(tick=pl.coalesce("end", "tick")).drop("end")
 
 
-def line(rows: pl.DataFrame) -> pl.DataFrame:
+def line(scene: Scene, rows: pl.DataFrame) -> pl.DataFrame:
     """A path cut down to what can be seen. It runs up to the moment of leaving, and breaks there."""
     rows = rows.with_row_index("order").with_columns(pl.col("order") * 2 + 1)
     before = rows.with_columns(pl.col("value").shift().over("player"), pl.col("order") - 1)
@@ -63,8 +65,17 @@ def line(rows: pl.DataFrame) -> pl.DataFrame:
     cause = pl.col("cause").replace(_CAUSES)
     own = pl.col("by").is_null() | (pl.col("by") == pl.col("player"))
     why = pl.when(own).then(cause).otherwise(pl.format("shifted by {} ({})", "by", cause))
-    why = pl.concat_str(why, pl.format("game {}", "game_id"), separator=", ", ignore_nulls=True)
-    return rows.select("player", "tick", "value", "order", why=why)
+    return rows.select("player", "tick", "value", "order", why=_in_game(scene, rows, why))
+
+
+def _in_game(scene: Scene, rows: pl.DataFrame, words: pl.Expr) -> pl.Expr:
+    """Words with their row's `game_id`, unless that was generated and so is in nobody's file."""
+    games, game_id = scene.history.log.games, pl.col("game_id")
+    if OCCURRENCE in games.columns:
+        drawn = game_id.is_in(rows["game_id"].drop_nulls().implode())
+        generated = games.lazy().filter(drawn, pl.col(OCCURRENCE).is_not_null()).select(game_id).collect().to_series()
+        game_id = pl.when(~game_id.is_in(generated.implode())).then(game_id)
+    return pl.concat_str(words, pl.format("game {}", game_id), separator=", ", ignore_nulls=True)
 
 
 def along(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
@@ -105,8 +116,18 @@ def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
     rows = along(scene, rows, whole).join(
         moved.select("player", "game_id", after="value"), on=["player", "game_id"], how="left", maintain_order="left"
     )
-    what = pl.format("{} against {}, game {}", "mark", "against", "game_id")
+    what = _in_game(scene, rows, pl.format("{} against {}", "mark", "against"))
     return rows.select("player", "tick", "mark", value=pl.coalesce("after", "value"), what=what)
+
+
+def pass_marks(scene: Scene, played: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
+    """Drops that came from someone else moving past, in no game of the player's own."""
+    game_id = pl.lit(scene.history._plan.timeline.fixtures.games["game_id"]).gather("game")
+    own = played.select(pl.col("player").cast(pl.String), game_id=game_id)
+    rows = whole.filter(pl.col("value").diff().over("player") > 0, pl.col("by") != pl.col("player"))
+    rows = rows.join(own, on=["player", "game_id"], how="anti", maintain_order="left")
+    what = _in_game(scene, rows, pl.format("passed by {} ({})", "by", pl.col("cause").replace(_CAUSES)))
+    return rows.select("player", "tick", mark=pl.lit(PASSED), value="value", what=what)
 
 
 def finding_marks(scene: Scene, findings: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:

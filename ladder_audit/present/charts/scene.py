@@ -10,7 +10,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks import Audit
-from ladder_audit.engine import History, frames
+from ladder_audit.engine import History, doubts, frames
 from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import cut_off
 from ladder_audit.engine.plan import microseconds
@@ -18,6 +18,7 @@ from ladder_audit.engine.scope import memberships
 from ladder_audit.engine.standings import standings
 from ladder_audit.engine.timeline import clocks
 from ladder_audit.errors import LadderError
+from ladder_audit.investigate.sources import reasons_for_doubt
 from ladder_audit.log.models import TIME
 from ladder_audit.log.times import Moment
 from ladder_audit.present.charts import theme
@@ -160,6 +161,13 @@ class Scene:
             scale=alt.Scale(domain=domain, nice=False, padding=padding),
             axis=theme.axis(format="d", tickMinStep=1, tickCount=10),
         )
+
+    def unproved(self, beside: str | None = None) -> str | None:
+        """For a chart that rests on the standings: why the log does not prove them, `beside` what it shows anyway."""
+        reasons = reasons_for_doubt(self.history, self.number, self.first, self.last)
+        # Every title tells of skipped rows, and what follows a semicolon is the remedy.
+        gists = [reason.partition(";")[0] for reason in reasons if reason not in (doubts.SKIPPED, beside)]
+        return f"Not proved: {text.some(gists, 1)}." if gists else None
 
     def title(self, heading: str, *notes: str | None) -> alt.Title:
         period = None

@@ -79,7 +79,7 @@ def rung_ticks(best: int, worst: int) -> list[int]:
 def title(heading: str, history: History, *notes: str | None) -> alt.Title:
     """Every chart says which rules it rests on, and whether rows were skipped, since a picture travels alone."""
     skipped = "INCOMPLETE: bad rows were skipped." if history.incomplete else None
-    lines = [f"Replayed under {history.rules.name}."]
+    lines = [f"Replayed under the rules of {history.rules.name}."]
     for note in filter(None, (skipped, *notes)):
         if len(lines[-1]) + len(note) < _SUBTITLE_CHARACTERS:
             lines[-1] += f" {note}"
