@@ -30,11 +30,12 @@ def ranking(found: Suspects) -> str:
 
 
 def in_full(found: Suspects) -> str:
-    lines = [heading("Suspects", found.history)]
+    lines = [heading("Suspects", found.history), "", wrapped(found.summary, "", "")]
     for pair in found.pairs.iter_rows(named=True):
         own = pl.col("ladder") == pair["ladder"]
         where = f" on {pair['ladder']}" * (len(found.history.log.ladders) > 1)
-        lines += ["", text.printable(f"{pair['main']} (likely main account) and {pair['second']}{where}")]
+        role = " (likely main account)" * bool(pair["lead"])
+        lines += ["", text.printable(f"{pair['main']}{role} and {pair['second']}{where}")]
         lines += [_judged(pair, "multi-account", ""), _judged(pair, "win-feeding", "feeding_"), ""]
         lines += [*_evidence(found.evidence.filter(own), pair), *_games(found.games.filter(own))]
     return "\n".join([*lines, *_rings(found), *_gaps(found), "", _BITS])

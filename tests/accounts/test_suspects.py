@@ -191,3 +191,27 @@ def test_names_stay_text(cli, tmp_path):
         out = cli("suspects", tmp_path, "--rules", "leapfrog", *more).out
         assert "<b>{}\\x1b[2J" in out
         assert "\x1b" not in out
+
+
+def test_a_pair_with_little_evidence_is_neither_cleared_nor_given_roles(cli, tmp_path):
+    games = pl.DataFrame({"winner": ["Dave Smith", "D. Smith", "cy"], "loser": ["bo", "cy", "bo"]})
+    games.write_csv(tmp_path / "games.csv")
+    found = la.suspects(la.load(games), "leapfrog", pair=("Dave Smith", "D. Smith"))
+    for words in ("not a lead", "little evidence either way", "does not clear them", "never played", "only in part"):
+        assert words in found.summary
+    assert found.to_dict()["summary"] == found.summary
+    out = cli("suspects", tmp_path, "--rules", "leapfrog", "--pair", "Dave Smith", "D. Smith").out
+    assert found.summary in " ".join(out.split())
+    assert "main account" not in out
+
+
+def test_the_summary_names_leads_and_says_that_they_are_not_proof(log):
+    ranking, pair = (la.suspects(log, "leapfrog", pair=pair).summary for pair in (None, ("zed", "ada")))
+    assert ranking.startswith("1 lead among")
+    assert "ada and zed (multi-account, win-feeding)" in ranking
+    assert "ada is the likely main account. They finished 8 games against each other: ada won 8" in pair
+    assert all("is not proof" in summary and "little evidence" not in summary for summary in (ranking, pair))
+    strict = la.rule_set("leapfrog", multi_account_bits=50, win_feeding_bits="off")
+    summary = la.suspects(log, strict, pair=("ada", "zed")).summary
+    assert "Some evidence links them" in summary
+    assert summary.endswith("Not checked: win-feeding.")

@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ from ladder_audit.engine import History
 
 SCHEMA_VERSION = 1
 _SHOWN = 20  # rows, in a notebook
+_NAMED = 5  # leads, in a summary
+_TELLING_BITS = 3  # odds of eight to one; signals that add up to less, for or against, say little
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +25,10 @@ class Suspects:
     """
 
     pairs: pl.DataFrame
-    """One row per pair: `ladder`, `main`, `second`; `weight` and `threshold`, for one person holding both;
-    `feeding_weight` (blank with too few games) and `feeding_threshold`, for `second` handing wins to `main`; `lead`,
-    the checks whose threshold it reaches, as text (blank if none); `ring`; and `games`, `wins` and `losses` from the
-    main account's side."""
+    """One row per pair: `ladder`, `main`, `second` (roles that mean something only in a lead); `weight` and
+    `threshold`, for one person holding both; `feeding_weight` (blank with too few games) and `feeding_threshold`, for
+    `second` handing wins to `main`; `lead`, the checks whose threshold it reaches, as text (blank if none); `ring`; and
+    `games`, `wins` and `losses` from the main account's side."""
     evidence: pl.DataFrame
     """One row per pair and signal, in the order of `pairs`: `ladder`, `main`, `second`, `signal`, `weight`,
     `feeding_weight` (blank if it has no bearing on that) and `sentence`. The first signal is always `base rate`.
@@ -47,6 +50,54 @@ class Suspects:
         limited = "; some evidence is missing from the log" * (self.coverage["status"] != "checked").any()
         return f"{leads} among {text.count(self.weighed, 'pair')} weighed{limited}"
 
+    @property
+    def summary(self) -> str:
+        """Sentences to paste into a reply."""
+        pairs = self.pairs.to_dicts()
+        names = {one[role] for one in pairs for role in ("main", "second")}
+        if len(names) == 2 and self.weighed == len(pairs):  # one pair, on each ladder that they share
+            sentences = [sentence for pair in pairs for sentence in self._of_pair(pair)]
+        else:
+            leads = [f"{one['main']} and {one['second']} ({one['lead']})" for one in pairs if one["lead"]]
+            named = f": {text.some(leads, _NAMED)}" * bool(leads)
+            sentences = [f"{text.count(len(leads), 'lead')} among {text.count(self.weighed, 'pair')} weighed{named}."]
+        if self.pairs["lead"].count():
+            sentences.append("A lead is for a person to judge, and is not proof.")
+        if self.history.incomplete:
+            sentences.append(f"This leaves out {text.count(self.history.log.rejected.height, 'bad row')} of the log.")
+        for status, how in (("partial", "Checked only in part, for lack of data"), ("not_checked", "Not checked")):
+            if len(checks := self.coverage.filter(status=status)["check"]):
+                sentences.append(f"{how}: {' and '.join(checks)}.")
+        return " ".join(sentences)
+
+    def _of_pair(self, pair: dict[str, Any]) -> Iterator[str]:
+        main, second = pair["main"], pair["second"]
+        both = f"{main} and {second}" + f" on {pair['ladder']}" * (len(self.history.log.ladders) > 1)
+        own = self.evidence.filter(ladder=pair["ladder"], main=main, second=second)
+        weights = own.filter(pl.col("signal") != "base rate")["weight"]
+        favor, against = float(weights.clip(lower_bound=0).sum()), abs(float(weights.clip(upper_bound=0).sum()))
+        if pair["lead"]:
+            yield f"{both} are a lead for {pair['lead'].replace(', ', ' and ')}; {main} is the likely main account."
+        else:
+            yield f"{both} are not a lead."
+        if "multi-account" not in (pair["lead"] or ""):
+            sums = f"({favor:.1f} bits for, {against:.1f} against)"
+            if max(favor, against) < _TELLING_BITS:
+                yield (
+                    f"The log holds little evidence either way on whether they are one person {sums}. The total is "
+                    "low because few pairs are suspect to begin with, and it does not clear them."
+                )
+            elif against - favor >= _TELLING_BITS:
+                yield f"The evidence points to two people {sums}."
+            else:
+                leaning = "Some evidence links them" if favor > against else "The evidence is mixed"
+                yield f"{leaning} {sums}, which does not show that they are one person."
+        if pair["games"]:
+            games = text.count(pair["games"], "game")
+            yield f"They finished {games} against each other: {main} won {pair['wins']} and lost {pair['losses']}."
+        else:
+            yield "They never played each other, leaving aside any void or unfinished game."
+
     def to_dict(self) -> dict[str, Any]:
         key = ("ladder", "main", "second")
         games = self.games.with_columns(pl.col("ended_at").dt.strftime(text.ISO_FORMAT))
@@ -61,6 +112,7 @@ class Suspects:
             "incomplete": self.history.incomplete,
             "rules": {"name": self.history.rules.name, "assumptions": self.history.assumptions},
             "as_of": self.history.until and text.iso(self.history.until),
+            "summary": self.summary,
             "weighed": self.weighed,
             "pairs": pairs,
             "rings": self.rings.to_dicts(),
@@ -72,7 +124,7 @@ class Suspects:
         return json.dumps(self.to_dict(), indent=2) + "\n"
 
     def __repr__(self) -> str:
-        return f"<Suspects under {self.history.rules.name}: {self.verdict}>"
+        return f"<Suspects under the rules of {self.history.rules.name}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
         tables = [self.pairs.drop("threshold", "feeding_threshold").head(_SHOWN)]
@@ -81,7 +133,8 @@ class Suspects:
         gaps = self.coverage.drop_nulls("reason").select(pl.format("{}: {}", "check", "reason")).to_series()
         notes = [f"{self.pairs.height - _SHOWN:,} more pairs are in .pairs"] * (self.pairs.height > _SHOWN)
         return (
-            f"<p><b>Suspects under {html.escape(self.history.rules.name)}:</b> {html.escape(self.verdict)}</p>"
+            f"<p><b>Suspects under the rules of {html.escape(self.history.rules.name)}</b></p>"
+            f"<p>{html.escape(self.summary)}</p>"
             + "".join(map(_table, tables))
             + "".join(f"<p>{html.escape(note)}</p>" for note in (*notes, *gaps))
         )
