@@ -20,7 +20,7 @@ GAMES = [("Zoë", "bo", WIN), ("bo", "José", WIN)]
         *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ", " ; ", " ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", "\n,,\n", "\n  \n", ",\n")),
-        gzip.compress(CLEAN.encode("utf-16")),
+        gzip.compress(CLEAN.encode("utf-16"), mtime=0),
         "winner,loser\nZoë,bo\n".encode() + "bo,José\n".encode("cp1252"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Club ladder, spring\n\nKept by:,Ann\n" + CLEAN,
@@ -58,7 +58,7 @@ def test_an_ordinary_file_reads_like_a_clean_one(tmp_path, content):
         ("winner,loser\nada,b\0o\n", "line 2: a NUL byte"),
         ("\n \n", "it is empty"),
         (b"", "it is empty"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged or cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged or cut short"),
     ],
 )
 def test_a_broken_file_is_refused_at_its_line(tmp_path, content, cause):
