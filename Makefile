@@ -13,7 +13,8 @@ demo: $(VENV)/.with-core
 	$(BIN)/ladder-audit chart $(SAMPLE) --rules itsyourturn -o build/trajectory.png
 
 test: $(VENV)/.with-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	@# The tests' frames are tiny, and threads would only contend with the other test processes.
+	POLARS_MAX_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: $(VENV)/.with-lint
 	$(BIN)/ruff check .

@@ -82,13 +82,14 @@ class Bench:
             def afresh(log=log, rules=rules):
                 return call(la.replay, replace(log, _memo={}), rules)  # without what an earlier replay worked out
 
-            afresh()
-            theirs, ours = self.turns(partial(call, baseline, order, games), afresh)
+            again = partial(call, la.replay, log, rules)
+            again()
+            theirs, ours, later = self.turns(partial(call, baseline, order, games), afresh, again)
             each, their_each = ours.seconds / log.games.height, theirs.seconds / sample
             name = "`elote`" if baseline is baselines.elote else "`list.index` loop"
             report(
                 work,
-                f"{each * 1e9:,.0f} ns a game",
+                f"{each * 1e9:,.0f} ns a game (again: {later.seconds / log.games.height * 1e9:,.0f})",
                 f"{their_each * 1e6:,.1f} µs {name}",
                 their_each / each,
                 least=least,

@@ -6,6 +6,16 @@ from threading import Thread
 from typing import TypeVar
 
 _T = TypeVar("_T")
+WORTH_A_THREAD = 200_000  # rows
+
+
+def beside(work: Callable[[], _T], rows: int) -> "Future[_T]":
+    """In the background if it has enough rows to repay a thread, and otherwise at once."""
+    if rows > WORTH_A_THREAD:
+        return in_background(work)
+    future: Future[_T] = Future()
+    future.set_result(work())
+    return future
 
 
 def in_background(work: Callable[[], _T]) -> "Future[_T]":

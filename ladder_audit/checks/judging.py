@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ladder_audit import progress
-from ladder_audit.background import in_background
+from ladder_audit import background, progress
 from ladder_audit.checks import coverage
 from ladder_audit.checks.definition import Check, NotCheckedError, Severity
 from ladder_audit.checks.findings import SCHEMA, findings_of
@@ -17,8 +16,6 @@ from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.plan import Plan
 from ladder_audit.reasons import Reason, told
-
-_WORTH_A_THREAD = 200_000  # games
 
 
 @dataclass
@@ -39,9 +36,9 @@ class Judged:
 
 def replayed(plan: Plan) -> History:
     """A replay for checking. The checks' sort by pair needs nothing from it, so the two go side by side."""
-    if plan.log.games.height > _WORTH_A_THREAD:
+    if plan.log.games.height > background.WORTH_A_THREAD:
         steps = plan.timeline
-        in_background(lambda: steps.meetings)
+        background.in_background(lambda: steps.meetings)
     return History(plan)
 
 
@@ -52,9 +49,9 @@ def judge_whole(history: History, checks: Sequence[Check]) -> Judged:
 def judge(history: History, checks: Sequence[Check]) -> dict[str, Outcome]:
     outcomes, games = {}, history.log.games.height
     # These share most of their work and take as long as all the rest, so they get a core of their own.
-    aside = [one for one in checks if one in (multi_account, win_feeding) and games > _WORTH_A_THREAD]
+    aside = [one for one in checks if one in (multi_account, win_feeding) and games > background.WORTH_A_THREAD]
     with progress.bar(len(checks), long=games > progress.MANY_GAMES) as bar:
-        weighing = in_background(lambda: {one.name: _outcome(one, history) for one in aside})
+        weighing = background.in_background(lambda: {one.name: _outcome(one, history) for one in aside})
         for done, one in enumerate(one for one in checks if one not in aside):
             bar.show(done, "checking")
             outcomes[one.name] = _outcome(one, history)

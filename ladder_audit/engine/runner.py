@@ -14,7 +14,7 @@ from ladder_audit.engine.ledger import Checkpoint, MoveLedger
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.script import kernel_rules, script
 
-CHUNK = 250_000
+CHUNK = 500_000
 _Table = TypeVar("_Table", Ledger, Delinquencies)
 _DAY = 86_400 * 10**6
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from ladder_audit.background import beside
 from ladder_audit.engine.arrays import Array, column, numbers, offsets, stable_order
 from ladder_audit.engine.fixtures import Fixtures, fixtures
 from ladder_audit.engine.kernel import machine
@@ -116,6 +117,7 @@ def search_within(values: Array, low: Array, high: Array, wanted: Array, side: s
 @once
 def timeline(log: Log) -> Timeline:
     planned = fixtures(log)
+    beside(lambda: (planned.seat_players, planned.challenging_team), planned.games.height)  # the replay's next need
     timed = log.has("games.started_at") or log.has("games.ended_at")
     events, listed = _events(log), _listed(log, timed)
     by_file = log.order == "file"
@@ -168,12 +170,13 @@ def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
         chunks = (chunk for listing in listings for chunk in listing[name].to_physical().get_chunks())
         return np.concatenate([chunk.to_numpy() for chunk in chunks])
 
-    at = joined("at")
+    at, unordered = joined("at"), beside(lambda: (joined("kind"), joined("row")), sum(map(len, listings)))
     order, ladder_from = stable_order(at), np.array([0, len(at)], np.int32)
     if ladders > 1:
         ladder = joined("ladder")
         order, ladder_from = order[np.argsort(ladder.take(order), kind="stable")], offsets(ladder, ladders)
-    return _Steps(ladder_from, joined("kind").take(order), joined("row").take(order), at.take(order))
+    times, (kind, row) = beside(lambda: at.take(order), len(at)), unordered.result()
+    return _Steps(ladder_from, kind.take(order), row.take(order), times.result())
 
 
 def _with_tables(steps: _Steps, tables: pl.DataFrame) -> _Steps:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.background import beside
 from ladder_audit.engine import History
 from ladder_audit.engine.comparison.partings import figure, when
 from ladder_audit.errors import LadderError
@@ -142,13 +143,16 @@ class _Story:
     def __init__(self, history: History, ladder: int, player: str, period: Period) -> None:
         self.history, self.number, self.player, self.period = history, ladder, player, period
         self.ladder, self.measure = history.log.ladders[ladder], history._plan.rules.each[ladder].ranked_by
-        everyone = seats_of(history, games_of(history, code_of(history, player), ladder))
-        seats = everyone.filter(pl.col("player") == player)
+        code, own = code_of(history, player), pl.col("player") == player
+        # Finding the player's games and following their rung each pass over the whole history.
+        played = beside(lambda: seats_of(history, games_of(history, code, ladder)), history.log.games.height)
         if self.measure == "rung":
             found, (self.start, self.end) = changes.of_rung(history, ladder, player, period)
         else:
             of_score = changes.of_rating if self.measure == "rating" else changes.of_points
-            found, (self.start, self.end) = of_score(history, ladder, player, period, seats)
+            found, (self.start, self.end) = of_score(history, ladder, player, period, played.result().filter(own))
+        everyone = played.result()
+        seats = everyone.filter(own)
         self.own_games: dict[str, str] = dict(seats.select("game_id", "named").rows())
         self.movers_games = dict(found.select("game_id", "named").drop_nulls().rows()) if self.measure == "rung" else {}
         self.changes = (

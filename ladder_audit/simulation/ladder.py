@@ -163,6 +163,7 @@ class Ladder:
         if rules.movement == "elo":
             gain = rules.k * ((0.5 if drawn else 1) - 1 / (1 + 10 ** min(-lead / rules.elo_scale, 300)))
             gain = self._whole(gain) if rules.round_elo else gain
+            gain = math.trunc(round(gain, 9)) if rules.truncate_elo else gain
         elif drawn:
             gain = -math.copysign(min(abs(lead) // rules.draw_divisor, rules.draw_most), lead)
         else:

@@ -109,7 +109,7 @@ def test_json_is_the_same_bytes_on_any_host():
         return subprocess.run(command, capture_output=True, env=os.environ | environment, check=False)
 
     here, there = (
-        run(TZ="Asia/Tokyo", PYTHONHASHSEED="1"),
+        run(TZ="Asia/Tokyo", PYTHONHASHSEED="1", POLARS_MAX_THREADS="4"),
         run(TZ="America/Chicago", PYTHONHASHSEED="2", LC_ALL="C", POLARS_MAX_THREADS="1"),
     )
     assert (here.returncode, here.stdout) == (1, there.stdout)

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.checks import judging
+from ladder_audit import background
 from ladder_audit.checks.batches import sizing
 from ladder_audit.log.shelf import Shelf
 from tests.builders import build, event, game, moment, published
@@ -145,6 +145,6 @@ def test_the_command_line(cli, tmp_path):
 def test_checks_that_run_side_by_side_give_the_same_bytes(monkeypatch):
     tables = site("yahoo")
     expected = la.audit(la.load(tables), "yahoo", ignore="standings-mismatch").to_json()
-    monkeypatch.setattr(judging, "_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(background, "WORTH_A_THREAD", 0)
     assert la.audit(la.load(tables), "yahoo", ignore="standings-mismatch").to_json() == expected
     assert "may be getting wins" in expected

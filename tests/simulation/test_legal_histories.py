@@ -34,6 +34,7 @@ MIXED_RULES = [
     {"extends": "netchess", "drop_table": {1: 1, 3: 2, 8: 5}, "on_draw": "lower_moves_below"},
     {"extends": "dgcc", "win_points": 3, "cumulative": "nights_played", "tz": "Pacific/Auckland", "season_months": 2},
     {"movement": "elo", "challenge_range": 5, "rechallenge_wait": "3 days", "inactivity": "10 days"},
+    {"extends": "elo", "truncate_elo": True, "k": 24},
     {"movement": "swap", "move_hours": 28, "on_timeout": "void", "vacation_quota": "6 days", "accept_cap": 1},
 ]
 
