@@ -171,7 +171,10 @@ def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
         return np.concatenate([chunk.to_numpy() for chunk in chunks])
 
     at, unordered = joined("at"), beside(lambda: (joined("kind"), joined("row")), sum(map(len, listings)))
-    order, ladder_from = stable_order(at), np.array([0, len(at)], np.int32)
+    ladder_from = np.array([0, len(at)], np.int32)
+    if ladders == 1 and (at[1:] >= at[:-1]).all():
+        return _Steps(ladder_from, *unordered.result(), at)
+    order = stable_order(at)
     if ladders > 1:
         ladder = joined("ladder")
         order, ladder_from = order[np.argsort(ladder.take(order), kind="stable")], offsets(ladder, ladders)
