@@ -51,7 +51,7 @@ def judge(history: History, checks: Sequence[Check]) -> dict[str, Outcome]:
     # These share most of their work and take as long as all the rest, so they get a core of their own.
     aside = [one for one in checks if one in (multi_account, win_feeding) and games > background.WORTH_A_THREAD]
     with progress.bar(len(checks), long=games > progress.MANY_GAMES) as bar:
-        weighing = background.in_background(lambda: {one.name: _outcome(one, history) for one in aside})
+        weighing = background.beside(lambda: {one.name: _outcome(one, history) for one in aside}, games)
         for done, one in enumerate(one for one in checks if one not in aside):
             bar.show(done, "checking")
             outcomes[one.name] = _outcome(one, history)

@@ -45,6 +45,11 @@ def offsets(owners: Array, count: int) -> Array:
     return np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=count))]).astype(np.int32)
 
 
+def owners_of(bounds: Array) -> Array:
+    """Each row's owner: the reverse of `offsets`."""
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+
 def stable_order(keys: Array) -> Array:
     """The order of whole numbers, with ties as they stand, by whichever way is quickest for them."""
     if np.count_nonzero(keys[1:] < keys[:-1]) <= len(keys) // 256:  # a few long runs, which NumPy merges

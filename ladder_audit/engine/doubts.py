@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.engine import frames
-from ladder_audit.engine.arrays import column, enum, numbers, times
+from ladder_audit.engine.arrays import column, enum, numbers, owners_of, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.memo import once
 from ladder_audit.engine.scope import ladders, on_every_ladder
@@ -228,7 +228,7 @@ def _same_day(history: "History", doubts: dict[int, list[_Doubt]]) -> None:
     precision = pl.when(kind == machine.START).then(
         of_row("started_at_precision", "at_precision", "issued_at_precision")
     )
-    homes = np.repeat(np.arange(len(log.ladders)), np.diff(steps.ladder_from))
+    homes = owners_of(steps.ladder_from)
     days = (
         pl.DataFrame(
             {"ladder": enum(homes, log._ladder_dtype), "kind": steps.kind, "row": steps.row, "at": times(steps.at)}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine.arrays import column, enum, numbers, times
+from ladder_audit.engine.arrays import column, enum, numbers, owners_of, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.kernel.machine import NO_STEP
 from ladder_audit.engine.memo import once
@@ -206,7 +206,7 @@ def moves(history: "History") -> pl.DataFrame:
     """The ledger. `tick` is its time as the kernel has it: a count of steps in a log with no times."""
     ledger, log = history._run.ledger, history.log
     rows, games = ledger.rows, column(ledger.rows.game)
-    ladders = np.repeat(np.arange(len(log.ladders)), np.diff(ledger.first_move))
+    ladders = owners_of(ledger.first_move)
     return pl.DataFrame({"ladder": enum(ladders, log._ladder_dtype)}).with_columns(
         at=moments(history, rows.at),
         player=enum(rows.player, log._roster.dtype),

@@ -1,5 +1,6 @@
 """Driving the kernel in chunks, between which Ctrl-C is heard, buffers grow and checkpoints are taken."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ import numpy as np
 from ladder_audit import progress
 from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
 from ladder_audit.engine.kernel import machine, steps
-from ladder_audit.engine.kernel.machine import Delinquencies, Ledger, Machine, Record, Rungs, Script, State
+from ladder_audit.engine.kernel.machine import Delinquencies, Ledger, Machine, Record, Rules, Rungs, Script, State
 from ladder_audit.engine.ledger import Checkpoint, MoveLedger
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.script import kernel_rules, script
@@ -36,20 +37,9 @@ def run(plan: Plan) -> Run:
     rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
     # Variants that differ only in what the checks read need no call of their own.
     keys = [tuple(bytes(value) if isinstance(value, memoryview) else value for value in one) for one in rules]
-    seats = np.diff(plan.timeline.fixtures.seats_from if any(one.defenses for one in rules) else [0]).astype(np.int64)
-    m = Machine(
-        rules[0],
-        given,
-        empty_rungs(players),
-        _state(players, defenses=int((seats * (seats - 1) // 2).sum())),
-        Ledger(
-            *(blank(games + 2 * room, dtype) for dtype in (np.int64, np.int32, np.int32, np.int32, np.int8, np.int32))
-        ),
-        Delinquencies(blank(2 * room, np.int64), *(blank(2 * room) for _ in Delinquencies._fields[1:])),
-        _record(given),
-    )
+    m = new_machine(plan, given, rules, moves=games + 2 * room, delinquencies=2 * room)
     cursor, checkpoints, stop = m.state.cursor, [], 0
-    work = _work(given, players, daily=any(len(one.midnights) > 1 for one in rules))
+    work = work_of(given, players, rules)
     with progress.bar(len(given.step_at), long=games > progress.MANY_GAMES) as bar:
         for variant, ladders in groupby(plan.rules.variant_of, lambda variant: keys.index(keys[variant])):
             stop += len(list(ladders))
@@ -67,12 +57,29 @@ def run(plan: Plan) -> Run:
     return Run(given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
 
 
-def _work(given: Script, players: int, *, daily: bool) -> int:
+def new_machine(plan: Plan, given: Script, rules: Sequence[Rules], *, moves: int, delinquencies: int) -> Machine:
+    """Set to the first of the rules, with room for so many rows of each kind."""
+    players, defenses = len(plan.log._roster.keys), 0
+    if any(one.defenses for one in rules):
+        seats = np.diff(plan.timeline.fixtures.seats_from).astype(np.int64)
+        defenses = int((seats * (seats - 1) // 2).sum())
+    return Machine(
+        rules[0],
+        given,
+        empty_rungs(players),
+        _state(players, defenses),
+        Ledger(*(blank(moves, dtype) for dtype in (np.int64, np.int32, np.int32, np.int32, np.int8, np.int32))),
+        Delinquencies(blank(delinquencies, np.int64), *(blank(delinquencies) for _ in Delinquencies._fields[1:])),
+        _record(given),
+    )
+
+
+def work_of(given: Script, players: int, rules: Sequence[Rules]) -> int:
     """In plain Python, a step costs more on a longer ladder, and so does each midnight."""
     ladders = len(given.first_step)
     size = players // ladders + 1
     work = (len(given.step_at) + len(given.listed_player)) * (1 + int(size**0.5) // 25)
-    if daily:
+    if any(len(one.midnights) > 1 for one in rules):
         spans = np.maximum(np.asarray(given.clock_end) // _DAY - np.asarray(given.clock_start) // _DAY, 0)
         work += int(spans.sum()) * min(size, 300) // 8
     return work

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.background import beside
-from ladder_audit.engine.arrays import Array, column, numbers, offsets, stable_order
+from ladder_audit.engine.arrays import Array, column, numbers, offsets, owners_of, stable_order
 from ladder_audit.engine.fixtures import Fixtures, fixtures
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.kernel.machine import (
@@ -139,7 +139,7 @@ def timeline(log: Log) -> Timeline:
         listings = [by_seq]
     steps = _in_order(listings, ladders)
     if not timed:
-        steps = steps._replace(at=np.arange(len(steps.at)) - steps.ladder_from[steps.ladders()] + 1)
+        steps = steps._replace(at=np.arange(len(steps.at)) - steps.ladder_from[owners_of(steps.ladder_from)] + 1)
     if listed.height:
         steps = _with_tables(steps, listed.unique("table", maintain_order=True))
     no_forfeits = pl.DataFrame(schema={"game": pl.UInt32, "loser": pl.Int16})
@@ -158,9 +158,6 @@ class _Steps(NamedTuple):
     kind: Array
     row: Array
     at: Array
-
-    def ladders(self) -> Array:
-        return np.repeat(np.arange(len(self.ladder_from) - 1), np.diff(self.ladder_from))
 
 
 def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:

@@ -36,7 +36,7 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
 
 def code_of(history: History, player: str) -> int:
     """A player's number in the kernel's arrays."""
-    return int((history.log._roster.dtype.categories == player).arg_true()[0])
+    return history.log._roster.number(player)
 
 
 def require_standings(log: Log) -> None:

@@ -104,12 +104,7 @@ class Log:
         return {}
 
     def _with_every_column(self, name: str) -> pl.LazyFrame:
-        types = {"player": self._roster.dtype, "ladder": self._ladder_dtype}
-        schema = {column: types.get(holds) or models.dtype_of(holds) for column, holds in models.fields(name).items()}
-        if name == "aliases":
-            schema["player"] = pl.String()
-        schema |= {f"{column}_precision": models.PRECISION for column in models.columns_holding(name, "time")}
-        schema |= {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
+        schema = models.column_dtypes(name, self._roster.dtype, self._ladder_dtype)
         if name not in self._tables:
             return pl.LazyFrame(schema=schema)
         given = self._tables[name]

@@ -298,3 +298,11 @@ def dtype_of(holds: str) -> pl.DataType:
     """The type of a parsed column. Players and ladders are text until their names are resolved."""
     types = {"time": TIME, "result": RESULT, "int": pl.Int64(), "float": pl.Float64(), "bool": pl.Boolean()}
     return types.get(holds, pl.String())
+
+
+def column_dtypes(table: str, players: pl.DataType, ladders: pl.DataType) -> dict[str, pl.DataType]:
+    """Every column that a loaded table can have, besides the user's own."""
+    named = {"player": players, "ladder": ladders}
+    types = {column: named[holds] if holds in named else dtype_of(holds) for column, holds in fields(table).items()}
+    types |= {f"{column}_precision": PRECISION for column in columns_holding(table, "time")}
+    return types | {"source_file": pl.Categorical(), "source_line": pl.UInt32()}

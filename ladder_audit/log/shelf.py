@@ -151,12 +151,7 @@ class Shelf:
 
     def _read(self, name: str, wanted: pl.Expr) -> pl.DataFrame:
         rows = self.scan(name).filter(wanted)
-        named = {"player": self._roster.dtype, "ladder": pl.Enum(self._about["ladders"])}
-        types = {column: named.get(holds) or models.dtype_of(holds) for column, holds in models.fields(name).items()}
-        types |= {f"{column}_precision": models.PRECISION for column in models.columns_holding(name, "time")}
-        types |= {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
-        if name == "aliases":
-            del types["player"]
+        types = models.column_dtypes(name, self._roster.dtype, pl.Enum(self._about["ladders"]))
         given = rows.collect_schema()
         return (
             rows.cast({column: types[column] for column in given if column in types})

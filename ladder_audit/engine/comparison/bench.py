@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ladder_audit.engine import runner
-from ladder_audit.engine.arrays import COMPILE_ABOVE, Array, blank, call, empty_rungs, frozen
+from ladder_audit.engine.arrays import COMPILE_ABOVE, Array, call, frozen
 from ladder_audit.engine.comparison.tables import Reading, Table, by_rung, by_score
 from ladder_audit.engine.kernel import games, machine, players, steps
-from ladder_audit.engine.kernel.machine import COUNTS, ENDED, STARTED, STEP, Delinquencies, Ledger, Machine
+from ladder_audit.engine.kernel.machine import COUNTS, ENDED, STARTED, STEP, Machine
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.script import kernel_rules, script
 
@@ -67,17 +67,9 @@ class Bench:
         )
         self._rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
         defends = any(rules.defenses for rules in self._rules)
-        seats, room = np.diff(given.seats_from).astype(np.int64), 2 * steps.room_needed(count) + 10_000
-        self.machine = m = Machine(
-            self._rules[0],
-            given,
-            empty_rungs(count),
-            runner._state(count, int((seats * (seats - 1) // 2).sum()) * defends),
-            Ledger(*(blank(room, dtype) for dtype in (np.int64, np.int32, np.int32, np.int32, np.int8, np.int32))),
-            Delinquencies(blank(room, np.int64), *(blank(room) for _ in Delinquencies._fields[1:])),
-            runner._record(given),
-        )
-        self._work = runner._work(given, count, daily=any(len(rules.midnights) > 1 for rules in self._rules))
+        room = 2 * steps.room_needed(count) + 10_000
+        self.machine = m = runner.new_machine(plan, given, self._rules, moves=room, delinquencies=room)
+        self._work = runner.work_of(given, count, self._rules)
         carried = [*m.rungs[:-1], *m.state, m.record.status, m.record.challenge_status]
         self._buffers = [np.asarray(buffer) for buffer in (*carried, *[m.record.rung_at_start] * defends)]
         self._copying, self._compiled = 0, False
