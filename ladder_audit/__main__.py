@@ -1,3 +1,3 @@
-from ladder_audit.cli import main
+from ladder_audit.cli.program import main
 
 main()

@@ -1,11 +1,13 @@
 """Work on another core."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
 from typing import TypeVar
 
 _T = TypeVar("_T")
+IMPORTED_IN = os.getpid()  # another process that has this value was forked
 WORTH_A_THREAD = 200_000  # rows
 
 

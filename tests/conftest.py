@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 import pytest
 
-from ladder_audit.cli import run
+from ladder_audit.cli.program import run
 
 
 class Outcome(NamedTuple):

@@ -8,11 +8,12 @@ from typing import Literal
 
 import polars as pl
 
-from ladder_audit.engine import History
+from ladder_audit.engine.history import History
 from ladder_audit.errors import unknown
-from ladder_audit.log import Log, models
+from ladder_audit.log.log import Log
 from ladder_audit.reasons import Reason
-from ladder_audit.rules import Settings
+from ladder_audit.rules.settings import Settings
+from ladder_audit.schemas import models
 
 Findings = pl.DataFrame | pl.LazyFrame
 TIMES = "games.started_at|games.ended_at"

@@ -32,7 +32,7 @@ def rule_sets(context: click.Context, option: click.Parameter, typed: str) -> li
 
 
 def check_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-    from ladder_audit.checks import CHECKS
+    from ladder_audit.checks.catalog import CHECKS
 
     before, comma, last = typed.rpartition(",")
     return [f"{before}{comma}{check.name}" for check in CHECKS if check.name.startswith(last)]

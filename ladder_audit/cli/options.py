@@ -11,9 +11,9 @@ from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
-    from ladder_audit.engine import History
-    from ladder_audit.log import Log
-    from ladder_audit.rules import RuleSet
+    from ladder_audit.engine.history import History
+    from ladder_audit.log.log import Log
+    from ladder_audit.rules.ruleset import RuleSet
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _Decorator = Callable[[_Command], _Command]
@@ -136,14 +136,14 @@ def reading(options: Options) -> Options:
 
 
 def read_log(options: Options) -> "Log":
-    from ladder_audit.log import load
+    from ladder_audit.log.loading import load
 
     protect_sources(options.get("output"), [options["log"], *options["tables"].values(), options.get("rules") or ""])
     return load(options["log"], **reading(options))
 
 
 def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -> None:
-    from ladder_audit.log.models import MODELS
+    from ladder_audit.schemas.models import MODELS
 
     if output is None or not output.exists():
         return
@@ -156,13 +156,13 @@ def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -
 
 
 def chosen_rules(options: Options) -> "RuleSet":
-    from ladder_audit.rules import rule_set
+    from ladder_audit.rules.reading import rule_set
 
     return with_settings(rule_set(options["rules"]), options["settings"])
 
 
 def with_settings(rules: "RuleSet", settings: Options) -> "RuleSet":
-    from ladder_audit.rules import rule_set
+    from ladder_audit.rules.reading import rule_set
 
     try:
         return rule_set(rules, **settings)
@@ -176,7 +176,7 @@ def replaying(options: Options) -> Options:
 
 
 def replayed(options: Options) -> "History":
-    from ladder_audit.engine import replay
+    from ladder_audit.engine.replaying import replay
 
     rules = chosen_rules(options)
     return replay(read_log(options), rules, **replaying(options))

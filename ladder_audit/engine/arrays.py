@@ -10,7 +10,7 @@ import numpy.typing as npt
 import polars as pl
 
 from ladder_audit.engine.kernel.machine import Rungs
-from ladder_audit.log.models import TIME
+from ladder_audit.schemas.models import TIME
 
 Array = npt.NDArray[Any]
 _Result = TypeVar("_Result")

@@ -10,20 +10,21 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import doubts, frames
 from ladder_audit.engine.arrays import Array, times
-from ladder_audit.engine.cautions import cautions
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER
 from ladder_audit.engine.plan import Plan, microseconds
 from ladder_audit.engine.runner import run
-from ladder_audit.engine.scope import memberships
-from ladder_audit.engine.standings import standings
-from ladder_audit.engine.trajectories import SCHEMA, trajectory
+from ladder_audit.engine.timeline.ladders import memberships
+from ladder_audit.engine.views import doubts, frames
+from ladder_audit.engine.views.replay_warnings import cautions
+from ladder_audit.engine.views.standings import standings
+from ladder_audit.engine.views.trajectories import SCHEMA, trajectory
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.log import Log, models
-from ladder_audit.log.times import Moment, instant
-from ladder_audit.rules import RuleSet, Settings
-from ladder_audit.rules.ruleset import setting_dtype
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import Moment, instant
+from ladder_audit.rules.ruleset import RuleSet, setting_dtype
+from ladder_audit.rules.settings import Settings
+from ladder_audit.schemas import models
 
 _REPLAYED = ("counts", "rung1_start", "rung2_start", "rung1_end", "rung2_end", "ladder_size", "start_step")
 

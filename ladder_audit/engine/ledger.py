@@ -8,7 +8,7 @@ import numpy as np
 from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, frozen
 from ladder_audit.engine.kernel import queries
 from ladder_audit.engine.kernel.machine import Ledger
-from ladder_audit.engine.timeline import search_within
+from ladder_audit.engine.timeline.steps import search_within
 
 
 class Checkpoint(NamedTuple):

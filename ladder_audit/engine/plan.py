@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine import vacations
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.kernel.machine import COMPARE, FOREVER, NEVER, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
-from ladder_audit.engine.opening import opening
-from ladder_audit.engine.timeline import Timeline, clocks, timeline
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.timeline.opening import opening
+from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
 from ladder_audit.errors import LadderError
-from ladder_audit.log import Log
-from ladder_audit.log.ids import with_game
-from ladder_audit.rules import RuleSet
+from ladder_audit.log.identity.game_ids import with_game
+from ladder_audit.log.log import Log
 from ladder_audit.rules.per_ladder import LadderRules
+from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.text import iso
 
 

@@ -11,9 +11,9 @@ from ladder_audit import progress
 from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
 from ladder_audit.engine.kernel import machine, steps
 from ladder_audit.engine.kernel.machine import Delinquencies, Ledger, Machine, Record, Rules, Rungs, Script, State
+from ladder_audit.engine.kernel_input import kernel_rules, script
 from ladder_audit.engine.ledger import Checkpoint, MoveLedger
 from ladder_audit.engine.plan import Plan
-from ladder_audit.engine.script import kernel_rules, script
 
 CHUNK = 500_000
 _Table = TypeVar("_Table", Ledger, Delinquencies)

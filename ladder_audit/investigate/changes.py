@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import History, frames
 from ladder_audit.engine.arrays import Array, column, enum
-from ladder_audit.engine.comparison.partings import figure
-from ladder_audit.engine.standings import standings
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.standings import standings
 from ladder_audit.investigate.played import seats_of, told
 from ladder_audit.investigate.sources import Period, code_of
-from ladder_audit.log import models
+from ladder_audit.reconciling.divergences import figure
+from ladder_audit.schemas import models
 
 SCHEMA = pl.Schema(
     {

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from ladder_audit.engine import History
-from ladder_audit.log import models
-from ladder_audit.log.ids import OCCURRENCE
+from ladder_audit.engine.history import History
+from ladder_audit.log.identity.game_ids import OCCURRENCE
+from ladder_audit.schemas import models
 
 
 def cited(history: History, games: pl.Series) -> pl.Series:

@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from ladder_audit.checks.missed_timeout import _turns
-from ladder_audit.checks.support import absence, deadlines
-from ladder_audit.engine import History
-from ladder_audit.log.models import TIME
+from ladder_audit.checks.clocks import deadlines
+from ladder_audit.checks.clocks.missed_timeout import _turns
+from ladder_audit.checks.vacations import absence
+from ladder_audit.engine.history import History
+from ladder_audit.schemas.models import TIME
 
 _SCHEMA = pl.Schema(
     {"player": pl.String(), "since": TIME, "until": TIME, "deadline": TIME, "late": pl.Boolean(), "ending": pl.String()}

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import History
-from ladder_audit.engine.comparison.partings import figure
+from ladder_audit.engine.history import History
+from ladder_audit.reconciling.divergences import figure
 from ladder_audit.tables import aligned
 
 _MOST_ROWS = 60

@@ -7,16 +7,19 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine import History
 from ladder_audit.engine.arrays import Array
-from ladder_audit.engine.comparison.bench import Bench
-from ladder_audit.engine.comparison.points import walk_points
-from ladder_audit.engine.comparison.tables import Reading, Table, tables_of
-from ladder_audit.engine.comparison.walk import Corrections, Walk
+from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import DRAWN
 from ladder_audit.engine.plan import Plan
 from ladder_audit.investigate.scenarios import other_values
-from ladder_audit.rules import RuleSet, Settings, prose, rule_set
+from ladder_audit.reconciling.points import walk_points
+from ladder_audit.reconciling.rewind import Bench
+from ladder_audit.reconciling.tables import Reading, Table, tables_of
+from ladder_audit.reconciling.walk import Corrections, Walk
+from ladder_audit.rules import prose
+from ladder_audit.rules.reading import rule_set
+from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.rules.settings import Settings
 
 Changes = Mapping[str, object]
 _USUAL_K = (10, 16, 20, 24, 32, 40, 50, 64)

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import History
-from ladder_audit.engine.comparison.partings import figure, name_of, when
+from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.errors import LadderError, unknown
@@ -19,7 +18,8 @@ from ladder_audit.investigate.display import Result, Section, basis, caveat, foo
 from ladder_audit.investigate.played import seats_of
 from ladder_audit.investigate.player_explanation import findings_json, findings_section
 from ladder_audit.investigate.sources import doubts_between
-from ladder_audit.log import models
+from ladder_audit.reconciling.divergences import figure, name_of, when
+from ladder_audit.schemas import models
 from ladder_audit.tables import records
 
 _MOVED = pl.Schema({"player": pl.String, "before": pl.Int64, "after": pl.Int64, "played": pl.Boolean})

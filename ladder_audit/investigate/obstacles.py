@@ -7,14 +7,15 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks.challenge_range import may_challenge
-from ladder_audit.checks.support import absence
-from ladder_audit.engine import History, frames
+from ladder_audit.checks.challenges.challenge_range import may_challenge
+from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.arrays import column, numbers
+from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.views import frames
 from ladder_audit.investigate.citing import cited
-from ladder_audit.log import models
+from ladder_audit.schemas import models
 
 ON_VACATION = " is on vacation"
 _THEIRS = pl.col("cited").str.replace("^(the )?", "their ")

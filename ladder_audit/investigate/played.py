@@ -3,11 +3,12 @@
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine import History, frames
 from ladder_audit.engine.arrays import Array, column, enum, numbers
+from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.views import frames
 from ladder_audit.investigate.citing import cited
-from ladder_audit.log import models
+from ladder_audit.schemas import models
 
 _FROM_THE_LOG = {"game_id": pl.String, "counted": pl.Boolean, "termination": pl.String, "kind": pl.String}
 

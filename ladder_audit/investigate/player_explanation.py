@@ -9,13 +9,13 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.background import beside
-from ladder_audit.engine import History
-from ladder_audit.engine.comparison.partings import figure, when
+from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate import changes
 from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.played import games_of, seats_of
 from ladder_audit.investigate.sources import Period, code_of, doubts_between, ladders_of
+from ladder_audit.reconciling.divergences import figure, when
 from ladder_audit.tables import records
 
 _TOTALS = pl.Schema(

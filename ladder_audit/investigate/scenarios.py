@@ -8,12 +8,15 @@ from typing import get_args
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.fixtures import fixtures
+from ladder_audit.engine.timeline.games import fixtures
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.game_explanation import rows_with_id
-from ladder_audit.log import Log, models
-from ladder_audit.log.ids import with_game
-from ladder_audit.rules import RuleSet, Settings, prose
+from ladder_audit.log.identity.game_ids import with_game
+from ladder_audit.log.log import Log
+from ladder_audit.rules import prose
+from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.rules.settings import Settings
+from ladder_audit.schemas import models
 
 # The other reading of a rule page, where it is a figure and not one of a setting's few values.
 _OTHER_FIGURES: dict[str, tuple[object, ...]] = {

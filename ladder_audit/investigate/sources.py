@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks import Audit
-from ladder_audit.engine import History, doubts, replay
-from ladder_audit.engine.history import cut_off
+from ladder_audit.auditing.result import Audit
+from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER
 from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.replaying import replay
+from ladder_audit.engine.views import doubts
 from ladder_audit.errors import LadderError
-from ladder_audit.log import Log
-from ladder_audit.log.times import Moment
-from ladder_audit.rules import Rules
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.rules.reading import Rules
 
 Source = Audit | History
 

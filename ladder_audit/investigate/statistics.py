@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from ladder_audit.engine import History, frames
-from ladder_audit.engine.standings import WHO, tally
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.standings import WHO, tally
 from ladder_audit.investigate.sources import Period, Source, history_of
-from ladder_audit.log.times import Moment
+from ladder_audit.log.recognize.times import Moment
 from ladder_audit.tables import marked
 
 

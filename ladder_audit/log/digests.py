@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ladder_audit.background import in_background
 from ladder_audit.errors import LadderError
-from ladder_audit.log.data import Log
+from ladder_audit.log.log import Log
 
 _ROWS = 2**17
 

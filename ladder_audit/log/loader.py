@@ -8,21 +8,23 @@ import polars as pl
 
 from ladder_audit import progress, text
 from ladder_audit.errors import LadderError
-from ladder_audit.log import models, seating, validation
-from ladder_audit.log.data import Log
-from ladder_audit.log.formats.sheet import Sheet
-from ladder_audit.log.ids import with_game_ids
-from ladder_audit.log.ladders import resolve_ladders
-from ladder_audit.log.misspellings import suggest_aliases, warn_about_names, warn_of_slips
-from ladder_audit.log.names import Roster, Tables, resolve_names
+from ladder_audit.log import validation
+from ladder_audit.log.identity import seating
+from ladder_audit.log.identity.game_ids import with_game_ids
+from ladder_audit.log.identity.ladders import resolve_ladders
+from ladder_audit.log.identity.misspellings import suggest_aliases, warn_about_names, warn_of_slips
+from ladder_audit.log.identity.names import Roster, Tables, resolve_names
+from ladder_audit.log.identity.player_ids import names_for_ids
+from ladder_audit.log.identity.repeats import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
+from ladder_audit.log.log import Log
 from ladder_audit.log.options import ReadOptions
-from ladder_audit.log.parsing import Reading, parse_sheet
-from ladder_audit.log.player_ids import names_for_ids
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
+from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.read.sources import Source, TableFinder, TableSource, as_path, common_folder
+from ladder_audit.log.recognize.parsing import Reading, parse_sheet
 from ladder_audit.log.rejection import rejected_rows, still_rejected
-from ladder_audit.log.repeats import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
-from ladder_audit.log.sources import Source, TableFinder, TableSource, as_path, common_folder
-from ladder_audit.log.store_format import Store, date_final_standings, read_store
+from ladder_audit.log.store.file_format import Store, date_final_standings, read_store
+from ladder_audit.schemas import models
 
 _READING = 0.6  # its share of a load's time
 

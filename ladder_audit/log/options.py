@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 import polars as pl
 
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.log.models import MODELS
+from ladder_audit.schemas.models import MODELS
 
 ORDERS = ("time", "file")
 BLANK_RESULTS = ("unplayed", "draw")

@@ -7,7 +7,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
-from ladder_audit.log.models import TIME
+from ladder_audit.schemas.models import TIME
 
 # Columns that every table carries while it is being read.
 ROW, PART = "_row", "_part"

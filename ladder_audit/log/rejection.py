@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from ladder_audit.log import models
-from ladder_audit.log.names import Tables
+from ladder_audit.log.identity.names import Tables
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE
+from ladder_audit.schemas import models
 
 
 def _times(frame: pl.DataFrame) -> list[pl.Expr]:

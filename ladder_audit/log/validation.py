@@ -6,10 +6,10 @@ import pandera.polars as pa
 import polars as pl
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 
-from ladder_audit.log import models
-from ladder_audit.log.ids import OCCURRENCE, with_game
-from ladder_audit.log.names import Tables
+from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
+from ladder_audit.log.identity.names import Tables
 from ladder_audit.log.problems import Problems
+from ladder_audit.schemas import models
 
 _SLICE = 1_000_000  # Pandera's memory grows with the number of failures in one call
 _MANY = 10_000

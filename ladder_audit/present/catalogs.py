@@ -3,10 +3,13 @@
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks import CHECKS, Check
-from ladder_audit.checks.coverage import described
+from ladder_audit.auditing.coverage import described
+from ladder_audit.bundled import preset_names
+from ladder_audit.checks.catalog import CHECKS
+from ladder_audit.checks.definition import Check
 from ladder_audit.errors import unknown
-from ladder_audit.rules import RuleSet, preset_names, rule_set
+from ladder_audit.rules.reading import rule_set
+from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.tables import aligned
 
 

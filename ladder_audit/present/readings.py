@@ -8,9 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.log import Log
-from ladder_audit.log.parsing import Reading
+from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PROBLEM_SCHEMA, describe_problems
+from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.tables import as_csv
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import tables, text
-from ladder_audit.checks.accounts import Suspects
+from ladder_audit.investigate.suspects import Suspects
 from ladder_audit.present.terminal import heading
 from ladder_audit.text import wrapped
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import History, doubts
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import doubts
 from ladder_audit.tables import aligned
 from ladder_audit.text import wrapped
 
 if TYPE_CHECKING:  # `standings` starts sooner without these
-    from ladder_audit.checks.gate import Ruling
-    from ladder_audit.engine.cup_play import Cups
+    from ladder_audit.auditing.gate.gate import Ruling
+    from ladder_audit.club.cups import Cups
 
 _SHOWN = 5
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log import Log
-from ladder_audit.log.cells import without_blanks
-from ladder_audit.log.vocabulary import squeeze
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.cells import without_blanks
+from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.rules.settings import Settings
 

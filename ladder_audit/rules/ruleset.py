@@ -11,7 +11,7 @@ import polars as pl
 from pydantic import ValidationError
 
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.log.vocabulary import BOOLEANS
+from ladder_audit.log.recognize.vocabulary import BOOLEANS
 from ladder_audit.rules import prose
 from ladder_audit.rules.settings import Settings
 from ladder_audit.rules.values import is_off

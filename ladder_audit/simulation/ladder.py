@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 
-from ladder_audit.rules import Settings
+from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation.clock import Action
 from ladder_audit.simulation.people import Outcome
 

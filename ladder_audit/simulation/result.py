@@ -11,8 +11,10 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
-from ladder_audit.log import Log, load, models
-from ladder_audit.rules import RuleSet
+from ladder_audit.log.loading import load
+from ladder_audit.log.log import Log
+from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.schemas import models
 from ladder_audit.simulation import style
 from ladder_audit.simulation.world import Row, World
 

@@ -11,16 +11,17 @@ from random import Random
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks import CHECKS
+from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.rules import Rules, RuleSet, rule_set
+from ladder_audit.rules.reading import Rules, rule_set
+from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.simulation import accounts, style
 from ladder_audit.simulation.clock import DAY, FIRST_DAY
-from ladder_audit.simulation.club import PLANTABLE, Club
-from ladder_audit.simulation.faults import NEED_LONG_GAMES, SLOW
+from ladder_audit.simulation.club.seasons import PLANTABLE, Club
+from ladder_audit.simulation.online.faults import NEED_LONG_GAMES, SLOW
+from ladder_audit.simulation.online.site import Site
 from ladder_audit.simulation.people import Person, population
 from ladder_audit.simulation.result import Simulation, gather
-from ladder_audit.simulation.site import Site
 from ladder_audit.simulation.world import World
 
 Faults = str | Iterable[str] | Mapping[str, int]

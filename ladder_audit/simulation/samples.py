@@ -6,7 +6,8 @@ from typing import Any
 
 from ladder_audit import bundled
 from ladder_audit.errors import unknown
-from ladder_audit.log import Log, load
+from ladder_audit.log.loading import load
+from ladder_audit.log.log import Log
 from ladder_audit.simulation.running import simulate
 
 # The arguments of `simulate` for each sample, which is named after its rule set.

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ladder_audit.rules import Settings
+from ladder_audit.rules.settings import Settings
 
 Pace = Literal["live", "by_turns", "club_nights"]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from ladder_audit.rules import Settings
+from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation import style
 from ladder_audit.simulation.clock import MINUTE, Clock
 from ladder_audit.simulation.ladder import Game, Ladder

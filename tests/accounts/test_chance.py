@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from ladder_audit.checks.accounts import chance
+from ladder_audit.accounts import chance
 
 
 @pytest.mark.parametrize(("wins", "games"), [(3, 3), (0, 8), (7, 10), (62, 64), (500, 500)])

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.rules import preset_names
+from ladder_audit.bundled import preset_names
 from tests.accounts.helpers import HOME, LAPTOP, Site, at, leads
 
 BOTH = "multi-account,win-feeding"

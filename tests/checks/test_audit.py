@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.checks import CHECKS
+from ladder_audit.checks.catalog import CHECKS
 from tests.builders import build, event, game, moment
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -8,8 +8,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from ladder_audit.checks import CHECKS
-from ladder_audit.rules import preset_names
+from ladder_audit.bundled import preset_names
+from ladder_audit.checks.catalog import CHECKS
 
 CASES = Path(__file__).parents[1] / "cases"
 IYT = (CASES / "itsyourturn/log", "--rules", "itsyourturn")

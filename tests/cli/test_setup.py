@@ -4,7 +4,7 @@ import pytest
 from click.shell_completion import ShellComplete
 
 import ladder_audit as la
-from ladder_audit.cli import commands
+from ladder_audit.cli.program import commands
 
 
 def test_version(cli):

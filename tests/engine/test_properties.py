@@ -7,8 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ladder_audit as la
-from ladder_audit.engine import arrays, records, runner, script
+from ladder_audit.engine import arrays, kernel_input, runner
 from ladder_audit.engine.kernel import rungs
+from ladder_audit.engine.views import records
 from tests.builders import build, event, game, moment
 from tests.engine.model import Game, Model
 
@@ -213,7 +214,7 @@ def test_compiled_and_plain_paths_are_equal_whatever_the_checkpoints(rules, monk
 def test_fetching_ahead_in_an_unsorted_log_changes_nothing(monkeypatch):
     log = busy_log()
     expected = everything(log, "itsyourturn")
-    monkeypatch.setattr(script, "_is_scattered", lambda rows: True)
+    monkeypatch.setattr(kernel_input, "_is_scattered", lambda rows: True)
     for threshold in (10**9, -1):
         monkeypatch.setattr(arrays, "COMPILE_ABOVE", threshold)
         assert all(ours.equals(theirs) for ours, theirs in zip(everything(log, "itsyourturn"), expected, strict=True))

@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import ladder_audit as la
-from ladder_audit.rules import preset_names
+from ladder_audit.bundled import preset_names
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas" / "audit.schema.json").read_text("utf-8"))
 FORMATS = ("text", "json", "csv", "markdown", "junit", "sarif", "github")

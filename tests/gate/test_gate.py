@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.checks.gate import Gate
+from ladder_audit.auditing.gate.gate import Gate
 from tests.builders import build, event, game, vacation
 
 ONE = [(1, "ada", "bo"), (3, "ada", "bo")]

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine import comparison
-from ladder_audit.engine.comparison.budget import QUICK
-from ladder_audit.engine.comparison.search import Search
+from ladder_audit.reconciling import comparison
+from ladder_audit.reconciling.budget import QUICK
+from ladder_audit.reconciling.search import Search
 from tests.investigate.keeper import NAMES, day, kept, log_of, published, random_games, table
 
 

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine.comparison import bench
+from ladder_audit.reconciling import rewind
 from tests.investigate.keeper import NAMES, day, kept, log_of, published, random_games, slipped, table
 
 GAMES = random_games(1)
@@ -207,11 +207,11 @@ def test_from_leaves_out_the_tables_before_it():
 @pytest.mark.parametrize("rules", ["yahoo", "netchess", "itsyourturn"])
 def test_the_bench_run_in_pieces_and_rewound_agrees_with_the_replay(rules, request):
     history = la.replay(la.load(request.config.rootpath / "tests" / "cases" / rules / "log"), rules)
-    trial, last = bench.Bench(history._plan), int(history._plan.stop_step[0]) - 1
+    trial, last = rewind.Bench(history._plan), int(history._plan.stop_step[0]) - 1
     trial.open(0)
     trial.play(last // 3)
     saved = trial.save()
-    trial.play(last // 2, [bench.Edit(last // 3 + 5, bench.Action.REMOVE, 0)])
+    trial.play(last // 2, [rewind.Edit(last // 3 + 5, rewind.Action.REMOVE, 0)])
     trial.restore(saved)
     for step in range(last // 3, last, 37):
         trial.play(step)

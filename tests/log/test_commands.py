@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ladder_audit.cli import run
+from ladder_audit.cli.program import run
 from tests.log.helpers import write
 
 SOUND = "Club ladder\nDatum;White;Black;Score;Venue\n13.01.2024;Zoë;bo;1-0;Pub\n14.01.2024;bo;Zoë;½-½;Pub\n"

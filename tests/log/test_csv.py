@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ladder_audit as la
-from ladder_audit.log.formats import delimited, row_scan
+from ladder_audit.log.read import delimited, row_scan
 from tests.log.helpers import WIN, column, games, refusal, warned, write, write_tables
 
 CLEAN = "winner,loser,note\nZoë,bo,x\nbo,José,y\n"

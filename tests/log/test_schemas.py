@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import ladder_audit as la
-from ladder_audit.log import models
-from ladder_audit.log.schemas import schema_files
+from ladder_audit.schemas import models
+from ladder_audit.schemas.json_schemas import schema_files
 
 SCHEMAS = Path(__file__).resolve().parents[2] / "schemas"
 

@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 import ladder_audit as la
-from ladder_audit.log.store import load_into
+from ladder_audit.log.store.appending import load_into
 from tests.log.helpers import LOSS, WIN, column, games, refusal, warned, write, write_tables
 
 JANUARY = {

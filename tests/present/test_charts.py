@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine import frames
-from ladder_audit.present.charts.defending import _defended, _nights
+from ladder_audit.engine.views import frames
+from ladder_audit.present.charts.defenses_chart import _defended, _nights
 from ladder_audit.present.charts.scene import Scene
 from tests.present.helpers import case, frame, layers, moment, picked, rows, small_audit, small_log, subtitle
 

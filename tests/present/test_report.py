@@ -6,7 +6,7 @@ import re
 import pytest
 
 import ladder_audit as la
-from ladder_audit.present.reporting import evidence
+from ladder_audit.present.html import evidence
 from tests.present.helpers import CASES, case, frame, small_audit, small_log
 
 

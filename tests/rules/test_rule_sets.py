@@ -3,7 +3,9 @@ from datetime import timedelta
 import pytest
 
 import ladder_audit as la
-from ladder_audit.rules import Settings, preset_names, prose
+from ladder_audit.bundled import preset_names
+from ladder_audit.rules import prose
+from ladder_audit.rules.settings import Settings
 from tests.builders import build, game
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit import background
-from ladder_audit.checks.batches import sizing
-from ladder_audit.log.shelf import Shelf
+from ladder_audit.auditing.batches import sizing
+from ladder_audit.log.store.partitions import Shelf
 from tests.builders import build, event, game, moment, published
 from tests.scale.sites import FAULTS, site
 from tests.simulation import damage

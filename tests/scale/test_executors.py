@@ -8,9 +8,9 @@ import pytest
 from distributed import LocalCluster
 
 import ladder_audit as la
-from ladder_audit.checks.batches import work
-from ladder_audit.cli import scale
-from ladder_audit.log.shelf import Shelf
+from ladder_audit.auditing.batches import worker
+from ladder_audit.cli import batch_options
+from ladder_audit.log.store.partitions import Shelf
 from tests.builders import build, game
 from tests.scale.sites import site
 
@@ -68,13 +68,13 @@ def test_a_process_pool_runs_a_users_check_however_its_workers_start(method):
 
 def test_a_worker_says_what_it_lacks(tmp_path):
     with pytest.raises(la.LadderError, match="same one everywhere"):
-        work.in_worker("0.0.0", b"", ["main"])
+        worker.in_worker("0.0.0", b"", ["main"])
     with pytest.raises(la.LadderError, match="Give --scratch a folder that every worker has"):
         Shelf(tmp_path / "elsewhere").batch(["main"])
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_usage(cli, monkeypatch):
-    monkeypatch.setattr(scale, "_CONNECT_WITHIN", 0.2)
+    monkeypatch.setattr(batch_options, "_CONNECT_WITHIN", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import ladder_audit as la
-from ladder_audit.rules import preset_names
+from ladder_audit.bundled import preset_names
 from tests.simulation import damage
 from tests.simulation.verdicts import MISMATCH, audited, breaches
 

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.checks import CHECKS
-from ladder_audit.rules import preset_names
+from ladder_audit.bundled import preset_names
+from ladder_audit.checks.catalog import CHECKS
 from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, audited, missed, plantable, unplanted
 
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 import ladder_audit as la
-from ladder_audit.checks import CHECKS
+from ladder_audit.checks.catalog import CHECKS
 
 BY_PEOPLE = ["multi-account", "win-feeding"]  # leads, which are planted and audited in tests of their own
 MISMATCH = "standings-mismatch"

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from ladder_audit.checks.support import absence
-from ladder_audit.engine import frames, trajectories
+from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.arrays import column, numbers
-from ladder_audit.log.ids import OCCURRENCE
+from ladder_audit.engine.views import frames, trajectories
+from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
 PASSED = "passed by another"

@@ -9,20 +9,20 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks import Audit
-from ladder_audit.engine import History, doubts, frames
+from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.arrays import enum
-from ladder_audit.engine.history import cut_off
+from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.scope import memberships
-from ladder_audit.engine.standings import standings
-from ladder_audit.engine.timeline import clocks
+from ladder_audit.engine.timeline.ladders import memberships
+from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.engine.views import doubts, frames
+from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.sources import reasons_for_doubt
-from ladder_audit.log.models import TIME
-from ladder_audit.log.times import Moment
+from ladder_audit.log.recognize.times import Moment
 from ladder_audit.present.charts import theme
-from ladder_audit.rules import Settings
+from ladder_audit.rules.settings import Settings
+from ladder_audit.schemas.models import TIME
 
 Source = History | Audit
 Players = str | Sequence[str] | None

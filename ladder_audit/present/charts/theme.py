@@ -11,7 +11,7 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine import History
+from ladder_audit.engine.history import History
 
 # Okabe and Ito's colors less the yellow, then three of Paul Tol's. Both sets were made for color-blind readers.
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"

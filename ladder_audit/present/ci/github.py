@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ladder_audit.checks.gate import NEW, Ruling
+from ladder_audit.auditing.gate.gate import NEW, Ruling
 from ladder_audit.log.problems import describe_problems
 from ladder_audit.present.ci.places import cited, from_here, located
 from ladder_audit.text import printable

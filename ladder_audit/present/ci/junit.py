@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks.gate import NEW, Ruling
+from ladder_audit.auditing.gate.gate import NEW, Ruling
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
 

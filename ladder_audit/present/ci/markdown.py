@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ladder_audit import text
-from ladder_audit.checks.gate import NEW, WAIVED, Ruling
+from ladder_audit.auditing.gate.gate import NEW, WAIVED, Ruling
 
 MOST = 1_000  # rows in a table; GitHub refuses a summary above 1 MiB
 _MARKUP = re.compile(r"[\\`*_\[\]|~$]")

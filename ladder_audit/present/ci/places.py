@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from ladder_audit.checks.gate import Ruling
-from ladder_audit.log import Log
+from ladder_audit.auditing.gate.gate import Ruling
+from ladder_audit.log.log import Log
 
 
 def located(ruling: Ruling) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ladder_audit import text
-from ladder_audit.checks.gate import IN_BASELINE, NEW, Ruling
+from ladder_audit.auditing.gate.gate import IN_BASELINE, NEW, Ruling
 from ladder_audit.present.ci.places import cited, located, log_path
 from ladder_audit.version import __version__
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit import tables
-from ladder_audit.checks.gate import Ruling
+from ladder_audit.auditing.gate.gate import Ruling
 
 
 def write(ruling: Ruling) -> str:

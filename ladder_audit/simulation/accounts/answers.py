@@ -5,7 +5,7 @@ from itertools import combinations
 
 import polars as pl
 
-from ladder_audit.log import models
+from ladder_audit.schemas import models
 from ladder_audit.simulation.accounts.casting import Cast, Feeder
 
 LEAST_FED = 3  # wins, below which a would-be feeder is not listed

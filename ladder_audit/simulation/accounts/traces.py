@@ -6,7 +6,7 @@ from random import Random
 
 import polars as pl
 
-from ladder_audit.log import models
+from ladder_audit.schemas import models
 from ladder_audit.simulation.accounts.casting import Cast, Habits
 
 _REMEMBERED = 0.15  # of visits, which need no login

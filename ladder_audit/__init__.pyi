@@ -1,0 +1,30 @@
+"""The public names, and where each is defined."""
+
+from . import charts as charts
+from .auditing.result import Audit as Audit
+from .auditing.running import audit as audit
+from .checks.definition import Severity as Severity
+from .checks.definition import check as check
+from .club.cups import cups as cups
+from .club.pairing import pair as pair
+from .engine.history import History as History
+from .engine.replaying import replay as replay
+from .errors import LadderError as LadderError
+from .errors import LadderWarning as LadderWarning
+from .investigate.challenges import challenges as challenges
+from .investigate.compare import compare as compare
+from .investigate.explain import explain as explain
+from .investigate.infer import infer as infer
+from .investigate.reconcile import reconcile as reconcile
+from .investigate.statistics import head_to_head as head_to_head
+from .investigate.statistics import player_stats as player_stats
+from .investigate.suspects import suspects as suspects
+from .log.loading import load as load
+from .log.log import Log as Log
+from .log.problems import BadRowsError as BadRowsError
+from .present.html.report import report as report
+from .rules.reading import rule_set as rule_set
+from .rules.ruleset import RuleSet as RuleSet
+from .simulation.running import simulate as simulate
+from .simulation.samples import sample as sample
+from .version import __version__ as __version__

@@ -1,0 +1,1 @@
+"""Evidence that two accounts are one person, or that one hands wins to the other."""

@@ -1,0 +1,33 @@
+"""Pairing accounts that have something in common, without ever trying all pairs."""
+
+import polars as pl
+
+from ladder_audit.accounts.records import accounts, setting
+from ladder_audit.engine.history import History
+
+
+def sharing(history: History, held: pl.DataFrame) -> pl.DataFrame:
+    """Accounts on one ladder whose `player` holds the same `value`, unless a crowd holds it."""
+    crowd = pl.lit(pl.Series(setting(history, "crowd_size"))).gather("ladder")
+    members = (
+        held.select("player", "value")
+        .filter(pl.col("value").is_duplicated())
+        .join(accounts(history).frame, on="player")
+        .filter(pl.len().over("ladder", "value").is_between(2, crowd))
+    )
+    return (
+        members.join(members, on=["ladder", "value"])
+        .filter(pl.col("account") < pl.col("account_right"))
+        .select(one="account", other="account_right")
+        .unique()
+    )
+
+
+def on_one_ladder(history: History, players: pl.DataFrame) -> pl.DataFrame:
+    """The accounts of players `one` and `other`, on each ladder that has both."""
+    everyone = accounts(history).frame
+    return (
+        players.join(everyone, left_on="one", right_on="player")
+        .join(everyone, left_on=["ladder", "other"], right_on=["ladder", "player"])
+        .select(one="account", other="account_right")
+    )

@@ -1,0 +1,91 @@
+"""Devices and addresses that accounts share. They are numbered here, and nothing else sees their text."""
+
+import polars as pl
+
+from ladder_audit.accounts import blocks
+from ladder_audit.cache import once
+from ladder_audit.engine.history import History
+
+KINDS = {"device": "device", "address": "ip"}
+
+
+@once
+def logins(history: History) -> pl.DataFrame:
+    """Those known by the cut-off, on any ladder. Each `device` and `address` is numbered in order of first use.
+
+    A number gives nothing away. A hash would, since all addresses can be tried.
+    """
+    rows = history.log.scan("logins").with_row_index("row")
+    rows = rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
+
+    def numbered(column: str) -> pl.Expr:
+        return pl.when(pl.col(column).is_not_null()).then(pl.col("turn").min().over(column)).rank("dense")
+
+    return (
+        rows.sort("at", "player", maintain_order=True)
+        .with_row_index("turn")
+        .select(
+            "row",
+            player=pl.col("player").to_physical().cast(pl.Int32),
+            at=pl.when(pl.col("at_precision").is_null()).then(pl.col("at").dt.epoch("s")),
+            latest="at",
+            **{kind: numbered(column).cast(pl.Int32) for kind, column in KINDS.items()},
+        )
+        .collect()
+    )
+
+
+@once
+def _uses(history: History) -> dict[str, pl.DataFrame]:
+    """For each player and `value`: the `logins` from it, their `share` of the player's, and the `users` of it."""
+    return {
+        kind: logins(history)
+        .drop_nulls(kind)
+        .group_by("player", value=kind)
+        .agg(logins=pl.len(), row=pl.col("row").min())
+        .with_columns(share=pl.col("logins") / pl.col("logins").sum().over("player"), users=pl.len().over("value"))
+        for kind in KINDS
+    }
+
+
+def candidates(history: History) -> pl.DataFrame:
+    """Passing through one of a carrier's pool of addresses would pair each account with hundreds, and says nothing."""
+    telling = (pl.col("users") <= 3) | (pl.col("share") >= 0.05)
+    return pl.concat(blocks.sharing(history, uses.filter(telling)) for uses in _uses(history).values())
+
+
+def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """The rarest device or address that each pair shares, in columns named after `kind`."""
+    uses = _uses(history)[kind]
+    shared, players = uses.filter(pl.col("users") > 1), uses["player"].unique()
+    others, beyond_pair = max(len(players) - 1, 1), pl.col("users") - 2
+    rarity = (1 - beyond_pair / others) / (1 + (2.5 * beyond_pair / history.setting("crowd_size")) ** 2)
+    # Sharing says more where few accounts share anything.
+    seldom = pl.lit(len(players) / max(shared["player"].n_unique(), 1)).log(2).clip(0, 3)
+    found = (
+        pairs.select("pair", "ladder", "main_player", "second_player")
+        .join(shared, left_on="second_player", right_on="player")
+        .join(shared, left_on=["main_player", "value"], right_on=["player", "value"], suffix="_main")
+        .with_columns(rarity=rarity)
+        .sort("pair", "users", pl.min_horizontal("share", "share_main").neg(), "value")
+        .group_by("pair")
+        .agg(
+            pl.col("value", "row", "users", "logins", "logins_main", "rarity").first(),
+            count=pl.len(),
+            reliance=pl.min_horizontal((pl.col(one) * pl.col("rarity")).sum() for one in ("share", "share_main")),
+        )
+        .with_columns(link=pl.col("rarity") * ((others / (pl.col("users") - 1)).log(2) + seldom))
+    )
+    known = pl.all_horizontal(pl.col("main_player", "second_player").is_in(players.implode()))
+    return (
+        pairs.select("pair", known=known)
+        .join(found, on="pair", how="left", maintain_order="left")
+        .select(pl.exclude("pair").name.prefix(f"{kind}_"))
+    )
+
+
+def label(history: History, kind: str, reveal: bool) -> pl.Expr:
+    """How to name the device or address that `measure` found."""
+    if reveal and history.log.has(f"logins.{KINDS[kind]}"):
+        return pl.lit(history.log.table("logins")[KINDS[kind]]).gather(f"{kind}_row")
+    return pl.format("#{}", f"{kind}_value")

@@ -1,0 +1,137 @@
+"""From a replay to weighed pairs: block, measure, add up, and group into rings."""
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.accounts import feeding, games, lives, logins, names, signals, timing
+from ladder_audit.accounts.records import accounts, games_played, has_pace, records, rows_of, setting
+from ladder_audit.cache import once
+from ladder_audit.engine.arrays import Array, enum, numbers
+from ladder_audit.engine.history import History
+
+# Each check, the prefix of its weights, and its threshold.
+CHECKS = {"multi-account": ("multi", "multi_account_bits"), "win-feeding": ("feeding", "win_feeding_bits")}
+
+
+def candidates(history: History, each_ladder: int = 0) -> pl.DataFrame:
+    """Pairs of accounts that are worth weighing. `each_ladder` asks for that many one-way pairs, however weak."""
+    found, namesakes = [feeding.candidates(history, each_ladder)], names.candidates(history)
+    if history.log.has("logins") or history.log.has("moves"):
+        found += [logins.candidates(history), timing.candidates(history)]
+    elif not each_ladder and not (setting(history, "multi_account_bits") <= 0).any():
+        # A name does not reach even odds without games, and a large site has namesakes by the thousand.
+        namesakes = namesakes.filter(rows_of(history, *(numbers(side) for side in namesakes)) >= 0)
+    return pl.concat(part.cast(pl.Int32) for part in (*found, namesakes))
+
+
+@once
+def weighed(history: History) -> pl.DataFrame:
+    """Every pair that could be a lead. With none, the frame has only the columns that say so."""
+    found = candidates(history)
+    if found.is_empty():
+        return pl.DataFrame(schema=dict.fromkeys(("main", "second"), pl.Int32) | dict.fromkeys(CHECKS, pl.Boolean))
+    return weigh(history, found)
+
+
+def weigh(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Each pair once, with its measures, its signals' weights, their totals, and whether it is a lead of each check."""
+    pairs = pairs.select(low=pl.min_horizontal("one", "other"), high=pl.max_horizontal("one", "other"))
+    low, high = (numbers(side) for side in pairs.unique().sort("low", "high"))
+    measured = _measure(history, low, high).with_columns(signals.weights(history))
+    totals = {prefix: pl.sum_horizontal(pl.col(f"^{prefix}:.*$")).round(2) + 0.0 for prefix, _ in CHECKS.values()}
+    measured = measured.with_columns(**totals).with_columns(feeding=pl.when("weighed").then("feeding"))
+    return measured.with_columns(
+        (pl.col(prefix) >= history.setting(threshold)).fill_null(False).alias(check)
+        for check, (prefix, threshold) in CHECKS.items()
+    )
+
+
+def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
+    everyone, log, rows = accounts(history), history.log, rows_of(history, low, high)
+    main, second = _main_first(history, low, high, rows)
+    pairs = pl.DataFrame(
+        {
+            "ladder": enum(everyone.ladder[main], log._ladder_dtype),
+            "row": rows,
+            "main": main,
+            "second": second,
+            "main_player": everyone.player[main].astype(np.int32),
+            "second_player": everyone.player[second].astype(np.int32),
+            "main_name": enum(everyone.player[main], log._roster.dtype).cast(pl.String),
+            "second_name": enum(everyone.player[second], log._roster.dtype).cast(pl.String),
+            "usual_climb": games.usual_climb(history, everyone.ladder[main]),
+            "has_pace": has_pace(history)[everyone.ladder[main]],
+        }
+    ).with_row_index("pair")
+    pairs = pairs.hstack(feeding.measure(history, main, second, rows))
+    played = games.between(history, main, second, rows)
+    climb = np.bincount(played["pair"].to_numpy(), played["climb"].to_numpy(), pairs.height).astype(np.int64)
+    measures = [
+        *(logins.measure(history, pairs, kind) for kind in logins.KINDS),
+        timing.measure(history, pairs, played),
+        lives.measure(history, pairs),
+        names.measure(history, pairs),
+    ]
+    return pairs.with_columns(*(column for measure in measures for column in measure), climb=climb)
+
+
+def _main_first(history: History, low: Array, high: Array, rows: Array) -> tuple[Array, Array]:
+    """The main account is the one that is handed wins, or else the one that has played more."""
+    played, side = games_played(history), feeding.giving_side(history, rows)
+    often = (rows >= 0) & (
+        records(history).games[rows] >= setting(history, "feeding_games")[accounts(history).ladder[low]]
+    )
+    low_is_main = np.where(often & (side >= 0), side == 1, played[low] >= played[high])
+    return np.where(low_is_main, low, high), np.where(low_is_main, high, low)
+
+
+def games_of(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The games of weighed pairs, each with the `pair` that it belongs to."""
+    found = games.between(history, *(numbers(pairs[name]) for name in ("main", "second", "row")))
+    return found.with_columns(pair=pl.lit(pairs["pair"]).gather("pair"))
+
+
+def evidence(history: History, pairs: pl.DataFrame, *, reveal: bool = False) -> pl.DataFrame:
+    """One row for each of these weighed pairs and each signal that applies to it, in order."""
+    pairs = pairs.with_row_index("order")
+    return pl.concat(
+        pairs.filter(pl.col(f"multi:{signal.name}").is_not_null()).select(
+            *("order", "pair", pl.col("ladder").cast(pl.String)),
+            main="main_name",
+            second="second_name",
+            signal=pl.lit(signal.name),
+            weight=f"multi:{signal.name}",
+            feeding_weight=pl.when("weighed").then(f"feeding:{signal.name}"),
+            sentence=signal.sentence(reveal),
+        )
+        for signal in signals.signals(history)
+    ).sort("order", maintain_order=True)
+
+
+@once
+def rings(history: History) -> pl.DataFrame:
+    """Each `account` that a lead names, with its `ring`: all that leads join to it, likely main account first."""
+    leads = weighed(history).filter(pl.any_horizontal(*CHECKS))
+    main, second = numbers(leads["main"]), numbers(leads["second"])
+    label = np.arange(len(accounts(history).player))
+    while (label[main] != label[second]).any():
+        lowest = np.minimum(label[main], label[second])
+        for side in (label[main], label[second], main, second):
+            np.minimum.at(label, side, lowest)
+        label = label[label]
+    members = np.unique(np.concatenate([main, second]))
+    everyone = accounts(history)
+    return (
+        pl.DataFrame(
+            {
+                "account": members,
+                "ladder": enum(everyone.ladder[members], history.log._ladder_dtype).cast(pl.String),
+                "player": enum(everyone.player[members], history.log._roster.dtype).cast(pl.String),
+                "ring": label[members],
+                "fed": everyone.total(main, numbers(leads["win-feeding"]))[members],
+                "leads": everyone.total(main, np.ones_like(main))[members],
+            }
+        )
+        .sort("ring", -pl.col("fed"), -pl.col("leads"), "account")
+        .select("account", "ladder", "player", ring=pl.col("ring").rank("dense"))
+    )

@@ -1,0 +1,1 @@
+"""Running checks over a replay, and collecting their findings and coverage."""

@@ -1,0 +1,138 @@
+"""From the rows that a check returns to findings with a severity, evidence and a stable id."""
+
+import hashlib
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks.definition import Check, Severity
+from ladder_audit.checks.membership.site import opened_at
+from ladder_audit.engine.history import History
+from ladder_audit.errors import LadderError
+from ladder_audit.schemas.models import TIME
+
+_NAMES = pl.List(pl.String)
+SCHEMA = pl.Schema(
+    {
+        "id": pl.String(),
+        "check": pl.String(),
+        "severity": pl.String(),
+        "ladder": pl.String(),
+        "at": TIME,
+        "players": _NAMES,
+        "games": _NAMES,
+        "message": pl.String(),
+        "responsible": pl.String(),
+        "source_file": pl.String(),
+        "source_line": pl.Int64(),
+        "evidence": pl.String(),
+    }
+)
+_OPTIONAL = {"doubt": pl.String(), "key": pl.String()} | {
+    name: dtype for name, dtype in SCHEMA.items() if name not in ("id", "check", "message", "evidence")
+}
+
+
+def findings_of(check: Check, history: History) -> pl.DataFrame:
+    returned = check.run(history)
+    if not isinstance(returned, pl.DataFrame | pl.LazyFrame) or "message" not in returned.collect_schema():
+        raise LadderError(f"the check {check.name} must return a Polars frame with a `message` column.")
+    rows = returned.lazy().collect()
+    if rows.is_empty():
+        return pl.DataFrame(schema=SCHEMA)
+    rows = _in_scope(check, history, _with_every_column(rows, history))
+    rows = rows.with_columns(
+        doubt=pl.coalesce("doubt", _skipped_rows(check, history)),
+        severity=pl.col("severity").fill_null(check.severity.value),
+    )
+    if stray := set(rows["severity"]) - set(Severity):
+        raise LadderError(f"the check {check.name} gave the severity {min(stray)!r}. Use breach, lead or notice.")
+    unproved = pl.col("doubt").is_not_null() & (pl.col("severity") == Severity.BREACH.value)
+    return (
+        rows.with_columns(
+            id=_ids(check, history, rows),
+            check=pl.lit(check.name),
+            severity=pl.when(unproved).then(pl.lit(Severity.LEAD.value)).otherwise("severity"),
+            message=pl.when(unproved)
+            .then(pl.format("{}. Only a lead, because {}", "message", "doubt"))
+            .otherwise("message"),
+            responsible=pl.col("responsible").fill_null("unknown"),
+        )
+        .select(SCHEMA.names())
+        .cast(SCHEMA)
+    )
+
+
+def _with_every_column(rows: pl.DataFrame, history: History) -> pl.DataFrame:
+    for plural, singulars in (("players", ("player", "player1", "player2")), ("games", ("game_id",))):
+        given = [name for name in singulars if name in rows.columns]
+        if plural not in rows.columns and given:
+            rows = rows.with_columns(pl.concat_list(pl.col(given).cast(pl.String)).alias(plural)).drop(given)
+    evidence = [_as_evidence(name, dtype) for name, dtype in rows.schema.items() if name not in (*_OPTIONAL, "message")]
+    rows = rows.select(
+        pl.col("message").cast(pl.String),
+        *(
+            (pl.col(name) if name in rows.columns else pl.lit(None)).cast(dtype).alias(name)
+            for name, dtype in _OPTIONAL.items()
+        ),
+        evidence=pl.struct(evidence).struct.json_encode() if evidence else pl.lit("{}"),
+    )
+    only_ladder = history.log.ladders[0] if len(history.log.ladders) == 1 else None
+    return rows.with_columns(
+        pl.col("players", "games").fill_null([]).list.drop_nulls().list.unique(maintain_order=True),
+        pl.col("ladder").fill_null(pl.lit(only_ladder, pl.String)).cast(history.log._ladder_dtype, strict=False),
+    )
+
+
+def _as_evidence(name: str, dtype: pl.DataType) -> pl.Expr:
+    if dtype == pl.Datetime:
+        return pl.col(name).dt.convert_time_zone("UTC").dt.strftime(text.ISO_FORMAT)
+    if dtype == pl.Duration:
+        return pl.col(name).dt.total_seconds().alias(f"{name}_seconds")
+    return pl.col(name).cast(pl.String) if dtype.is_temporal() or dtype in (pl.Enum, pl.Categorical) else pl.col(name)
+
+
+def _in_scope(check: Check, history: History, rows: pl.DataFrame) -> pl.DataFrame:
+    """Only ladders that have the rule, and nothing from before the table that the replay opened from."""
+    plan = history._plan
+    rows = rows.join(opened_at(history).rename({"at": "_opened"}), on="ladder", how="left", maintain_order="left")
+    return rows.filter(
+        plan.rules.value(check.is_on).fill_null(True) & (pl.col("at") > pl.col("_opened")).fill_null(True)
+    )
+
+
+def _skipped_rows(check: Check, history: History) -> pl.Expr:
+    skipped = history.log.rejected.filter(pl.col("table").is_in([*check.relies_on, "ladders", "corrections"]))
+    if skipped.is_empty():
+        return pl.lit(None, pl.String)
+    affected = pl.col("ladder").cast(pl.String).is_in(skipped["ladder"].implode()) | skipped["ladder"].has_nulls()
+    return pl.when(affected | (check.scope == "site")).then(pl.lit("a bad row was skipped that could explain it"))
+
+
+def _ids(check: Check, history: History, rows: pl.DataFrame) -> pl.Series:
+    """From the offending game, or else the player and the time. A player's key outlasts a rename."""
+    roster = history.log._roster
+    player = pl.col("players").list.first()
+    key = pl.lit(roster.keys).gather(player.cast(roster.dtype, strict=False).to_physical())
+    # Which of two accounts looks like the main one can change as the log grows, and their `key` names both.
+    named_by_player = pl.lit(check.name != "multi-account")
+    subject = pl.concat_str(
+        pl.when(named_by_player).then(pl.coalesce(key, player)),
+        pl.when(pl.col("key").is_null()).then(pl.col("at").dt.strftime(text.ISO_FORMAT)),
+        separator="\n",
+        ignore_nulls=True,
+    )
+    name = pl.concat_str(
+        pl.lit(check.name),
+        pl.col("ladder").cast(pl.String),
+        pl.coalesce(pl.col("games").list.first(), subject),
+        "key",
+        separator="\n",
+        ignore_nulls=True,
+    )
+    names = rows.select("message", name=name).select(
+        pl.format("{}\n{}", "name", pl.col("message").rank("ordinal").over("name").fill_null(0))
+    )
+    return pl.Series(
+        [hashlib.blake2b(name.encode(), digest_size=8).hexdigest() for name in names.to_series()], dtype=pl.String
+    )

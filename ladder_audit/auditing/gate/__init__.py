@@ -1,0 +1,1 @@
+"""Deciding whether an audit passes, given a baseline and waivers."""

@@ -1,0 +1,1 @@
+"""Checks on who may challenge whom, and on answering a challenge."""

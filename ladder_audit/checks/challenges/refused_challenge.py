@@ -1,0 +1,64 @@
+"""Some challenges must be accepted."""
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.phrases import doubt, either, latest_of, unless_at_any_hour
+from ladder_audit.checks.vacations import absence
+from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.views import doubts, frames
+
+_OPEN_UNSEEN = "a game from before the log began may still have been open"
+
+
+@check(
+    "refused-challenge",
+    Severity.BREACH,
+    needs=["challenges"],
+    wants=["vacations", "games.started_at"],
+    setting="compulsory_challenges",
+    uses_rungs=True,
+)
+def refused_challenge(history: History) -> Findings:
+    """Flag compulsory challenges that were declined."""
+    refused = frames.challenges(history).filter("compulsory", pl.col("response") == "declined")
+    log = history.log
+    rough = any(map(log.has, (*frames.ROUGH_TIMES, "vacations.started_at_precision", "vacations.ended_at_precision")))
+    return refused.select(
+        finding(
+            pl.format(
+                "{} declined a challenge from {} that was compulsory, because {}",
+                "defender",
+                "challenger",
+                either("from_just_below", "it came from immediately below", "they had no game open"),
+            ),
+            at="answered_at",
+            players=["defender", "challenger"],
+            games=[pl.when(frames.of_game(history, "in_log")).then(frames.of_game(history, "game_id"))],
+            key=pl.col("issued_at").to_physical(),
+            responsible="player",
+            doubts=[
+                history.doubt("step"),
+                doubt(
+                    doubts.starts_missing(history), "without start times, the log does not show which games were open"
+                ),
+                doubt(
+                    ~pl.col("from_just_below") & doubts.soon_after_the_cut(history, pl.col("issued_at")), _OPEN_UNSEEN
+                ),
+                unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
+            ],
+            issued_at="issued_at",
+            rungs=pl.concat_list("defender_rung", "challenger_rung"),
+        )
+    )
+
+
+def _may_be_away(history: History, refused: pl.DataFrame) -> pl.Expr:
+    """Absences with bare dates could excuse the defender, or put someone between the two."""
+    moments = (pl.col("issued_at"), latest_of(history, "issued_at"))
+    away = [
+        vacations.away_at(refused, "defender", moment, absence.possible(history))["start"].is_not_null()
+        for moment in moments
+    ]
+    return pl.any_horizontal(*away, pl.col("challenger_rung") - pl.col("defender_rung") > 1)

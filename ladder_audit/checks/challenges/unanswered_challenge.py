@@ -1,0 +1,35 @@
+"""A compulsory challenge must be answered."""
+
+import polars as pl
+
+from ladder_audit.checks.challenges.challenge_games import challenges_with_games
+from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.phrases import said
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import doubts
+from ladder_audit.text import duration_of
+
+
+@check("unanswered-challenge", Severity.LEAD, needs=["challenges", TIMES], setting="answer_within", uses_rungs=True)
+def unanswered_challenge(history: History) -> Findings:
+    """Flag compulsory challenges that went too long with neither an answer nor a game."""
+    challenges = challenges_with_games(history).filter("compulsory")
+    silent = pl.col("response").is_null() & pl.col("game").is_null()
+    answered = pl.when(silent).then(doubts.now(history)).otherwise("responded_at")
+    waited, limit = answered - pl.col("issued_at"), history.setting("answer_within")
+    return challenges.filter(waited > limit).select(
+        finding(
+            pl.format(
+                "{} left a compulsory challenge from {} unanswered for {}; the limit is {}",
+                "defender",
+                "challenger",
+                duration_of(waited),
+                said(history, "answer_within"),
+            ),
+            at=pl.col("issued_at") + limit,
+            players=["defender", "challenger"],
+            responsible="player",
+            issued_at="issued_at",
+            waited=waited,
+        )
+    )

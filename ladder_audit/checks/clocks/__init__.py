@@ -1,0 +1,1 @@
+"""Checks on move clocks, timeouts and games that have stopped."""

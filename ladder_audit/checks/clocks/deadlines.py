@@ -1,0 +1,99 @@
+"""When a move was due."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import polars as pl
+
+from ladder_audit.checks.clocks.moves import game_moves
+from ladder_audit.checks.phrases import doubt, unless_from_the_start
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import doubts
+from ladder_audit.schemas.models import TIME
+
+CLOCKED = ("move_clock", "move_hours")
+_WEEK, _WORKING_WEEK = (timedelta(days=days) // timedelta(microseconds=1) for days in (7, 5))
+
+
+def weekend_rule(history: History) -> pl.Expr:
+    return history._plan.rules.value(lambda settings: "runs" if settings.turbo else settings.weekend)
+
+
+def on_weekend(history: History, moment: pl.Expr) -> pl.Expr:
+    return history.local(moment).dt.weekday() >= 6
+
+
+def allowed_time(history: History) -> pl.Expr:
+    return (history.setting("move_hours") * 3.6e9).round().cast(pl.Int64).cast(pl.Duration("us"))
+
+
+def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
+    def as_instant(local: pl.Expr) -> pl.Expr:
+        def convert(zone: str) -> pl.Expr:
+            tries = (local, local + timedelta(hours=1))  # the clocks may skip that hour
+            return pl.coalesce(
+                one.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null") for one in tries
+            ).dt.convert_time_zone("UTC")
+
+        return history._plan.rules.in_zone(convert)
+
+    plain = since + allowed
+    next_monday = history.local(plain).dt.truncate("1w") + timedelta(days=7)
+    monday = history.local(since).dt.truncate("1w")
+    used = (history.local(since) - monday).to_physical().clip(upper_bound=_WORKING_WEEK) + allowed.to_physical()
+    paused = monday + (used // _WORKING_WEEK * _WEEK + used % _WORKING_WEEK).cast(pl.Duration("us"))
+    rule = weekend_rule(history)
+    rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(as_instant(next_monday)).otherwise(plain)
+    return (
+        pl.when(rule == "pause").then(as_instant(paused)).otherwise(rolled)
+        if history._plan.rules.any(lambda s: s.weekend == "pause")
+        else rolled
+    )
+
+
+def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.DataFrame) -> pl.Series:
+    """For turns with a `player` that last `until` some time. Blank while the player is still away.
+
+    A vacation that begins in time replaces the deadline with a short one after the return, which the next vacation
+    may replace again.
+    """
+    found = turns.select(
+        "ladder", "player", "until", since=since, deadline=due(history, pl.col(since), allowed_time(history))
+    ).with_row_index("row")
+    pending, result = found, found["deadline"].clone()
+    vacations = vacations.select("ladder", "player", "start", "end", "open").sort("start")
+    while True:
+        pending = (
+            pending.with_columns(by=pl.min_horizontal("deadline", "until"))
+            .drop_nulls("deadline")
+            .sort("by")
+            .join_asof(vacations, left_on="by", right_on="start", by=["ladder", "player"], check_sortedness=False)
+            .filter((pl.col("end") > pl.col("since")) | pl.col("open"))
+            .with_columns(
+                since="end",
+                deadline=pl.when(~pl.col("open")).then(due(history, pl.col("end"), history.setting("return_grace"))),
+            )
+            .select(found.columns)
+        )
+        if pending.is_empty():
+            return result
+        result = result.scatter(pending["row"], pending["deadline"])
+
+
+def vacations_unknown(history: History, could_matter: pl.Expr) -> pl.Expr:
+    unknown = not (history.log.has("vacations") or history._plan.complete)
+    return doubt(could_matter & unknown, "the log has no vacations table, and a vacation changes the deadline")
+
+
+def unseen_vacation(history: History) -> pl.Expr:
+    """An export may leave out a vacation that began before it. A player who had already moved was not on one."""
+    first_move = game_moves(history).group_by("player").agg(pl.col("at").min())
+    moved = pl.col("player").replace_strict(first_move["player"], first_move["at"], default=None, return_dtype=TIME)
+    early = (pl.col("since") - history.setting("vacation_quota") < doubts.log_start(history)).fill_null(False)
+    unseen = early & (moved > pl.col("since")).fill_null(True)
+    return unless_from_the_start(history, unseen, "a vacation from before the log may have changed the deadline")
+
+
+def clock_gaps(history: History) -> Iterator[str]:
+    if history._plan.rules.any(lambda settings: settings.move_clock and settings.move_hours is None):
+        yield "the time for a move is not given for every ladder; add move_hours to a ladders table, or --set it"

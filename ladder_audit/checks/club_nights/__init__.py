@@ -1,0 +1,1 @@
+"""Checks on a club's nights, seasons and cups."""

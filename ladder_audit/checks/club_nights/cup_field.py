@@ -1,0 +1,80 @@
+"""The final table decides who plays for which cup."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.phrases import AT_START, doubt
+from ladder_audit.club.cups import cup_of_place
+from ladder_audit.club.season import Season, players_of
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import frames
+
+
+@check("cup-field", Severity.BREACH, needs=["games.kind"], setting="cups", uses_rungs=True)
+def cup_field(history: History) -> Findings:
+    """Flag cup games between players whom the final table puts in different cups.
+
+    Players tied across two cups may be in either. It is a lead if someone placed higher played no cup game, since
+    the fields may have closed up.
+    """
+    rows = [
+        row
+        for ladder, settings in enumerate(history._plan.rules.each)
+        if settings.cups
+        for row in _strays(Season(history, ladder))
+    ]
+    schema = {
+        "game": pl.UInt32,
+        "player": pl.String,
+        "rival": pl.String,
+        "own": pl.String,
+        "their": pl.String,
+        "gap": pl.Boolean,
+    }
+    found = frames.attach(history, pl.DataFrame(rows, schema, orient="row"), *AT_START)
+    return found.select(
+        finding(
+            pl.format(
+                "{} belongs in {}, but played cup game {} against {}, who belongs in {}",
+                "player",
+                "own",
+                "game_id",
+                "rival",
+                "their",
+            ),
+            at="start",
+            players=["player", "rival"],
+            games=["game_id"],
+            responsible="operator",
+            doubts=[
+                history.doubt(),
+                doubt(pl.col("gap"), "a player placed higher has no cup game, so others may have moved up"),
+            ],
+            cup="own",
+            opponents_cup="their",
+        )
+    )
+
+
+def _strays(season: Season) -> Iterator[tuple[int, str, str, str, str, bool]]:
+    games = [game for game in season.all_games if game["kind"] == "cup"]
+    if not games:
+        return
+    seeding = season.seeding(None)
+    places = {player: place for place, player in enumerate(seeding, 1)}
+
+    def cups_of(player: str) -> list[str]:
+        tied = (place for other, place in places.items() if seeding[other] == seeding.get(player))
+        return list(dict.fromkeys(f"the {cup_of_place(season, place, len(places))}" for place in tied)) or ["no cup"]
+
+    crossing = [game for game in games if not set(cups_of(game["player1"])) & set(cups_of(game["player2"]))]
+    crossings, playing = Counter(game[side] for game in crossing for side in ("player1", "player2")), players_of(games)
+    for game in crossing:
+        # The one in the wrong cup has all of their games there. Failing that, it is the lower.
+        rival, player = sorted(players_of([game]), key=lambda one: (crossings[one], places.get(one, len(places) + 1)))
+        lowest = max(places.get(one, len(places) + 1) for one in (player, rival))
+        gap = any(place < lowest and other not in playing for other, place in places.items())
+        yield game["game"], player, rival, " or ".join(cups_of(player)), " or ".join(cups_of(rival)), gap

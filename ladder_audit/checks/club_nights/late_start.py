@@ -1,0 +1,83 @@
+"""A club night keeps to its times."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.phrases import AT_START, said
+from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline import ladders
+from ladder_audit.engine.views import club_points, frames
+
+
+def _gaps(history: History) -> Iterator[str]:
+    asked = ladders.ladders(history.log).filter(history.setting("sign_in_by").is_not_null()).collect()
+    if not asked["ladder"].is_in(_sign_ins(history)["ladder"].implode()).all():
+        yield "the log has no sign_in events with a time of day"
+
+
+def _sign_ins(history: History) -> pl.DataFrame:
+    return (
+        club_points.sign_ins(history)
+        .filter(pl.col("at_precision").is_null())
+        .select("ladder", "player", "night", signed_in="at")
+    )
+
+
+@check(
+    "late-start",
+    Severity.BREACH,
+    needs=[TIMES],
+    wants=["games.started_at"],
+    setting=["sign_in_by", "start_by"],
+    relies_on=["events"],
+    gaps=_gaps,
+)
+def late_start(history: History) -> Findings:
+    """Flag games that started too late, and games of players who signed in too late. Times are in the ladder's zone."""
+    exact_start = pl.when(pl.col("started_at_precision").is_null()).then("started_at")
+    games = (
+        frames.games(history)
+        .filter("in_log")
+        .select(*AT_START, "player1", "player2", began=exact_start, night=club_points.night_of(history, "start"))
+        .collect()
+    )
+    if not games["began"].count() and _sign_ins(history).is_empty():
+        raise NotCheckedError("the log has no start times or sign_in events with a time of day")
+    zone = history._plan.rules.value(lambda settings: settings.tz or history.log.tz)
+
+    def clock(moment: str) -> pl.Expr:
+        return history.local(pl.col(moment)).dt.time()
+
+    def shown(moment: str) -> pl.Expr:
+        return pl.format("{} ({})", clock(moment).dt.to_string("%H:%M:%S").str.strip_suffix(":00"), zone)
+
+    started_late = games.filter(clock("began") > history.setting("start_by")).select(
+        finding(
+            pl.format("game {} started at {}; games start by {}", "game_id", shown("began"), said(history, "start_by")),
+            at="start",
+            players=["player1", "player2"],
+            games=["game_id"],
+            responsible="operator",
+        )
+    )
+    seats = pl.concat(games.with_columns(player=side, side=pl.lit(side)) for side in ("player1", "player2"))
+    seats = seats.join(_sign_ins(history), on=["ladder", "player", "night"])
+    came_late = seats.filter(clock("signed_in") > history.setting("sign_in_by")).select(
+        finding(
+            pl.format(
+                "{} signed in at {} and was paired; sign-in closes at {}",
+                "player",
+                shown("signed_in"),
+                said(history, "sign_in_by"),
+            ),
+            at="start",
+            players=["player", "player1", "player2"],
+            games=["game_id"],
+            key=pl.col("signed_in").to_physical(),
+            responsible="operator",
+            signed_in_at="signed_in",
+        )
+    )
+    return pl.concat([started_late, came_late], how="diagonal_relaxed")

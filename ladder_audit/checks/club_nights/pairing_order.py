@@ -1,0 +1,73 @@
+"""The highest player present meets the next highest available."""
+
+from datetime import datetime
+
+import polars as pl
+
+from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.phrases import AT_START, day
+from ladder_audit.club.matching import pair_in_order
+from ladder_audit.club.season import Game, Night, Season
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import frames
+
+
+@check(
+    "pairing-order", Severity.LEAD, needs=[TIMES], wants=["players.rating"], setting="pair_by_standing", uses_rungs=True
+)
+def pairing_order(history: History) -> Findings:
+    """Flag nights whose pairings differ from the rule's.
+
+    Players who are tied may come in any order. Newcomers and their opponents are left out, and so are repeats of a
+    recent opponent, which have a check of their own.
+    """
+    rows = []
+    joined = history._plan.opening.select(pl.col("ladder").to_physical(), "player", "joined_club").drop_nulls().rows()
+    for ladder, settings in enumerate(history._plan.rules.each):
+        if settings.pair_by_standing:
+            season = Season(history, ladder)
+            since = {player: at for number, player, at in joined if number == ladder}
+            rows += [row for night in season.nights if (row := _first_difference(season, night, since))]
+    schema = {"game": pl.UInt32, "player": pl.String, "got": pl.String, "due": pl.String}
+    found = frames.attach(history, pl.DataFrame(rows, schema, orient="row"), *AT_START)
+    return found.select(
+        finding(
+            pl.format(
+                "on {}, {} was paired with {}, where the rule gives {}", day(history, "start"), "player", "got", "due"
+            ),
+            at="start",
+            players=["player", "got", "due"],
+            games=["game_id"],
+            responsible="operator",
+            expected_opponent="due",
+        )
+    )
+
+
+def _first_difference(season: Season, night: Night, joined: dict[str, datetime]) -> tuple[int, str, str, str] | None:
+    met, first = season.opponents(night.date), season.nights[0]
+
+    def is_new(player: str) -> bool:
+        return night is not first and (joined[player] > first.at if player in joined else not met[player])
+
+    excluded = set(season.exclusions(night.date))
+    boards: dict[str, tuple[str, Game]] = {}
+    for game in night.games:
+        one, other = game["player1"], game["player2"]
+        if not (is_new(one) or is_new(other) or {one, other} & boards.keys() or frozenset((one, other)) in excluded):
+            boards |= {one: (other, game), other: (one, game)}
+    seeding = season.seeding(night.at, boards)
+    rest = [player for player in seeding if player in boards]
+
+    def due(player: str) -> str:
+        pairs = pair_in_order([player, *(other for other in rest if other != player)], excluded)
+        return pairs[0][1] if pairs else boards[player][0]
+
+    while rest:
+        top = [player for player in rest if seeding[player] == seeding[rest[0]]]
+        sound = next((player for player in top if seeding[boards[player][0]] == seeding[due(player)]), None)
+        if sound is None:
+            got, game = boards[top[0]]
+            return game["game"], top[0], got, due(top[0])
+        rest = [player for player in rest if player not in (sound, boards[sound][0])]
+    return None

@@ -1,0 +1,1 @@
+"""Checks on the conditions under which a game was agreed, played and reported."""

@@ -1,0 +1,72 @@
+"""The higher player chooses color, except in a run of drawn challenges from just below."""
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.phrases import doubt, start_unknown
+from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline.games import pair_key
+from ladder_audit.engine.views import frames
+from ladder_audit.schemas import models
+from ladder_audit.text import count_of
+
+
+@check(
+    "color-choice",
+    Severity.BREACH,
+    needs=["games.color_chooser"],
+    wants=["games.started_at", "games.challenger"],
+    setting="higher_chooses_color",
+    relies_on=["vacations"],
+    uses_rungs=True,
+)
+def color_choice(history: History) -> Findings:
+    """Flag games in which the wrong player chose color."""
+    first_is_higher = pl.col("rung1_start") < pl.col("rung2_start")
+    games = (
+        frames.games(history)
+        .filter("in_log", pl.col("rung1_start") != pl.col("rung2_start"))
+        .with_columns(
+            pair=pair_key("player1", "player2"),
+            higher=pl.when(first_is_higher).then("player1").otherwise("player2"),
+            lower=pl.when(first_is_higher).then("player2").otherwise("player1"),
+        )
+        .sort("ladder", "pair", "start_step")
+        .with_columns(from_below=pl.col("adjacent") & pl.col("challenger").ne_missing(pl.col("higher")))
+    )
+    same_pair = (pl.col("ladder") == pl.col("ladder").shift()) & (pl.col("pair") == pl.col("pair").shift())
+    after_draw = (
+        (pl.col("result").shift() == models.DRAW)
+        & (pl.col("end_step").shift() < pl.col("start_step"))
+        & (pl.col("lower") == pl.col("lower").shift())
+    )
+    continues = (same_pair & after_draw & pl.col("from_below") & pl.col("from_below").shift()).fill_null(False)
+    games = games.with_columns(run=(~continues).cum_sum()).with_columns(
+        draws_before=pl.int_range(pl.len()).over("run"),
+        unnamed=pl.col("challenger").is_null().cum_max().over("run"),
+        unproved=history.doubt().forward_fill().over("run"),
+    )
+    games = games.with_columns(entitled=pl.when(pl.col("draws_before") % 2 == 1).then("lower").otherwise("higher"))
+    why = (
+        pl.when(pl.col("draws_before") > 0)
+        .then(pl.format("after {} from immediately below", count_of(pl.col("draws_before"), "drawn challenge")))
+        .otherwise(pl.lit("as the higher player"))
+    )
+    return games.filter(pl.col("color_chooser") != pl.col("entitled")).select(
+        finding(
+            pl.format(
+                "{} chose color in game {}, but the choice was {}'s {}", "color_chooser", "game_id", "entitled", why
+            ),
+            at="start",
+            players=["color_chooser", "entitled"],
+            games=["game_id"],
+            responsible="player",
+            doubts=[
+                pl.col("unproved"),
+                start_unknown(),
+                doubt(pl.col("unnamed") & (pl.col("draws_before") > 0), "the log does not say who challenged"),
+            ],
+            rungs=pl.concat_list("rung1_start", "rung2_start"),
+            draws_before="draws_before",
+        )
+    )

@@ -1,0 +1,115 @@
+"""Players with a strong record must roll their dice on a server."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.phrases import AT_START, doubt, start_unknown, unless_at_any_hour
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import frames
+
+_RECORD = ("wins", "losses", "draws")
+
+
+def _gaps(history: History) -> Iterator[str]:
+    if not history._plan.complete and not history.log.has("players.wins"):
+        yield "records before the log are not known; give wins, losses and draws in a players table, or pass --complete"
+
+
+@check(
+    "dice-server-required",
+    Severity.BREACH,
+    needs=["games.dice_server"],
+    wants=["games.started_at"],
+    setting="dice_server_games",
+    relies_on=["games", "events", "players"],
+    gaps=_gaps,
+)
+def dice_server_required(history: History) -> Findings:
+    """Flag counted games with no dice server, although a player's record at the start called for one."""
+    games = (
+        frames.games(history)
+        .filter("counts", ~pl.col("dice_server"))
+        .select("game", *AT_START, "player1", "player2")
+        .collect()
+    )
+    seats = games.join(
+        history._plan.timeline.fixtures.seats.select("game", "player"), on="game", maintain_order="left_right"
+    )
+    seats = seats.join(
+        history._plan.opening.select("ladder", "player", *_RECORD, "games"),
+        on=["ladder", "player"],
+        how="left",
+        maintain_order="left",
+    )
+    nominal = _record(history, seats, "start_step", "end_step")
+    exact = not any(map(history.log.has, frames.ROUGH_TIMES))
+    # With bare dates: only wins that surely came before, and every loss that may have.
+    least = nominal if exact else _record(history, seats, "start", "end_latest")
+    most = nominal if exact else _record(history, seats, "start_latest", "end")
+    games_needed, ratio = history.setting("dice_server_games"), history.setting("dice_server_ratio")
+
+    def is_strong(good: pl.DataFrame, bad: pl.DataFrame) -> pl.Expr:
+        return (pl.lit(good["games"]) > games_needed) & (pl.lit(good["wins"] + good["draws"]) >= ratio * bad["losses"])
+
+    listed = pl.col("wins").is_not_null() & pl.col("losses").is_not_null()
+    known = listed | (pl.col("games") == 0).fill_null(history._plan.complete)
+    found = seats.with_columns(
+        *nominal.select(_RECORD), strong=is_strong(nominal, nominal), surely=is_strong(least, most), known=known
+    ).filter("strong")
+    found = found.sort("known", "surely", descending=True, maintain_order=True).unique(
+        "game", keep="first", maintain_order=True
+    )
+    return found.select(
+        finding(
+            pl.format(
+                "game {} used no dice server, although {} began it with {} won, {} lost and {} drawn",
+                "game_id",
+                "player",
+                *_RECORD,
+            ),
+            at="start",
+            players=["player", "player1", "player2"],
+            games=["game_id"],
+            responsible="player",
+            doubts=[
+                doubt(
+                    ~pl.col("known"),
+                    "the player's record before the log is not known; give it in a players table, or pass --complete",
+                ),
+                start_unknown(),
+                unless_at_any_hour(pl.col("surely")),
+            ],
+            wins="wins",
+            losses="losses",
+            draws="draws",
+        )
+    )
+
+
+def _record(history: History, seats: pl.DataFrame, moment: str, ended: str) -> pl.DataFrame:
+    """Each seat's record from before the log and from games whose `ended` is before its `moment`."""
+    results = frames.attach(
+        history, frames.seats(history).drop_nulls("score").select("ladder", "player", "game", "score").collect(), ended
+    ).sort(ended)
+    tallies = (
+        (pl.col("score") == score).cum_sum().over("ladder", "player").alias(f"new_{name}")
+        for name, score in zip(_RECORD, (1, 0, 0.5), strict=True)
+    )
+    results = results.select("ladder", "player", *tallies, _ended=ended)
+    found = (
+        seats.with_row_index("_seat")
+        .sort(moment)
+        .join_asof(
+            results,
+            left_on=moment,
+            right_on="_ended",
+            by=["ladder", "player"],
+            allow_exact_matches=False,
+            check_sortedness=False,
+        )
+    )
+    return found.sort("_seat").select(
+        *(pl.sum_horizontal(name, f"new_{name}") for name in _RECORD), games=pl.sum_horizontal("games", "^new_.*$")
+    )

@@ -1,0 +1,45 @@
+"""Players must agree beforehand that a game will count."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.phrases import start_unknown, unless_at_any_hour
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import frames
+from ladder_audit.text import duration_of
+
+
+@check(
+    "no-prior-agreement",
+    Severity.BREACH,
+    needs=["games.agreed_at", TIMES],
+    wants=["games.started_at"],
+    setting="prior_agreement",
+)
+def no_prior_agreement(history: History) -> Findings:
+    """Flag counted games that were agreed to count only after they had started."""
+    late = pl.col("agreed_at") - pl.col("start")
+    known = pl.col("agreed_at") <= history.as_of if history.as_of else pl.lit(True)
+    return (
+        frames.games(history)
+        .filter("counts", known, late > timedelta())
+        .select(
+            finding(
+                pl.format(
+                    "{} and {} agreed that game {} would count {} after it started",
+                    "player1",
+                    "player2",
+                    "game_id",
+                    duration_of(late),
+                ),
+                at="agreed_at",
+                players=["player1", "player2"],
+                games=["game_id"],
+                responsible="player",
+                doubts=[start_unknown(), unless_at_any_hour(pl.col("agreed_at") > pl.col("start_latest"))],
+                started_at="start",
+            )
+        )
+    )

@@ -1,0 +1,1 @@
+"""Checks on who may be on which ladder."""

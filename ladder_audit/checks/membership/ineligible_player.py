@@ -1,0 +1,128 @@
+"""Some ladders are only for members, or for members with enough wins."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import polars as pl
+
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.membership import members, site
+from ladder_audit.checks.phrases import after_the_log, day, doubt, either, said, unless_at_any_hour
+from ladder_audit.engine.history import History
+from ladder_audit.engine.views import doubts
+from ladder_audit.text import count_of, duration_of
+
+
+def _gaps(history: History) -> Iterator[str]:
+    if not members.has_membership_events(history):
+        yield "the log has no member_start or member_end events"
+    elif not history._plan.complete:
+        yield "only lapses that the log shows were judged; pass --complete if it holds every membership"
+
+
+@check(
+    "ineligible-player",
+    Severity.BREACH,
+    needs=[TIMES],
+    setting=["membership_grace", "members_only", "elite_wins"],
+    relies_on=["events", "games"],
+    gaps=_gaps,
+    scope="site",
+)
+def ineligible_player(history: History) -> Findings:
+    """Flag players on a members' ladder too long after their membership lapsed, or on an Elite one without the wins."""
+    rules = history._plan.rules
+    if not rules.any(
+        lambda settings: settings.members_only is not None or settings.turbo is not None or settings.elite_wins
+    ):
+        raise NotCheckedError(
+            "no ladder is known to be for members; add members_only, turbo or elite_wins to a ladders table"
+        )
+    if not members.has_membership_events(history) and not rules.any(lambda settings: settings.elite_wins):
+        raise NotCheckedError("the log has no member_start or member_end events")
+    return pl.concat([_lapsed(history), _short_of_wins(history)], how="diagonal_relaxed")
+
+
+def _lapsed(history: History) -> pl.DataFrame:
+    restricted = history._plan.rules.value(
+        lambda settings: bool(settings.members_only or settings.turbo or settings.elite_wins)
+    )
+    lapses = members.lapses(history)
+    if not (history._plan.complete and members.has_membership_events(history)):
+        lapses = lapses.drop_nulls("lapsed")
+    grace, lag = history.setting("membership_grace").fill_null(timedelta()), history.setting("site_lag")
+    found = (
+        members.stays(history)
+        .filter(restricted)
+        .join(lapses, on="player", suffix="_lapse")
+        .with_columns(
+            since=pl.max_horizontal("entered", pl.col("lapsed") + grace),
+            until=pl.min_horizontal("left", "renewed", doubts.now(history)),
+            source_file=pl.coalesce("source_file_lapse", "source_file"),
+            source_line=pl.coalesce("source_line_lapse", "source_line"),
+        )
+    )
+    over = pl.col("until") - pl.col("since")
+    hidden = timedelta(days=int(history.log.has("events.at_precision")))
+    why = pl.format(
+        "membership lapsed on {}, and the grace is {}", day(history, "lapsed"), said(history, "membership_grace")
+    )
+    return found.filter(over > timedelta()).select(
+        finding(
+            pl.format(
+                "{} was on this members' ladder for {} without the right to be: {}",
+                "player",
+                duration_of(over),
+                why.fill_null("not a member"),
+            ),
+            at="since",
+            players=["player"],
+            responsible="operator",
+            severity=either(over <= lag, "notice", "breach"),
+            doubts=[
+                unless_at_any_hour(over - hidden > lag),
+                members.unsure_stay(pl.col("unsure")),
+                after_the_log(history, pl.col("since") + lag),
+            ],
+            lapsed_at="lapsed",
+            until="until",
+        )
+    )
+
+
+def _short_of_wins(history: History) -> pl.DataFrame:
+    needed = history.setting("elite_wins")
+    entries = members.stays(history).filter(needed.is_not_null()).with_row_index("entry")
+    won = site.early_wins(history)
+    # With bare dates, a win later in the day of entry may have come first.
+    logged = (
+        entries.join(won, on="player").filter(pl.col("end") <= pl.col("entered")).group_by("entry").agg(logged=pl.len())
+    )
+    before = (
+        history.log.scan("players")
+        .group_by("player")
+        .agg(before=pl.when(pl.col("wins").count() > 0).then(pl.col("wins").sum()))
+        .collect()
+    )
+    found = (
+        entries.join(logged, on="entry", how="left")
+        .join(before, on="player", how="left")
+        .with_columns(wins=pl.sum_horizontal("logged", "before"))
+    )
+    unknown = pl.col("before").is_null() & (not history._plan.complete)
+    return found.filter(pl.col("wins") < needed).select(
+        finding(
+            pl.format(
+                "{} entered this Elite ladder with {}; it takes {}",
+                "player",
+                count_of(pl.col("wins"), "ladder win"),
+                needed,
+            ),
+            at="entered",
+            players=["player"],
+            key=pl.format("wins {}", pl.col("entered").to_physical()),
+            responsible="operator",
+            doubts=[doubt(unknown, "wins before the log are not known; give players.wins, or pass --complete")],
+            wins="wins",
+        )
+    )

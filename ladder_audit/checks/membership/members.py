@@ -1,0 +1,85 @@
+"""Who was a paying member when, and who was on which ladder."""
+
+import polars as pl
+
+from ladder_audit.cache import once
+from ladder_audit.checks.phrases import doubt, latest_of
+from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline.ladders import on_every_ladder
+from ladder_audit.engine.views import frames
+
+_MEMBERSHIP = ["member_start", "member_end"]
+
+
+def events(history: History, *kinds: str) -> pl.LazyFrame:
+    rows = history.log.scan("events").filter(pl.col("kind").is_in(kinds)).sort("at", "seq", maintain_order=True)
+    return rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
+
+
+def has_membership_events(history: History) -> bool:
+    return history.log.has("events") and bool(history.log.table("events")["kind"].is_in(_MEMBERSHIP).any())
+
+
+@once
+def lapses(history: History) -> pl.DataFrame:
+    """Times without membership, from `lapsed` up to `renewed`. Where `lapsed` is blank the log shows none before."""
+    rows = events(history, *_MEMBERSHIP).select(
+        "player", "kind", "at", "source_file", "source_line", at_latest=latest_of(history, "at")
+    )
+    # On one date, an end and a start are a renewal, whichever is listed first.
+    rows = rows.sort("at", "kind", maintain_order=True).filter(
+        pl.col("kind").ne_missing(pl.col("kind").shift().over("player"))
+    )
+    ends = rows.with_columns(renewed=pl.col("at").shift(-1).over("player")).filter(pl.col("kind") == "member_end")
+    ends = ends.select("player", "renewed", "source_file", "source_line", lapsed="at", lapsed_latest="at_latest")
+    first = (
+        stays(history)
+        .lazy()
+        .select("player")
+        .unique()
+        .join(rows.unique("player", keep="first"), on="player", how="left")
+    )
+    before = first.filter(pl.col("kind").ne_missing("member_end")).select("player", renewed="at")
+    return pl.concat([ends, before], how="diagonal").collect()
+
+
+@once
+def stays(history: History) -> pl.DataFrame:
+    """Each time on a ladder, from `entered` up to `left`, with the row that shows the entry."""
+    doors = frames.moves(history).filter(pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
+    rows = doors.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(
+        pl.col("from_rung").is_null()
+    )
+    rows = frames.attach(
+        history,
+        rows.select("ladder", "player", "left", "cause", "game", entered="at"),
+        "source_file",
+        "source_line",
+        "started_at",
+        "start",
+        "start_latest",
+    )
+    joins = on_every_ladder(history.log, events(history, "join")).select(
+        "ladder", "player", "source_file", "source_line", entered="at"
+    )
+    joins = joins.unique(["ladder", "player", "entered"], keep="first", maintain_order=True)
+    return rows.join(joins.collect(), on=["ladder", "player", "entered"], how="left").select(
+        "ladder",
+        "player",
+        "entered",
+        "left",
+        "cause",
+        *(pl.coalesce(name, f"{name}_right") for name in ("source_file", "source_line")),
+        # Such a game may be one that was played before the player left, and only seems to bring them back.
+        unsure=(pl.col("cause") == "entry")
+        & (pl.col("started_at").is_null() | (pl.col("start_latest") > pl.col("start"))),
+    )
+
+
+def unsure_stay(unsure: pl.Expr) -> pl.Expr:
+    return doubt(unsure, "only a game with no exact start puts the player on the ladder")
+
+
+def membership_unseen(history: History) -> pl.Expr:
+    reason = "the log does not show when a membership ended; pass --complete if it holds every membership"
+    return doubt(pl.col("lapsed").is_null() & (not history._plan.complete), reason)

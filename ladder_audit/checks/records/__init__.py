@@ -1,0 +1,1 @@
+"""Checks on whether the records can be believed: results, published standings and accounts."""

@@ -1,0 +1,20 @@
+"""Two accounts on one ladder that look like one person."""
+
+import polars as pl
+
+from ladder_audit.accounts.gaps import of_multi_account
+from ladder_audit.checks.definition import Findings, Severity, check
+from ladder_audit.checks.records.account_leads import leads
+from ladder_audit.engine.history import History
+
+
+# How common an address is must be judged on the whole site, although pairs never span ladders.
+@check("multi-account", Severity.LEAD, setting="multi_account_bits", gaps=of_multi_account, scope="site")
+def multi_account(history: History) -> Findings:
+    """Flag two accounts on the same ladder that look like one person, the likely main account first.
+
+    Shared devices and addresses, following each other, names, comings and goings, and games between the two are each
+    weighed against how common they are in the log. Being active at once, even games and separate histories count
+    against. `suspects --pair` shows every signal.
+    """
+    return leads(history, "multi-account", pl.format("{} and {} may be one person", "main_name", "second_name"))

@@ -1,0 +1,19 @@
+"""One account handing wins to another."""
+
+import polars as pl
+
+from ladder_audit.accounts.gaps import of_win_feeding
+from ladder_audit.checks.definition import Findings, Severity, check
+from ladder_audit.checks.records.account_leads import leads
+from ladder_audit.engine.history import History
+
+
+@check("win-feeding", Severity.LEAD, setting="win_feeding_bits", gaps=of_win_feeding)
+def win_feeding(history: History) -> Findings:
+    """Flag an account that seems to hand wins to another, the one that gains first.
+
+    It weighs results that strength does not explain, quick losses, playing little but one opponent, and rungs gained,
+    and allows for the number of pairs tested. It does not say who holds the accounts. `suspects --pair` shows every
+    signal.
+    """
+    return leads(history, "win-feeding", pl.format("{} may be getting wins from {}", "main_name", "second_name"))

@@ -1,1 +1,0 @@
-"""What several checks share. No check is defined here."""

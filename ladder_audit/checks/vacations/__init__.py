@@ -1,0 +1,1 @@
+"""Checks on vacations and notice of absence."""

@@ -1,0 +1,53 @@
+"""A player may take only so much vacation in a rolling year."""
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.phrases import day, doubt, either, said, unless_at_any_hour
+from ladder_audit.checks.vacations import absence
+from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.views import doubts
+from ladder_audit.text import duration_of
+
+
+@check("vacation-quota", Severity.BREACH, needs=["vacations"], setting="vacation_quota", gaps=absence.short_look_back)
+def vacation_quota(history: History) -> Findings:
+    """Flag vacations during which the player's total over the rolling window passed the quota.
+
+    The time of the finding is when the quota ran out. A return that is no later than the site's lag is a notice.
+    """
+    quota, window, lag = (history.setting(name) for name in ("vacation_quota", "vacation_window", "site_lag"))
+    over = vacations.over_quota(absence.nominal(history), quota, window)
+    seen_until = pl.when("open").then(pl.min_horizontal("end", doubts.log_end(history))).otherwise("end")
+    over = over.with_columns(
+        surely=vacations.taken_within(over, pl.col("end"), window, absence.sure(history)),
+        seen=vacations.taken_within(over, seen_until, window, absence.nominal(history)),
+    )
+    excess = pl.col("total") - quota
+    return over.select(
+        finding(
+            pl.format(
+                "{} reached {} of vacation in {} on {}, and went {} over{}",
+                "player",
+                said(history, "vacation_quota"),
+                said(history, "vacation_window"),
+                day(history, "reached"),
+                duration_of(excess),
+                either("open", " so far", ""),
+            ),
+            at="reached",
+            players=["player"],
+            key=pl.col("start").to_physical(),
+            severity=either(excess <= lag, "notice", "breach"),
+            responsible=either(excess <= lag, "operator", "player"),
+            doubts=[
+                unless_at_any_hour(pl.col("surely") - quota > lag),
+                doubt(pl.col("seen") - quota <= lag, doubts.AFTER_END),
+            ],
+            started_at="start",
+            ended_at=pl.when(~pl.col("open")).then("end"),
+            total="total",
+            quota=quota,
+        )
+    )

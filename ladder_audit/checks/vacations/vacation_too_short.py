@@ -1,0 +1,55 @@
+"""A vacation has a shortest length."""
+
+import polars as pl
+
+from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.phrases import day, said, unless_at_any_hour, unless_from_the_start
+from ladder_audit.checks.vacations import absence
+from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.views import doubts
+from ladder_audit.text import duration_of
+
+
+@check("vacation-too-short", Severity.BREACH, needs=["vacations"], setting="vacation_minimum", relies_on=["vacations"])
+def vacation_too_short(history: History) -> Findings:
+    """Flag finished vacations under the minimum, unless the quota ran out and forced the return."""
+    minimum, quota, window = (
+        history.setting(name) for name in ("vacation_minimum", "vacation_quota", "vacation_window")
+    )
+    length = pl.col("end") - pl.col("start")
+    short = absence.nominal(history).filter(~pl.col("open"), length < minimum)
+    short = short.with_columns(
+        total=vacations.taken_within(short, pl.col("end"), window, absence.nominal(history)),
+        at_most=vacations.taken_within(short, pl.col("latest_end"), window, absence.possible(history)),
+    )
+    # Bare dates may join it to a neighbor, as well as lengthen it.
+    longest = vacations.away_at(short, "player", pl.col("start"), absence.possible(history))
+    short = short.with_columns(
+        longest=pl.max_horizontal(longest["end"] - longest["start"], pl.col("latest_end") - pl.col("start"))
+    )
+    unseen = doubts.log_start(history) - (pl.col("end") - window)
+    return short.filter((pl.col("total") < quota).fill_null(True)).select(
+        finding(
+            pl.format(
+                "{} came back after {} from the vacation begun on {}; the minimum is {}",
+                "player",
+                duration_of(length),
+                day(history, "start"),
+                said(history, "vacation_minimum"),
+            ),
+            at="end",
+            players=["player"],
+            key=pl.col("start").to_physical(),
+            responsible="player",
+            doubts=[
+                unless_at_any_hour((pl.col("longest") < minimum) & (pl.col("at_most") < quota).fill_null(True)),
+                unless_from_the_start(
+                    history, pl.col("total") + unseen >= quota, "vacations before the log may have used up the quota"
+                ),
+            ],
+            started_at="start",
+            length=length,
+            total="total",
+        )
+    )

@@ -1,0 +1,65 @@
+"""Options for auditing a site that is too large for one pass, or one machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ladder_audit.cli import options as shared
+from ladder_audit.cli.output import say
+from ladder_audit.errors import LadderError
+
+if TYPE_CHECKING:
+    from ladder_audit.log.log import Log
+
+_CONNECT_WITHIN = 10  # seconds
+
+scale_options = shared.together(
+    click.option("--memory-limit", metavar="SIZE", help="Audit a store in batches of ladders that fit in, say, 2GB."),
+    click.option("--scheduler", metavar="ADDRESS", help="Audit the batches on the Dask cluster at this address."),
+    click.option(
+        "--scratch",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Folder that batches are read from. Every worker must see it.",
+    ),
+)
+
+
+def log_to_audit(options: shared.Options) -> "Log | Path":
+    """A store is left unread if it is to be audited in batches, and no option changes how it is read."""
+    from ladder_audit.log.store.partitioning import store_options
+
+    path = Path(options["log"]).expanduser()
+    in_batches = (options["memory_limit"] or options["scheduler"]) and not options["tables"]
+    stored = store_options(path) if in_batches else None
+    if stored and all(options[name] in (None, value) for name, value in stored.items()):
+        shared.protect_sources(options["output"], [options["log"], options["rules"]])
+        return path
+    return shared.read_log(options)
+
+
+@contextmanager
+def scaling(options: shared.Options) -> Iterator[shared.Options]:
+    """The arguments for `audit`, with a connection to the cluster for as long as they are in use."""
+    given = {name: options[name] for name in ("memory_limit", "scratch")}
+    if not (address := options["scheduler"]):
+        yield given
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise LadderError("--scheduler needs Dask. Install it with: pip install distributed") from error
+    try:
+        client = Client(address, timeout=_CONNECT_WITHIN, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LadderError(f"no Dask scheduler answers at {address} ({error}). Check that it is running.") from error
+    with client:
+        if not client.nthreads():
+            say(f"waiting for a worker to join {address}")
+        try:
+            client.wait_for_workers(1, timeout=3 * _CONNECT_WITHIN)
+        except TimeoutError as error:
+            raise LadderError(f"the Dask cluster at {address} has no workers. Start one with `dask worker`.") from error
+        yield given | {"executor": client.get_executor(pure=False)}

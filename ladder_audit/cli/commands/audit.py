@@ -1,0 +1,92 @@
+"""The `audit` command."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ladder_audit.cli import batch_options
+from ladder_audit.cli import options as shared
+from ladder_audit.cli.completion import check_names
+from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
+from ladder_audit.errors import LadderError, warn
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_complete": check_names}
+
+
+@click.command()
+@shared.replay_options()
+@click.option("--select", help="Run only these checks.", **_CHECKS)
+@click.option("--ignore", help="Leave these checks out.", **_CHECKS)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["breach", "lead", "notice", "never"]),
+    default="breach",
+    show_default=True,
+    help="Exit 1 on findings this severe or worse.",
+)
+@click.option("--baseline", type=_FILE, help="An earlier audit's JSON. Only new findings fail.")
+@click.option("--waivers", type=_FILE, help="A TOML file of accepted findings.")
+@click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
+@click.option("--all", "show_all", is_flag=True, help="In text, list every new finding, with its id.")
+@shared.format_option("text", "json", "csv", "markdown", "junit", "sarif", "github")
+@shared.output_option
+@batch_options.scale_options
+@shared.reading_options
+def audit(**options: Any) -> int:
+    """Check a log against a rule set."""
+    from ladder_audit.auditing import running
+    from ladder_audit.auditing.gate.gate import Gate
+    from ladder_audit.present import terminal
+    from ladder_audit.present.ci import formats
+
+    rules, form, output = shared.chosen_rules(options), shared.chosen_format(options), options["output"]
+    baseline = options["baseline"]
+    renews = baseline and output and form == "json" and baseline.resolve() == output.resolve()
+    if renews:
+        baseline = baseline if baseline.exists() else None  # it is being written for the first time
+    else:
+        shared.protect_sources(output, [baseline])
+    shared.protect_sources(output, [options["waivers"]])
+    names = [check.name for check in running.CHECKS]
+    gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"], names)
+    choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
+    with _reporting_bad_rows(options, form), batch_options.scaling(options) as scaled:
+        result = running.audit(
+            batch_options.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled
+        )
+    ruling = gate.rule_on(result)
+    emit(
+        terminal.audit(ruling, show_all=options["show_all"]) if form == "text" else formats.WRITERS[form](ruling),
+        output,
+    )
+    if form == "csv":  # which has no place for these
+        for check, status, reason in result.coverage.drop_nulls("reason").rows():
+            say(f"{'checked in part' if status == 'partial' else 'not checked'}: {check}: {reason}")
+        shared.note_assumptions(result._outline)
+    if renews:
+        say(f"wrote the baseline {output}, with {ruling.findings.filter(status='new').height:,} more accepted")
+    warn(ruling.warnings)
+    if ruling.refusal:
+        raise LadderError(ruling.refusal)
+    return CLEAN if ruling.passed else FINDINGS
+
+
+@contextmanager
+def _reporting_bad_rows(options: shared.Options, form: str) -> Iterator[None]:
+    """A broken export is a likely way for a nightly job to fail, so it shows where the findings would."""
+    from ladder_audit.log.problems import BadRowsError
+    from ladder_audit.log.read.sources import common_folder
+    from ladder_audit.present.ci import github, junit
+
+    try:
+        yield
+    except BadRowsError as error:
+        if form == "github":
+            emit(github.write_bad_rows(error.problems, common_folder([options["log"]]) or Path()), options["output"])
+        elif form == "junit":
+            emit(junit.write_bad_rows(str(error)), options["output"])
+        raise

@@ -1,0 +1,57 @@
+"""The commands for a club's director: `pair` and `cups`."""
+
+import json
+from typing import Any
+
+import click
+
+from ladder_audit.cli import options as shared
+from ladder_audit.cli.output import emit
+
+
+@click.command()
+@shared.replay_options("dgcc")
+@click.option("--present", metavar="NAME,…", multiple=True, help="Who is here.  [default: those who signed in]")
+@click.option("--night", metavar="DATE", help="The night to pair.  [default: the next]")
+@click.option("--seed", type=int, default=0, help="Changes the lots for first colors.")
+@shared.format_option("text", "csv", "json")
+@shared.output_option
+@shared.reading_options
+def pair(**options: Any) -> None:
+    """Propose a club night's pairings and colors."""
+    from ladder_audit import tables
+    from ladder_audit.club import pairing
+
+    history = shared.replayed(options)
+    # A name such as "Lasker, E." is one player if the log knows it.
+    present = [
+        name
+        for given in options["present"]
+        for name in ([given] if history.log._roster.find(given) else given.split(","))
+    ]
+    boards = pairing.pair(
+        history, present or None, night=options["night"], ladder=options["ladder"], seed=options["seed"]
+    )
+    shared.note_assumptions(history)
+    emit(tables.render(tables.marked(boards, history.incomplete), shared.chosen_format(options)), options["output"])
+
+
+@click.command()
+@shared.replay_options("dgcc")
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.reading_options
+def cups(**options: Any) -> None:
+    """Give the cups' fields, schedules and tables."""
+    from ladder_audit import tables
+    from ladder_audit.club import cups as cup_play
+    from ladder_audit.present import terminal
+
+    history = shared.replayed(options)
+    result = cup_play.cups(history, ladder=options["ladder"])
+    shared.note_assumptions(history)
+    if shared.chosen_format(options) == "text":
+        emit(terminal.cups(result), options["output"])
+    else:
+        parts = {name: tables.records(frame) for name, frame in vars(result).items()}
+        emit(json.dumps({"incomplete": history.incomplete} | parts, indent=2), options["output"])

@@ -1,0 +1,190 @@
+"""The commands that answer a question: `explain`, `challenges`, `reconcile`, `infer`, `compare` and `stats`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ladder_audit.cli import options as shared
+from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
+
+if TYPE_CHECKING:
+    from ladder_audit.engine.history import History
+    from ladder_audit.investigate.display import Result
+
+_since = click.option("--since", metavar="TIME", help="The start of the period. A date means its start.")
+_until = click.option("--until", metavar="TIME", help="The end of the period. A date means its end.")
+
+
+def _show(result: "Result", options: shared.Options) -> None:
+    emit(result.to_json() if shared.chosen_format(options) == "json" else str(result), options["output"])
+
+
+def _resumed(options: shared.Options) -> "History":
+    """The replay as an audit has it: resuming from each full published table, which is what the players saw."""
+    from dataclasses import replace
+
+    from ladder_audit import errors
+    from ladder_audit.engine.history import History
+    from ladder_audit.engine.replaying import make_plan
+
+    rules = shared.chosen_rules(options)
+    history = History(replace(make_plan(shared.read_log(options), rules, **shared.replaying(options)), resumes=True))
+    errors.warn(history.warnings)
+    return history
+
+
+@click.command()
+@shared.replay_options()
+@click.option("--player", metavar="NAME", help="Explain each change of this player's rung, rating or points.")
+@click.option("--game", metavar="ID", help="Explain what became of this game.")
+@_since
+@_until
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.reading_options
+def explain(**options: Any) -> None:
+    """Say why a player moved, or what became of a game."""
+    import ladder_audit as la
+    from ladder_audit.auditing import running
+
+    if (options["player"] is None) == (options["game"] is None):
+        raise click.UsageError("give either --player NAME or --game ID.")
+    rules = shared.chosen_rules(options)
+    result = running.audit(shared.read_log(options), rules, **shared.replaying(options), ladder=options["ladder"])
+    asked = {name: options[name] for name in ("player", "game", "since", "until", "ladder")}
+    _show(la.explain(result, **asked), options)
+
+
+@click.command()
+@shared.replay_options()
+@click.option("--player", metavar="NAME", required=True, help="The challenger.")
+@click.option("--at", metavar="TIME", help="The instant. A date means its end.  [default: the end]")
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.reading_options
+def challenges(**options: Any) -> None:
+    """List whom a player could challenge, and why not the others."""
+    import ladder_audit as la
+
+    history = _resumed(options)
+    _show(la.challenges(history, options["player"], at=options["at"], ladder=options["ladder"]), options)
+
+
+@click.command()
+@shared.replay_options()
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.reading_options
+def reconcile(**options: Any) -> int:
+    """Test published standings against the replay. It names likely causes, and exits 1, if they part."""
+    import ladder_audit as la
+
+    result = la.reconcile(_resumed(options), ladder=options["ladder"])
+    _show(result, options)
+    if shared.chosen_format(options) == "json":  # which has no place for these
+        shared.note_assumptions(result.history)
+        for caution in result.cautions:
+            say(f"warning: {caution}")
+    return CLEAN if result.matches else FINDINGS
+
+
+@click.command()
+@shared.log_argument()
+@click.option("--among", metavar="PRESET,…", multiple=True, help="Start only from these presets.")
+@click.option("--ladder", metavar="NAME", help="Fit only this ladder.")
+@click.option("--as-of", metavar="TIME", help="Fit only the tables published by then.")
+@click.option("--from", "from_table", metavar="TIME", help="Open from the full table published then.")
+@shared.format_option("text", "json", "toml")
+@shared.output_option
+@shared.reading_options
+def infer(**options: Any) -> int:
+    """Find the rules that give the published standings. Exits 1 if none do.
+
+    With -o rules.toml, the best fit is saved as a rule file.
+    """
+    import ladder_audit as la
+
+    among = [name.strip() for given in options["among"] for name in given.split(",")] or None
+    scope = {name: options[name] for name in ("as_of", "from_table", "ladder")}
+    result = la.infer(shared.read_log(options), among=among, **scope)
+    form, output = shared.chosen_format(options), options["output"]
+    if output and output.suffix.lower() == ".toml":  # the file takes the rules, and stdout the findings
+        emit(result.to_json() if form == "json" else str(result))
+        form = "toml"
+    if form != "toml":
+        _show(result, options)
+    elif result.rules:
+        emit(result.to_toml(), output)
+    else:
+        say("nothing fits, so no rule file was written.")
+    return CLEAN if result.rules else FINDINGS
+
+
+@click.command()
+@shared.replay_options()
+@click.option("--try", "trials", metavar="KEY=VALUE", multiple=True, help="Also try the baseline with this setting.")
+@click.option(
+    "--readings", is_flag=True, default=None, help="Try each assumed reading the other way (the default alone)."
+)
+@click.option("--void-game", "void_games", metavar="ID", multiple=True, help="Try with this game voided.")
+@click.option("--void-player", "void_players", metavar="NAME", multiple=True, help="Try with this account voided.")
+@shared.format_option("text", "json")
+@shared.output_option
+@shared.reading_options
+def compare(**options: Any) -> None:
+    """Try other rules or readings, or void games or accounts.
+
+    Repeat --rules for each rule set. The first is the baseline, and --set changes only that one.
+    """
+    import ladder_audit as la
+    from ladder_audit.rules.reading import rule_set
+
+    first, *others = options["rules"]
+    base = shared.with_settings(rule_set(first), options["settings"])
+    for trial in options["trials"]:
+        name, given, value = trial.partition("=")
+        if not given:
+            raise click.BadParameter(f"write KEY=VALUE, not {trial!r}.", param_hint="--try")
+        others.append(rule_set(base, **{name.strip(): value}))
+    shared.protect_sources(options["output"], options["rules"])
+    log = shared.read_log(options | {"rules": first})
+    asked = {name: options[name] for name in ("readings", "void_games", "void_players", "ladder")}
+    _show(la.compare(log, base, *others, **asked, **shared.replaying(options)), options)
+
+
+# Here alone, the shared --rules may be given more than once.
+next(option for option in compare.params if option.name == "rules").multiple = True
+
+
+@click.command()
+@shared.replay_options(rules="elo")
+@click.option("--player", metavar="NAME", help="Only this player.")
+@click.option("--head-to-head", is_flag=True, help="One row for each player and opponent.")
+@click.option("--opponent", metavar="NAME", help="The head-to-head record against this opponent.")
+@_since
+@_until
+@shared.format_option("text", "csv", "json")
+@shared.output_option
+@shared.reading_options
+def stats(**options: Any) -> None:
+    """Give players' statistics, or head-to-head records."""
+    import polars as pl
+
+    import ladder_audit as la
+    from ladder_audit import tables
+    from ladder_audit.investigate.display import readable
+
+    history, form = shared.replayed(options), shared.chosen_format(options)
+    scope = {name: options[name] for name in ("since", "until", "ladder")}
+    if options["head_to_head"] or options["opponent"] is not None:
+        table = la.head_to_head(history, options["player"], options["opponent"], **scope)
+    else:
+        table = la.player_stats(history, options["player"], **scope)
+    if form == "text":
+        share = pl.format("{}%", (100 * pl.col("score_share")).round().cast(pl.Int64))
+        table = readable(history, table.with_columns(score_share=share))
+    shared.note_assumptions(history)
+    emit(tables.render(table, form), options["output"])
+
+
+COMMANDS = (explain, challenges, reconcile, infer, compare, stats)

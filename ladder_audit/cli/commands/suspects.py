@@ -1,0 +1,44 @@
+"""The command that ranks pairs of accounts: `suspects`."""
+
+from typing import Any
+
+import click
+
+from ladder_audit.cli import options as shared
+from ladder_audit.cli.output import emit, say
+
+
+@click.command()
+@shared.replay_options()
+@click.option("--pair", nargs=2, metavar="PLAYER PLAYER", help="Show all the evidence on these two.")
+@click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    default=20,
+    show_default=True,
+    help="List pairs below the thresholds until there are this many.",
+)
+@click.option("--reveal", is_flag=True, help="Show addresses and device ids, which are otherwise numbered.")
+@shared.format_option("text", "csv", "json")
+@shared.output_option
+@shared.reading_options
+def suspects(**options: Any) -> None:
+    """Rank pairs that may be one person, or may feed wins."""
+    from ladder_audit import tables
+    from ladder_audit.investigate import suspects as accounts
+    from ladder_audit.present import suspicion
+
+    history, form = shared.replayed(options), shared.chosen_format(options)
+    found = accounts.suspects(history, **{name: options[name] for name in ("pair", "ladder", "top", "reveal")})
+    if form == "csv":
+        for check, _, reason in found.coverage.drop_nulls("reason").rows():
+            say(f"{check}: {reason}")
+        rows = found.evidence if options["pair"] else found.pairs
+        emit(tables.render(tables.marked(rows, history.incomplete), form), options["output"])
+    elif form == "json":
+        emit(found.to_json(), options["output"])
+    else:
+        emit(suspicion.in_full(found) if options["pair"] else suspicion.ranking(found), options["output"])
+
+
+COMMANDS = (suspects,)

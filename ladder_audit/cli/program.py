@@ -1,0 +1,78 @@
+"""The `ladder-audit` command. Heavy libraries are imported inside commands, so that `--help` is instant."""
+
+import gc
+import os
+import sys
+import traceback
+import warnings
+from collections.abc import Sequence
+
+import click
+
+from ladder_audit.cli import completion
+from ladder_audit.cli.commands import (
+    audit,
+    catalogs,
+    charts,
+    club,
+    investigations,
+    logs,
+    notebooks,
+    simulate,
+    standings,
+    suspects,
+)
+from ladder_audit.cli.output import BAD_INPUT, INTERNAL_ERROR, say
+from ladder_audit.errors import LadderError, LadderWarning
+from ladder_audit.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="ladder-audit")
+def commands() -> None:
+    """Replay and audit game-ladder histories.
+
+    Exit codes: 0 clean, 1 findings, 2 bad input or usage, 3 internal error.
+    """
+
+
+for _command in (
+    standings.standings, audit.audit, notebooks.notebooks, completion.completion,
+    logs.validate, logs.load_command, catalogs.rules, catalogs.checks,
+    club.pair, club.cups, *charts.COMMANDS, *simulate.COMMANDS, *suspects.COMMANDS, *investigations.COMMANDS,
+):  # fmt: skip
+    commands.add_command(_command)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and give its exit code."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", LadderWarning)
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        try:
+            return int(commands.main(arguments, "ladder-audit", standalone_mode=False) or 0)
+        except click.ClickException as error:
+            error.show()
+            return BAD_INPUT
+        except LadderError as error:
+            say(f"error: {error}")
+            return BAD_INPUT
+        except click.Abort:
+            return 130
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException:  # a Polars panic is no Exception, and must not exit with the code for findings
+            traceback.print_exc()
+            say("internal error: the fault is in ladder-audit, not your log. Please report it with the lines above.")
+            return INTERNAL_ERROR
+
+
+def main() -> None:
+    gc.set_threshold(100_000)  # at the default, a fifth of a short run goes on searching imported modules for garbage
+    code = run()
+    gc.freeze()  # and more at exit
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""A chess club's seasons: pairing a night, and the cups that follow."""

@@ -1,0 +1,182 @@
+"""A plan as the kernel's input."""
+
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine.arrays import Array, frozen, numbers, offsets, times
+from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.kernel.machine import FOREVER, NEVER, SKIP, Rules, Script
+from ladder_audit.engine.plan import Plan, microseconds
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.log.recognize.times import start_of_day
+from ladder_audit.rules.settings import Settings
+
+LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
+_NOTHING = np.zeros(0, np.int32)
+
+
+def kernel_rules(settings: Settings, plan: Plan, script: Script) -> Rules:
+    timed = plan.timeline.timed
+
+    def span(duration: timedelta | None) -> int:
+        return duration // timedelta(microseconds=1) if duration and timed else 0
+
+    table = np.array(
+        (settings.base_table if settings.movement == "point_exchange" else settings.drop_table) or [], np.int32
+    ).reshape(-1, 2)
+    by_score = settings.ranked_by != "rung" and settings.needs_rungs
+    copied = {name: getattr(settings, name) or 0 for name in Rules._fields if name in Settings.model_fields}
+    derived = {
+        "movement": machine.MOVEMENTS.index(settings.movement),
+        "climb_up": settings.climb_rounding == "up",
+        "ranked_on_first_win": settings.entry == "first_win" and settings.ranked_by == "rung",
+        "draw_is_upset": settings.on_draw == "lower_wins",
+        "draw_moves_below": settings.on_draw == "lower_moves_below",
+        "timeout_removes": settings.on_timeout == "remove",
+        "timeout_voids": settings.on_timeout == "void",
+        "rated": settings.has_ratings or by_score,
+        "sorted_by_rating": by_score,
+        "notes_rungs": settings.needs_rungs,
+        "start": 0 if settings.ranked_by == "points" else settings.start,
+        "halves_to_even": settings.halves == "to_even",
+        "counts_open_games": bool(
+            settings.challenge_cap or settings.accept_cap or plan.timeline.fixtures.challenges.height
+        ),
+        "rematch_wait": span(settings.rematch_wait),
+        "inactivity": span(settings.inactivity),
+        "defense_window": span(settings.defense_window),
+        "distinct_defenses": settings.defense_counts == "opponents",
+        "finds_adjacent": settings.higher_chooses_color,
+        "decline_forfeits": settings.compulsory_challenges and settings.decline_forfeits,
+    }
+    # Exact types, since Numba compiles again for each mix of int, float and bool.
+    scalars = {name: Rules.__annotations__[name](value) for name, value in (copied | derived).items()}
+    midnights = _midnights(script, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING
+    return Rules(
+        **scalars,
+        thresholds=frozen(table[:, 0]),
+        amounts=frozen(table[:, 1]),
+        midnights=frozen(np.append(midnights.astype(np.int64), FOREVER)),
+    )
+
+
+def _midnights(script: Script, tz: str) -> Array:
+    first, last = min(script.clock_start), max(script.clock_end)
+    if first > last:
+        return _NOTHING
+    days = times(np.array([first, last])).dt.convert_time_zone(tz).dt.date()
+    return numbers(pl.select(start_of_day(pl.date_range(days[0], days[1]), tz).unique().sort()).to_series(), np.int64)
+
+
+def off_ladder(plan: Plan) -> pl.Expr:
+    """League and cup games, under rules that have them."""
+    has_league = plan.rules.value(lambda settings: settings.league_games)
+    has_cups = plan.rules.value(lambda settings: settings.cups is not None)
+    return ((has_league & pl.col("kind").is_in(LEAGUE_KINDS)) | (has_cups & (pl.col("kind") == "cup"))).fill_null(False)
+
+
+def script(plan: Plan) -> Script:
+    steps, log = plan.timeline, plan.log
+    planned, ladders = steps.fixtures, len(log.ladders)
+    clock_start, clock_end = clocks(log)[0], plan.clock_end.copy()
+    opens_at = np.zeros(ladders, np.int64)
+    used = steps.ladder_from[1:] > steps.ladder_from[:-1]
+    opens_at[used] = steps.at[steps.ladder_from[:-1][used]] if steps.timed else 0
+    if not used.all():
+        opens_at[~used] = microseconds(log._begins)
+    tables, listed, opening = plan.tables, steps.listed, plan.opening
+    # A table published after the last game shows the daily checks up to its own time.
+    met = (numbers(tables["action"]) != SKIP) & (clock_end > NEVER)[numbers(tables["ladder"])]
+    if not plan.as_of:
+        np.maximum.at(clock_end, numbers(tables["ladder"])[met], steps.at[steps.table_step[met]])
+    else:
+        opening = opening.filter(
+            pl.Series((plan.stop_step > steps.ladder_from[:-1]) | ~used).gather(opening["ladder"].to_physical())
+        )
+    by_points = plan.rules.value(lambda settings: settings.ranked_by == "points")
+    arrays = {
+        "first_step": steps.ladder_from[:-1],
+        "stop_step": plan.stop_step,
+        "opens_at": opens_at,
+        "clock_start": clock_start,
+        "clock_end": clock_end,
+        "opening_from": offsets(numbers(opening["ladder"]), ladders),
+        "opening_player": numbers(opening["player"]),
+        "opening_enters": numbers(opening["enters"], np.int8),
+        "opening_rating": numbers(opening.select(pl.when(~by_points).then("rating")).to_series(), np.float64, np.nan),
+        "opening_games": numbers(opening["games"], blank=0),
+        "step_kind": steps.kind,
+        "step_row": steps.row,
+        "step_at": steps.at,
+        "event_player": numbers(steps.events["player"]),
+        "event_rung": numbers(steps.events["rung"]),
+        "outcome": plan.outcomes,
+        "flags": _flags(plan),
+        "challenging_team": planned.challenging_team,
+        "seat_player": planned.seat_players,
+        "seat_team": planned.seat_teams,
+        "challenger": numbers(planned.challenges["challenger"]),
+        "defender": numbers(planned.challenges["defender"]),
+        "forfeit_game": numbers(planned.challenges["game"]),
+        "table_action": numbers(tables["action"], np.int8),
+        "table_tolerance": numbers(tables["tolerance"], np.float64),
+        "listed_from": offsets(numbers(listed["table"]), tables.height),
+        "listed_player": numbers(listed["player"]),
+        "listed_rung": numbers(listed["rank"]),
+        "listed_rating": numbers(listed["rating"], np.float64, np.nan),
+    }
+    buffers = {name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()}
+    in_twos = range(0, 2 * planned.games.height + 1, 2)
+    seats_from = in_twos if planned.all_singles else frozen(planned.seats_from)
+    return Script(**buffers, seats_from=seats_from, scattered=_is_scattered(steps.row))
+
+
+def _is_scattered(rows: Array) -> bool:
+    """Judged from a sample. Rows within reach of the processor's cache do not count."""
+    jumps = np.abs(rows[1::997] - rows[:-1:997])
+    return bool(np.count_nonzero(jumps > 50_000) > len(jumps) / 2)
+
+
+def _flags(plan: Plan) -> Array:
+    games = plan.timeline.fixtures.games
+    flags = np.zeros(games.height, np.int8)
+    for name, flag, test in (
+        ("counted", machine.UNCOUNTED, ~pl.col("counted")),
+        ("termination", machine.TIMED_OUT, pl.col("termination") == "timeout"),
+        ("kind", machine.OFF_LADDER, off_ladder(plan)),
+    ):
+        if name in games.columns:
+            flags[games.select(test).to_series().arg_true().to_numpy()] |= flag
+    flags[numbers(plan.timeline.forfeits["game"])] &= ~machine.TIMED_OUT
+    flags[list(plan.allowed_rematches)] |= machine.REMATCH_ALLOWED
+    return flags
+
+
+def _meetings(plan: Plan) -> dict[str, Array]:
+    names = {
+        "meeting_game": "game",
+        "meeting_seat": "seat",
+        "meeting_other_seat": "other_seat",
+        "meeting_before": "before",
+    }
+    if not plan.rules.any(lambda settings: settings.rematch_wait):
+        return dict.fromkeys([*names, "meetings_from"], _NOTHING) | {"started_at": np.zeros(0, np.int64)}
+    steps = plan.timeline
+    arrays = {name: numbers(steps.meetings[source]) for name, source in names.items()}
+    return arrays | {
+        "meetings_from": offsets(arrays["meeting_game"], steps.fixtures.games.height),
+        "started_at": steps.started_at,
+    }
+
+
+def _absences(plan: Plan) -> dict[str, Array]:
+    away = vacations.merged(plan.vacation_rows).sort("player", "ladder", "start")
+    return {
+        "absences_from": offsets(numbers(away["player"]), len(plan.log._roster.keys)),
+        "absence_ladder": numbers(away["ladder"]),
+        "absence_start": numbers(away["start"], np.int64),
+        "absence_end": np.where(away["open"].to_numpy(), FOREVER, numbers(away["end"], np.int64)),
+    }

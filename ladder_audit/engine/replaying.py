@@ -1,0 +1,52 @@
+"""The replay: from a log and a rule set to a `History`."""
+
+from ladder_audit import errors
+from ladder_audit.engine.history import History, cut_off
+from ladder_audit.engine.plan import Plan
+from ladder_audit.errors import LadderError
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.rules.reading import Rules, rule_set
+
+__all__ = ["History", "replay"]
+
+
+def replay(
+    log: Log,
+    rules: Rules,
+    *,
+    as_of: Moment | None = None,
+    restated: bool = False,
+    complete: bool = False,
+    from_table: Moment | None = None,
+) -> History:
+    """Recompute every ladder in a log under a rule set.
+
+    Args:
+        log: What `load` returned.
+        rules: A preset's name, a TOML file, or what `rule_set` returned.
+        as_of: Use only what was known by then. A bare date is the end of that day.
+        restated: Also apply corrections that were made after `as_of`.
+        complete: The log holds each ladder's whole life, so its rungs and records are known from the start.
+        from_table: Open from the full table that was published at this time or on this date.
+    """
+    history = History(make_plan(log, rules, as_of, restated, complete, from_table))
+    errors.warn(history.warnings)
+    return history
+
+
+def make_plan(
+    log: Log, rules: Rules, as_of: Moment | None, restated: bool, complete: bool, from_table: Moment | None
+) -> Plan:
+    if not isinstance(log, Log):
+        raise LadderError(f"expected a log, not a {type(log).__name__}. Read it first with ladder_audit.load(…).")
+    if not log.has("games.game_id"):
+        raise LadderError("the log has no games. Check the file, and what `validate` says of it.")
+    chosen = rule_set(rules)
+    until = None if as_of is None else cut_off(log, chosen, as_of)
+    opens = None
+    if from_table is not None:
+        opens = (cut_off(log, chosen, from_table, end_of_day=False), cut_off(log, chosen, from_table))
+        if until and until < opens[0]:
+            raise LadderError("--as-of is before --from. Give a later --as-of, or an earlier table.")
+    return Plan(log, chosen, until, restated, complete, opens)

@@ -1,0 +1,1 @@
+"""What happened in a log, and in what order, before any rule is applied."""

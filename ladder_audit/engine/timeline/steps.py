@@ -1,0 +1,312 @@
+"""The order in which things happened. It depends on the log alone, so it is worked out once for each."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.background import beside
+from ladder_audit.cache import once
+from ladder_audit.engine.arrays import Array, column, numbers, offsets, owners_of, stable_order
+from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.kernel.machine import (
+    ANSWER,
+    END,
+    FOREVER,
+    ISSUE,
+    LEAVE,
+    NEVER,
+    NO_STEP,
+    PLAY,
+    REMOVE,
+    START,
+    TABLE,
+)
+from ladder_audit.engine.timeline.games import Fixtures, fixtures
+from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
+from ladder_audit.engine.timeline.meetings import meetings
+from ladder_audit.log.identity.game_ids import with_game
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import latest
+from ladder_audit.schemas import models
+
+_EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO}
+
+
+@dataclass
+class Timeline:
+    """Steps by ladder, then in replay order. A step's `row` is in the games, events, challenges or tables."""
+
+    fixtures: Fixtures
+    timed: bool  # if not, `at` only counts the steps
+    ladder_from: Array
+    kind: Array
+    row: Array
+    at: Array
+    events: pl.DataFrame
+    listed: pl.DataFrame  # published rows, by `table` and then best first
+    forfeits: pl.DataFrame  # game, and the `loser` team, of games that ended because a player left
+
+    @cached_property
+    def start_step(self) -> Array:
+        """By game. A refusal's forfeit that is not in the log starts at its answer."""
+        steps = self._step_of(self.fixtures.games.height, START, PLAY)
+        if self.fixtures.games.height == self.fixtures.logged:
+            return steps
+        answered = self._step_of(self.fixtures.challenges.height, ANSWER)
+        games = numbers(self.fixtures.challenges["game"])
+        unlogged = games >= self.fixtures.logged
+        steps[games[unlogged]] = answered[unlogged]
+        return steps
+
+    @cached_property
+    def issue_step(self) -> Array:
+        return self._step_of(self.fixtures.challenges.height, ISSUE)
+
+    @cached_property
+    def table_step(self) -> Array:
+        return self._step_of(self.listed["table"].n_unique(), TABLE)
+
+    @cached_property
+    def started_at(self) -> Array:
+        return (
+            np.take(self.at, self.start_step, mode="clip") if len(self.at) else np.zeros(len(self.start_step), np.int64)
+        )
+
+    def _step_of(self, rows: int, *kinds: int) -> Array:
+        steps = np.flatnonzero((self.kind == kinds[0]) | (self.kind == kinds[-1]))
+        found = np.full(rows, NO_STEP, np.int32)
+        found[self.row[steps]] = steps
+        return found
+
+    @cached_property
+    def meetings(self) -> pl.DataFrame:
+        return meetings(self.fixtures, self.start_step, several_ladders=len(self.ladder_from) > 2)
+
+    def steps_until(self, ladders: Array, moments: Array, side: str = "right") -> Array:
+        """For each ladder and time, the first of that ladder's steps after it (or, from the left, not before it)."""
+        return search_within(self.at, self.ladder_from[ladders], self.ladder_from[ladders + 1], moments, side)
+
+    def with_removals(self, removals: pl.DataFrame) -> "Timeline":
+        """Add steps that take a `player` off a `ladder`, after all else at their time `at`."""
+        removals = removals.sort("ladder", "at", "player")
+        ladders, moments = numbers(removals["ladder"]), numbers(removals["at"], np.int64)
+        places = self.steps_until(ladders, moments)
+        return replace(
+            self,
+            ladder_from=self.ladder_from + offsets(ladders, len(self.ladder_from) - 1),
+            kind=np.insert(self.kind, places, REMOVE),
+            row=np.insert(self.row, places, np.arange(removals.height) + self.events.height),
+            at=np.insert(self.at, places, moments),
+            events=pl.concat([self.events, removals.select("ladder", "at", "player")], how="diagonal"),
+        )
+
+
+def search_within(values: Array, low: Array, high: Array, wanted: Array, side: str = "right") -> Array:
+    """`searchsorted`, with each search in a sorted slice of its own."""
+    low, high = low.astype(np.int64), high.astype(np.int64)
+    while (searching := low < high).any():
+        middle = (low + high) // 2
+        found = np.take(values, middle, mode="clip")
+        after = (found <= wanted) if side == "right" else (found < wanted)
+        low, high = np.where(searching & after, middle + 1, low), np.where(searching & ~after, middle, high)
+    return low
+
+
+@once
+def timeline(log: Log) -> Timeline:
+    planned = fixtures(log)
+    beside(lambda: (planned.seat_players, planned.challenging_team), planned.games.height)  # the replay's next need
+    timed = log.has("games.started_at") or log.has("games.ended_at")
+    events, listed = _events(log), _listed(log, timed)
+    by_file = log.order == "file"
+    # In the order that holds at one instant.
+    parts = [
+        events.lazy().select(_step(pl.col("kind").replace_strict(_EVENT_STEPS, return_dtype=pl.Int8), pl.col("at"))),
+        _challenge_steps(planned.challenges),
+        *_game_steps(log, timed),
+    ]
+    use_seq = not by_file and any(log.has(f"{table}.seq") for table in ("games", "events", "challenges"))
+    ladders = len(log.ladders)
+    wanted = ["kind", "row", "at", *["ladder"] * (ladders > 1 or use_seq), *["seq"] * use_seq]
+    listings = [part.select(wanted).collect(engine="in-memory") for part in parts]
+    if not timed:
+        listings = [listing.with_columns(at=pl.lit(0, pl.Int64)) for listing in listings]
+    if use_seq:
+        everyone_has_it = pl.col("seq").is_not_null().all().over("ladder", "at")
+        by_seq = pl.concat(listings).sort("ladder", "at", pl.when(everyone_has_it).then("seq"), maintain_order=True)
+        listings = [by_seq]
+    steps = _in_order(listings, ladders)
+    if not timed:
+        steps = steps._replace(at=np.arange(len(steps.at)) - steps.ladder_from[owners_of(steps.ladder_from)] + 1)
+    if listed.height:
+        steps = _with_tables(steps, listed.unique("table", maintain_order=True))
+    no_forfeits = pl.DataFrame(schema={"game": pl.UInt32, "loser": pl.Int16})
+    found = Timeline(planned, timed, *steps, events, listed, no_forfeits)
+    return _with_forfeits(found) if (events["kind"] == "leave").any() else found
+
+
+def _step(kind: pl.Expr | int, at: pl.Expr) -> list[pl.Expr]:
+    kind = pl.lit(kind, pl.Int8) if isinstance(kind, int) else kind.cast(pl.Int8)
+    row = pl.int_range(pl.len(), dtype=pl.Int32)
+    return [pl.col("ladder"), kind.alias("kind"), row.alias("row"), at.to_physical().alias("at"), pl.col("seq")]
+
+
+class _Steps(NamedTuple):
+    ladder_from: Array
+    kind: Array
+    row: Array
+    at: Array
+
+
+def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
+    """Stable sorts, so that ties keep the order in which the steps were listed."""
+
+    def joined(name: str) -> Array:
+        chunks = (chunk for listing in listings for chunk in listing[name].to_physical().get_chunks())
+        return np.concatenate([chunk.to_numpy() for chunk in chunks])
+
+    at, unordered = joined("at"), beside(lambda: (joined("kind"), joined("row")), sum(map(len, listings)))
+    ladder_from = np.array([0, len(at)], np.int32)
+    if ladders == 1 and (at[1:] >= at[:-1]).all():
+        return _Steps(ladder_from, *unordered.result(), at)
+    order = stable_order(at)
+    if ladders > 1:
+        ladder = joined("ladder")
+        order, ladder_from = order[np.argsort(ladder.take(order), kind="stable")], offsets(ladder, ladders)
+    times, (kind, row) = beside(lambda: at.take(order), len(at)), unordered.result()
+    return _Steps(ladder_from, kind.take(order), row.take(order), times.result())
+
+
+def _with_tables(steps: _Steps, tables: pl.DataFrame) -> _Steps:
+    """Each after all else at its time. One with no time comes at the end of its ladder."""
+    ladders, given = numbers(tables["ladder"]), tables["at"].is_not_null().to_numpy()
+    first, stop = steps.ladder_from[ladders], steps.ladder_from[ladders + 1]
+    last = np.where(stop > first, steps.at.take(stop - 1), 0) if len(steps.at) else 0
+    moments = np.where(given, numbers(tables["at"], np.int64), last)
+    order = np.lexsort((moments, ladders))
+    places = search_within(steps.at, first, stop, moments)[order]
+    return _Steps(
+        steps.ladder_from + offsets(ladders, len(steps.ladder_from) - 1),
+        np.insert(steps.kind, places, TABLE),
+        np.insert(steps.row, places, numbers(tables["table"])[order]),
+        np.insert(steps.at, places, moments[order]),
+    )
+
+
+def _events(log: Log) -> pl.DataFrame:
+    events = log.scan("events").with_row_index("_event")
+    arrivals = on_every_ladder(log, events.filter(pl.col("kind").is_in(["join", "move_to"])))
+    leaves = on_own_ladders(log, events.filter(pl.col("kind") == "leave"))
+    rung = pl.when(pl.col("kind") == "move_to").then(
+        pl.col("value").str.extract(r"^(\d+)").cast(pl.Int32, strict=False)
+    )
+    return pl.concat([arrivals, leaves]).sort("_event", "ladder").with_columns(rung=rung).collect()
+
+
+def _challenge_steps(challenges: pl.DataFrame) -> pl.LazyFrame:
+    issues = challenges.lazy().select(_step(ISSUE, pl.col("issued_at")))
+    refused = pl.when(pl.col("response") == "declined").then("answered_at")
+    return pl.concat([issues, challenges.lazy().select(_step(ANSWER, refused)).drop_nulls("at")]).sort("row", "kind")
+
+
+def _game_steps(log: Log, timed: bool) -> list[pl.LazyFrame]:
+    games, is_open = log.scan("games"), pl.col("result") == models.OPEN
+    start = pl.coalesce("started_at", "ended_at")
+    end: pl.Expr = pl.when(~is_open).then(pl.coalesce("ended_at", "started_at"))
+    if not timed:
+        return [games.select(_step(PLAY, pl.when(~is_open).then(pl.lit(0, pl.Int64)))).drop_nulls("at")]
+    if log.has("corrections"):
+        # An open game has no end of its own, so a correction closes it.
+        made = (
+            with_game(log.scan("corrections").collect(), log.games)
+            .group_by("game")
+            .agg(_corrected=pl.col("at").min(), _known=True)
+        )
+        games = games.with_row_index("game").join(made.lazy(), on="game", how="left", maintain_order="left")
+        end = pl.coalesce(
+            end, pl.when(pl.col("_known") & start.is_not_null()).then(pl.max_horizontal("_corrected", start))
+        )
+    games = games.with_columns(_start=start, _end=end, _instant=(start == end).fill_null(False))
+    if log.order == "file":  # a date that steps back takes the latest one above it
+        games = games.with_columns(_end=pl.col("_end").cum_max().over("ladder"))
+        games = games.with_columns(_start=pl.when("_instant").then("_end").otherwise("_start"))
+    ends = games.select(_step(END, pl.when(~pl.col("_instant")).then("_end"))).drop_nulls("at")
+    starts = games.select(_step(pl.when("_instant").then(PLAY).otherwise(START), pl.col("_start"))).drop_nulls("at")
+    return [pl.concat([starts, ends]).sort("row", maintain_order=True)] if log.order == "file" else [ends, starts]
+
+
+def _listed(log: Log, timed: bool) -> pl.DataFrame:
+    rows = on_own_ladders(log, log.scan("standings"))
+    rows = rows.with_columns(at=latest(pl.col("at"), pl.col("at_precision"), log.tz))
+    if not timed:  # only the last table has a known place: the end
+        rows = rows.filter(pl.col("at").eq_missing(pl.col("at").max().over("ladder"))).with_columns(
+            at=pl.lit(None, models.TIME)
+        )
+    table = pl.struct("ladder", "at").rle_id()
+    return rows.sort("ladder", "at", "rank", nulls_last=True, maintain_order=True).with_columns(table=table).collect()
+
+
+def _with_forfeits(steps: Timeline) -> Timeline:
+    """End the open games of a player who leaves just before they go, in the order that the games started."""
+    leave_steps = np.flatnonzero(steps.kind == LEAVE)
+    leaves = steps.events[steps.row[leave_steps]].select("ladder", "player", leave=column(leave_steps).cast(pl.Int32))
+    planned, end_step = steps.fixtures, steps._step_of(steps.fixtures.games.height, END, PLAY)
+    seats = planned.seats
+    if not planned.all_singles:  # with more than two sides, nobody can be named the winner
+        seats = seats.filter(pl.col("team").max().over("game") < 2)
+    forfeits = (
+        seats.filter(pl.col("player").is_in(leaves["player"].implode()) & (pl.col("game") < planned.logged))
+        .with_columns(
+            ladder=pl.lit(planned.games["ladder"]).gather("game"),
+            start=pl.lit(column(steps.start_step)).gather("game"),
+            end=pl.lit(column(end_step)).gather("game"),
+        )
+        .sort("start")
+        .join_asof(
+            leaves,
+            left_on="start",
+            right_on="leave",
+            by=["ladder", "player"],
+            strategy="forward",
+            check_sortedness=False,
+        )
+        .filter(pl.col("leave") < pl.col("end"))
+        .sort("leave", "start")
+        .unique("game", keep="first", maintain_order=True)
+    )
+    places, old_ends = numbers(forfeits["leave"]), numbers(forfeits["end"])
+    old_ends = np.sort(old_ends[old_ends != NO_STEP])
+
+    def rebuilt(values: Array, added: Array | int) -> Array:
+        return np.insert(np.delete(values, old_ends), places - np.searchsorted(old_ends, places), added)
+
+    moved = np.searchsorted(places, steps.ladder_from) - np.searchsorted(old_ends, steps.ladder_from)
+    return replace(
+        steps,
+        ladder_from=(steps.ladder_from + moved).astype(np.int32),
+        kind=rebuilt(steps.kind, END),
+        row=rebuilt(steps.row, numbers(forfeits["game"])),
+        at=rebuilt(steps.at, steps.at[places]),
+        forfeits=forfeits.select("game", loser="team"),
+    )
+
+
+@once
+def clocks(log: Log) -> tuple[Array, Array]:
+    """Each ladder's first and last game or event. FOREVER and NEVER where it has none."""
+    steps = timeline(log)
+    start, end = np.full(len(log.ladders), FOREVER), np.full(len(log.ladders), NEVER)
+    at, bounds = steps.at, steps.ladder_from
+    if steps.listed.height:
+        at, bounds = at[steps.kind != TABLE], bounds - np.searchsorted(np.sort(steps.table_step), bounds)
+    used = bounds[1:] > bounds[:-1]
+    start[used], end[used] = at[bounds[:-1][used]], at[bounds[1:][used] - 1]
+    if steps.timed:
+        for table, name in (("events", "at"), ("challenges", "responded_at")):
+            last = log.scan(table).group_by("ladder").agg(pl.col(name).max()).drop_nulls(name)
+            found = on_every_ladder(log, last).collect()
+            np.maximum.at(end, numbers(found["ladder"]), numbers(found[name], np.int64))
+    return start, np.where(used, end, NEVER)

@@ -1,0 +1,1 @@
+"""The tables that a `History` gives, each made from what the kernel recorded."""

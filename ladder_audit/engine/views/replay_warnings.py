@@ -1,0 +1,51 @@
+"""What a replay has to warn of."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.engine.arrays import numbers
+from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.engine.views import frames
+from ladder_audit.schemas import models
+
+if TYPE_CHECKING:
+    from ladder_audit.engine.history import History
+
+_DAY = 86_400 * 10**6
+
+
+def cautions(history: "History") -> Iterator[str]:
+    plan, log = history._plan, history.log
+    rules, steps = plan.rules, plan.timeline
+    yield from rules.warnings
+    if not steps.timed and rules.any(lambda s: s.has_daily_check or s.rematch_wait or s.ranked_by == "points"):
+        yield "the games have no times, so rules that need them (daily checks, rematch limits, nights) were not applied"
+    if rules.any(lambda settings: settings.movement == "challenger_leapfrog") and -1 in np.asarray(
+        history._run.script.challenging_team
+    ):
+        yield "where a game names no challenger, a lower winner was moved up as if they had challenged"
+    if plan.as_of and (plan.stop_step == steps.ladder_from[:-1]).all() and plan.as_of < (log._begins or plan.as_of):
+        yield f"nothing in the log happened by {text.iso(plan.as_of)}"
+    elif plan.as_of and rules.any(lambda s: s.has_daily_check) and (plan.clock_end - _DAY > clocks(log)[1]).any():
+        yield "the log ends before the as-of time; daily checks after its end assume that nobody played"
+    ranked = plan.opening.drop_nulls("rank").filter(rules.value(lambda settings: settings.ranked_by == "rung"))
+    if ranked.select((pl.col("rank") != pl.int_range(1, pl.len() + 1).over("ladder")).any()).item():
+        yield "the opening ranks have gaps or ties; players were placed in rank order, then file order, from rung 1"
+    games = steps.fixtures.games[numbers(steps.forfeits["game"])]
+    overruled = games.filter(
+        pl.col("result") != models.OPEN,
+        pl.col("result").to_physical() != pl.Series(plan.outcomes[numbers(steps.forfeits["game"])]),
+    )
+    if overruled.height:
+        ids = text.some(overruled["game_id"])
+        yield f"a player left while these games were open, which forfeits them whatever their rows say: {ids}"
+    if plan.opens_between:
+        opened = frames.published(history).filter(pl.col("action") == machine.OPEN_AT).unique("table")
+        if omitted := opened["omitted"].sum():
+            players = text.count(int(omitted), "player")
+            yield f"the table given by --from leaves out {players} whom the log has on the ladder; they were removed"

@@ -1,0 +1,77 @@
+"""Standings at an instant, from the ledger."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine.arrays import Array, column, enum
+from ladder_audit.engine.views import club_points, frames
+from ladder_audit.engine.views.records import RECORD, records
+
+if TYPE_CHECKING:
+    from ladder_audit.engine.history import History
+
+WHO = ("ladder", "player")
+
+
+def tally() -> list[pl.Expr]:
+    return [
+        (pl.col("score") == score).sum().cast(pl.Int64).alias(name)
+        for name, score in zip(RECORD, (1, 0, 0.5), strict=True)
+    ]
+
+
+def standings(history: "History", ladders: Array, moment: int) -> pl.DataFrame:
+    plan, log, rules = history._plan, history.log, history._plan.rules
+    players, sizes = history._run.ledger.orders(ladders, moment)
+    table = pl.DataFrame(
+        {"ladder": enum(np.repeat(ladders, sizes), log._ladder_dtype), "player": enum(players, log._roster.dtype)}
+    )
+    stops = np.zeros(len(log.ladders), np.int64)
+    stops[ladders] = plan.timeline.steps_until(ladders, np.array(moment))
+    stop = pl.lit(column(stops)).gather(pl.col("ladder").to_physical())
+    table = table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("ladder"))
+    table = table.join(records(history, ladders, stops[ladders]), on=WHO, how="left")
+    extra = []
+    if rules.any(lambda settings: settings.has_ratings):
+        table = _with_ratings(history, table, stop)
+        extra.append("rating")
+    if rules.any(lambda settings: settings.ranked_by == "points"):
+        by_points = rules.value(lambda settings: settings.ranked_by == "points")
+        totals = club_points.table(history, table.filter(by_points).select(WHO), stop, moment)
+        table = pl.concat([table.filter(~by_points), totals], how="diagonal_relaxed")
+        extra += ["points", "games", "cumulative"]
+    if rules.any(lambda settings: settings.compulsory_challenges):
+        table = table.join(_open_games(history, stop), on=WHO, how="left").with_columns(
+            pl.col("in_progress").fill_null(0)
+        )
+        extra.append("in_progress")
+    table = table.join(plan.opening.select(*WHO, *RECORD), on=WHO, how="left", suffix="_before")
+    record = [pl.sum_horizontal(name, f"{name}_before").cast(pl.Int64) for name in RECORD]
+    return table.sort("ladder", "rank", "player").select(
+        pl.col("ladder").cast(pl.String), "rank", pl.col("player").cast(pl.String), *record, *extra
+    )
+
+
+def _with_ratings(history: "History", table: pl.DataFrame, stop: pl.Expr) -> pl.DataFrame:
+    rules = history._plan.rules
+    resumed = frames.resumed_ratings(history).filter(pl.col("step") < stop).unique(WHO, keep="last")
+    table = table.join(resumed.select(*WHO, "rating", "step"), on=WHO, how="left", suffix="_resumed")
+    table = table.join(history._plan.opening.select(*WHO, "rating"), on=WHO, how="left", suffix="_opening")
+    from_table = pl.when(pl.col("step_resumed") > pl.col("step").fill_null(-1)).then("rating_resumed")
+    rating = pl.coalesce(from_table, "rating", "rating_opening", rules.value(lambda settings: float(settings.start)))
+    table = table.with_columns(rating=pl.when(rules.value(lambda settings: settings.has_ratings)).then(rating))
+    whole = not rules.any(lambda settings: settings.has_ratings and settings.movement != "point_exchange")
+    if whole and (table["rating"] % 1 == 0).all():
+        table = table.with_columns(pl.col("rating").cast(pl.Int64))
+    shared = pl.col("rating").rank("min", descending=True).over("ladder").cast(pl.Int64)
+    return table.with_columns(
+        rank=pl.when(rules.value(lambda settings: settings.ranked_by == "rating")).then(shared).otherwise("rank")
+    )
+
+
+def _open_games(history: "History", stop: pl.Expr) -> pl.DataFrame:
+    is_open = frames.games(history).filter((pl.col("start_step") < stop) & (pl.col("end_step") >= stop))
+    seats = frames.seats(history).join(is_open.select("game"), on="game", how="semi")
+    return seats.group_by(WHO).agg(in_progress=pl.len().cast(pl.Int64)).collect()

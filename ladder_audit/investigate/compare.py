@@ -1,0 +1,214 @@
+"""`compare`: one log under several rule sets or readings, or with games or accounts voided."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.auditing.running import audit
+from ladder_audit.engine.history import History
+from ladder_audit.errors import LadderError, LadderWarning
+from ladder_audit.investigate.display import Result, Section, basis, footing, readable
+from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.rules.prose import show
+from ladder_audit.rules.reading import Rules, rule_set
+from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.tables import records
+
+_WHO = ["ladder", "player"]
+_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    """Made by `compare`. Every other scenario is measured against the first, the baseline."""
+
+    scenarios: pl.DataFrame
+    """scenario, kind (baseline, rules, reading or voided), gainers, losers, findings, findings_changed."""
+    standings: pl.DataFrame
+    """One row per scenario and player: scenario, ladder, player, rank, baseline_rank, gain, score, baseline_score.
+
+    `gain` is in places, positive going up. A blank rank is off the ladder. A score is a rating or points.
+    """
+    findings: pl.DataFrame
+    """Each finding that differs from the baseline's: scenario, kind, effect (gone, new or changed), id, check,
+    severity, baseline_severity, message. Those of kind `reading` depend on an assumed reading."""
+    cautions: list[str]
+    history: History
+    """The baseline's replay."""
+
+    @property
+    def summary(self) -> str:
+        baseline, *others = self.scenarios.iter_rows(named=True)
+        differing = sum(bool(one["gainers"] or one["losers"] or one["findings_changed"]) for one in others)
+        tried = text.count(len(others), "other scenario")
+        said = f"Against {baseline['scenario']}, ranks or findings differ in {differing} of {tried}."
+        if "reading" not in self.scenarios["kind"]:
+            return said
+        resting = self.findings.filter(pl.col("kind") == "reading", pl.col("effect") != "new")["id"].n_unique()
+        return f"{said} Findings that depend on an assumed reading: {resting:,} of {baseline['findings']:,}."
+
+    def _sections(self) -> Iterator[Section]:
+        yield Section("Comparison", self.summary)
+        yield Section("", self.scenarios)
+        for name in self.scenarios["scenario"][1:]:
+            rows = self.standings.filter(pl.col("scenario") == name).drop("scenario")
+            rescored = (pl.col("score") - pl.col("baseline_score")).abs() > 1e-9
+            moved = rows.filter(pl.col("rank").ne_missing(pl.col("baseline_rank")) | rescored)
+            moved = moved.sort("gain", descending=True, nulls_last=True, maintain_order=True)
+            if moved.height > 2 * _SHOWN:
+                moved = pl.concat([moved.head(_SHOWN), moved.drop_nulls("gain").slice(_SHOWN).tail(_SHOWN)])
+            yield Section(f"{name}: who gains and loses most", readable(self.history, moved))
+            found = self.findings.filter(pl.col("scenario") == name)
+            lines = found.head(_SHOWN).select(pl.format("{}, {}: {}", "effect", "check", "message")).to_series()
+            more = [f"… and {found.height - _SHOWN:,} more"] * (found.height > _SHOWN)
+            yield Section(f"{name}: findings that differ", [*lines, *more])
+        yield from footing(self.history, self.cautions)
+
+    def to_dict(self) -> dict[str, Any]:
+        return basis(self.history) | {
+            "summary": self.summary,
+            "scenarios": records(self.scenarios),
+            "standings": records(self.standings),
+            "findings": records(self.findings),
+            "cautions": self.cautions,
+        }
+
+
+class _Scenario(NamedTuple):
+    name: str
+    kind: str
+    log: Log
+    rules: RuleSet
+    without: Sequence[str] = ()
+
+
+def compare(
+    log: Log,
+    *rules: Rules | Sequence[Rules],
+    readings: bool | None = None,
+    void_games: str | int | Sequence[str | int] = (),
+    void_players: str | Sequence[str] = (),
+    as_of: Moment | None = None,
+    restated: bool = False,
+    complete: bool = False,
+    from_table: Moment | None = None,
+    ladder: str | None = None,
+) -> Comparison:
+    """Replay and audit one log in several ways, and say who gains, who loses and which findings differ.
+
+    Args:
+        log: What `load` returned.
+        rules: One or more rule sets, or a list of them. The first is the baseline.
+        readings: Try each of the baseline's assumed readings the other way. By default, if nothing else is asked for.
+        void_games: Try the baseline with these games voided.
+        void_players: And with every game of these accounts voided, and the accounts left out of the standings.
+        as_of, restated, complete, from_table: As for `replay`.
+        ladder: Only this ladder.
+    """
+    listed: list[Any] = [one for given in rules for one in (given if isinstance(given, list | tuple) else [given])]
+    if not listed:
+        raise LadderError("give at least one rule set to compare, such as compare(log, 'leapfrog', 'swap').")
+    base, *others = map(rule_set, listed)
+    options: dict[str, Any] = {"as_of": as_of, "restated": restated, "complete": complete, "from_table": from_table}
+    scenarios = [_Scenario(_name(base), "baseline", log, base)]
+    outcomes = [_Outcome(scenarios[0], ladder, options)]
+    history, cautions = outcomes[0].history, list(outcomes[0].warnings)
+    scenarios += [_Scenario(_name(other), "rules", log, other) for other in others]
+    games = [void_games] if isinstance(void_games, str | int) else list(void_games)
+    players = [log.player(name) for name in ([void_players] if isinstance(void_players, str) else void_players)]
+    if games or players:
+        home = None if ladder is None else log.ladders[history._ladders(ladder)[0]]
+        name = f"without {text.some([*players, *(f'game {game}' for game in games)], 3)}"
+        scenarios.append(_Scenario(name, "voided", with_voided(log, games, players, home), base, players))
+        cautions.append(f"{name}: a finding that is new there accuses nobody, since players acted on the real table")
+    if readings or (readings is None and len(scenarios) == 1):
+        for setting in assumed_settings(base):
+            values = other_values(base.settings, setting)
+            scenarios += [
+                _Scenario(f"{setting}={show(value)}", "reading", log, rule_set(base, **{setting: value}))
+                for value in values
+            ]
+            if not values:
+                cautions.append(f"no other reading of {setting} was tried; compare with a rule set that has yours")
+    if len(scenarios) == 1:
+        raise LadderError(
+            f"there is nothing to compare {base.name} with: it has no assumed reading to vary. "
+            "Give a second rule set, or games or players to void."
+        )
+    names = [scenario.name for scenario in scenarios]
+    for place, scenario in enumerate(scenarios[1:], 1):
+        if repeats := names[:place].count(scenario.name):
+            scenario = scenario._replace(name=f"{scenario.name} ({repeats + 1})")
+        outcomes.append(_Outcome(scenario, ladder, options))
+        cautions += [f"{scenario.name}: {one}" for one in outcomes[-1].warnings if one not in outcomes[0].warnings]
+    return _side_by_side(outcomes, cautions)
+
+
+def _name(rules: RuleSet) -> str:
+    return " ".join([rules.name, *(f"{name}={show(value)}" for name, value in rules._overrides.items())])
+
+
+class _Outcome:
+    def __init__(self, scenario: _Scenario, ladder: str | None, options: dict[str, Any]) -> None:
+        self.name, self.kind = scenario.name, scenario.kind
+        # What was published took the voided games in, so it says nothing of a ladder without them.
+        self.ignored = ["standings-mismatch"] * (scenario.kind == "voided")
+        with warnings.catch_warnings(action="ignore", category=LadderWarning):  # they become cautions
+            result = audit(scenario.log, scenario.rules, ladder=ladder, ignore=self.ignored, **options)
+        self.findings, self.warnings, self.history = result.findings, result.warnings, result.history
+        if scenario.log.has("standings"):  # resuming from them would hide the very differences that are sought
+            self.history = History(replace(result.history._plan, resumes=False))
+        table = self.history.standings(ladder=ladder)
+        if scenario.without:
+            table = table.filter(~pl.col("player").is_in(scenario.without))
+            table = table.with_columns(pl.col("rank").rank("min").over("ladder").cast(pl.Int64))
+        scores = [name for name in ("points", "rating") if name in table.columns]
+        self.table = table.select(*_WHO, "rank", score=pl.coalesce(*scores, None).cast(pl.Float64))
+
+
+def _side_by_side(outcomes: list[_Outcome], cautions: list[str]) -> Comparison:
+    base = outcomes[0]
+    before = base.table.rename({"rank": "baseline_rank", "score": "baseline_score"})
+    rows, tables, changes = [], [], []
+    for outcome in outcomes:
+        table = (
+            outcome.table.join(before, on=_WHO, how="full", coalesce=True)
+            .sort("ladder", "rank", "baseline_rank", "player", nulls_last=True)
+            .with_columns(scenario=pl.lit(outcome.name), gain=pl.col("baseline_rank") - pl.col("rank"))
+            .select("scenario", *_WHO, "rank", "baseline_rank", "gain", "score", "baseline_score")
+        )
+        changed = _changed_findings(base, outcome)
+        gain = table["gain"].fill_null(table["rank"].is_not_null().cast(pl.Int64) * 2 - 1)
+        rows.append(
+            (outcome.name, outcome.kind, (gain > 0).sum(), (gain < 0).sum(), outcome.findings.height, changed.height)
+        )
+        tables.append(table)
+        changes.append(changed)
+    columns = ("scenario", "kind", "gainers", "losers", "findings", "findings_changed")
+    scenarios = pl.DataFrame(rows, columns, orient="row")
+    return Comparison(scenarios, pl.concat(tables), pl.concat(changes), cautions, base.history)
+
+
+def _changed_findings(base: _Outcome, outcome: _Outcome) -> pl.DataFrame:
+    before = base.findings.filter(~pl.col("check").is_in(outcome.ignored))
+    before = before.select("id", "check", baseline_severity="severity", baseline_message="message")
+    both = before.join(outcome.findings, on=["id", "check"], how="full", coalesce=True)
+    gone = pl.when(pl.col("severity").is_null()).then(pl.lit("gone"))
+    effect = gone.when(pl.col("baseline_severity").is_null()).then(pl.lit("new")).otherwise(pl.lit("changed"))
+    return (
+        both.filter(pl.col("severity").ne_missing(pl.col("baseline_severity")))
+        .with_columns(
+            scenario=pl.lit(outcome.name),
+            kind=pl.lit(outcome.kind),
+            effect=effect,
+            message=pl.coalesce("message", "baseline_message"),
+        )
+        .select("scenario", "kind", "effect", "id", "check", "severity", "baseline_severity", "message")
+        .sort("effect", "check", "message", "id")
+    )

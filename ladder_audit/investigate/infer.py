@@ -1,0 +1,236 @@
+"""`infer`: which rules give the published standings."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.bundled import preset_names
+from ladder_audit.engine.history import History
+from ladder_audit.engine.replaying import make_plan
+from ladder_audit.engine.views import doubts
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.investigate.display import Result, Section, footing
+from ladder_audit.investigate.fitting import Candidate, Fitter
+from ladder_audit.investigate.sources import require_standings
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.reconciling.comparison import Comparison, comparison, left_out, quick_comparison
+from ladder_audit.rules.prose import show
+from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.tables import records
+
+Fit = Literal["exact", "close", "none"]
+_SHOWN = 10
+_ENOUGH_ROWS = 8  # in a shorter table, some slip explains almost any order
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inference(Result):
+    """Made by `infer`."""
+
+    fit: Fit
+    """exact: it gives every table. close: nearly all, or all but for a slip in one game. none: nothing fits."""
+    preset: str | None
+    """The best fit's preset, or the simplest of several that fit equally. None if nothing fits."""
+    settings: dict[str, object]
+    """Its settings that differ from the preset's; always `k` and `start`, where those were fitted."""
+    rules: RuleSet | None
+    """The two together, to pass to `replay` or `audit`."""
+    tied: list[str]
+    """The others that fit exactly as well."""
+    summary: str
+    candidates: pl.DataFrame
+    """All that were tried, best first: rank, preset, settings, matching, snapshots, rows_matching, rows, error.
+
+    Equal fits share a rank. `error` is the mean distance of a published row from the replay's: in ratings or points
+    where the candidate gives those that were published, and otherwise in ranks.
+    """
+    cautions: list[str]
+    history: History
+    """The replay under the best candidate, even if it does not fit."""
+
+    def _sections(self) -> Iterator[Section]:
+        yield Section("Rules inferred from the published standings", self.summary)
+        shown = self.candidates.head(_SHOWN).with_columns(pl.col("error").round(3).cast(pl.String))
+        yield Section(f"The best of {text.count(self.candidates.height, 'candidate')}", shown)
+        yield footing(self.history, self.cautions)[0]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "incomplete": self.history.incomplete,
+            "fit": self.fit,
+            "preset": self.preset,
+            "settings": self.settings,
+            "tied": self.tied,
+            "summary": self.summary,
+            "candidates": records(self.candidates),
+            "cautions": self.cautions,
+        }
+
+    def to_toml(self) -> str:
+        """The best fit as a rule file."""
+        if self.preset is None:
+            raise LadderError("no rule set fits these standings, so there is no rule file to write.")
+        notes = [
+            self.summary,
+            *["Bad rows were skipped, so this rests on an incomplete log."] * self.history.incomplete,
+        ]
+        comments = [
+            f"# {sentence}" for note in notes for sentence in text.printable(note).replace(". ", ".\n").split("\n")
+        ]
+        values = {"extends": self.preset, **self.settings}
+        return "\n".join([*comments, *(f"{name} = {json.dumps(value)}" for name, value in values.items()), ""])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the rule file, which `--rules` and `rule_set` read."""
+        try:
+            Path(path).write_bytes(self.to_toml().encode())
+        except OSError as error:
+            raise LadderError(f"{path}: cannot be written ({error.strerror}). Give another place.") from error
+
+
+def infer(
+    log: Log,
+    *,
+    among: str | Sequence[str] | None = None,
+    as_of: Moment | None = None,
+    from_table: Moment | None = None,
+    ladder: str | None = None,
+) -> Inference:
+    """Find the preset and settings under which the games give the published standings.
+
+    Args:
+        log: What `load` returned. It needs a standings table.
+        among: Start only from these presets.
+        as_of, from_table: As for `replay`.
+        ladder: Fit only this ladder. By default one rule set is fitted to them all.
+    """
+    rated = isinstance(log, Log) and log.has("standings.rating")
+    plan = make_plan(log, "elo" if rated else "leapfrog", as_of, False, False, from_table)
+    require_standings(log)
+    presets = preset_names() if among is None else [among] if isinstance(among, str) else list(among)
+    for preset in presets:
+        if preset not in preset_names():
+            raise unknown("preset", preset, preset_names())
+    ladders = History(plan)._ladders(ladder).tolist()
+    fitter = Fitter(plan, ladders)
+    fitter.search(presets)
+    if not (ranked := fitter.ranked()):
+        raise LadderError(
+            "there is no published table to fit. It takes one with rank, rating or points, published after some games."
+        )
+    fit, best, history = _choose(fitter, ranked[0])
+    ranked = [best, *(one for one in ranked if one is not best)]
+    by_a_slip = fit == "close" and not fitter.is_close(best)
+    equals = [one for one in ranked[1:] if fitter.fit_equally(one, best) and fit != "none"]
+    # The slip that mends one candidate need not mend another that is out by as much, but elsewhere.
+    equals = [one for one in equals if one.gaps == best.gaps or not by_a_slip]
+    # A setting that the log leaves open is named once, and not again for each preset.
+    tied = [
+        _label(one)
+        for one in equals
+        if one.preset == best.preset or one is next(other for other in equals if other.preset == one.preset)
+    ]
+    cautions = list(map(str, left_out(comparison(history)))) if fit != "none" and ladder is None else []
+    if fitter.scores and not fitter.gives_scores(best):
+        cautions.append(f"these rules were judged on ranks alone, not on the {' or '.join(fitter.scores)} column")
+    if fit == "none" and not doubts.from_the_start(history).gather(ladders).all():
+        cautions.append("if the log starts in the middle of the ladder's life, add the opening order or ratings")
+    if fit == "none" and len(ladders) > 1:
+        cautions.append("the ladders may have different rules; fit one at a time with --ladder")
+    return Inference(
+        fit=fit,
+        preset=None if fit == "none" else best.preset,
+        settings={} if fit == "none" else _settings(best),
+        rules=None if fit == "none" else best.rules,
+        tied=tied,
+        summary=_summary(fit, best, fitter.tables, tied, by_a_slip=by_a_slip),
+        candidates=_table(ranked, fitter),
+        cautions=cautions,
+        history=history,
+    )
+
+
+def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Fit, Candidate, History]:
+    def replayed(candidate: Candidate) -> History:
+        return History(replace(fitter.plan, rule_set=candidate.rules, resumes=True))
+
+    if fitter.is_close(nearest):
+        return "exact" if nearest.matching == fitter.tables else "close", nearest, replayed(nearest)
+    # A search that finds nothing takes longest, so all get a short one before the likeliest two get a long one.
+    histories = [(candidate, replayed(candidate)) for candidate in fitter.but_for_a_slip()]
+    searches = [(*one, quick_comparison) for one in histories]
+    searches += [(*one, comparison) for one in histories if one[0] in (histories[0][0], nearest)]
+    for candidate, history, search in searches:
+        if _one_slip(search(history), fitter.ladders):
+            return "close", candidate, history
+    return "none", nearest, replayed(nearest)
+
+
+def _one_slip(compared: Comparison, ladders: Sequence[int]) -> bool:
+    partings = [parting for parting in compared.partings if parting.table.ladder in ladders]
+    return len(partings) == 1 and all(
+        one.causes[0].games and not one.together and len(one.table.players) >= _ENOUGH_ROWS for one in partings
+    )
+
+
+def _settings(candidate: Candidate) -> dict[str, object]:
+    settings = candidate.rules.settings
+    fitted = {"elo": ("k", "start"), "point_exchange": ("start",)}.get(settings.movement, ())
+    values = {name: getattr(settings, name) for name in (*fitted, *candidate.changes)}
+    return {
+        name: "off" if value is None else int(value) if isinstance(value, float) and value.is_integer() else value
+        for name, value in values.items()
+    }
+
+
+def _changes(candidate: Candidate) -> str:
+    return ", ".join(f"{name}={show(value)}" for name, value in _settings(candidate).items())
+
+
+def _label(candidate: Candidate) -> str:
+    return f"{candidate.preset} ({_changes(candidate)})" if _settings(candidate) else candidate.preset
+
+
+def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str], *, by_a_slip: bool) -> str:
+    score = f"{best.matching:,} of {text.count(tables, 'published table')}"
+    if fit == "none":
+        return (
+            f"Nothing fits. The nearest is {_label(best)}, which gives {score} and {best.rows_matching:,} of "
+            f"{text.count(best.rows, 'row')}."
+        )
+    said = f"The best fit is {_label(best)}, which gives {score}."
+    said += (
+        " A slip in one game would explain the rest, which suggests these rules but does not prove them." * by_a_slip
+    )
+    said += " Run `reconcile` with it to see where the rest part." * (fit == "close")
+    if tied:
+        said += f" Several fit equally: these tables cannot tell it from {text.some(tied, 5)}. The simplest was chosen."
+    return said
+
+
+def _table(ranked: list[Candidate], fitter: Fitter) -> pl.DataFrame:
+    ranks: list[int] = []
+    for place, one in enumerate(ranked):
+        ranks.append(ranks[-1] if place and fitter.fit_equally(one, ranked[place - 1]) else place + 1)
+    rows = [
+        (
+            rank,
+            one.preset,
+            _changes(one),
+            one.matching,
+            fitter.tables,
+            one.rows_matching,
+            one.rows,
+            one.fit[1],
+        )
+        for rank, one in zip(ranks, ranked, strict=True)
+    ]
+    columns = ("rank", "preset", "settings", "matching", "snapshots", "rows_matching", "rows", "error")
+    return pl.DataFrame(rows, columns, orient="row")

@@ -1,0 +1,156 @@
+"""Second accounts and feeders, found by adding up weights of evidence."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from ladder_audit import errors
+from ladder_audit.accounts import gaps, weighing
+from ladder_audit.accounts.games import described
+from ladder_audit.accounts.records import accounts
+from ladder_audit.auditing.result import Audit
+from ladder_audit.engine.history import History
+from ladder_audit.engine.replaying import make_plan
+from ladder_audit.errors import LadderError
+from ladder_audit.investigate.suspects_result import Suspects
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.reasons import told
+from ladder_audit.rules.reading import Rules
+from ladder_audit.text import count
+
+__all__ = ["Suspects", "suspects"]
+
+
+def suspects(
+    log: Log | History | Audit,
+    rules: Rules | None = None,
+    *,
+    pair: Sequence[str] | None = None,
+    ladder: str | None = None,
+    top: int = 20,
+    reveal: bool = False,
+    as_of: Moment | None = None,
+) -> Suspects:
+    """Rank pairs of accounts by the evidence that one person holds both, or that one hands wins to the other.
+
+        found = la.suspects(log, "itsyourturn")
+        found.pairs      # ladder, main, second, weight, feeding_weight, lead, ring, ...
+        la.suspects(log, "itsyourturn", pair=("ada", "ada2")).evidence
+                         # ladder, main, second, signal, weight, feeding_weight, sentence
+
+    `evidence` has one row per pair and signal. Its `weight` column adds up to the pair's `multi-account` weight,
+    and `feeding_weight` to its `win-feeding` weight. Both are in bits, and negative for evidence against. A pair is a
+    lead from `pairs["threshold"]` or `pairs["feeding_threshold"]` up. A lead is for a person to judge.
+
+    Args:
+        log: What `load` returned; or a `History` or `Audit`, which has its own rules and cut-off.
+        rules: As for `replay`.
+        pair: Two players, in either order, to weigh whether or not anything points to them.
+        ladder: Only this ladder.
+        top: List pairs below the thresholds until there are this many. Every lead is listed.
+        reveal: Name addresses and devices as the log does, and not by number.
+        as_of: Use only what was known by then.
+    """
+    history = _history(log, rules, as_of)
+    if not isinstance(top, int) or top < 0:
+        raise LadderError(f"top must be a whole number from 0 up, not {top!r}.")
+    ladders = history._ladders(ladder).tolist()
+    if pair is None:
+        weighed = weighing.weigh(history, weighing.candidates(history, top))
+    else:
+        weighed = weighing.weigh(history, _named(history, pair, ladders))
+    is_lead = pl.any_horizontal(*weighing.CHECKS)
+    weighed = weighed.filter(pl.col("ladder").to_physical().is_in(ladders)).sort(
+        ~is_lead, -pl.max_horizontal("multi", "feeding"), "pair"
+    )
+    listed = weighed if pair is not None else weighed.filter(is_lead | (pl.int_range(pl.len()) < top))
+    rings = weighing.rings(history)
+    named = rings.filter(pl.col("account").is_in(pl.concat([listed["main"], listed["second"]]).implode()))
+    rings = rings.filter(pl.col("ring").is_in(named["ring"].implode()))
+    return Suspects(
+        pairs=_pairs(history, listed, rings),
+        evidence=weighing.evidence(history, listed, reveal=reveal).drop("order", "pair"),
+        games=_games(history, listed),
+        rings=rings.group_by("ring", "ladder", maintain_order=True).agg(players="player"),
+        coverage=_coverage(history),
+        weighed=weighed.height,
+        history=history,
+    )
+
+
+def _history(log: Log | History | Audit, rules: Rules | None, as_of: Moment | None) -> History:
+    if isinstance(log, History | Audit):
+        if rules is not None or as_of is not None:
+            raise LadderError("a history or audit has its own rules and cut-off. Leave them out, or pass the log.")
+        return log if isinstance(log, History) else log.history
+    if rules is None:
+        raise LadderError('give a rule set with a log, as in suspects(log, "elo").')
+    history = History(make_plan(log, rules, as_of, restated=False, complete=False, from_table=None))
+    errors.warn(history.warnings)
+    return history
+
+
+def _named(history: History, pair: Sequence[str], ladders: list[int]) -> pl.DataFrame:
+    if isinstance(pair, str) or len(pair) != 2:
+        raise LadderError(f"a pair is two players, such as ('ada', 'bo'), not {pair!r}.")
+    names = [history.log.player(name) for name in pair]
+    if names[0] == names[1]:
+        raise LadderError(f"{pair[0]!r} and {pair[1]!r} are one account, {names[0]!r}. Name two.")
+    everyone = accounts(history).frame.filter(pl.col("ladder").is_in(ladders))
+    one, other = (
+        everyone.filter(pl.col("player") == code)
+        for code in pl.Series(names, dtype=history.log._roster.dtype).to_physical()
+    )
+    found = one.join(other, on="ladder").select(one="account", other="account_right")
+    if found.is_empty():
+        where = f"both on {history.log.ladders[ladders[0]]!r}" if len(ladders) == 1 else "on the same ladder"
+        raise LadderError(f"{names[0]!r} and {names[1]!r} are not {where}. Only accounts on one ladder are compared.")
+    return found
+
+
+def _pairs(history: History, listed: pl.DataFrame, rings: pl.DataFrame) -> pl.DataFrame:
+    lead = pl.concat_str(
+        (pl.when(name).then(pl.lit(name)) for name in weighing.CHECKS), separator=", ", ignore_nulls=True
+    )
+    ring = pl.col("main", "second").replace_strict(
+        rings["account"], rings["ring"], default=None, return_dtype=pl.UInt32
+    )
+    return listed.with_columns(ring.name.suffix("_ring")).select(
+        pl.col("ladder").cast(pl.String),
+        main="main_name",
+        second="second_name",
+        weight="multi",
+        threshold=history.setting("multi_account_bits"),
+        feeding_weight="feeding",
+        feeding_threshold=history.setting("win_feeding_bits"),
+        lead=pl.when(lead != "").then(lead),
+        ring=pl.when(pl.col("main_ring") == pl.col("second_ring")).then("main_ring"),
+        games="games",
+        wins="wins",
+        losses="losses",
+    )
+
+
+def _games(history: History, listed: pl.DataFrame) -> pl.DataFrame:
+    games = described(history, weighing.games_of(history, listed), "game_id", "end", "plies", "termination")
+    names = listed.select("pair", pl.col("ladder").cast(pl.String), main="main_name", second="second_name")
+    return games.join(names, on="pair", maintain_order="left").select(
+        *("ladder", "main", "second", "game_id", pl.col("end").alias("ended_at")),
+        pl.when("won").then("main").when(~pl.col("drawn")).then("second").alias("winner"),
+        *("plies", pl.col("termination").cast(pl.String), "quick", "climb"),
+    )
+
+
+def _coverage(history: History) -> pl.DataFrame:
+    skipped = [f"{count(history.log.rejected.height, 'bad row')} skipped; mend the log"] * history.incomplete
+    rows: list[tuple[str, str, str | None]] = []
+    for (check, (_, threshold)), lacks in zip(
+        weighing.CHECKS.items(), (gaps.of_multi_account, gaps.of_win_feeding), strict=True
+    ):
+        reason = told([*skipped, *lacks(history)])
+        if all(getattr(settings, threshold) is None for settings in history._plan.rules.each):
+            rows.append((check, "not_checked", f"{threshold} is off"))
+        else:
+            rows.append((check, "partial" if reason else "checked", reason or None))
+    return pl.DataFrame(rows, dict.fromkeys(("check", "status", "reason"), pl.String), orient="row")

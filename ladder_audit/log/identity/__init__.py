@@ -1,0 +1,1 @@
+"""Deciding which names are one player or ladder, and which rows are one game."""

@@ -1,0 +1,51 @@
+"""From ladder names as written to one Enum of ladders."""
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.log.identity.names import Tables, fold, tidy
+from ladder_audit.log.problems import PART, Problems
+from ladder_audit.log.recognize.cells import encoded
+from ladder_audit.schemas.models import DEFAULT_LADDER
+
+
+def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum]:
+    """Every table gets `ladder`. It is never blank in games; elsewhere a blank means every ladder."""
+    coded = {
+        name: encoded(frame["ladder"])
+        for name, frame in sorted(tables.items(), key=lambda item: item[0] != "games")
+        if "ladder" in frame.columns
+    }
+    shown: dict[str, str] = {}
+    for spellings, codes in coded.values():
+        for spelling in filter(tidy, spellings.gather(codes.drop_nulls().unique(maintain_order=True))):
+            shown.setdefault(fold(spelling), tidy(spelling))
+    games, default = tables["games"], None
+    if "games" in coded:
+        spellings, codes = coded["games"]
+        is_named = (
+            pl.Series([bool(tidy(spelling)) for spelling in spellings], dtype=pl.Boolean).gather(codes).fill_null(False)
+        )
+    else:
+        is_named = pl.repeat(False, games.height, eager=True)
+    if not is_named.all() or not shown:
+        among_named = games[PART].is_in(games[PART].filter(is_named).unique().implode())
+        problem = "the ladder is blank, while other games name one"
+        problems.add("games", games.filter(~is_named & among_named), "ladder", problem, "fill it in")
+        if not among_named.all() or not shown:
+            default = shown.setdefault(DEFAULT_LADDER, DEFAULT_LADDER)
+    dtype = pl.Enum(sorted(shown.values()))
+    resolved = {}
+    for name, frame in tables.items():
+        ladder = pl.lit(None, dtype)
+        if name in coded:
+            spellings, codes = coded[name]
+            ladder = pl.lit(pl.Series([shown.get(fold(spelling)) for spelling in spellings], dtype=dtype).gather(codes))
+        resolved[name] = frame.with_columns(
+            ladder=ladder.fill_null(pl.lit(default, dtype)) if name == "games" and default else ladder
+        )
+    if games.height and (empty := sorted(set(shown.values()) - set(resolved["games"]["ladder"].unique()))):
+        problems.warnings.append(
+            f"no game is on ladder {text.some(map(repr, empty))}, which other tables name. Check the spelling"
+        )
+    return resolved, dtype

@@ -1,0 +1,152 @@
+"""The loaded log."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log.database import connect
+from ladder_audit.log.identity.names import Roster
+from ladder_audit.log.recognize.parsing import Reading
+from ladder_audit.schemas import models
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a log was read from, and how. Files go by the names that their rows cite."""
+
+    digests: Mapping[str, str] | None = None  # None if any part was no file
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # those that were given, and that it does not keep itself
+
+
+@dataclass(frozen=True)
+class Whole:
+    """What a log that holds only some ladders' rows knows of the log that it was taken from."""
+
+    has: frozenset[str]
+    begins: datetime | None
+    ladders: tuple[str, ...]  # those whose rows it holds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Log:
+    """Validated tables, each a Polars frame and a DuckDB table over the same memory. Made by `load`."""
+
+    _tables: dict[str, pl.DataFrame]
+    _roster: Roster
+    _ladder_dtype: pl.Enum
+    tz: str
+    order: str
+    rejected: pl.DataFrame
+    """One row for each row left out by `skip_bad_rows`, with its problem and its cells."""
+    _readings: Sequence[Reading] = ()
+    warnings: Sequence[str] = ()
+    folder: Path | None = None
+    """What the `source_file` of each row is relative to."""
+    _slips: Mapping[str, str] = field(default_factory=dict)  # names that may be misspellings of others
+    _origin: Origin = field(default_factory=Origin)
+    _whole: Whole | None = None
+    _memo: dict[object, Any] = field(default_factory=dict)  # work that later stages do once for each log
+
+    @property
+    def tables(self) -> list[str]:
+        """The tables that were given. An empty table says that nothing happened; a missing one says nothing."""
+        return list(self._tables)
+
+    @property
+    def games(self) -> pl.DataFrame:
+        return self._tables["games"]
+
+    @cached_property
+    def ladders(self) -> list[str]:
+        return self._ladder_dtype.categories.to_list()
+
+    @property
+    def _own_ladders(self) -> Sequence[str]:
+        return self._whole.ladders if self._whole else self.ladders
+
+    @cached_property
+    def _begins(self) -> datetime | None:
+        """The first time of any game."""
+        if self._whole:
+            return self._whole.begins
+        first: datetime | None = self.games.select(pl.min_horizontal(pl.col("started_at", "ended_at").min())).item()
+        return first
+
+    @property
+    def incomplete(self) -> bool:
+        return not self.rejected.is_empty()
+
+    def table(self, name: str) -> pl.DataFrame:
+        """A table with the columns that it was given, or an empty one if the log has none."""
+        if name not in models.MODELS:
+            raise unknown("table", name, models.MODELS)
+        return self._tables[name] if name in self._tables else self.scan(name).collect()
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        """A table with every column of its model, blank where the log lacks it."""
+        if name not in self._scans:
+            self._scans[name] = self._with_every_column(name)
+        return self._scans[name]
+
+    @cached_property
+    def _scans(self) -> dict[str, pl.LazyFrame]:
+        return {}
+
+    def _with_every_column(self, name: str) -> pl.LazyFrame:
+        schema = models.column_dtypes(name, self._roster.dtype, self._ladder_dtype)
+        if name not in self._tables:
+            return pl.LazyFrame(schema=schema)
+        given = self._tables[name]
+        blanks = (pl.lit(None, dtype).alias(column) for column, dtype in schema.items() if column not in given.columns)
+        return given.lazy().with_columns(blanks)
+
+    def has(self, need: str) -> bool:
+        """Whether the log has a table (`vacations`), or any value in a column (`games.started_at`)."""
+        if self._whole:
+            return need in self._whole.has
+        table, _, column = need.partition(".")
+        frame = self._tables.get(table)
+        return frame is not None and (not column or (column in frame.columns and frame[column].count() > 0))
+
+    def player(self, name: str) -> str:
+        """The player whom a name means, in any spelling, alias or former name."""
+        names = self._roster.dtype.categories
+        found = self._roster.find(str(name))
+        if found is None:
+            raise unknown("player", name, names)
+        return found
+
+    def sql(self, query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:
+        """Run DuckDB SQL over the tables and `rejected`. Pass values as `parameters`, for each `?`."""
+        import duckdb
+
+        try:
+            rows = self._database.sql(query, params=parameters)
+            found: pl.DataFrame = pl.DataFrame() if rows is None else rows.pl()
+        except duckdb.Error as error:
+            raise LadderError(f"the query failed: {error}") from error
+        return found
+
+    @cached_property
+    def _database(self) -> "DuckDBPyConnection":
+        database = connect(tz=self.tz)
+        for name in models.MODELS:
+            database.register(name, self.table(name))
+        database.register("rejected", self.rejected)
+        return database
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name}: {frame.height:,}" for name, frame in self._tables.items())
+        skipped = f"; incomplete, {text.count(self.rejected.height, 'row')} skipped" if self.incomplete else ""
+        return f"<Log of {text.count(len(self.ladders), 'ladder')} ({sizes}){skipped}>"

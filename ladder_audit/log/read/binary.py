@@ -1,0 +1,67 @@
+"""Parquet, SQLite and DuckDB files. All are opened read-only."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log import limits
+from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.read.sheet import Sheet, from_frame, from_records
+
+
+def read_parquet(path: Path, label: str) -> list[Sheet]:
+    import pyarrow  # type: ignore[import-untyped, unused-ignore]
+    import pyarrow.parquet  # type: ignore[import-untyped, unused-ignore]
+
+    try:
+        # Arrow reports a damaged file as an error, where Polars may panic.
+        with pyarrow.parquet.ParquetFile(path) as file:
+            limits.check_columns(label, file.metadata.num_columns)
+            groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+            limits.check_unpacked(label, path.stat().st_size, sum(group.total_byte_size for group in groups))
+            table = file.read()
+        table.validate(full=True)
+        # Naming the fields decodes their names, which Polars would take on trust.
+        frame = pl.DataFrame(table.rename_columns([field.name for field in table.schema]).replace_schema_metadata())
+    except (pyarrow.ArrowException, pl.exceptions.PolarsError, OSError, UnicodeError) as error:
+        raise LadderError(f"{label}: the Parquet file is damaged ({error}). Export it again.") from error
+    return [from_frame(frame, label, "Parquet")]
+
+
+def read_sqlite(path: Path, label: str) -> list[Sheet]:
+    sheets = []
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            listing = "select name from sqlite_master where type = 'table' and name not like 'sqlite_%' order by name"
+            for (name,) in database.execute(listing).fetchall():
+                cursor = database.execute(f"select * from {quoted(name)}")
+                headers = [column[0] for column in cursor.description]
+                # SQLite types its cells one by one, so a column can mix numbers and text.
+                records = (dict(zip(headers, map(_cell, row), strict=True)) for row in cursor)
+                sheet = from_records(enumerate(records, 1), f"{label}[{name}]", "SQLite")
+                sheet.name = name
+                sheets.append(sheet)
+    except (sqlite3.Error, UnicodeError) as error:
+        raise LadderError(f"{label}: SQLite cannot read it ({error}). Close other programs, or export it.") from error
+    return sheets
+
+
+def _cell(value: object) -> str | None:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if value is None else value.hex() if isinstance(value, bytes) else str(value)
+
+
+def is_duckdb(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
+def read_duckdb(path: Path, label: str) -> list[Sheet]:
+    with open_database(path, read_only=True) as database:
+        return [
+            from_frame(read_table(database, name), f"{label}[{name}]", "DuckDB", name) for name in table_names(database)
+        ]

@@ -1,0 +1,158 @@
+"""JSON and JSON Lines. Nested values become columns with dotted names, such as `player1.name`."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log import limits
+from ladder_audit.log.read import lichess
+from ladder_audit.log.read.decoding import Text
+from ladder_audit.log.read.sheet import Sheet, from_records
+from ladder_audit.schemas.models import MODELS
+
+_START = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{\]"]|$))')
+_SPACE = re.compile(r"\s*")
+_SHORT_LIST = 8  # longer lists, such as a game's moves, stay in one cell
+_Records = list[tuple[int, dict[str, Any]]]
+
+
+def looks_like_json(head: str) -> bool:
+    return bool(_START.match(head))
+
+
+def read_json(text: Text, label: str) -> list[Sheet]:
+    document = _Document(text.data.decode(), label)
+    try:
+        tables = document.tables()
+    except json.JSONDecodeError as error:
+        raise LadderError(
+            f"{label} line {error.lineno}, character {error.colno}: not valid JSON ({error.msg}). "
+            "Mend it there, or export the file again."
+        ) from error
+    except RecursionError:
+        raise limits.nested_too_deep(f"{label} line {document.line()}") from None
+    sheets = []
+    for name, records in tables.items():
+        is_lichess = bool(records) and lichess.is_lichess_game(records[0][1])
+        rows = (
+            (line, _flatten(lichess.as_game(r) if is_lichess else r, f"{label} line {line}")) for line, r in records
+        )
+        sheet = from_records(rows, label, "Lichess NDJSON" if is_lichess else "JSON")
+        sheet.name = name
+        sheets.append(sheet)
+    return sheets
+
+
+class _Document:
+    """Finds the lists of records in a document, and the line on which each record starts."""
+
+    def __init__(self, source: str, label: str) -> None:
+        self._source, self._label = source, label
+        self._position = self._counted_to = 0
+        self._line = 1
+        # Numbers keep their spelling: an id must not pass through a float.
+        self._decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+    def tables(self) -> dict[str | None, _Records]:
+        if self._peek() == "[":
+            records: _Records = []
+            while self._peek():
+                records += self._array()
+            return {None: records}
+        start = self._position
+        values = []
+        while self._peek():
+            values.append(self._record())
+        if len(values) > 1:
+            return {None: values}
+        self._position, self._counted_to, self._line = start, 0, 1
+        lists: dict[str | None, _Records] = dict(self._lists_in_object(""))
+        # One game may hold lists of its own (players, moves), and is then no wrapper of tables.
+        is_game = not {"result", "winner", "status", "player1"}.isdisjoint(values[0][1]) and not (
+            lists.keys() - (MODELS.keys() - {"games"})
+        )
+        if lists and not is_game:
+            return lists
+        return {None: self._by_key(values[0]) or values}
+
+    def line(self) -> int:
+        self._line += self._source.count("\n", self._counted_to, self._position)
+        self._counted_to = self._position
+        return self._line
+
+    def _by_key(self, value: tuple[int, dict[str, Any]]) -> _Records:
+        """Records kept in an object under their ids."""
+        line, members = value
+        if all(isinstance(member, dict) for member in members.values()):
+            return [(line, {"id": key} | member) for key, member in members.items()]
+        return []
+
+    def _lists_in_object(self, path: str) -> Iterator[tuple[str, _Records]]:
+        for _ in self._members("}"):
+            key = self._value()
+            self._expect(":")
+            if self._peek() == "{":
+                yield from self._lists_in_object(f"{path}{key}.")
+            elif re.compile(r"\[\s*[{\]]").match(self._source, self._position):
+                yield f"{path}{key}", self._array()
+            else:
+                self._value()
+
+    def _array(self) -> _Records:
+        if self._peek() != "[":
+            raise json.JSONDecodeError("Extra data", self._source, self._position)
+        return [self._record() for _ in self._members("]")]
+
+    def _members(self, closer: str) -> Iterator[None]:
+        self._position += 1
+        while self._peek() != closer:
+            yield None
+            if self._peek() != closer:
+                self._expect(",")
+        self._position += 1
+
+    def _record(self) -> tuple[int, dict[str, Any]]:
+        self._peek()
+        line, value = self.line(), self._value()
+        if not isinstance(value, dict):
+            raise LadderError(f'{self._label} line {line}: each record must be an object, such as {{"player1": …}}.')
+        return line, value
+
+    def _value(self) -> Any:
+        self._peek()
+        value, self._position = self._decoder.raw_decode(self._source, self._position)
+        return value
+
+    def _expect(self, character: str) -> None:
+        if self._peek() != character:
+            raise json.JSONDecodeError(f"Expecting {character!r}", self._source, self._position)
+        self._position += 1
+
+    def _peek(self) -> str:
+        space = _SPACE.match(self._source, self._position)
+        self._position = space.end() if space else self._position
+        return self._source[self._position : self._position + 1]
+
+
+def _flatten(record: dict[str, Any], place: str) -> dict[str, str | None]:
+    cells: dict[str, str | None] = {}
+
+    def visit(path: str, value: Any, depth: int) -> None:
+        if depth > limits.JSON_DEPTH:
+            raise limits.nested_too_deep(place)
+        if isinstance(value, dict) or (isinstance(value, list) and len(value) <= _SHORT_LIST):
+            for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+                visit(f"{path}.{key}" if path else str(key), member, depth + 1)
+        else:
+            cell = value if value is None or isinstance(value, str) else json.dumps(value)
+            cells[_whole_characters(path)] = cell and _whole_characters(cell)
+
+    visit("", record, 0)
+    return cells
+
+
+def _whole_characters(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no table can hold."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,75 @@
+"""Spreadsheets, read with fastexcel."""
+
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log import limits
+from ladder_audit.log.read.sheet import Sheet, numbered
+
+_EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
+
+
+def read_workbook(path: Path, label: str) -> list[Sheet]:
+    import fastexcel
+
+    try:
+        if zipfile.is_zipfile(path):
+            _check_size(path, label)
+        book = fastexcel.read_excel(path.read_bytes())
+        # As text, so that one stray cell cannot change the type of a column.
+        grids = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in book.sheet_names
+        }
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise LadderError(
+            f"{label}: not a workbook that can be read ({reason}). "
+            "If it is a zip archive, unpack it; otherwise save it again as xlsx, with no password, or as CSV."
+        ) from error
+    grids = {name: grid for name, grid in grids.items() if not grid.is_empty()}
+    return [
+        Sheet(
+            f"{label}[{name}]" if len(grids) > 1 else label,
+            grid.select(pl.all().cast(pl.String)),
+            numbered(grid.height),
+            name,
+            has_header=False,
+            notes={"format": "workbook"},
+        )
+        for name, grid in grids.items()
+    ]
+
+
+def _check_size(path: Path, label: str) -> None:
+    with zipfile.ZipFile(path) as archive:
+        limits.check_unpacked(label, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/"):
+                continue
+            with archive.open(name) as member:
+                declared = _EXTENT.search(member.read(4096))
+            # The declared extent counts cells that are only formatted, which cost nothing.
+            if declared and _cells(*declared.groups()) > limits.SHEET_CELLS:
+                filled = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
+                column = max((letters for letters, _ in filled), key=lambda letters: (len(letters), letters))
+                row = max((digits for _, digits in filled), key=int)
+                if _cells(column, row) > limits.SHEET_CELLS:
+                    raise LadderError(
+                        f"{label}: a sheet reaches to cell {(column + row).decode()}, over the limit of "
+                        f"{limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
+                    )
+
+
+def _cells(column: bytes, row: bytes) -> int:
+    """How many cells lie above and to the left of one."""
+    columns = 0
+    for letter in column:
+        columns = columns * 26 + letter - ord("A") + 1
+    return columns * int(row)

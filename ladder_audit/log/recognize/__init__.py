@@ -1,0 +1,1 @@
+"""Recognizing what a sheet's headers and cells mean: columns, results and times."""

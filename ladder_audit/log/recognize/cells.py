@@ -1,0 +1,132 @@
+"""Parsing columns of text, numbers, yes/no answers and known words."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from ladder_audit.log.recognize.vocabulary import BLANKS, BOOLEANS, WORDS, squeeze
+
+SPACES = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
+_PLAIN_MARKS = str.maketrans("−．，", "-.,")
+
+
+class Fault(NamedTuple):
+    rows: pl.Series  # true where it applies
+    problem: str
+    remedy: str
+
+
+@dataclass
+class Parsed:
+    values: pl.Series
+    faults: list[Fault] = field(default_factory=list)
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Any column as text. A whole number loses the `.0` that pandas gives it in a column with blanks."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(cells.name, [None if cell is None else str(cell) for cell in cells.to_list()], pl.String)
+    if cells.dtype.is_decimal():
+        return cells.cast(pl.String).str.replace(r"\.0+$", "")
+    return cells.cast(pl.String)
+
+
+def trimmed(cells: pl.Series) -> pl.Series:
+    text = as_text(cells).str.strip_chars(SPACES)
+    return _blanked(text, text == "")
+
+
+def without_blanks(cells: pl.Series) -> pl.Series:
+    """Trimmed text in which `NA`, `null` and the like are blank. Not for names."""
+    text = trimmed(cells)
+    short = text.filter(text.str.len_bytes() <= max(map(len, BLANKS))).unique()
+    spelled = [cell for cell in short if cell is not None and cell.lower() in BLANKS]
+    return _blanked(text, text.is_in(spelled)) if spelled else text
+
+
+def _blanked(text: pl.Series, where: pl.Series) -> pl.Series:
+    return pl.select(pl.when(~where).then(text)).to_series() if where.any() else text
+
+
+def encoded(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """A column's distinct values, in no set order, and each cell's place among them."""
+    categories = pl.Categories.random()
+    coded = text.cast(pl.Categorical(categories))  # the categories last only as long as this does
+    return categories.to_series(), coded.to_physical()
+
+
+def by_distinct(text: pl.Series, parse: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
+    """Apply a Python function once to each distinct value."""
+    distinct = text.drop_nulls().unique()
+    if distinct.is_empty():
+        return pl.repeat(None, len(text), dtype=dtype, eager=True)
+    parsed = pl.Series([parse(cell) for cell in distinct], dtype=dtype)
+    return text.replace_strict(distinct, parsed, default=None, return_dtype=dtype)
+
+
+def unread(text: pl.Series, values: pl.Series) -> pl.Series:
+    return text.is_not_null() & values.is_null()
+
+
+def parse_booleans(cells: pl.Series) -> Parsed:
+    text = without_blanks(cells)
+    values = by_distinct(text, lambda cell: BOOLEANS.get(cell.lower().removesuffix(".0")), pl.Boolean())
+    return Parsed(values, [Fault(unread(text, values), "not true or false", "write true or false, or leave it blank")])
+
+
+def parse_words(cells: pl.Series, column: str) -> Parsed:
+    """Known words in their usual spellings. Any other text is kept, for the table's model to judge."""
+    known = WORDS[column]
+    return Parsed(by_distinct(without_blanks(cells), lambda cell: known.get(squeeze(cell), cell) or None, pl.String()))
+
+
+def parse_numbers(cells: pl.Series, *, whole: bool, separator: str | None) -> Parsed:
+    faults = []
+    text = without_blanks(cells)
+    values = text.cast(pl.Float64, strict=False)
+    if unread(text, values).any() or text.str.contains(r"\.\d{3}$").any():
+        marks = _DecimalMarks(text.drop_nulls().unique().to_list(), whole, separator)
+        values = by_distinct(text, marks.read, pl.Float64())
+        doubtful = text.is_in(marks.doubtful) if marks.doubtful else None
+        if doubtful is not None:
+            remedy = "write it with no thousands separator, or with more or fewer than three decimals"
+            faults.append(Fault(doubtful, "the mark could be a decimal point or a thousands separator", remedy))
+    values = pl.select(pl.when(values.is_finite()).then(values)).to_series()
+    if whole:
+        values = pl.select(pl.when((values % 1 == 0) & (values.abs() < 2**31)).then(values)).to_series().cast(pl.Int64)
+    kind = "a whole number" if whole else "a number"
+    return Parsed(values, [*faults, Fault(unread(text, values), f"not {kind}", f"write {kind}, or leave it blank")])
+
+
+class _DecimalMarks:
+    """Decides for a whole column what commas and points mean, since `1,500` alone could be either."""
+
+    _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+    def __init__(self, cells: list[str], whole: bool, separator: str | None) -> None:
+        self._whole = whole
+        plain = [cell for cell in cells if not self._GROUPED.fullmatch(cell)]
+        self._decimal = {match[1] for cell in plain if (match := re.search(r"([.,])\d+$", cell))}
+        # A file with semicolons probably comes from a country that writes 1.500 for fifteen hundred.
+        undecided = not whole and not self._decimal and separator == ";"
+        self.doubtful = [cell for cell in cells if undecided and self._GROUPED.fullmatch(cell)]
+
+    def read(self, cell: str) -> float | None:
+        cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=T]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)
+        cell = cell.translate(_PLAIN_MARKS)
+        if cell.endswith("½"):
+            cell = f"{cell[:-1].strip()}.5"
+        if grouped := self._GROUPED.fullmatch(cell):
+            is_decimal = not self._whole and grouped[1] in (self._decimal or {"."})
+            cell = cell.replace(grouped[1], "." if is_decimal else "")
+        elif mixed := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", cell):
+            cell = cell if cell.lstrip("-+").startswith("0") else cell.replace(mixed[1], "")
+        try:
+            return None if "_" in cell else float(cell.replace(",", "."))
+        except ValueError:
+            return None

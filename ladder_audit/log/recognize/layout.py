@@ -1,0 +1,185 @@
+"""Deciding which of a file's columns holds what."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log.recognize import synonyms
+from ladder_audit.log.recognize.cells import as_text
+from ladder_audit.log.recognize.headers import Headers, Layout
+from ladder_audit.log.recognize.results import read_result
+from ladder_audit.log.recognize.synonyms import SHAPES, Shape
+from ladder_audit.log.recognize.time_layout import find_game_times, find_time
+from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
+from ladder_audit.schemas import models
+
+_ROLES = ("white", "challenger", "winner")  # a side's header may fill these too
+_SETTLED_FOR_GAMES = ("player1", "player2", "result", "score1", "score2", "started_at", "ended_at", "game_id")
+
+
+def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, seated: bool = False) -> Layout:
+    """`seated` says that the log has a seats table, so that games need no players."""
+    headers = Headers(table, cells, mapping)
+    if table == "games":
+        _find_games(headers, seated)
+    for name, holds in models.fields(table).items():
+        if name in headers.layout.columns or (table == "games" and name in _SETTLED_FOR_GAMES):
+            continue
+        if holds == "time":
+            find_time(headers, name)
+        elif name in headers.mapped or name in _ROLES or headers.look_up(name) in headers.free():
+            headers.take(name, headers.look_up(name))
+    missing = [name for name in models.required(table) if name not in headers.layout.columns]
+    if table != "games" and missing:
+        raise headers.missing(f"no column for {' or '.join(missing)}", f"--map {table}.{missing[0]}=HEADER")
+    return headers.layout
+
+
+def _find_games(headers: Headers, seated: bool) -> None:
+    _find_sides(headers)
+    shape, columns = headers.layout.shape, headers.layout.columns
+    if shape:
+        _find_scores(headers, shape)
+        for name in ("winner", "loser"):
+            headers.take(name, _side(headers, name))
+        if (draw := headers.look_up("draw")) and ("draw" in headers.mapped or _holds_flags(headers, draw)):
+            headers.take("draw", draw)
+        _find_partners(headers)
+        if "status" in headers.mapped or headers.look_up("status") in headers.free():
+            headers.take("status", headers.look_up("status"))
+    elif not (seated and headers.look_up("game_id")):
+        raise headers.missing("no two columns of players", "--map player1=HEADER --map player2=HEADER")
+    headers.take("result", headers.look_up("result"))
+    if shape and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
+        _guess_result(headers, shape)
+    find_game_times(headers)
+    serials = (header for header in headers.candidates(synonyms.WEAK_GAME_ID) if _is_serial(headers, header))
+    headers.take("game_id", headers.look_up("game_id") or next(serials, None))
+
+
+def _side(headers: Headers, name: str) -> str | None:
+    """A column of players: by name if there is one, otherwise by id."""
+    return headers.look_up(name) or headers.look_up(name, [f"{word}id" for word in headers.words(name)])
+
+
+def _find_sides(headers: Headers) -> None:
+    named = headers.mapped.keys() - set(_ROLES)
+    shapes = sorted(SHAPES, key=lambda shape: -len(named & set(shape)))
+    found = []
+    for shape in shapes:
+        if not all(side in headers.mapped or headers.candidates(_with_ids(headers, side)) for side in shape):
+            continue
+        first, second = _side(headers, shape.first), _side(headers, shape.second)
+        if first and second and first != second:
+            found.append((shape, first, second))
+            # `P1` and `P2` beside White and Black are points, and no players.
+            if named & set(shape) or not all(map(_is_short_number, headers.filled(first))):
+                found.reverse()
+                break
+    if not found and (pair := headers.pair(synonyms.SIDE_WORDS)):
+        found.append((SHAPES[0], pair[0], pair[1]))
+    if not found:
+        return
+    headers.layout.shape, first, second = found[0]
+    headers.layout.columns |= {"player1": first, "player2": second}
+    for side, header in (("player1", first), ("player2", second)):
+        for role in _ROLES:  # a side that `--map` named keeps what its header says of it
+            if headers.mapped.get(side) == header and set(headers.spellings[header]) & set(headers.words(role)):
+                headers.layout.columns[role] = header
+
+
+def _with_ids(headers: Headers, name: str) -> list[str]:
+    return [word + suffix for word in headers.words(name) for suffix in ("", "id")]
+
+
+def _is_short_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,½]{1,4}", cell))
+
+
+def _find_partners(headers: Headers) -> None:
+    for name, words in (("partner1", synonyms.WINNERS_PARTNER), ("partner2", synonyms.LOSERS_PARTNER)):
+        headers.take(name, headers.look_up(name, (*headers.words(name), *words * headers.layout.winner_first)))
+    if headers.mapped.keys() & {"player1", "player2"}:
+        return
+    for header in headers.candidates(synonyms.THIRD_PLAYER):
+        if header in headers.free() and not all(map(_is_short_number, headers.filled(header))):
+            raise LadderError(
+                f"{header!r} is a third player, and the headers do not say who is on whose side. For doubles, name "
+                "player1, partner1, player2 and partner2 with --map. A free-for-all game needs a seats table."
+            )
+
+
+def _find_scores(headers: Headers, shape: Shape) -> None:
+    """Scores named after the sides come first, so that they cannot be given to the wrong one."""
+    stems = [_stems(headers, seat, side) for seat, side in zip(("player1", "player2"), shape, strict=True)]
+    found: list[str | None] = [None, None]
+    for word in synonyms.SCORE_WORDS:
+        named = [
+            headers.look_up(name, [form for stem in own for form in (stem + word, word + stem, f"{stem}{word}won")])
+            for name, own in zip(("score1", "score2"), stems, strict=True)
+        ]
+        if shape.first == "player" and not named[0]:
+            named[0] = headers.look_up("score1", [word, f"my{word}"])
+        if all(named):
+            found = named
+            break
+    else:
+        if pair := headers.pair(synonyms.SCORE_WORDS):  # each follows its player
+            found = list(pair[::-1] if is_mirrored(headers.layout, headers.cells) else pair)
+        elif len(pair := headers.candidates(["score0"]) + headers.candidates(["score1"])) == 2:
+            found = list(pair)
+        elif shape.first != "winner" or not is_mirrored(headers.layout, headers.cells):
+            found = [headers.look_up("score1"), headers.look_up("score2")]
+    for name, header in zip(("score1", "score2"), found, strict=True):
+        headers.take(name, headers.mapped.get(name) or header)
+
+
+def _stems(headers: Headers, seat: str, side: str) -> list[str]:
+    """What a side is called in the headers of its other columns."""
+    own = headers.spellings[headers.layout.columns[seat]]
+    own = [*own, *(re.sub("(team|player|id)$", "", form) for form in own)]
+    return [stem for stem in (*own, *headers.words(side), *synonyms.SHORT_SIDES.get(side, ())) if stem]
+
+
+def is_mirrored(layout: Layout, cells: pl.DataFrame) -> bool:
+    """Whether the second side's column comes before the first's."""
+    return cells.columns.index(layout.columns["player2"]) < cells.columns.index(layout.columns["player1"])
+
+
+def _guess_result(headers: Headers, shape: Shape) -> None:
+    won = [stem + word for stem in _stems(headers, "player1", shape.first) for word in ("won", "win", "wins")]
+    chess = (header for header in headers.free() if _holds_chess_results(headers, header))
+    weak = headers.look_up("result", (*synonyms.WEAK_RESULT, *won))
+    if weak and _holds_goals(headers, weak):
+        weak = None
+    if not headers.take("result", weak or next(chess, None)):
+        raise headers.missing("no result, winner or pair of scores", "--map result=HEADER or --map winner=HEADER")
+
+
+def _holds_goals(headers: Headers, header: str) -> bool:
+    cells = headers.filled(header)
+    return cells.cast(pl.Float64, strict=False).is_between(2, 999).sum() > len(cells) / 2
+
+
+def _holds_chess_results(headers: Headers, header: str) -> bool:
+    cells = headers.filled(header).unique()
+    return len(cells) > 0 and all(re.fullmatch(r"[01½/2.,5 ]+-[01½/2.,5 ]+", c) and read_result(c, {}) for c in cells)
+
+
+def _holds_flags(headers: Headers, header: str) -> bool:
+    """A column headed `Draw` may also hold odds, or the name of a tournament's draw."""
+    cells = headers.filled(header)
+    return 2 * sum(cell.lower() in BOOLEANS or squeeze(cell) in DRAW_WORDS for cell in cells) >= len(cells)
+
+
+def _is_serial(headers: Headers, header: str) -> bool:
+    cells = as_text(headers.cells[header])
+    if cells.null_count() or not headers.filled(header).str.contains(r"^(?i:game |match |\D{0,2})\d+$").all():
+        return False
+    distinct = cells.n_unique()
+    # A row that is repeated whole does not spoil it, so long as most rows differ.
+    return (
+        distinct == len(cells) or len(cells) / 2 < distinct == pl.DataFrame([*map(as_text, headers.cells)]).n_unique()
+    )

@@ -1,0 +1,180 @@
+"""Who won: results, winners and scores brought to one `result`."""
+
+import re
+
+import polars as pl
+
+from ladder_audit.log.recognize import cells
+from ladder_audit.log.recognize.cells import Fault
+from ladder_audit.log.recognize.results import is_score, parse_results, read_result, result
+from ladder_audit.log.recognize.sheet_rows import SheetRows
+from ladder_audit.log.recognize.vocabulary import BLANKS, DRAW_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
+from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
+
+_LETTERS = {"white": "w", "black": "b", "home": "h", "away": "a"}
+_BY_NUMBER = {"1": FIRST_WINS, "2": SECOND_WINS}
+
+
+def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
+    """Add `result`. A winner not spelled exactly as a player stays in `winner` until names are resolved."""
+    absent = [name for name in ("player1", "player2") if name not in games.columns]
+    games = games.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+    sides = _side_words(rows)
+    for name in ("challenger", "white", "color_chooser"):
+        if name in games.columns:
+            games = games.with_columns(_named_side(games, games[name], sides).alias(name))
+    games = games.with_columns(result=pl.lit(None, RESULT), winner=pl.lit(None, pl.String))
+    if rows.has("winner"):
+        games = _from_winner(games, _winner_cells(rows), sides)
+        _check_loser(rows, games)
+    if rows.has("result"):
+        games = (_beside_winner if rows.has("winner") else _from_result)(rows, games, sides)
+    if rows.has("draw"):
+        games = _from_draw_flag(rows, games)
+    return _from_scores(rows, games) if rows.has("score1", "score2") else games
+
+
+def _side_words(rows: SheetRows) -> dict[str, str]:
+    """Words that stand for a side, and the result that each means as a winner."""
+    words = []
+    shape = rows.layout.shape or ("player1", "player2")
+    for number, side in zip("12", shape, strict=True):
+        header = squeeze(rows.layout.columns.get(f"player{number}", side)).removesuffix("name")
+        letter = _LETTERS.get(side) or re.sub("^(?:player|team|side)([ab])$", r"\1", header)
+        forms = (side, f"{side}team", header, letter, f"player{number}", f"p{number}", f"team{number}")
+        words.append({*forms, header.rstrip("0123456789")} - {""})  # `red` for the header `red_1`
+    first, second = words
+    return dict.fromkeys(first - second, FIRST_WINS) | dict.fromkeys(second - first, SECOND_WINS)
+
+
+def _is_player(games: pl.DataFrame, names: pl.Series) -> pl.Series:
+    return ((names == games["player1"]) | (names == games["player2"])).fill_null(False)
+
+
+def _meanings(games: pl.DataFrame, names: pl.Series, words: dict[str, str]) -> pl.Series:
+    """What each cell means if it is a word, with "" for a blank. A word that is also someone's name is a name."""
+    others = pl.select(pl.when(~_is_player(games, names)).then(names)).to_series()
+    if not others.count():
+        return others
+    players = {squeeze(name) for name in pl.concat([games["player1"], games["player2"]]).drop_nulls().unique()}
+
+    def meaning(cell: str) -> str | None:
+        cell = cell.strip(cells.SPACES)
+        word = squeeze(cell.removesuffix(".0"))
+        if word and word in players:
+            return None
+        if not cell or cell.lower() in BLANKS or word in UNPLAYED_WORDS:
+            return ""
+        if re.search(r"[½=*]|1/2|0?[.,]5", cell) and (found := read_result(cell, {})) in (DRAW, OPEN):
+            return found
+        return None if cell.startswith("-") else words.get(word)
+
+    return cells.by_distinct(others, meaning, pl.String())
+
+
+def _named_side(games: pl.DataFrame, names: pl.Series, sides: dict[str, str]) -> pl.Expr:
+    meaning = _meanings(games, names, sides | _BY_NUMBER)
+    if not meaning.count():
+        return pl.lit(names)
+    named = pl.when(meaning == FIRST_WINS).then("player1").when(meaning == SECOND_WINS).then("player2")
+    return named.when(meaning.ne_missing("")).then(names)
+
+
+def _winner_cells(rows: SheetRows) -> pl.Series:
+    """The winner's name, also where the file gives the winner's id and each player's id beside their name."""
+    winner = cells.as_text(rows.raw("winner"))
+    by_header = {squeeze(column.name): column for column in rows.sheet.cells}
+    named = []
+    for seat in ("player1", "player2"):
+        ids = by_header.get(re.sub("(user)?(name)?$", "", squeeze(rows.layout.columns[seat]), count=1) + "id")
+        names = cells.as_text(rows.raw(seat))
+        if ids is None or (winner == names).any():
+            return winner
+        named.append(pl.when(winner == cells.as_text(ids)).then(names))
+    return pl.select(pl.coalesce(*named, winner)).to_series()
+
+
+def _from_winner(games: pl.DataFrame, winner: pl.Series, sides: dict[str, str]) -> pl.DataFrame:
+    words = sides | dict.fromkeys(DRAW_WORDS, DRAW) | dict.fromkeys(VOID_WORDS, VOID)
+    is_player = _is_player(games, winner)
+    # Sides go by number only in a column that has a 2: with just 0 and 1, the 1 could be either side.
+    if not is_player.any() and winner.str.contains(r"^\s*2(\.0)?\s*$").any():
+        words |= _BY_NUMBER | {"0": DRAW, "x": DRAW}
+    meaning = _meanings(games, winner, words)
+    return games.with_columns(
+        result=pl.coalesce(
+            pl.when(winner == games["player1"]).then(result(FIRST_WINS)),
+            pl.when(winner == games["player2"]).then(result(SECOND_WINS)),
+            meaning.cast(RESULT, strict=False),
+        ),
+        winner=pl.when(~is_player & meaning.is_null()).then(winner),
+    )
+
+
+def _check_loser(rows: SheetRows, games: pl.DataFrame) -> None:
+    if rows.has("loser") and not rows.layout.winner_first:
+        loser = cells.as_text(rows.raw("loser"))
+        both = _is_player(games, loser) & (loser == cells.as_text(rows.raw("winner")))
+        rows.report("loser", [Fault(both, "the winner is also the loser", "correct one of them")])
+
+
+def _from_result(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) -> pl.DataFrame:
+    raw = cells.as_text(rows.raw("result"))
+    parsed = parse_results(raw, sides)
+    # A result column may name the winner. Numbers stay results, even if players are numbered too.
+    if parsed.faults:
+        named = _is_player(games, raw) & raw.str.contains(r"\p{L}")
+        if named.sum() > (parsed.values.is_in([FIRST_WINS, SECOND_WINS]) & ~named).sum():
+            rows.layout.columns["winner"] = rows.layout.columns.pop("result")
+            return _from_winner(games, raw, sides)
+    rows.report("result", parsed.faults)
+    return games.with_columns(result=parsed.values)
+
+
+def _beside_winner(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) -> pl.DataFrame:
+    """A result beside a winner may be a score with the winner's first, or may only say how the game was won."""
+    raw = cells.without_blanks(rows.raw("result"))
+    stated = parse_results(raw, sides).values
+    scored = cells.by_distinct(raw, is_score, pl.Boolean()).fill_null(False)
+    # Level scores may hide a tie-break, so only a word or a half point overrules a winner.
+    undecided = stated.is_in([DRAW, OPEN, VOID]).fill_null(False) & ~scored
+    if rows.layout.winner_first:
+        rows.warn(scored & (stated == DRAW), "the score is level, but the winner named is taken to have won")
+        return games.with_columns(result=pl.when(undecided).then(stated).otherwise("result"))
+    from_first_side = (stated == SECOND_WINS).any() or raw.drop_nulls().unique().str.contains(r"^1(-0)?$|½|/2").all()
+    binding = undecided | (stated.is_in([FIRST_WINS, SECOND_WINS]) & from_first_side)
+    # A winner who is spelled differently is compared once names are resolved.
+    later = binding & games["winner"].is_not_null()
+    differs = (binding & (stated != games["result"])).fill_null(False)
+    rows.report("result", [Fault(differs, "the result and the winner disagree", "correct one of them")])
+    unnamed = games["winner"].is_null() & games["result"].is_null()
+    lone = unnamed & (stated == FIRST_WINS) & (not from_first_side)
+    rows.report("winner", [Fault(lone, "the game was won, but has no winner", "fill it in")])
+    return games.with_columns(result=pl.when(unnamed | later).then(stated).otherwise("result"))
+
+
+def _from_draw_flag(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
+    flags = cells.as_text(rows.raw("draw")).str.replace(r"(?i)^\s*(draw|drawn|tie|tied|d|remis)\s*$", "true")
+    drawn = cells.parse_booleans(flags)
+    rows.report("draw", drawn.faults)
+    if not rows.layout.winner_first:
+        won = games["result"].is_in([FIRST_WINS, SECOND_WINS])
+        rows.report("draw", [Fault(drawn.values & won, "the game is both drawn and won", "correct one of them")])
+    return games.with_columns(result=pl.when(drawn.values).then(result(DRAW)).otherwise("result"))
+
+
+def _from_scores(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
+    first, second, stated = pl.col("score1"), pl.col("score2"), pl.col("result")
+    scored = pl.when(first > second).then(result(FIRST_WINS)).when(first < second).then(result(SECOND_WINS))
+    contrary = games.select((scored != stated) & ~stated.is_in([OPEN, VOID])).to_series()
+    rows.warn(contrary, "the scores favor the other side; the stated result or winner is used")
+    if rows.layout.winner_first:
+        level = games.select((first == second) & (stated == FIRST_WINS)).to_series()
+        rows.warn(level, "the score is level, but the winner named is taken to have won")
+    blank = stated.is_null() & pl.col("winner").is_null()
+    for name, other in (("score1", second), ("score2", first)):
+        lone = games.select(blank & pl.col(name).is_null() & other.is_not_null()).to_series()
+        rows.report(name, [Fault(lone, "only one of the two scores is given", "give both, or neither")])
+    return games.with_columns(
+        result=pl.when(blank).then(scored.when(first == second).then(result(DRAW))).otherwise(stated)
+    )

@@ -1,0 +1,139 @@
+"""From one sheet of cells to one typed table, with names still as they were written."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log.identity.game_ids import OCCURRENCE
+from ladder_audit.log.options import ReadOptions
+from ladder_audit.log.problems import PART, ROW, SOURCE, Problems
+from ladder_audit.log.read import grid
+from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.recognize import cells, outcomes, sheet_warnings, unplayed
+from ladder_audit.log.recognize.headers import Layout, targets
+from ladder_audit.log.recognize.layout import recognize
+from ladder_audit.log.recognize.ragged import check_widths
+from ladder_audit.log.recognize.results import parse_results
+from ladder_audit.log.recognize.sheet_rows import SheetRows
+from ladder_audit.log.recognize.sheet_times import parse_times
+from ladder_audit.schemas import models
+
+# The columns that tell a table's direction, best first.
+_CHRONOLOGY = ("started_at", "issued_at", "at", "ended_at")
+
+
+@dataclass
+class Reading:
+    """How one table was read."""
+
+    table: str
+    file: str
+    rows: int
+    columns: dict[str, str] = field(default_factory=dict)  # each field's header
+    kept: list[str] = field(default_factory=list)  # columns that were not recognized
+    notes: dict[str, str] = field(default_factory=dict)
+
+
+def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = False) -> tuple[Sheet, Layout]:
+    """A sheet's data rows and what each column holds, if it can be read as `table`."""
+    names, mapping = options.columns_for(table), options.map_for(table)
+    try:
+        return grid.lay_out(sheet, lambda body: recognize(table, body, mapping, seated=seated), names, seated=seated)
+    except LadderError as error:
+        raise error if str(error).startswith(sheet.file) else LadderError(f"{sheet.file}: {error}") from None
+
+
+def parse_sheet(
+    table: str, sheet: Sheet, options: ReadOptions, problems: Problems, *, part: int, first_row: int, seated: bool
+) -> tuple[pl.DataFrame, Reading]:
+    """Rows are numbered from `first_row`, and marked as coming from `part`."""
+    sheet, layout = lay_out(table, sheet, options, seated=seated)
+    problems.warnings += [*sheet.warnings, *(f"{sheet.file}: {warning}" for warning in layout.warnings)]
+    places = pl.DataFrame({"source_line": sheet.lines}).with_columns(
+        pl.int_range(first_row, first_row + pl.len(), dtype=pl.UInt32).alias(ROW),
+        pl.lit(part, pl.UInt32).alias(PART),
+        source_file=pl.lit(sheet.file, pl.Categorical),
+    )
+    rows = SheetRows(table, sheet, layout, places, options, problems)
+    check_widths(rows, _needed_headers(rows))
+    plain = {name: holds for name, holds in models.fields(table).items() if rows.has(name) and holds != "time"}
+    if table == "games":
+        plain.pop("result", None)
+    frame = places.with_columns(_column(rows, name, holds).rename(name) for name, holds in plain.items())
+    frame = frame.with_columns(parse_times(rows))
+    if table == "standings" and rows.has("at") and frame["at"].count():
+        rows.report(
+            "at", [cells.Fault(frame["at"].is_null(), "the time is blank, while other rows have one", "fill it in")]
+        )
+    if table == "events" and not rows.has("value"):  # so that a move or rename without one is caught
+        frame = frame.with_columns(value=pl.lit(None, pl.String))
+    if table == "games":
+        frame = outcomes.with_results(rows, frame)
+        sheet_warnings.warn_about_games(rows, frame)
+        sheet_warnings.warn_of_swapped_dates(rows, frame)
+        frame = unplayed.settle(rows, frame, seated)
+    sheet_warnings.warn_of_no_order(rows)
+    kept = _kept_columns(rows)
+    frame = _oldest_first(rows, frame.with_columns(kept))
+    headers = layout.columns | {name: f"{layout.columns[name]} + {clock}" for name, clock in layout.clocks.items()}
+    return frame, Reading(table, sheet.file, frame.height, headers, [column.name for column in kept], sheet.notes)
+
+
+def _needed_headers(rows: SheetRows) -> list[str]:
+    names = [*models.required(rows.table), "winner"]
+    if not (rows.has("result") or rows.has("winner")):
+        names += ["score1", "score2"]
+    return [rows.layout.columns[name] for name in names if rows.has(name)]
+
+
+def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
+    raw = rows.raw(name)
+    if holds in ("player", "ladder"):
+        return cells.as_text(raw)  # trimmed later, once for each distinct name
+    if holds in ("int", "float"):
+        parsed = cells.parse_numbers(raw, whole=holds == "int", separator=rows.sheet.notes.get("separator"))
+        # Beside a result or a winner, scores only describe: `W/O` or `ret.` there is no fault.
+        if name.startswith("score") and (rows.has("result") or rows.has("winner")):
+            parsed.faults = []
+    elif holds == "bool":
+        parsed = cells.parse_booleans(raw)
+    elif holds == "word":
+        parsed = cells.parse_words(raw, f"{rows.table}.{name}")
+    elif holds == "result":
+        parsed = parse_results(raw, {})
+    else:
+        is_name = rows.table == "aliases" or name == "value"
+        parsed = cells.Parsed(cells.trimmed(raw) if is_name else cells.without_blanks(raw))
+    rows.report(name, parsed.faults)
+    return parsed.values
+
+
+def _kept_columns(rows: SheetRows) -> list[pl.Series]:
+    """Columns that were not recognized, under names that cannot be taken for the table's own."""
+    own = {*targets(rows.table), *SOURCE, *_CHRONOLOGY, "scheduled_at", OCCURRENCE} - {"status"}
+    taken = {header.casefold() for header in rows.sheet.cells.columns}
+    kept = []
+    for column in rows.sheet.cells.drop(rows.layout.used() - {rows.layout.columns.get("status")}):
+        name = column.name
+        if name.startswith(grid.SKIPPED) or (name.startswith("column ") and not cells.trimmed(column).count()):
+            continue
+        if name.casefold() in own or name.casefold().endswith(("_precision", "_as_written")) or name[0] == "_":
+            name = f"{name.lstrip('_')} (kept)"
+            while name.casefold() in taken:
+                name += "'"
+            taken.add(name.casefold())
+        is_plain = column.dtype in (pl.Int32, pl.Int64, pl.Float64, pl.Boolean, pl.Date)
+        kept.append((column if is_plain else cells.as_text(column)).rename(name))
+    return kept
+
+
+def _oldest_first(rows: SheetRows, frame: pl.DataFrame) -> pl.DataFrame:
+    times = [name for name in _CHRONOLOGY if name in frame.columns and frame[name].count()]
+    if not times or rows.options.order == "file":
+        rows.sheet.notes["order"] = "file order"
+        return frame
+    steps = frame.select(pl.coalesce(times)).to_series().drop_nulls().to_physical().diff()
+    newest_first = (steps < 0).sum() > (steps > 0).sum()
+    rows.sheet.notes["order"] = "by time; the file is newest first" if newest_first else "by time"
+    return frame.reverse() if newest_first else frame

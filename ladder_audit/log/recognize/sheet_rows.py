@@ -1,0 +1,38 @@
+"""A sheet that is being parsed: its cells by field, and where its problems go."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from ladder_audit.log.options import ReadOptions
+from ladder_audit.log.problems import Problems
+from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.recognize.cells import Fault, as_text
+from ladder_audit.log.recognize.headers import Layout
+
+
+@dataclass
+class SheetRows:
+    table: str
+    sheet: Sheet
+    layout: Layout
+    places: pl.DataFrame  # the file, line, part and number of each row
+    options: ReadOptions
+    problems: Problems
+
+    def has(self, *names: str) -> bool:
+        return all(name in self.layout.columns for name in names)
+
+    def raw(self, name: str) -> pl.Series:
+        return self.sheet.cells[self.layout.columns[name]]
+
+    def report(self, name: str, faults: list[Fault], shown: pl.Series | None = None) -> None:
+        for rows, problem, remedy in faults:
+            if rows.any():
+                value = as_text(self.raw(name) if shown is None else shown).rename("value")
+                found = self.places.with_columns(value).filter(rows)
+                self.problems.add(self.table, found, name, problem, remedy, pl.col("value"))
+
+    def warn(self, rows: pl.Series, message: str) -> None:
+        if rows.any():
+            self.problems.warn_about(self.places.filter(rows), message)

@@ -1,0 +1,112 @@
+"""Warnings about sheets that can be read, but that may mean something else."""
+
+import re
+
+import polars as pl
+
+from ladder_audit.log.recognize import cells
+from ladder_audit.log.recognize.layout import is_mirrored
+from ladder_audit.log.recognize.sheet_rows import SheetRows
+from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.schemas.models import DRAW, FIRST_WINS, SECOND_WINS
+
+_TYPED = 100_000  # rows, beyond which a sheet is taken for a server's
+_SAYS_DRAW = r"(?i)^\W*(draw|drawn|tie|tied|remis|stalemate|½\W*½|1/2\W*1/2|0?[.,]5\W+0?[.,]5)\W*$"
+_DISCARDED = re.compile("(is)?(deleted|removed|void|voided|cancell?ed|annulled|undone)(at)?")
+
+
+def warn_about_games(rows: SheetRows, games: pl.DataFrame) -> None:
+    if rows.layout.shape is None:
+        return
+    for header in (name for name in rows.sheet.cells.columns if name not in rows.layout.used()):
+        if _DISCARDED.fullmatch(squeeze(header)):
+            flags = cells.without_blanks(rows.sheet.cells[header])
+            marked = flags.is_not_null() & cells.parse_booleans(flags).values.ne_missing(False)
+            rows.warn(marked, f"marked in {header!r}, but counted. Delete the row, or write void as its result")
+    if rows.layout.winner_first:
+        _warn_of_hidden_draws(rows, games)
+    elif not rows.has("winner"):
+        _warn_of_other_side(rows)
+    if rows.layout.shape.first == "player" and not rows.has("game_id"):
+        _warn_of_both_sides(rows, games)
+
+
+def warn_of_swapped_dates(rows: SheetRows, games: pl.DataFrame) -> None:
+    """A spreadsheet reads 01/05 in its own locale's order wherever it can, so single rows end up months away."""
+    if games.height > _TYPED or "ended_at" not in games.columns:
+        return
+    day = pl.col("ended_at").dt.convert_time_zone(rows.options.tz).dt.date()
+    ends = day.shift(1), day.shift(-1)
+    earliest, latest = pl.min_horizontal(ends), pl.max_horizontal(ends)
+    swapped = pl.date(day.dt.year(), day.dt.day().clip(1, 12), day.dt.month())
+    stray = (day.dt.day() <= 12) & ~day.is_between(earliest, latest) & swapped.is_between(earliest, latest)
+    steps = day.diff().dt.total_days()
+    in_order = pl.min_horizontal((steps < 0).mean(), (steps > 0).mean()) < 0.1
+    found = games.select((stray & in_order & (latest - earliest).dt.total_days().lt(31)).fill_null(False)).to_series()
+    rows.warn(found, "this date is out of sequence, and would fit with day and month swapped; check it")
+
+
+def warn_of_no_order(rows: SheetRows) -> None:
+    """A list of names is no opening order, and no table of standings, without a figure for each."""
+    if rows.table not in ("players", "standings") or any(map(rows.has, ("rank", "rating", "points"))):
+        return
+    unread = rows.sheet.cells.drop(rows.layout.used())
+    numbered = [
+        column.name
+        for column in unread
+        if cells.trimmed(column).str.contains(r"^\d+[.,]?\d*$").all(ignore_nulls=True) and column.count()
+    ]
+    is_names_only = rows.layout.columns.keys() <= {"player", "ladder"} and not unread.width
+    if rows.sheet.cells.height and (numbered or is_names_only):
+        advice = (
+            f"If {numbered[0]!r} is one, pass --map '{rows.table}.rank={numbered[0]}', or the same for rating"
+            if numbered
+            else "Add a rank column"
+        )
+        rows.problems.warnings.append(f"{rows.sheet.file}: no rank or rating was found, so it gives no order. {advice}")
+
+
+def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:
+    """Columns for winner and loser leave no place for a draw, so keepers note it in another."""
+    sides = {rows.layout.columns[name] for name in ("player1", "player2", "result", "draw") if rows.has(name)}
+    for column in rows.sheet.cells.drop(sides):
+        if column.dtype == pl.String:
+            noted = column.str.contains(_SAYS_DRAW) & (games["result"] == FIRST_WINS)
+            advice = f"To count it as a draw, pass --map 'result={column.name}'"
+            rows.warn(noted, f"{column.name!r} says draw, but the winner named is taken to have won. {advice}")
+
+
+def _warn_of_other_side(rows: SheetRows) -> None:
+    """A result is read from the first side, which the keeper may not have put first."""
+    layout, sheet = rows.layout, rows.sheet
+    header = layout.columns.get("result") or layout.columns["score1"]
+    if layout.shape is None or {"player1", "player2"} & rows.options.map_for("games").keys():
+        return
+    others = {squeeze(name) for name in sheet.cells.columns}
+    if rows.has("result"):
+        chess_like = cells.as_text(rows.raw("result").head(200)).str.contains(r"^\s*(1\W+0|0\W+1)\s*$").any()
+        by_color = layout.shape.first == "player" and chess_like and bool(others & {"color", "colour", "playedas"})
+        by_color |= layout.shape.first == "white" and rows.has("challenger") and not chess_like
+    else:
+        by_color = False
+    unnamed = rows.has("result") or squeeze(header)[-1:] in ("1", "a")
+    turned = layout.shape.first not in ("player1", "white") and unnamed and is_mirrored(layout, sheet.cells)
+    if by_color or turned:
+        first, second = layout.columns["player1"], layout.columns["player2"]
+        rows.problems.warnings.append(
+            f"{sheet.file}: {header!r} is read from the side of {first!r}. If it is not, give a winner column"
+            + (f", or pass --map 'player1={second}' --map 'player2={first}'" if turned else "")
+        )
+
+
+def _warn_of_both_sides(rows: SheetRows, games: pl.DataFrame) -> None:
+    """A sheet of `player` and `opponent` often has a row for each player of a game."""
+    times = [name for name in ("started_at", "ended_at") if name in games.columns]
+    listed = games.select(*times, "player1", "player2", "result")
+    opposite = pl.col("result").replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS, DRAW: DRAW})
+    turned = games.select(*times, player1="player2", player2="player1", result=opposite)
+    if 0 < games.height * 0.9 <= listed.join(turned, on=listed.columns, how="semi").height:
+        rows.problems.warnings.append(
+            f"{rows.sheet.file}: each game seems to be listed once for each player, and so counts twice. "
+            "Give the two rows one game_id, or keep only one of them"
+        )

@@ -1,0 +1,117 @@
+"""Deciding which columns hold a table's times."""
+
+import re
+from collections.abc import Iterable
+
+from ladder_audit.log.recognize import synonyms
+from ladder_audit.log.recognize.headers import Headers
+from ladder_audit.log.recognize.times import CLOCK_ONLY, EXCEL_CLOCK, TimeColumn
+from ladder_audit.log.recognize.vocabulary import squeeze
+
+
+def find_time(headers: Headers, name: str) -> None:
+    _take(headers, name, *_date_and_clock(headers, name, headers.words(name)))
+
+
+def find_game_times(headers: Headers) -> None:
+    start, start_clock = _date_and_clock(headers, "started_at", synonyms.STARTS)
+    end, end_clock = _date_and_clock(headers, "ended_at", synonyms.ENDS)
+    day, clock = _date_and_clock(headers, "ended_at", synonyms.ANY_TIME, guessing=True)
+    created, _ = _date_and_clock(headers, "ended_at", synonyms.CREATED if end else synonyms.RECORDED, guessing=True)
+    if "ended_at" in headers.mapped:
+        end_clock = end_clock or clock
+    if start_clock and not start:
+        start, day = day or end, day if end_clock else None
+    if end and not start:
+        start = created
+    if not end:
+        end = day or (start if end_clock else None)
+        end_clock = end_clock or clock
+    if start and not end and "started_at" in headers.mapped:
+        headers.layout.warnings.append(
+            f"{start!r} is the only time, so it is read as the end. If games start and end then, also pass "
+            f"--map 'ended_at={start}'"
+        )
+    if not (start and end):  # a lone time is the end
+        start, end, end_clock = None, end or start or created, end_clock if end else start_clock or clock
+    _take(headers, "started_at", start, start_clock)
+    _take(headers, "ended_at", end, end_clock)
+    if "ended_at" in headers.mapped or "ended_at" in headers.unwanted:
+        return
+    if not end:
+        _guess(headers, clock)
+    elif not start:
+        _warn_of_rivals(headers, end, "ended_at" if end == day else "started_at")
+    zones = [header for header in headers.free() if squeeze(header) in ("tz", "timezone", "utcoffset")]
+    if zones and end and not headers.filled(end).str.contains(r"Z$|[-+]\d\d:\d\d$").any():
+        headers.layout.warnings.append(f"{zones[0]!r} is not applied: times without an offset are in --tz")
+
+
+def _warn_of_rivals(headers: Headers, chosen: str, name: str) -> None:
+    for other in (header for header in headers.candidates(synonyms.ANY_TIME) if header in headers.free()):
+        if _is_dated(headers, other):
+            advice = f"To use {other!r}, pass --map '{name}={other}'"
+        elif headers.filled(other).str.contains(r"^(1\d|2[0-3])[.]?[0-5]\d$").any():
+            advice = f"If {other!r} is the time of day, write it like 18:30"
+        else:
+            continue
+        headers.layout.warnings.append(f"games are dated by {chosen!r} alone. {advice}")
+
+
+def _guess(headers: Headers, clock: str | None) -> None:
+    """With no usual header, a lone column of dates whose header says `date` is the time."""
+    dated = [
+        header
+        for header in headers.free()
+        if headers.filled(header).str.contains(r"\d\D+\d|^(19|20)\d{6}$|^1\d{9}").any() and _is_dated(headers, header)
+    ]
+    if len(dated) == 1 and re.search("date|datum|time", word := squeeze(dated[0])) and not re.search("birth|upd", word):
+        _take(headers, "ended_at", dated[0], clock)
+        return
+    advice = [f"{header!r} looks like dates: to use it, pass --map 'ended_at={header}'" for header in dated]
+    if headers.candidates(["year", "month", "week", "round"]):
+        advice.append("Make sure that the oldest game comes first")
+    headers.layout.warnings += [f"no time column was recognized, so file order holds. {line}" for line in advice]
+
+
+def _take(headers: Headers, name: str, dated: str | None, clock: str | None) -> None:
+    if headers.take(name, dated) and clock:
+        headers.layout.clocks[name] = clock
+
+
+def _date_and_clock(
+    headers: Headers, name: str, words: Iterable[str], *, guessing: bool = False
+) -> tuple[str | None, str | None]:
+    """The column with a time's date, and the one with its time of day if that is separate."""
+    if name in headers.unwanted:
+        return None, None
+    mapped = None if guessing else headers.mapped.get(name)
+    free = [header for header in headers.candidates(words) if header not in headers.layout.used()]
+    found = [mapped, *free] if mapped else free
+    clocks = [header for header in found if _is_clock(headers, header)]
+    dated = [
+        header for header in found if header not in clocks and (header == mapped or _may_be_dates(headers, header))
+    ]
+    if name not in headers.mapped:
+        headers.refuse_twins(name, dated)
+    return next(iter(dated), None), next(iter(clocks), None)
+
+
+def _may_be_dates(headers: Headers, header: str) -> bool:
+    """A header such as `Time` or `End` must prove itself by its cells."""
+    is_own_name = headers.table != "games" and header == "at"
+    if is_own_name or synonyms.WEAK_TIME.isdisjoint(headers.spellings[header][:2]) or _is_dated(headers, header):
+        return True
+    return headers.table != "games" and headers.filled(header).is_empty()
+
+
+def _is_clock(headers: Headers, header: str) -> bool:
+    cells = headers.filled(header).str.replace(EXCEL_CLOCK, "").str.replace(r"^(\d\d:\d\d:\d\d)\.0+$", "$1")
+    clocks = cells.str.contains(CLOCK_ONLY) & cells.str.contains(r"(?i)^([01]?\d|2[0-4])([:h]|\s*[ap])")
+    return clocks.sum() > 0.8 * len(cells)
+
+
+def _is_dated(headers: Headers, header: str) -> bool:
+    cells = headers.filled(header)
+    times = TimeColumn(cells.filter(~cells.str.contains(r"^\d{1,4}$")))
+    return any(times.settle(order, "UTC").values.count() > len(cells) / 2 for order in ("day-first", "month-first"))

@@ -1,0 +1,69 @@
+"""Loading exports into a store."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log.database import open_database
+from ladder_audit.log.loader import Loader
+from ladder_audit.log.log import Log
+from ladder_audit.log.read.binary import is_duckdb
+from ladder_audit.log.read.sources import Source, TableSource, as_path
+from ladder_audit.log.store.file_format import Store, fetch_store, write_store
+
+
+def load_into(
+    path: Path, sources: Sequence[Source], attached: Mapping[str, TableSource], options: dict[str, Any]
+) -> tuple[Log, pl.DataFrame]:
+    """Add sources to a store, creating it if need be. Gives all that it now holds, and what changed by table."""
+    if any(source and source.resolve() == path.resolve() for source in map(as_path, [*sources, *attached.values()])):
+        raise LadderError(f"{path} is both a source and the store. Give --into another file.")
+    if not path.parent.is_dir():
+        raise LadderError(f"{path.parent}: no such folder. Create it, or give --into another place.")
+    if "?" in str(path.resolve()):  # DuckDB would put its write-ahead log somewhere else
+        raise LadderError(f"{path}: a store's path cannot have a question mark in it. Give --into another place.")
+    if not path.exists():
+        loader = Loader(sources, attached, options)
+        log = loader.log()
+        _create(path, log)
+        return log, _changes(None, log, loader.problems.completed)
+    refusal = LadderError(
+        f"{path} exists and is not a ladder-audit store, so it is left alone. Give --into a new file."
+    )
+    if not path.is_file() or not is_duckdb(path):
+        raise refusal
+    # The lock is held from reading to writing, so two loads cannot lose each other's rows.
+    with open_database(path, read_only=False) as database:
+        before = fetch_store(database, path)
+        if before is None:
+            raise refusal
+        loader = Loader([before, *sources], attached, options)
+        log = loader.log()
+        write_store(database, log)
+    return log, _changes(before, log, loader.problems.completed)
+
+
+def _create(path: Path, log: Log) -> None:
+    """Built under another name, so that a killed first load leaves no half-made store."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with open_database(draft, read_only=False) as database:
+            write_store(database, log)
+        if path.exists():
+            raise LadderError(f"{path} was created by another process meanwhile. Run this load again.")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _changes(before: Store | None, log: Log, completed: Mapping[str, int]) -> pl.DataFrame:
+    rows = []
+    for name in log.tables:
+        now = log.table(name)
+        then = before.tables.get(name, now.clear()) if before else now.clear()
+        rows.append((name, now.height - then.height, completed.get(name, 0), now.height))
+    return pl.DataFrame(rows, schema=["table", "added", "completed", "rows"], orient="row")

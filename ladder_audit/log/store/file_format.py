@@ -1,0 +1,139 @@
+"""The store: a DuckDB file with a log's tables, readable by any DuckDB client.
+
+Format 1 has one table for each table of the log, in file order; `rejected`; and `ladder_audit`, whose `key` and
+`value` hold `format_version` and the options that shape the data. Times are TIMESTAMP, in UTC. A name stands as
+resolved, with its original in `<column>_as_written`, so that a later alias or rename can still apply.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.identity.game_ids import OCCURRENCE
+from ladder_audit.log.identity.names import Tables
+from ladder_audit.log.log import Log
+from ladder_audit.log.problems import PART, REJECTED_SCHEMA
+from ladder_audit.log.read.binary import is_duckdb
+from ladder_audit.schemas import models
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+FORMAT_VERSION = 1
+META = "ladder_audit"
+
+
+@dataclass
+class Store:
+    """A store's content, with names as they were written."""
+
+    path: Path
+    options: dict[str, Any]
+    tables: dict[str, pl.DataFrame]
+    rejected: pl.DataFrame
+
+    def settle_options(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The store's options fill in those not given. Its times are fixed, so its zone cannot change."""
+        if given.get("tz", self.options["tz"]) != self.options["tz"]:
+            raise LadderError(
+                f"{self.path} was loaded with --tz {self.options['tz']}, not {given['tz']}. Leave out --tz, or build "
+                "a new store. To move only the ladder's midnights, use --set tz=ZONE."
+            )
+        return self.options | given
+
+
+def read_store(path: Path) -> Store | None:
+    """None if the file is no store."""
+    try:
+        if not path.is_file() or not is_duckdb(path):
+            return None
+    except OSError:
+        return None  # reported when it is read as an ordinary file
+    with open_database(path, read_only=True) as database:
+        return fetch_store(database, path)
+
+
+def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
+    names = table_names(database)
+    if META not in names:
+        return None
+    options = stored_options(database, path)
+
+    def fetch(name: str) -> pl.DataFrame:
+        return read_table(database, name).with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC"))
+
+    try:
+        tables = {name: as_written(name, fetch(name)) for name in models.MODELS if name in names}
+        return Store(path, options, tables, fetch("rejected").cast(REJECTED_SCHEMA))
+    except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
+        raise altered(path, error) from error
+
+
+def stored_options(database: "DuckDBPyConnection", path: Path) -> dict[str, Any]:
+    """The options that shaped a store's data. A newer format is refused."""
+    meta = dict(database.execute(f"select key, value from {META}").fetchall())
+    version = str(meta.get("format_version"))
+    if not version.isdecimal() or int(version) > FORMAT_VERSION:
+        raise LadderError(
+            f"{path} has store format version {version}, newer than the {FORMAT_VERSION} that this release reads. "
+            "Upgrade ladder-audit."
+        )
+    try:
+        given = json.loads(meta["options"])
+        return {name: given[name] for name in ("tz", "order", "exact_names")}
+    except (KeyError, TypeError, ValueError) as error:
+        raise altered(path, error) from error
+
+
+def altered(path: Path, sign: object) -> LadderError:
+    reason = str(sign).partition("\n")[0]
+    return LadderError(f"{path}: the store was altered and cannot be read ({reason}). Build it anew.")
+
+
+def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
+    written = [name for name in frame.columns if name.endswith("_as_written")]
+    frame = frame.with_columns(
+        pl.coalesce(name, name.removesuffix("_as_written")).alias(name.removesuffix("_as_written")) for name in written
+    )
+    if OCCURRENCE in frame.columns:  # made again, in case an alias has since merged two players
+        frame = frame.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
+    types = {name: models.dtype_of(holds) for name, holds in models.fields(table).items()}
+    types |= {name: models.PRECISION for name in frame.columns if name.endswith("_precision")}
+    types |= {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
+    frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
+    frame = frame.drop(written)
+    return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
+
+
+def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
+    """Stored standings with no time were the final ones. Once later games arrive, they belong to the old end."""
+    if not stored_parts or "standings" not in tables:
+        return tables
+    stored, standings = pl.col(PART).is_in(stored_parts), tables["standings"]
+    time = pl.max_horizontal("started_at", "ended_at")
+    then, now = tables["games"].select(then=time.filter(stored).max(), now=time.max()).row(0)
+    if then is None or then == now:
+        return tables
+    given = pl.col("at") if "at" in standings.columns else pl.lit(None, models.TIME)
+    return tables | {
+        "standings": standings.with_columns(at=pl.coalesce(given, pl.when(stored).then(pl.lit(then, models.TIME))))
+    }
+
+
+def write_store(database: "DuckDBPyConnection", log: Log) -> None:
+    """In one transaction, so that a load that is killed leaves the store as it was."""
+    options = {"tz": log.tz, "order": log.order, "exact_names": log._roster.exact}
+    meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
+    database.begin()
+    for name, frame in (
+        {name: log.table(name) for name in log.tables} | {"rejected": log.rejected, META: meta}
+    ).items():
+        database.register("incoming", frame.with_columns(pl.col(models.TIME).dt.replace_time_zone(None)))
+        database.execute(f"create or replace table {quoted(name)} as select * from incoming")
+        database.unregister("incoming")
+    database.commit()

@@ -1,0 +1,116 @@
+"""Laying a store out on a shelf without ever holding its games in memory."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ladder_audit.log import validation
+from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.identity import misspellings
+from ladder_audit.log.identity.game_ids import all_distinct
+from ladder_audit.log.identity.names import Roster, resolve_names
+from ladder_audit.log.log import Log
+from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, BadRowsError, Problems
+from ladder_audit.log.read.binary import is_duckdb
+from ladder_audit.log.store.file_format import META, altered, as_written, stored_options
+from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.schemas import models
+
+_LEAST_MEMORY = 2**27  # DuckDB needs about this to copy a table at all
+
+
+def store_options(path: Path) -> dict[str, Any] | None:
+    """None if the file is no store."""
+    if not path.is_file() or not is_duckdb(path):
+        return None
+    with open_database(path, read_only=True) as database:
+        return stored_options(database, path) if META in table_names(database) else None
+
+
+def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:
+    shelf = Shelf(folder)
+    with open_database(path, read_only=True) as database:
+        options = stored_options(database, path)
+        if memory:
+            # More threads would each hold a row group, and wait on each other to keep the rows in order.
+            database.execute("set threads = 1")
+            database.execute("set memory_limit = ?", [f"{max(memory, _LEAST_MEMORY)}B"])
+        tables = [name for name in models.MODELS if name in table_names(database)]
+        for name in tables:
+            database.sql(f"select * from {quoted(name)}").write_parquet(str(shelf.path(name).resolve()))
+        rejected = read_table(database, "rejected")
+    try:
+        rejected = rejected.with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC")).cast(REJECTED_SCHEMA)
+        ladders = pl.concat(_distinct(shelf.scan(name), pl.col("ladder")) for name in tables).unique().sort()
+        roster = _roster(shelf, tables, options["exact_names"], path)
+        shelf.describe(
+            tables,
+            roster,
+            ladders.to_list(),
+            rejected,
+            tz=options["tz"],
+            order=options["order"],
+            slips=_slips(shelf, tables, roster),
+        )
+    except pl.exceptions.PolarsError as error:
+        raise altered(path, error) from error
+    return shelf
+
+
+def _distinct(rows: pl.LazyFrame, column: pl.Expr) -> pl.Series:
+    return rows.select(column).drop_nulls().unique().collect(engine="streaming").to_series().cast(pl.String)
+
+
+def _roster(shelf: Shelf, tables: list[str], exact: bool, path: Path) -> Roster:
+    """The same as a whole load gives, from the distinct spellings alone."""
+    shown, written = [], []
+    for name in tables:
+        rows = shelf.scan(name)
+        given = rows.collect_schema()
+        for column in (column for column in models.columns_holding(name, "player") if column in given):
+            shown.append(_distinct(rows, pl.col(column)))
+            differs = f"{column}_as_written" in given
+            written.append(_distinct(rows, pl.coalesce(f"{column}_as_written", column)) if differs else shown[-1])
+    stored, spellings = pl.concat(shown).unique(), pl.concat(written)
+    # The first spelling of a name is the one that is shown, so those that the store shows come first.
+    players = spellings.unique().to_frame("player").sort(~pl.col("player").is_in(stored.implode()), "player")
+    small = {name: as_written(name, shelf.scan(name).collect()) for name in ("aliases", "events") if name in tables}
+    numbered = {name: _numbered(frame) for name, frame in ({"players": players} | small).items()}
+    _, roster = resolve_names(numbered, Problems(), exact)
+    if len(strangers := stored.filter(~stored.is_in(roster.dtype.categories.implode()))):
+        raise altered(path, f"{strangers.min()!r} is another spelling of a player's name")
+    return roster
+
+
+def _slips(shelf: Shelf, tables: list[str], roster: Roster) -> dict[str, str]:
+    """The same as a whole load finds, from who played whom how often."""
+    if len(roster.keys) > misspellings.TYPED:
+        return {}
+    summed = {}
+    for name in {"games", "seats", "players", "events"}.intersection(tables):
+        rows = shelf.scan(name)
+        named = [
+            column
+            for column in (*models.SEATS, "player")
+            if column in models.fields(name) and column in rows.collect_schema()
+        ]
+        counts = rows.group_by(named).len(misspellings.ROWS).collect(engine="streaming")
+        summed[name] = counts.cast(dict.fromkeys(named, roster.dtype))
+    return misspellings.warn_of_slips(summed, roster, Problems())
+
+
+def _numbered(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_row_index(ROW).with_columns(pl.lit(0, pl.UInt32).alias(PART))
+
+
+def validate_batch(log: Log, path: Path) -> None:
+    """Any DuckDB client can write to a store, so its rows are not taken on trust."""
+    problems, tables = Problems(), {name: _numbered(log.table(name)) for name in log.tables}
+    for name, frame in tables.items():
+        validation.validate(name, frame, problems)
+    if (bad_cells := problems.frame({})).height:
+        raise BadRowsError(bad_cells)
+    ids = log.games.select("ladder", "game_id")
+    if not all_distinct(ids.hash_rows().to_numpy()) and (twice := ids.filter(ids.is_duplicated())).height:
+        raise altered(path, f"the game {twice['game_id'][0]!r} is in it twice")

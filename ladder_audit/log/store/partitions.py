@@ -1,0 +1,174 @@
+"""A log laid out as Parquet files, from which any process can read a few ladders at a time."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ladder_audit.errors import LadderError
+from ladder_audit.log.identity.names import Roster
+from ladder_audit.log.log import Log, Whole
+from ladder_audit.log.problems import REJECTED_SCHEMA
+from ladder_audit.schemas import models
+
+_ABOUT = "about.json"
+_ROW_GROUP = 2**17
+# These say something of the whole site, so every batch has all of them.
+_WHOLE_TABLES = ("ladders", "aliases", "logins")
+# These are too large for an outline, or mean nothing without games.
+_OF_PLAY = ("games", "seats", "moves", "corrections", "challenges", "standings", "logins")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """One file for each table, with names as text. Only the folder's path need travel to a worker."""
+
+    folder: Path
+
+    @classmethod
+    def of_log(cls, log: Log, folder: Path) -> "Shelf":
+        shelf = cls(folder)
+        for name in log.tables:
+            rows = log.table(name).lazy()
+            # A worker can then pass over the row groups of other ladders.
+            rows = rows.sort("ladder", maintain_order=True) if name == "games" else rows
+            rows.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String)).sink_parquet(
+                shelf.path(name), compression="lz4", row_group_size=_ROW_GROUP
+            )
+        shelf.describe(
+            log.tables, log._roster, log.ladders, log.rejected, tz=log.tz, order=log.order, slips=dict(log._slips)
+        )
+        return shelf
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.parquet"
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        rows = pl.scan_parquet(self.path(name), glob=False)
+        return rows.with_columns(pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC"))
+
+    def describe(
+        self, tables: Sequence[str], roster: Roster, ladders: Sequence[str], rejected: pl.DataFrame, **options: object
+    ) -> None:
+        """Once the tables are written, add what a batch must know of the whole log."""
+        has = list(tables)
+        for name in tables:
+            counts = self.scan(name).select(pl.all().count()).collect(engine="streaming")
+            has += [f"{name}.{column.name}" for column in counts if column.item()]
+        begins = self.scan("games").select(pl.min_horizontal(pl.col("started_at", "ended_at").min()))
+        first = begins.collect(engine="streaming").item()
+        about = {
+            "tables": list(tables),
+            "ladders": list(ladders),
+            "has": has,
+            "begins": first and first.isoformat(),
+            "names": roster.dtype.categories.to_list(),
+            "keys": roster.keys.to_list(),
+            "known_as": roster.known_as,
+            "exact": roster.exact,
+        }
+        rejected.write_parquet(self.path("rejected"))
+        (self.folder / _ABOUT).write_text(json.dumps(about | options), "utf-8")
+
+    @cached_property
+    def _about(self) -> dict[str, Any]:
+        if not (self.folder / _ABOUT).is_file():
+            raise LadderError(
+                f"a worker cannot see {self.folder}. Give --scratch a folder that every worker has at the same path."
+            )
+        about: dict[str, Any] = json.loads((self.folder / _ABOUT).read_text("utf-8"))
+        return about
+
+    @cached_property
+    def _roster(self) -> Roster:
+        about = self._about
+        return Roster(
+            pl.Enum(about["names"]), pl.Series(about["keys"], dtype=pl.String), about["known_as"], about["exact"]
+        )
+
+    def _is_whole(self, table: str) -> bool:
+        """With logins, anyone's moves also show how busy an address was."""
+        return table in _WHOLE_TABLES or (table == "moves" and "logins" in self._about["tables"])
+
+    def rows_by_ladder(self) -> dict[str, Mapping[str | None, int]]:
+        """By table, how many rows a batch reads for each of its ladders, and under None, whichever they are."""
+        found: dict[str, Mapping[str | None, int]] = {}
+        for name in self._about["tables"]:
+            rows = self.scan(name)
+            if self._is_whole(name):
+                rows = rows.with_columns(ladder=pl.lit(None, pl.String))
+            counts = rows.group_by("ladder").len()
+            if name == "moves" and not self._is_whole(name):
+                by_player = rows.group_by("player").len()
+                counts = self._players().join(by_player, on="player").group_by("ladder").agg(pl.col("len").sum())
+            found[name] = dict(counts.collect(engine="streaming").rows())
+        return found
+
+    def _players(self) -> pl.LazyFrame:
+        """Each ladder and player that a game names together."""
+        games = self.scan("games")
+        sides = [seat for seat in models.SEATS if f"games.{seat}" in self._about["has"]]
+        return pl.concat(games.select("ladder", player=side).unique() for side in sides).unique()
+
+    def batch(self, ladders: Sequence[str]) -> Log:
+        """The rows of some ladders, and those that apply to every ladder. The other ladders are there, but empty."""
+        ladder, names = pl.col("ladder"), self._about["tables"]
+        # The range is what lets the reader skip row groups.
+        own = ladder.is_between(pl.lit(min(ladders)), pl.lit(max(ladders))) & ladder.is_in(ladders)
+        tables = {"games": self._read("games", own)}
+        tables |= {name: self._read(name, pl.lit(True)) for name in filter(self._is_whole, names)}
+        for name in [name for name in names if name not in (*tables, "moves")]:
+            rows = own | ladder.is_null()
+            if f"{name}.game_id" in self._about["has"]:
+                rows &= ladder.is_not_null() | ~pl.col("game_id").is_in(self._ids_elsewhere(name, own)).fill_null(False)
+            tables[name] = self._read(name, rows)
+        if "moves" in names and "moves" not in tables:
+            # When someone was active counts on all their ladders, whichever game they moved in.
+            named = (
+                frame[column].drop_nulls().unique().cast(pl.String)
+                for name, frame in tables.items()
+                for column in models.columns_holding(name, "player")
+                if name not in _WHOLE_TABLES and column in frame.columns
+            )
+            tables["moves"] = self._read("moves", pl.col("player").is_in(pl.concat(named).unique().implode()))
+        return self._log({name: tables[name] for name in names}, ladders)
+
+    def _ids_elsewhere(self, name: str, own: pl.Expr) -> pl.Series:
+        """A row with no ladder belongs to that of its game."""
+        wanted = self.scan(name).filter(pl.col("ladder").is_null()).select("game_id")
+        games = self.scan("games").filter(~own).select("game_id").join(wanted.unique(), on="game_id", how="semi")
+        return games.collect(engine="streaming").to_series().implode()
+
+    def outline(self) -> Log:
+        """Every ladder, with its players and events but none of its play."""
+        tables = {name: self._read(name, pl.lit(name not in _OF_PLAY)) for name in self._about["tables"]}
+        return self._log(tables, self._about["ladders"])
+
+    def _read(self, name: str, wanted: pl.Expr) -> pl.DataFrame:
+        rows = self.scan(name).filter(wanted)
+        types = models.column_dtypes(name, self._roster.dtype, pl.Enum(self._about["ladders"]))
+        given = rows.collect_schema()
+        return (
+            rows.cast({column: types[column] for column in given if column in types})
+            .collect(engine="streaming")
+            .rechunk()
+        )
+
+    def _log(self, tables: dict[str, pl.DataFrame], ladders: Sequence[str]) -> Log:
+        about = self._about
+        begins = about["begins"] and datetime.fromisoformat(about["begins"])
+        return Log(
+            tables,
+            self._roster,
+            pl.Enum(about["ladders"]),
+            tz=about["tz"],
+            order=about["order"],
+            rejected=self.scan("rejected").collect().cast(REJECTED_SCHEMA),
+            _slips=about["slips"],
+            _whole=Whole(frozenset(about["has"]), begins, tuple(ladders)),
+        )

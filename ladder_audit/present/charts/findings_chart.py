@@ -1,0 +1,110 @@
+"""An audit's findings over time."""
+
+from datetime import timedelta
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.auditing.result import Audit
+from ladder_audit.checks.definition import Severity
+from ladder_audit.engine.arrays import times
+from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.errors import LadderError
+from ladder_audit.present.charts import theme
+from ladder_audit.present.charts.scene import ladder_of, time_axis
+
+_PERIODS = {"day": ("1d", 1), "week": ("1w", 7), "month": ("1mo", 31), "quarter": ("1q", 92), "year": ("1y", 366)}
+_MOST_PERIODS = 36
+_ROW_HEIGHT = 28
+
+
+def findings(audit: Audit, player: str | None = None, *, ladder: str | None = None) -> alt.LayerChart:
+    """When findings arose: a row for each check and severity, and a dot whose area is the count in each period.
+
+    Args:
+        audit: What `audit` returned.
+        player: Only the findings that name this player.
+        ladder: Only this ladder's findings.
+    """
+    if not isinstance(audit, Audit):
+        raise LadderError(f"findings are drawn from an audit, not a {type(audit).__name__}. Call audit first.")
+    history, found, heading = audit.history, audit.findings, "Findings over time"
+    if player is not None:
+        player = history.log.player(player)
+        found, heading = found.filter(pl.col("players").list.contains(player)), f"Findings that name {player}"
+    if (ladder := ladder_of(audit, ladder)) is not None:
+        ladder = history.log.ladders[history._ladders(ladder)[0]]
+        found = found.filter((pl.col("ladder") == ladder).fill_null(True))
+        heading += f" on {ladder}" * (len(history.log.ladders) > 1)
+    unchecked, undated = (audit.coverage["status"] != "checked").sum(), found["at"].null_count()
+    notes = [
+        f"{unchecked} of {text.count(audit.coverage.height, 'check')} did not run in full." if unchecked else None,
+        f"Not shown, for want of a time: {text.count(undated, 'finding')}." if undated else None,
+    ]
+    if undated == found.height:
+        words = "No finding has a time." if undated else "The checks that ran found nothing."
+        return theme.message(words, theme.title(heading, history, *notes))
+
+    zone = history.rules.settings.tz or history.log.tz
+    at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    found = found.select("check", pl.col("severity").cast(pl.Enum(list(map(str, Severity)))), at).drop_nulls("at")
+    # The axis spans the whole log, so that quiet stretches show as such.
+    numbers = history._ladders(ladder)
+    opened, closed = clocks(history.log)[0][numbers].min(), history._plan.clock_end[numbers].max()
+    clock = pl.DataFrame({"at": times(np.array([opened, closed]))}).filter(
+        history.until is not None and bool(opened <= closed)
+    )
+    extent = pl.concat([clock.select(at), found.select("at")])["at"].sort().gather([0, -1])
+    period, every = _period(extent[1] - extent[0])
+    counts = found.group_by("severity", "check", start=pl.col("at").dt.truncate(every)).agg(findings=pl.len())
+    counts = counts.with_columns(total=pl.col("findings").sum().over("severity", "check"))
+    start, end = pl.col("start").dt.epoch("ms"), pl.col("start").dt.offset_by(every).dt.epoch("ms")
+    domain = pl.DataFrame({"start": extent.dt.truncate(every)}).select(first=start.min(), last=end.max()).row(0)
+    total = pl.col("total").replace_strict({n: f"{n:,}" for n in counts["total"].unique()}, return_dtype=pl.String)
+    plural = pl.when(pl.col("total") == 1).then(pl.lit("")).when(pl.col("severity") == "breach").then(pl.lit("es"))
+    counts = counts.sort("severity", "total", "check", "start", descending=[False, True, False, False]).select(
+        "severity",
+        "check",
+        "findings",
+        row=pl.format("{}: {} {}{}", "check", total, "severity", plural.otherwise(pl.lit("s"))),
+        x=(start + end) // 2,
+        period=pl.format(f"{period} from {{}}", pl.col("start").dt.date()),
+    )
+    rows, most = counts["row"].unique(maintain_order=True).to_list(), counts["findings"].sort()[-1]
+    colors = {name: color for name, color in theme.SEVERITY_COLORS.items() if name in counts["severity"]}
+    sizes = theme.legend(
+        title=f"In one {period}",
+        titleColor=theme.MUTED,
+        values=sorted({max(most // 4, 1), max(most // 2, 1), most}),
+        format=",d",
+        symbolFillColor=theme.FAINT,
+    )
+    dots = (
+        theme.layer(counts)
+        .mark_circle(opacity=0.85)
+        .encode(
+            time_axis(list(domain), 8),
+            alt.Y(
+                "row:N",
+                title=None,
+                scale=alt.Scale(domain=list(map(text.printable, rows))),
+                axis=theme.axis(grid=True, domain=False, ticks=False, labelPadding=8, labelLimit=280),
+            ),
+            alt.Color("severity:N", scale=alt.Scale(domain=list(colors), range=list(colors.values())), legend=None),
+            # The least size keeps a lone finding visible beside thousands.
+            alt.Size("findings:Q", scale=alt.Scale(domain=[0, max(most, 3)], range=[16, 380]), legend=sizes),
+            tooltip=["check:N", "severity:N", "period:N", alt.Tooltip("findings:Q", format=",d")],
+        )
+    )
+    chart = theme.finished([dots], theme.title(heading, history, *notes), max(len(rows) * _ROW_HEIGHT, 70))
+    return chart.properties(width=theme.WIDTH - 160)  # the rows' labels are long
+
+
+def _period(span: timedelta) -> tuple[str, str]:
+    for name, (every, days) in _PERIODS.items():
+        if span.days <= days * _MOST_PERIODS:
+            return name, every
+    years = span.days // 365 // _MOST_PERIODS + 1
+    return f"{years}-year period", f"{years}y"

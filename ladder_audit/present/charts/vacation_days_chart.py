@@ -1,0 +1,98 @@
+"""Rolling vacation days against the quota."""
+
+from datetime import timedelta
+
+import altair as alt
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.checks.vacations import absence
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.present.charts import theme
+from ladder_audit.present.charts.scene import (
+    DEFAULT_PLAYERS,
+    NothingToDrawError,
+    Players,
+    Scene,
+    Source,
+    thinned,
+    zoomable,
+)
+from ladder_audit.schemas.models import TIME
+
+_DAY = timedelta(days=1)
+
+
+def vacation_days(
+    source: Source,
+    players: Players = None,
+    *,
+    ladder: str | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+) -> alt.LayerChart:
+    """Days of vacation within the rolling window, against the quota if the rules have one.
+
+    Args:
+        source: A history, or an audit.
+        players: Whom to draw. By default, the five whose totals peaked highest.
+        ladder, since, until: As for `trajectory`.
+    """
+    scene = Scene.of(source, players, ladder, since, until)
+    if not scene.history.log.has("vacations") or not scene.timed:
+        raise NothingToDrawError(
+            "the log has no vacations table, or its games have no times. Add them to draw vacations."
+        )
+    window, quota = scene.settings.vacation_window, scene.settings.vacation_quota
+    away = absence.nominal(scene.history).filter(scene.on_ladder)
+    if scene.players:
+        away = away.filter(pl.col("player").is_in(scene.players))
+    totals = _totals(scene, away)
+    peaks = totals.group_by("player").agg(pl.col("days").max()).sort("days", "player", descending=[True, False])
+    names = scene.players or peaks.filter(pl.col("days") > 0)["player"].head(DEFAULT_PLAYERS).to_list()
+    short = "Vacations from before the log are not counted." if any(absence.short_look_back(scene.history)) else None
+    heading = scene.title(f"Vacation in the past {text.duration(window)}", short)
+    if not names:
+        return theme.message("Nobody took a vacation.", heading)
+
+    rows = scene.placed(thinned(totals.filter(pl.col("player").is_in(names)), "days"))
+    highest = max(rows["days"].sort()[-1], (quota or _DAY) / _DAY)
+    y = alt.Y(
+        "days:Q", title="Days", scale=alt.Scale(domain=[0, highest * 1.08], nice=False), axis=theme.axis(tickCount=7)
+    )
+    base = theme.layer(rows).encode(scene.x(), y)
+    layers = [
+        zoomable(base.mark_line(strokeWidth=2).encode(*theme.player_lines(names))),
+        base.mark_circle(size=90, opacity=0).encode(
+            tooltip=["player:N", "when:N", alt.Tooltip("days:Q", format=".2f")]
+        ),
+    ]
+    if quota is not None:
+        limit = theme.layer(pl.DataFrame({"days": [quota / _DAY], "label": [f"quota: {text.duration(quota)}"]})).encode(
+            y
+        )
+        layers += [
+            limit.mark_rule(color=theme.INK, strokeDash=[5, 4]),
+            limit.mark_text(align="left", x=8, dy=-9, fontSize=12, color=theme.INK).encode(text="label:N"),
+        ]
+    return theme.finished(layers, heading, 300)
+
+
+def _totals(scene: Scene, away: pl.DataFrame) -> pl.DataFrame:
+    """The total is straight between the moments at which a start or an end enters or leaves the window."""
+    window = scene.settings.vacation_window
+    named = pl.DataFrame({"player": scene.players}, {"player": away.schema["player"]})
+    everyone = pl.concat([named, away.select("player")]).unique()
+    corners = [
+        *(away.select("player", at=pl.col(edge) + lag) for edge in ("start", "end") for lag in (timedelta(), window)),
+        *(everyone.with_columns(at=pl.lit(tick, pl.Int64).cast(TIME)) for tick in (scene.first, scene.last)),
+    ]
+    rows = (
+        pl.concat(corners)
+        .unique()
+        .with_columns(ladder=pl.lit(scene.ladder, away.schema["ladder"]), tick=pl.col("at").to_physical())
+        .filter(scene.in_period)
+    )
+    total = vacations.taken_within(rows, pl.col("at"), pl.lit(window), away)
+    return rows.select(pl.col("player").cast(pl.String), "tick", days=total / _DAY).sort("player", "tick")

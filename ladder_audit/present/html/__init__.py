@@ -1,0 +1,1 @@
+"""The HTML report: an audit as one file that works offline."""

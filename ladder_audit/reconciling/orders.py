@@ -1,0 +1,49 @@
+"""The other ways in which days with no times could have gone."""
+
+from itertools import permutations, product
+from math import factorial, prod
+
+import numpy as np
+
+from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.timeline.steps import Timeline
+from ladder_audit.reconciling.hypotheses import Hypothesis
+from ladder_audit.reconciling.rewind import Action, Edit
+from ladder_audit.reconciling.tables import Table
+
+_MOST_ORDERS = 720
+_MOST_RESULTS = 6  # on one day
+
+
+def every_order(steps: Timeline, first: int, table: Table, days: list[int], own_day: range) -> list[Hypothesis] | None:
+    """Each order of the results on days that open at these steps, with the table at each point of its `own_day`.
+
+    None if they cannot all be tried from just after step `first`.
+    """
+    spans = [
+        range(day, day + int(np.searchsorted(steps.at[day : table.step], steps.at[day], "right")))
+        for day in days
+        if day not in own_day
+    ]
+    if not all(_is_plain(steps, span) and span.start > first for span in [*spans, *[own_day] * bool(own_day)]):
+        return None
+    parts = [order for count in range(len(own_day) + 1) for order in permutations(own_day, count)]
+    if len(parts) * prod(factorial(len(span)) for span in spans) > _MOST_ORDERS:
+        return None
+
+    def finished(span: range, order: tuple[int, ...]) -> list[Edit]:
+        return [Edit(span.start, Action.FINISH, int(steps.row[step])) for step in order]
+
+    unplayed = [Edit(step, Action.DEFER) for step in own_day]
+    return [
+        Hypothesis(
+            "out_of_order",
+            "the results of one day were applied in another order",
+            (*(edit for one in zip([*spans, own_day], orders, strict=True) for edit in finished(*one)), *unplayed),
+        )
+        for orders in product(*map(permutations, spans), parts)
+    ]
+
+
+def _is_plain(steps: Timeline, span: range) -> bool:
+    return len(span) <= _MOST_RESULTS and bool((steps.kind[span.start : span.stop] == machine.PLAY).all())

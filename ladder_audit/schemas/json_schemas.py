@@ -1,0 +1,82 @@
+"""The files in `schemas/`, made from the Pandera models. Run `python -m ladder_audit.log.schemas schemas`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from ladder_audit.schemas import models
+
+_TYPES = {"int": "integer", "float": "number", "bool": "boolean"}
+_README = """\
+# Schemas
+
+For people who write exporters. Each table of a log has two files:
+
+- `<table>.schema.json` is a JSON Schema (draft 2020-12) for one row.
+- `<table>.csv` is a blank template. Delete the optional columns that you do not need.
+
+Only `games` is required. The schemas give the clean form. The loader accepts many other headers and spellings, which
+[docs/logs.md](../docs/logs.md) lists. `x-rules` names the faults between columns that also make a row bad;
+`ladder-audit validate LOG` checks for all of them.
+
+| Table | What it holds | Required columns |
+|---|---|---|
+{rows}
+
+`audit.schema.json` describes the output of `ladder-audit audit --format json`.
+
+The other files are generated from `ladder_audit/log/models.py`. After changing a model, run
+`python -m ladder_audit.log.schemas schemas`.
+"""
+
+
+def schema_files() -> dict[str, str]:
+    """The text of each file, by name."""
+    files, rows = {}, []
+    for table in models.MODELS:
+        schema = json_schema(table)
+        files[f"{table}.schema.json"] = json.dumps(schema, indent=2) + "\n"
+        files[f"{table}.csv"] = ",".join(schema["properties"]) + "\n"
+        required = ", ".join(f"`{name}`" for name in schema["required"])
+        rows.append(f"| `{table}` | {schema['description']} | {required} |")
+    return files | {"README.md": _README.format(rows="\n".join(rows))}
+
+
+def json_schema(table: str) -> dict[str, Any]:
+    columns = models.schema(table).columns
+    required = [name for name in models.required(table) if (table, name) != ("games", "game_id")]  # it is generated
+    names = sorted(columns, key=lambda name: (name not in required, name in ("ladder", "seq")))
+    rules = [check.error for column in columns.values() for check in column.checks if not check.statistics]
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": table,
+        "description": models.MODELS[table].__doc__,
+        "type": "object",
+        "properties": {name: _property(table, name, name in required) for name in names},
+        "required": required,
+        "x-rules": list(dict.fromkeys(rules)),
+    }
+
+
+def _property(table: str, name: str, required: bool) -> dict[str, Any]:
+    column, holds = models.schema(table).columns[name], models.fields(table)[name]
+    types = [_TYPES.get(holds, "string"), *["integer"] * (holds == "id")]
+    may_be_blank = column.nullable or not required
+    types += ["null"] * may_be_blank
+    found: dict[str, Any] = {"description": column.description, "type": types if len(types) > 1 else types[0]}
+    if holds == "time":
+        found["anyOf"] = [{"format": "date-time"}, {"format": "date"}]
+    for limits in (check.statistics or {} for check in column.checks):
+        if "allowed_values" in limits:
+            found["enum"] = [*limits["allowed_values"], *[None] * may_be_blank]
+        if "min_value" in limits:
+            found["minimum"] = limits["min_value"]
+    return found
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(exist_ok=True)
+    for file_name, content in schema_files().items():
+        (folder / file_name).write_text(content, encoding="utf-8", newline="\n")

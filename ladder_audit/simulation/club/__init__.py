@@ -1,0 +1,1 @@
+"""Simulating a chess club's nights and cups."""

@@ -1,0 +1,1 @@
+"""Simulating an online ladder, day by day."""

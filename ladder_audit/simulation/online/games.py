@@ -1,0 +1,148 @@
+"""Starting and ending a game, and entering and leaving a ladder."""
+
+from ladder_audit.schemas import models
+from ladder_audit.simulation import style
+from ladder_audit.simulation.clock import DAY, HOUR
+from ladder_audit.simulation.ladder import Game, Ladder
+from ladder_audit.simulation.online import limits
+from ladder_audit.simulation.people import Outcome, by_skill
+from ladder_audit.simulation.world import World
+
+_OPENINGS = ("Sicilian", "French", "Ruy Lopez", "Queen's Gambit", "King's Indian", "English", "Caro-Kann", "Italian")
+
+
+def next_id(world: World) -> str:
+    return f"g{len(world.rows['games']) + 1}"
+
+
+def result_for(first: str, winner: str | None) -> str:
+    return models.DRAW if winner is None else models.FIRST_WINS if winner == first else models.SECOND_WINS
+
+
+def plan_game(world: World, one: str, other: str) -> tuple[Outcome, bool]:
+    """How it will go, and whether one of the two fixed that."""
+    first, second = world.people[one], world.people[other]
+    fixed = first.decide(world.rng, second) or second.decide(world.rng, first)
+    return fixed or by_skill(world.rng, first, second), fixed is not None
+
+
+def start(world: World, ladder: Ladder, challenger: str, defender: str, *, counted: bool = True) -> Game:
+    rules, players = ladder.settings, (challenger, defender)
+    ladder.begin(world.now)
+    if rules.entry == "first_game":
+        for player in players:
+            ladder.enter(player, world.now)
+    row = world.log(
+        "games",
+        ladder=ladder.name,
+        game_id=next_id(world),
+        started_at=world.now,
+        player1=challenger,
+        player2=defender,
+        result=models.OPEN,
+        challenger=challenger if style.logs_challenger(rules) else None,
+        counted=counted if rules.rematch_wait is not None or rules.competitive_training else None,
+    )
+    plan, fixed = plan_game(world, challenger, defender)
+    game = Game(
+        ladder,
+        str(row["game_id"]),
+        challenger,
+        defender,
+        world.now,
+        plan,
+        fixed,
+        counts=counted and not limits.is_rematch(ladder, challenger, defender, world.now),
+        rungs={player: ladder.rung(player) for player in players},
+        row=row,
+        turn=world.rng.choice(players),
+        turn_since=world.now,
+    )
+    _choose_color(world, game)
+    _keep_paperwork(world, game)
+    world.games.append(game)
+    ladder.meetings[frozenset(players)].append(game)
+    for player in players:
+        ladder.games_of[player].append(game)
+        ladder.open_games[player].append(game)
+        if game.counts:
+            ladder.active_at[player] = world.now
+    if world.is_full and world.pace != "club_nights":
+        world.clock.stopped = True
+    return game
+
+
+def finish(world: World, game: Game, winner: str | None, termination: str) -> None:
+    ladder, rules = game.ladder, game.ladder.settings
+    game.ended, game.winner, game.deadline = world.now, winner, None
+    game.row.update(
+        ended_at=world.now, result=result_for(game.challenger, winner), termination=termination, plies=game.plies
+    )
+    for player in game.players:
+        ladder.open_games[player].remove(game)
+    if termination == "timeout" and rules.on_timeout == "void":
+        game.counts = False
+    if game.counts:
+        ladder.settle(game.challenger, game.defender, winner, world.now)
+        if winner and termination == "timeout" and rules.on_timeout == "remove":
+            ladder.remove(game.other(winner), world.now)
+    for action in game.afterwards:
+        action()
+
+
+def join(world: World, ladder: Ladder, player: str) -> None:
+    if player not in ladder.players:
+        ladder.players.append(player)
+    if ladder.settings.entry == "first_game" and player not in ladder.order:
+        ladder.begin(world.now)
+        world.event(ladder, player, "join")
+        ladder.enter(player, world.now)
+
+
+def leave(world: World, ladder: Ladder, player: str) -> None:
+    if player in ladder.players:
+        ladder.begin(world.now)
+        world.event(ladder, player, "leave")
+        for game in list(ladder.open_games[player]):
+            if game.ended is None:
+                finish(world, game, game.other(player), "forfeit")
+        ladder.players.remove(player)
+        ladder.remove(player, world.now)
+
+
+def _choose_color(world: World, game: Game) -> None:
+    ladder = game.ladder
+    if not ladder.settings.higher_chooses_color or not all(game.rungs.values()):
+        return
+    higher, lower = sorted(game.players, key=game.rungs.__getitem__)
+    if game.rungs[higher] == game.rungs[lower]:
+        return
+    from_below = lower == game.challenger or game.row["challenger"] is None
+    game.from_just_below = from_below and limits.is_just_below(world, ladder, lower, higher)
+    for last in ladder.between(higher, lower)[-1:]:
+        drawn = last.ended is not None and last.winner is None
+        if drawn and ladder.settings.ranked_by != "rung":
+            return  # among equal ratings the rules do not say who is just below, so the log names no chooser
+        if drawn and last.from_just_below and game.from_just_below and last.rungs[lower] > last.rungs[higher]:
+            game.draws_before = last.draws_before + 1
+    chooser = lower if game.draws_before % 2 else higher
+    game.turn = chooser if world.rng.random() < 0.85 else game.other(chooser)
+    game.row.update(color_chooser=chooser, white=game.turn, opening=world.rng.choice(_OPENINGS))
+
+
+def _keep_paperwork(world: World, game: Game) -> None:
+    rules, rng = game.ladder.settings, world.rng
+    if rules.prior_agreement:
+        game.row["agreed_at"] = world.now - rng.randint(HOUR, 3 * DAY)
+    if rules.dice_server_games is not None:
+        game.needs_dice = any(limits.needs_dice_server(game.ladder, player) for player in game.players)
+        game.row["dice_server"] = game.needs_dice or rng.random() < 0.4
+    if rules.competitive_training:
+        game.row.update(training=not game.row["counted"] or rng.random() < 0.06, competitive=game.row["counted"])
+    note_contact(world, game)
+
+
+def note_contact(world: World, game: Game) -> None:
+    rules = game.ladder.settings
+    if (rules.abandoned_after is not None or rules.stalled_after is not None) and not style.logs_moves(rules):
+        game.row["last_contact_at"] = world.now
