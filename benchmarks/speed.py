@@ -80,7 +80,7 @@ class Bench:
             games = tables["games"].select("player1", "player2", "result").head(sample).rows()
 
             def afresh(log=log, rules=rules):
-                return call(la.replay, replace(log, _memo={}), rules)  # without what an earlier replay worked out
+                return call(la.replay, replace(log), rules)  # without what an earlier replay worked out
 
             again = partial(call, la.replay, log, rules)
             again()

@@ -1,33 +1,28 @@
-"""Remembering work on the log or history that it was done for, so that both are freed together."""
+"""Cache a function's result on the log or history that it was computed from, so that both are freed together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
 from threading import RLock
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar, cast
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class _Owner(Protocol):
-    @property
-    def _memo(self) -> dict[object, Any]: ...
+def once(function: _Function) -> _Function:
+    """Like `functools.cached_property`, for a function of an object and any further hashable arguments."""
 
-
-_O = TypeVar("_O", bound=_Owner)
-_T = TypeVar("_T")
-
-
-def once(function: Callable[[_O], _T]) -> Callable[[_O], _T]:
     @wraps(function)
-    def remembered(owner: _O) -> _T:
-        if remembered not in owner._memo:
-            with owner._memo.setdefault((remembered, RLock), RLock()):  # checks may run side by side
-                if remembered not in owner._memo:
-                    owner._memo[remembered] = function(owner)
-        result: _T = owner._memo[remembered]
-        return result
+    def cached(owner: object, *arguments: Hashable) -> Any:
+        results, key = vars(owner).setdefault("_cached", {}), (cached, *arguments)
+        if key not in results:
+            with results.setdefault((RLock, key), RLock()):  # checks may run side by side
+                if key not in results:
+                    results[key] = function(owner, *arguments)
+        return results[key]
 
-    return remembered
+    return cast(_Function, cached)
 
 
-def remember(function: Callable[[_O], _T], owner: _O, result: _T) -> None:
+def remember(function: Callable[[Any], Any], owner: object, result: object) -> None:
     """Give a function marked `once` the answer that was worked out elsewhere."""
-    owner._memo[function] = result
+    vars(owner).setdefault("_cached", {})[function,] = result

@@ -7,6 +7,8 @@ from textwrap import fill
 
 import polars as pl
 
+from ladder_audit.messages import Message
+
 # Control characters, and the marks that reorder or break a line of text.
 CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 # CI runners obey `::name` at the start of a line of a job's log, and `##[name]` anywhere in one.
@@ -19,6 +21,8 @@ ISO_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 def printable(text: object) -> str:
     """Users' text with anything that a terminal or a CI runner would act on spelled out."""
+    if isinstance(text, Message):
+        return Message(printable(f"{text}"), printable(text.command_line))
     return _UNPRINTABLE.sub(_spelled_out, str(text))
 
 

@@ -6,7 +6,6 @@ import polars as pl
 from ladder_audit.accounts.records import accounts, quick_games, records
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 
 def between(history: History, main: Array, second: Array, rows: Array) -> pl.DataFrame:
@@ -32,9 +31,9 @@ def between(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
 
 
 def _climbs(history: History, games: Array) -> pl.DataFrame:
-    ledger = history._run.ledger.rows
+    ledger = history._replay.ledger.rows
     game, source, target = (np.asarray(column) for column in (ledger.game, ledger.source, ledger.target))
-    wanted = np.zeros(len(history._plan.outcomes) + 1, bool)  # the last slot is for moves with no game
+    wanted = np.zeros(len(history._replay.plan.outcomes) + 1, bool)  # the last slot is for moves with no game
     wanted[games] = True
     rows = np.flatnonzero(wanted[game]) if len(games) else games
     rows = rows[(target[rows] > 0) & (source[rows] > target[rows])]
@@ -48,7 +47,7 @@ def _climbs(history: History, games: Array) -> pl.DataFrame:
 
 def usual_climb(history: History, ladders: Array) -> Array:
     """The rungs gained by a game that gains any, on average, on each of these ladders."""
-    ledger, found = history._run.ledger, np.zeros(len(history.log.ladders))
+    ledger, found = history._replay.ledger, np.zeros(len(history.log.ladders))
     game, source, target = (np.asarray(column) for column in (ledger.rows.game, ledger.rows.source, ledger.rows.target))
     for ladder in np.unique(ladders):
         own = slice(*ledger.first_move[ladder : ladder + 2])
@@ -60,5 +59,5 @@ def usual_climb(history: History, ladders: Array) -> Array:
 
 def described(history: History, games: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """Add columns of the replayed games. Only the rows asked for are kept, since a whole column can be large."""
-    wanted = frames.all_games(history).select(pl.col(columns).gather(games["game"]))
+    wanted = history.view("all_games").select(pl.col(columns).gather(games["game"]))
     return games.hstack(wanted.collect())

@@ -15,9 +15,11 @@ KINDS = ("join", "leave", "vacation")
 @once
 def _changes(history: History) -> pl.DataFrame:
     """Each account's joins, leaves and vacations, with how many others on its ladder had one `alongside`."""
-    events = history._plan.timeline.events.filter(pl.col("kind").is_in(KINDS[:2]))
+    events = history.view("events").collect().filter(pl.col("kind").is_in(KINDS[:2]))
     events = events.select("ladder", "player", pl.col("kind").cast(pl.String), "at", until="at")
-    away = history._plan.vacation_rows.select("ladder", "player", kind=pl.lit("vacation"), at="start", until="end")
+    away = (
+        history.view("vacations").collect().select("ladder", "player", kind=pl.lit("vacation"), at="start", until="end")
+    )
     rows = pl.concat([events, away]).drop_nulls("at")
     rows = rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
     rows = (

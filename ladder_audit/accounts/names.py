@@ -27,7 +27,7 @@ def _names(history: History) -> pl.DataFrame:
         pl.col("plain").filter("common").implode()
     )
     return (
-        pl.DataFrame({"name": history.log._roster.dtype.categories})
+        pl.DataFrame({"name": history.log.names.players.categories})
         .select(plain=plain, value=pl.when(stem.str.len_chars() >= 2).then(stem))
         .with_columns(common=is_common, numbered=pl.col("plain").str.extract(_NUMBERED))
         .select("plain", value=pl.when(is_varied).then("numbered").otherwise("value"))

@@ -10,7 +10,6 @@ from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import DRAWN, ENDED, STARTED
-from ladder_audit.engine.views import frames
 
 # Where moves are not counted, a game is short if it took this share of the ladder's median time, or less.
 _SHORT_SHARE = 0.2
@@ -66,31 +65,31 @@ def spans(starts: Array, stops: Array) -> tuple[Array, Array]:
 
 def setting(history: History, name: str) -> Array:
     """A numeric setting, by ladder."""
-    return np.array([getattr(settings, name) for settings in history._plan.rules.each], np.float64)
+    return np.array([getattr(settings, name) for settings in history.settings.each], np.float64)
 
 
 @once
 def _in_play(history: History) -> Array:
     """By game: whether it is one of the ladder's own, in the log, and begun by the cut-off."""
-    begun: Array = (np.asarray(history._run.record.status) & STARTED) != 0
-    begun[history._plan.timeline.fixtures.logged :] = False
+    begun: Array = (np.asarray(history._replay.record.status) & STARTED) != 0
+    begun[history._replay.plan.timeline.fixtures.logged :] = False
     if history.log.has("games.kind"):
-        begun &= frames.whole_column(history, "on_ladder").to_numpy()
+        begun &= history.view("all_games").select("on_ladder").collect().to_series().to_numpy()
     return begun
 
 
 def has_result(history: History) -> Array:
     """By game: whether it has a result that stands."""
-    is_over = (np.asarray(history._run.record.status) & ENDED) != 0
-    ended: Array = _in_play(history) & is_over & (history._plan.outcomes <= DRAWN)
+    is_over = (np.asarray(history._replay.record.status) & ENDED) != 0
+    ended: Array = _in_play(history) & is_over & (history._replay.plan.outcomes <= DRAWN)
     return ended
 
 
 @once
 def accounts(history: History) -> Accounts:
     """Those who have played on a ladder or stood on it. A name that only logs in is on none."""
-    planned, ledger = history._plan.timeline.fixtures, history._run.ledger
-    players, ladders = len(history.log._roster.keys), len(history.log.ladders)
+    planned, ledger = history._replay.plan.timeline.fixtures, history._replay.ledger
+    players, ladders = len(history.log.names.player_keys), len(history.log.ladders)
     seated, entered = planned.seat_players, np.asarray(ledger.rows.player)
     if ladders > 1:
         seated = seated + np.repeat(numbers(planned.games["ladder"], np.int64) * players, np.diff(planned.seats_from))
@@ -119,7 +118,7 @@ def short_game(history: History) -> pl.Expr:
         took = (pl.col("ended_at") - pl.col("started_at")).to_physical()
         took = pl.when(pl.col("started_at_precision").is_null(), pl.col("ended_at_precision").is_null()).then(took)
         if not log.has("games.plies") or log.games["plies"].has_nulls():
-            usual = frames.all_games(history).group_by("ladder").agg(usual=took.median()).collect()
+            usual = history.view("all_games").group_by("ladder").agg(usual=took.median()).collect()
             by_ladder = np.zeros(len(log.ladders))
             by_ladder[numbers(usual["ladder"])] = usual["usual"].fill_null(0).to_numpy()
             limit = pl.lit(pl.Series(by_ladder * _SHORT_SHARE)).gather(pl.col("ladder").to_physical())
@@ -135,14 +134,14 @@ def quick_games(history: History) -> Array:
     if history.log.has("games.termination"):
         quick = quick.fill_null(ending == "resign") | (ending == "timeout") | (ending == "forfeit")
     quick = quick.fill_null(False) & ~pl.col("forfeited_by_leaving")
-    return frames.all_games(history).select(quick).collect().to_series().to_numpy()
+    return history.view("all_games").select(quick).collect().to_series().to_numpy()
 
 
 def games_by_ladder(history: History, wanted: Array) -> Array:
     """How many games each ladder has of those `wanted`."""
     if len(history.log.ladders) == 1:
         return np.array([np.count_nonzero(wanted)])
-    ladders = history._plan.timeline.fixtures.games["ladder"].to_physical().to_numpy()
+    ladders = history._replay.plan.timeline.fixtures.games["ladder"].to_physical().to_numpy()
     return np.bincount(ladders[wanted], minlength=len(history.log.ladders))
 
 
@@ -154,8 +153,8 @@ def has_pace(history: History) -> Array:
 
 @once
 def records(history: History) -> Records:
-    planned, met = history._plan.timeline.fixtures, history._plan.timeline.meetings
-    of_seat, outcome = accounts(history).of_seat, history._plan.outcomes
+    planned, met = history._replay.plan.timeline.fixtures, history._replay.plan.timeline.meetings
+    of_seat, outcome = accounts(history).of_seat, history._replay.plan.outcomes
     ended, quick, order = has_result(history), quick_games(history), numbers(met["by_pair"])
     if planned.in_pairs:
         seated, game = of_seat.reshape(-1, 2), order
@@ -207,7 +206,7 @@ def games_played(history: History) -> Array:
 @once
 def games_seated(history: History) -> Array:
     """By account, with each game once."""
-    planned = history._plan.timeline.fixtures
+    planned = history._replay.plan.timeline.fixtures
     if planned.all_singles or not len(accounts(history).player):
         return games_played(history)
     ended = np.repeat(has_result(history), np.diff(planned.seats_from))

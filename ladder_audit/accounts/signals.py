@@ -105,7 +105,7 @@ def _address(history: History) -> Signal:
 def _following(history: History) -> Signal:
     """People who live together sometimes take turns. A second account is seldom used at any other time."""
     fewer, more = (_either(col("second_fewer"), *names) for names in ((_SECOND, _MAIN), (_MAIN, _SECOND)))
-    longer = history._plan.rules.value(lambda rules: f"{show(timing.UNHURRIED * rules.follow_within)} on one device")
+    longer = history.settings.value(lambda rules: f"{show(timing.UNHURRIED * rules.follow_within)} on one device")
     sentence = pl.format(
         "{} was active just before or after {} (within {}) in {} of its {}, where habit and company explain {}",
         *(

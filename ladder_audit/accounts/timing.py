@@ -82,33 +82,31 @@ def _activity(history: History) -> pl.DataFrame:
     return pl.concat([signed_in, moves.collect()], how="diagonal").sort("player", "at", maintain_order=True)
 
 
+@once
 def _sittings(history: History, within: int) -> _Sittings:
-    if (_sittings, within) not in history._memo:
-        at, player = pl.col("at"), pl.col("player")
-        last_login = pl.when("login").then(pl.int_range(pl.len())).forward_fill()
-        fresh = (player.gather(last_login) == player) & (at - at.gather(last_login) <= _DEVICE_LASTS)
-        begins = (pl.col("login") | (player != player.shift()) | (at.diff() > within)).fill_null(True)
-        rows = (
-            _activity(history)
-            .with_columns(pl.when(fresh).then(pl.col("device", "address").gather(last_login)).name.keep())
-            .with_columns(begins=begins, end=pl.when(begins.shift(-1).fill_null(True)).then(at).backward_fill())
-            .filter("begins")
-        )
-        players, start = numbers(rows["player"]), numbers(rows["at"], np.int64)
-        history._memo[_sittings, within] = _Sittings(
-            *(players, start, numbers(rows["end"], np.int64), numbers(rows["device"]), numbers(rows["address"])),
-            bounds=np.searchsorted(players, np.arange(len(history.log._roster.keys) + 1)),
-            key=key(players, start),
-            accounts=accounts(history).frame,
-        )
-    found: _Sittings = history._memo[_sittings, within]
-    return found
+    at, player = pl.col("at"), pl.col("player")
+    last_login = pl.when("login").then(pl.int_range(pl.len())).forward_fill()
+    fresh = (player.gather(last_login) == player) & (at - at.gather(last_login) <= _DEVICE_LASTS)
+    begins = (pl.col("login") | (player != player.shift()) | (at.diff() > within)).fill_null(True)
+    rows = (
+        _activity(history)
+        .with_columns(pl.when(fresh).then(pl.col("device", "address").gather(last_login)).name.keep())
+        .with_columns(begins=begins, end=pl.when(begins.shift(-1).fill_null(True)).then(at).backward_fill())
+        .filter("begins")
+    )
+    players, start = numbers(rows["player"]), numbers(rows["at"], np.int64)
+    return _Sittings(
+        *(players, start, numbers(rows["end"], np.int64), numbers(rows["device"]), numbers(rows["address"])),
+        bounds=np.searchsorted(players, np.arange(len(history.log.names.player_keys) + 1)),
+        key=key(players, start),
+        accounts=accounts(history).frame,
+    )
 
 
 def _windows(history: History) -> Iterator[tuple[int, int, Array]]:
     """Each `follow_within` and `same_moment` in force, with the ladders that have them."""
     each = np.array(
-        [(one.follow_within.total_seconds(), one.same_moment.total_seconds()) for one in history._plan.rules.each]
+        [(one.follow_within.total_seconds(), one.same_moment.total_seconds()) for one in history.settings.each]
     )
     for window in np.unique(each, axis=0) if _activity(history).height else ():
         yield int(window[0]), int(window[1]), (each == window).all(axis=1)

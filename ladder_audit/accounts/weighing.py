@@ -51,14 +51,14 @@ def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
     main, second = _main_first(history, low, high, rows)
     pairs = pl.DataFrame(
         {
-            "ladder": enum(everyone.ladder[main], log._ladder_dtype),
+            "ladder": enum(everyone.ladder[main], log.names.ladders),
             "row": rows,
             "main": main,
             "second": second,
             "main_player": everyone.player[main].astype(np.int32),
             "second_player": everyone.player[second].astype(np.int32),
-            "main_name": enum(everyone.player[main], log._roster.dtype).cast(pl.String),
-            "second_name": enum(everyone.player[second], log._roster.dtype).cast(pl.String),
+            "main_name": enum(everyone.player[main], log.names.players).cast(pl.String),
+            "second_name": enum(everyone.player[second], log.names.players).cast(pl.String),
             "usual_climb": games.usual_climb(history, everyone.ladder[main]),
             "has_pace": has_pace(history)[everyone.ladder[main]],
         }
@@ -125,8 +125,8 @@ def rings(history: History) -> pl.DataFrame:
         pl.DataFrame(
             {
                 "account": members,
-                "ladder": enum(everyone.ladder[members], history.log._ladder_dtype).cast(pl.String),
-                "player": enum(everyone.player[members], history.log._roster.dtype).cast(pl.String),
+                "ladder": enum(everyone.ladder[members], history.log.names.ladders).cast(pl.String),
+                "player": enum(everyone.player[members], history.log.names.players).cast(pl.String),
                 "ring": label[members],
                 "fed": everyone.total(main, numbers(leads["win-feeding"]))[members],
                 "leads": everyone.total(main, np.ones_like(main))[members],

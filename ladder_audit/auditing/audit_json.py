@@ -21,7 +21,7 @@ _NOT_ASCII = re.compile("[^\x00-\x7e]+")  # escaped, as `json` does, so that no 
 
 def _about(audit: "Audit") -> dict[str, Any]:
     history = audit._outline
-    plan, log, settings = history._plan, history.log, history.rules.settings
+    options, log, settings = history.options, history.log, history.rules.settings
     files = digests(log)
     listing = "".join(f"{digest}  {file}\n" for file, digest in files.items())
     return {
@@ -39,14 +39,14 @@ def _about(audit: "Audit") -> dict[str, Any]:
         "options": {
             "tz": log.tz,
             "order": log.order,
-            "exact_names": log._roster.exact,
-            **log._origin.options,
+            "exact_names": log.names.exact,
+            **log.origin.options,
             "set": sorted(history.rules._overrides),
             "ladder": audit.ladder,
-            "as_of": plan.as_of and text.iso(plan.as_of),
-            "from": plan.opens_between and text.iso(plan.opens_between[1]),
-            "restated": plan.restated,
-            "complete": plan.complete,
+            "as_of": options.as_of and text.iso(options.as_of),
+            "from": options.opens_between and text.iso(options.opens_between[1]),
+            "restated": options.restated,
+            "complete": options.complete,
         },
         "settings": {name: value if isinstance(value, int | float | None) else show(value) for name, value in settings},
     }

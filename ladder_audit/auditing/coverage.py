@@ -8,7 +8,6 @@ from ladder_audit import text
 from ladder_audit.checks.definition import Check
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel_input import off_ladder
-from ladder_audit.engine.views import doubts
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.schemas import models
 
@@ -18,7 +17,7 @@ def described(need: str) -> str:
 
 
 def why_not_checked(check: Check, history: History) -> str | None:
-    if not history._plan.rules.any(check.is_on):
+    if not history.settings.any(check.is_on):
         return f"the rule set has no such rule; set {' or '.join(check.settings)}"
     missing = check.missing(history.log)
     return f"the log has no {' and no '.join(map(described, missing))}" if missing else None
@@ -28,12 +27,12 @@ def gaps(check: Check, history: History) -> Iterator[Reason]:
     """Each reason why a check that ran may have missed something, or could not prove it."""
     log = history.log
     for want in check.wants:
-        if not any(map(log.has, want.split("|"))):
+        if not log.has(want):
             yield f"the log has no {described(want)}"
     for need in dict.fromkeys((*check.needs, *check.wants)):
         yield from _blanks(history, need)
     if check.uses_rungs:
-        bounds, spans = history._plan.timeline.ladder_from, doubts.spans(history)
+        bounds, spans = history._replay.plan.timeline.ladder_from, history.view("doubt_spans").collect()
         for reason in spans.filter(pl.col("step") < bounds[-1])["reason"].drop_nulls().unique(maintain_order=True):
             yield f"the standings are not known throughout: {reason}"
     if log.incomplete:
@@ -57,7 +56,7 @@ def _blanks(history: History, need: str) -> Iterator[Reason]:
             yield f"{table} has bare dates, so close cases cannot be judged; add times of day"
         if column and "|" not in need and table == "games":
             # An open game has no end yet, a scheduled one has nothing, and league and cup games are not judged.
-            judged = (pl.col("result") != models.OPEN) & ~off_ladder(history._plan)
+            judged = (pl.col("result") != models.OPEN) & ~off_ladder(history._replay.plan)
             blank = (
                 log.games[column].null_count()
                 and log.scan("games").select((judged & pl.col(column).is_null()).sum()).collect().item()

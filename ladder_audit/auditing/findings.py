@@ -80,7 +80,7 @@ def _with_every_column(rows: pl.DataFrame, history: History) -> pl.DataFrame:
     only_ladder = history.log.ladders[0] if len(history.log.ladders) == 1 else None
     return rows.with_columns(
         pl.col("players", "games").fill_null([]).list.drop_nulls().list.unique(maintain_order=True),
-        pl.col("ladder").fill_null(pl.lit(only_ladder, pl.String)).cast(history.log._ladder_dtype, strict=False),
+        pl.col("ladder").fill_null(pl.lit(only_ladder, pl.String)).cast(history.log.names.ladders, strict=False),
     )
 
 
@@ -94,7 +94,7 @@ def _as_evidence(name: str, dtype: pl.DataType) -> pl.Expr:
 
 def _in_scope(check: Check, history: History, rows: pl.DataFrame) -> pl.DataFrame:
     """Only ladders that have the rule, and nothing from before the table that the replay opened from."""
-    plan = history._plan
+    plan = history._replay.plan
     rows = rows.join(opened_at(history).rename({"at": "_opened"}), on="ladder", how="left", maintain_order="left")
     return rows.filter(
         plan.rules.value(check.is_on).fill_null(True) & (pl.col("at") > pl.col("_opened")).fill_null(True)
@@ -111,9 +111,9 @@ def _skipped_rows(check: Check, history: History) -> pl.Expr:
 
 def _ids(check: Check, history: History, rows: pl.DataFrame) -> pl.Series:
     """From the offending game, or else the player and the time. A player's key outlasts a rename."""
-    roster = history.log._roster
+    names = history.log.names
     player = pl.col("players").list.first()
-    key = pl.lit(roster.keys).gather(player.cast(roster.dtype, strict=False).to_physical())
+    key = pl.lit(names.player_keys).gather(player.cast(names.players, strict=False).to_physical())
     # Which of two accounts looks like the main one can change as the log grows, and their `key` names both.
     named_by_player = pl.lit(check.name != "multi-account")
     subject = pl.concat_str(
@@ -130,9 +130,9 @@ def _ids(check: Check, history: History, rows: pl.DataFrame) -> pl.Series:
         separator="\n",
         ignore_nulls=True,
     )
-    names = rows.select("message", name=name).select(
+    numbered = rows.select("message", name=name).select(
         pl.format("{}\n{}", "name", pl.col("message").rank("ordinal").over("name").fill_null(0))
     )
     return pl.Series(
-        [hashlib.blake2b(name.encode(), digest_size=8).hexdigest() for name in names.to_series()], dtype=pl.String
+        [hashlib.blake2b(name.encode(), digest_size=8).hexdigest() for name in numbered.to_series()], dtype=pl.String
     )

@@ -67,7 +67,7 @@ def _outcome(check: Check, history: History) -> Outcome:
     except NotCheckedError as error:
         found, refusals = None, error.args
     # The gaps of a batch in which it could not run still count if it ran in another.
-    wanted = found is not None or history.log._whole is not None
+    wanted = found is not None or history.log.batch is not None
     return Outcome(found, refusals, list(dict.fromkeys(coverage.gaps(check, history))) if wanted else ())
 
 
@@ -93,8 +93,8 @@ def coverage_table(judged: Judged) -> pl.DataFrame:
 
 def entrants(history: History) -> Array:
     """By player: whether they were ever on a ladder."""
-    rows = history._run.ledger.rows
-    entered = np.zeros(history._run.ledger.players, bool)
+    rows = history._replay.ledger.rows
+    entered = np.zeros(history._replay.ledger.players, bool)
     entered[np.asarray(rows.player)[np.asarray(rows.source) == 0]] = True
     return entered
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -56,11 +55,14 @@ def audit(
     chosen = _choose(list(checks), select, ignore)
 
     def plan_of(log: Log) -> Plan:
-        return replace(make_plan(log, rules, as_of, restated, complete, from_table), resumes=True)
+        return make_plan(log, rules, as_of, restated, complete, from_table, resumes=True)
 
     def called_for(outline: History) -> list[Check]:
-        each = outline._plan.rules
-        variants = [each.variants[number] for number in {each.variant_of[own] for own in outline._ladders(ladder)}]
+        each = outline.settings
+        variants = [
+            each.variants[number]
+            for number in {each.variant_of[own] for own in outline.log.names.ladder_numbers(ladder)}
+        ]
         return [one for one in chosen if select is not None or any(one.is_on(own.settings) for own in variants)]
 
     @cache
@@ -74,7 +76,7 @@ def audit(
         from ladder_audit.auditing.batches import coordinator
 
         with coordinator.shelved(log, memory_limit, None if scratch is None else Path(scratch)) as source:
-            outline = History(plan_of(source.outline()), replayed=False)
+            outline = History(plan_of(source.outline()))
             judged = coordinator.judge_in_batches(outline, source, called_for(outline), whole, executor)
     result = _result(judged, outline, whole, ladder, [one for one in chosen if one.name in judged.outcomes])
     errors.warn(result.warnings)
@@ -85,7 +87,7 @@ def _result(
     judged: judging.Judged, outline: History, whole: Callable[[], History], ladder: str | None, checks: list[Check]
 ) -> Audit:
     names = outline.log.ladders
-    ladders = [names[number] for number in outline._ladders(ladder)]
+    ladders = [names[number] for number in outline.log.names.ladder_numbers(ladder)]
     findings = judging.findings_table(judged, ladders)
     warnings = [*judged.warnings, *judging.poor_fit(findings, int(judged.entrants.sum()), outline.rules.name)]
     return Audit(findings, judging.coverage_table(judged), warnings, ladder and ladders[0], outline, whole, checks)

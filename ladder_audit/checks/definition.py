@@ -16,6 +16,7 @@ from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
 
 Findings = pl.DataFrame | pl.LazyFrame
+_EXAMPLES = "\n\nFlagged:"
 TIMES = "games.started_at|games.ended_at"
 
 
@@ -56,7 +57,12 @@ class Check:
 
     @property
     def explanation(self) -> str:
-        return inspect.getdoc(self.run) or ""
+        return (inspect.getdoc(self.run) or "").partition(_EXAMPLES)[0]
+
+    @property
+    def examples(self) -> str:
+        """The end of the docstring, which shows a case that is flagged and one that is not."""
+        return "".join((inspect.getdoc(self.run) or "").partition(_EXAMPLES)[1:]).strip()
 
     def is_on(self, settings: Settings) -> bool:
         """A limit of 0 is still a limit."""
@@ -64,7 +70,7 @@ class Check:
         return not self.settings or any(value is not None and value is not False for value in values)
 
     def missing(self, log: Log) -> list[str]:
-        return [need.replace("|", " or ") for need in self.needs if not any(map(log.has, need.split("|")))]
+        return [need.replace("|", " or ") for need in self.needs if not log.has(need)]
 
 
 def check(

@@ -3,17 +3,17 @@
 import polars as pl
 
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.rules.prose import show
 
-# What a finding about a game's start needs from `frames.all_games`.
+# What a finding about a game's start needs from `all_games`.
 AT_START = ("ladder", "game_id", "started_at", "start", "start_latest", "start_step", "source_file", "source_line")
+AFTER_END = "the log ends before this"
 SIDES = ("player1", "player2", "partner1", "challenger")
 
 
 def said(history: History, setting: str) -> pl.Expr:
-    return history._plan.rules.value(lambda settings: show(getattr(settings, setting)))
+    return history.settings.value(lambda settings: show(getattr(settings, setting)))
 
 
 def either(condition: pl.Expr | str, if_so: str, if_not: str) -> pl.Expr:
@@ -65,10 +65,10 @@ def unless_at_any_hour(holds: pl.Expr) -> pl.Expr:
 
 
 def after_the_log(history: History, moment: pl.Expr) -> pl.Expr:
-    return doubt(moment > doubts.log_end(history), doubts.AFTER_END)
+    return doubt(moment > history.of_ladder("last_at"), AFTER_END)
 
 
 def unless_from_the_start(history: History, condition: pl.Expr, reason: str) -> pl.Expr:
     """For what could be explained by something before the log."""
-    unseen = ~doubts.of_ladder(doubts.from_the_start(history))
+    unseen = ~history.of_ladder("from_the_start")
     return doubt(unseen & condition, f"{reason}; pass --complete if the log is the whole history")

@@ -24,6 +24,7 @@ from ladder_audit.cli.commands import (
 )
 from ladder_audit.cli.output import BAD_INPUT, INTERNAL_ERROR, say
 from ladder_audit.errors import LadderError, LadderWarning
+from ladder_audit.messages import with_flags
 from ladder_audit.version import __version__
 
 
@@ -48,14 +49,14 @@ def run(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit code."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", LadderWarning)
-        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {with_flags(message)}")
         try:
             return int(commands.main(arguments, "ladder-audit", standalone_mode=False) or 0)
         except click.ClickException as error:
             error.show()
             return BAD_INPUT
         except LadderError as error:
-            say(f"error: {error}")
+            say(f"error: {with_flags(error)}")
             return BAD_INPUT
         except click.Abort:
             return 130

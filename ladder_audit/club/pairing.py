@@ -86,7 +86,7 @@ def _resolved(history: History, present: Sequence[str], notes: list[str]) -> lis
             name = history.log.player(name)
         except LadderError as error:
             notes.append(f"{str(error).partition(' Choose from')[0]} Paired as a newcomer.")
-        players.setdefault(fold(name, history.log._roster.exact), tidy(name))
+        players.setdefault(fold(name, history.log.names.exact), tidy(name))
     return list(players.values())
 
 

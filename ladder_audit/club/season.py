@@ -13,7 +13,6 @@ from ladder_audit.club.matching import Pair
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.views import club_points, frames
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError
 from ladder_audit.schemas import models
@@ -33,9 +32,9 @@ class Night:
 
 class Season:
     def __init__(self, history: History, ladder: int) -> None:
-        self.history, self.ladder, self.settings = history, ladder, history._plan.rules.each[ladder]
+        self.history, self.ladder, self.settings = history, ladder, history.settings.each[ladder]
         own = pl.col("ladder").to_physical() == ladder
-        games = frames.all_games(history).filter(own, "started", pl.col("result") != models.VOID).sort("start_step")
+        games = history.view("all_games").filter(own, "started", pl.col("result") != models.VOID).sort("start_step")
         columns = (
             "game",
             "game_id",
@@ -48,11 +47,11 @@ class Season:
             "kind",
             "on_ladder",
         )
-        self.all_games = games.select(*columns, night=club_points.night_of(history, "start")).collect().to_dicts()
+        self.all_games = games.select(*columns, night=history.local(pl.col("start")).dt.date()).collect().to_dicts()
         self.games = [game for game in self.all_games if game["on_ladder"]]
         nights = {
             night: Night(night, at, [], {}, set())
-            for night, at in club_points.nights(history).filter(own).select("night", "at").rows()
+            for night, at in history.view("nights").collect().filter(own).select("night", "at").rows()
         }
         for game in (game for game in self.all_games if game["night"] in nights):
             if game["on_ladder"]:
@@ -60,18 +59,18 @@ class Season:
             else:
                 nights[game["night"]].in_league.add(game["player1"])
         for night, player, at in (
-            club_points.sign_ins(history).filter(own).select("night", "player", history.local(pl.col("at"))).rows()
+            history.view("sign_ins").collect().filter(own).select("night", "player", history.local(pl.col("at"))).rows()
         ):
             if night in nights:
                 nights[night].signed_in[player] = at
         self.nights = list(nights.values())
         self.ratings: dict[str, float] = dict(
-            history._plan.opening.filter(own).drop_nulls("rating").select("player", "rating").rows()
+            history.view("opening").collect().filter(own).drop_nulls("rating").select("player", "rating").rows()
         )
 
     @classmethod
     def named(cls, history: History, ladder: str | None) -> "Season":
-        ladders = history._ladders(ladder)
+        ladders = history.log.names.ladder_numbers(ladder)
         if len(ladders) > 1:
             raise LadderError(
                 f"the log has several ladders. Choose one with --ladder: {', '.join(history.log.ladders[:20])}."
@@ -80,7 +79,9 @@ class Season:
 
     def seeding(self, before: datetime | None, also: Iterable[str] = ()) -> dict[str, Seeding]:
         """Everyone in the table before a time, and `also` others, best first."""
-        table = standings(self.history, np.array([self.ladder]), microseconds(before) - 1 if before else FOREVER)
+        table = standings(
+            self.history._replay, np.array([self.ladder]), microseconds(before) - 1 if before else FOREVER
+        )
         ranks: dict[str, float] = dict(table.select("player", "rank").rows())
         # Someone who has not played ties with those who have entered and not played.
         idle = table.filter(pl.col("games") == 0)["rank"].first() if "games" in table.columns else None

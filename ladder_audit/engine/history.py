@@ -1,114 +1,116 @@
-"""The result of a replay."""
+"""`History`: a replayed log, and the one interface through which checks, investigations and charts read it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.arrays import Array, times
-from ladder_audit.engine.kernel.machine import FOREVER, NEVER
+from ladder_audit.engine.arrays import column, numbers
+from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import Plan, microseconds
-from ladder_audit.engine.runner import run
+from ladder_audit.engine.runner import Replay, run
+from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import memberships
-from ladder_audit.engine.views import doubts, frames
+from ladder_audit.engine.views import games, ladders, seats, trajectories
+from ladder_audit.engine.views.catalog import VIEWS
 from ladder_audit.engine.views.replay_warnings import cautions
 from ladder_audit.engine.views.standings import standings
-from ladder_audit.engine.views.trajectories import SCHEMA, trajectory
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment, instant
-from ladder_audit.rules.ruleset import RuleSet, setting_dtype
-from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.schemas import models
 
 _REPLAYED = ("counts", "rung1_start", "rung2_start", "rung1_end", "rung2_end", "ladder_size", "start_step")
+_MEASURES = {"rung": "rungs", "rating": "ratings", "points": "standings"}
 
 
-class History:
+class History(Setup):
     """A log replayed under a rule set. Made by `replay`. Every view of it derives from one ledger of moves."""
 
-    log: Log
-    rules: RuleSet
-    as_of: datetime | None
-
-    def __init__(self, plan: Plan, *, replayed: bool = True) -> None:
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
         self._plan = plan
-        if replayed:
-            self._run = run(plan)
-        self._memo: dict[object, Any] = {}
-        self.log, self.rules, self.as_of = plan.log, plan.rule_set, plan.as_of
 
-    @property
-    def assumptions(self) -> list[str]:
-        """The assumed readings that this result rests on."""
-        return self._plan.rules.assumptions
-
-    @property
-    def incomplete(self) -> bool:
-        return self.log.incomplete
+    @cached_property
+    def _replay(self) -> Replay:
+        return run(self._plan)
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [text.printable(warning) for warning in cautions(self)]
+        """What may limit how far the replay can be trusted."""
+        return [text.printable(warning) for warning in cautions(self._replay)]
 
     @property
     def until(self) -> datetime | None:
         """`as_of`, or else the log's last game or event. None if it has no times."""
-        last = self._plan.clock_end.max()
-        return self.as_of or (times(np.array([last]))[0] if self._plan.timeline.timed and last > NEVER else None)
+        last: datetime | None = ladders.by_ladder(self._replay, "now").to_frame().max().item()
+        return self.as_of or last
 
     def standings(self, at: Moment | None = None, *, ladder: str | None = None) -> pl.DataFrame:
-        """The table at an instant, best first; by default, at the end. A bare date is the end of that day."""
-        ladders = self._ladders(ladder)
+        """The table at an instant, best first; by default, at the end. A bare date is the end of that day.
+
+        Columns:
+            ladder, rank, player, wins, losses, draws: Always there. The record includes the opening one.
+            rating: Under rules with ratings.
+            points, games, cumulative: Under `club_points`.
+            in_progress: Under `compulsory_challenges`, the player's open games.
+        """
         if at is None:
-            return standings(self, ladders, FOREVER)
+            return self.standings_at_tick(FOREVER, ladder)
         moment = cut_off(self.log, self.rules, at)
         if self.as_of and moment > self.as_of:
             raise LadderError(f"this history was replayed as of {text.iso(self.as_of)}. Replay it again for {at}.")
-        clock_stopped = (self._plan.clock_end[ladders] < microseconds(moment)).any()
-        if clock_stopped and self._plan.rules.any(
-            lambda settings: settings.has_daily_check or settings.over_quota == "removed"
-        ):
-            return History(replace(self._plan, as_of=moment, restated=True)).standings(ladder=ladder)
-        return standings(self, ladders, microseconds(moment))
+        now = ladders.by_ladder(self._replay, "now_tick").gather(self.log.names.ladder_numbers(ladder))
+        moves_with_time = self.settings.any(lambda one: one.has_daily_check or one.over_quota == "removed")
+        if moves_with_time and (now < microseconds(moment)).any():
+            return self.replayed_with(as_of=moment, restated=True).standings(ladder=ladder)
+        return self.standings_at_tick(microseconds(moment), ladder)
 
     def trajectory(self, players: str | Sequence[str], *, ladder: str | None = None) -> pl.DataFrame:
-        """Each change of the players' rung, or rating, with its cause and the player `by` whose move it came."""
-        return self._trajectory(players, ladder).drop("tick")
+        """Each change of the players' rung, or rating, with its cause and the player `by` whose move it came.
 
-    def _trajectory(self, players: str | Sequence[str], ladder: str | None) -> pl.DataFrame:
+        Columns:
+            ladder, player, at: Whose place changed, and when.
+            rung, rating: Whichever the ladder ranks by, after the change. Blank is off the ladder.
+            cause, by, game_id: Why, by whose move, and in which game.
+        """
         names = list(dict.fromkeys(map(self.log.player, [players] if isinstance(players, str) else players)))
-        ladders = self._ladders(ladder)
-        if len(ladders) > 1:
-            ladders = (
-                memberships(self.log)
-                .filter(pl.col("player").is_in(names))["ladder"]
-                .to_physical()
-                .unique()
-                .sort()
-                .to_numpy()
-            )
-        return pl.concat([pl.DataFrame(schema=SCHEMA), *(trajectory(self, int(one), names) for one in ladders)])
+        homes = [self.log.ladders[number] for number in self.log.names.ladder_numbers(ladder)]
+        if len(homes) > 1:
+            homes = memberships(self.log).filter(pl.col("player").is_in(names))["ladder"].unique().sort().to_list()
+        paths = [self.follow(names, home) for home in homes]
+        return pl.concat([pl.DataFrame(schema=trajectories.SCHEMA), *paths]).drop("tick", "game", "move")
 
     @cached_property
     def moves(self) -> pl.DataFrame:
-        """The ledger: one row per direct move, in order. A blank rung is off the ladder."""
-        return frames.attach(self, frames.moves(self), "game_id").drop("game", "tick")
+        """The ledger: one row per direct move, in order. A blank rung is off the ladder.
+
+        Columns:
+            ladder, at, player, from_rung, to_rung, cause, game_id: As in the view `ledger`.
+        """
+        return self.lookup(self.view("ledger").collect(), "game_id").drop("game", "tick")
 
     @cached_property
     def games(self) -> pl.DataFrame:
-        """The games as replayed, in order of starting: with corrections and forfeits, and each side's rungs."""
+        """The games as replayed, in order of starting: with corrections and forfeits, and each side's rungs.
+
+        Columns:
+            Those that the log's `games` table was given, and `termination`.
+            counts, rung1_start, rung2_start, rung1_end, rung2_end, ladder_size, start_step: As in `all_games`.
+        """
         own = [name for name in self.log.games.columns if name not in (*_REPLAYED, "started_at", "ended_at", "result")]
         own += [name for name in ("termination",) if name not in own]
-        kept = self._plan.timeline.fixtures.games.lazy().select(
+        # A user's own column may share its name with one of the view's, so it is taken from the log's rows.
+        kept = self._replay.plan.timeline.fixtures.games.lazy().select(
             name for name in own if name not in models.fields("games")
         )
-        replayed = frames.all_games(self).select(
+        replayed = self.view("all_games").select(
             *(name for name in own if name in models.fields("games")),
             "started_at",
             "result",
@@ -122,49 +124,80 @@ class History:
 
     @cached_property
     def rating_changes(self) -> pl.DataFrame:
-        """Each change of rating, in order. Under `point_exchange` it is the sum of `base`, `bonus` and `newcomer`."""
-        return frames.rating_changes(self).select(
+        """Each change of rating, in order. Under `point_exchange` it is the sum of `base`, `bonus` and `newcomer`.
+
+        Columns:
+            ladder, at, player, before, after, change, base, bonus, newcomer, cause, game_id: As in the view.
+        """
+        changes = self.view("rating_changes").select(
             *("ladder", "at", "player", "before", "after"),
             (pl.col("after") - pl.col("before")).alias("change"),
             *("base", "bonus", "newcomer", "cause"),
-            frames.of_game(self, "game_id"),
+            games.of_game(self._replay, "game_id"),
         )
-
-    def setting(self, name: str) -> pl.Expr:
-        """A rule setting for each row of a frame with a `ladder` column, since ladders may differ."""
-        if name not in Settings.model_fields:
-            raise unknown("setting", name, Settings.model_fields)
-        return self._plan.rules.value(lambda settings: getattr(settings, name), setting_dtype(name)).alias(name)
-
-    def local(self, moment: pl.Expr) -> pl.Expr:
-        """A time as the wall clock showed it in the zone of each row's ladder."""
-        return self._plan.rules.in_zone(lambda zone: moment.dt.convert_time_zone(zone).dt.replace_time_zone(None))
+        return changes.collect()
 
     def doubt(self, step: pl.Expr | str = "start_step") -> pl.Expr:
         """Why the rungs or ratings at a step of the replay are not proved by the log. Blank where they are."""
-        spans = doubts.spans(self)
+        spans = self.view("doubt_spans").collect()
         step = pl.col(step) if isinstance(step, str) else step
         reason = pl.lit(spans["reason"]).gather(pl.lit(spans["step"]).search_sorted(step.cast(pl.Int32), "right") - 1)
-        what = self._plan.rules.value(
-            lambda s: {"rung": "rungs", "rating": "ratings", "points": "standings"}[s.ranked_by]
-        )
-        return pl.format("the {} are not known: {}", what, reason)
+        return pl.format("the {} are not known: {}", self.settings.value(lambda one: _MEASURES[one.ranked_by]), reason)
 
-    def _ladders(self, ladder: str | None) -> Array:
-        names = self.log.ladders
-        if ladder is None:
-            return np.arange(len(names))
-        found = [number for number, name in enumerate(names) if name.casefold() == str(ladder).strip().casefold()]
-        if not found:
-            raise unknown("ladder", ladder, names)
-        return np.array(found)
+    def view(self, name: str) -> pl.LazyFrame:
+        """One of the tables that checks are written against. Only the columns that you select are worked out."""
+        if name not in VIEWS:
+            raise unknown("view", name, VIEWS)
+        return VIEWS[name](self._replay).lazy()
+
+    def lookup(self, rows: pl.DataFrame, *columns: str, game: str = "game", prefix: str = "") -> pl.DataFrame:
+        """Add columns of the view `all_games` to rows that have a game's number. The cost follows the rows."""
+        return games.lookup(self._replay, rows, *columns, game=game, prefix=prefix)
+
+    def seats_of(self, games: pl.Series) -> pl.DataFrame:
+        """The rows of the view `seats` for the games with these numbers. The cost follows the games."""
+        return seats.seats_of(self._replay, numbers(games, np.int64))
+
+    def of_ladder(self, name: str) -> pl.Expr:
+        """A column of the view `ladders`, for each row of a frame with a `ladder` column."""
+        return ladders.of_ladder(self._replay, name)
+
+    def step_after(self, rows: pl.DataFrame, moment: pl.Expr) -> pl.Series:
+        """For each row, the first step of its `ladder` that comes after a time or tick."""
+        ticks = numbers(rows.with_columns(_moment=moment)["_moment"], np.int64)
+        return column(self._replay.plan.timeline.steps_until(numbers(rows["ladder"]), ticks)).alias("step")
+
+    def rungs_at(self, rows: pl.DataFrame, player: str, moment: pl.Expr) -> pl.DataFrame:
+        """For each row, the `rung` of the player in a column at a time or tick, and the `ladder_size` then.
+
+        The rung is blank if they were not on the row's `ladder`.
+        """
+        ticks = numbers(rows.with_columns(_moment=moment)["_moment"], np.int64)
+        rungs, sizes = self._replay.ledger.rungs_at(numbers(rows["ladder"]), numbers(rows[player]), ticks)
+        return pl.DataFrame({"rung": column(rungs).replace(0, None), "ladder_size": sizes})
+
+    def standings_at_tick(self, tick: int, ladder: str | None = None) -> pl.DataFrame:
+        """As `standings`, after every step up to a tick, and with no daily check beyond those that were replayed."""
+        return standings(self._replay, np.array(self.log.names.ladder_numbers(ladder)), tick)
+
+    def follow(self, players: Sequence[str], ladder: str, by: Literal["rung", "rating"] | None = None) -> pl.DataFrame:
+        """As `trajectory` on one ladder, with each change's `tick`, `game` and `move`: its row in the view `ledger`.
+
+        `by` chooses what to follow, where it is not what the ladder ranks by.
+        """
+        return trajectories.trajectory(self._replay, self.log.ladders.index(ladder), players, by)
+
+    def replayed_with(self, **options: Any) -> "History":
+        """The same log and rules, replayed with some of the `options` changed."""
+        return History(Plan(self.log, self.rules, replace(self.options, **options)))
 
     def __repr__(self) -> str:
         until = f" as of {text.iso(self.until)}" if self.until else ""
-        return f"<History under {self.rules.name}{until}: {text.count(len(self._run.ledger.rows.at), 'move')}>"
+        return f"<History under {self.rules.name}{until}: {text.count(len(self._replay.ledger.rows.at), 'move')}>"
 
 
 def cut_off(log: Log, rules: RuleSet, moment: Moment, *, end_of_day: bool = True) -> datetime:
-    if not (log.has("games.started_at") or log.has("games.ended_at")):
+    """A time that a user gave, as an instant. A bare date is the end, or else the start, of that day on the ladder."""
+    if not log.has("games.started_at|games.ended_at"):
         raise LadderError(f"the games have no times, so nothing can be said as of {moment}. Add a date column.")
     return instant(moment, rules.settings.tz or log.tz, end_of_day=end_of_day)

@@ -11,6 +11,7 @@ from ladder_audit.engine.kernel.machine import FOREVER, NEVER, SKIP, Rules, Scri
 from ladder_audit.engine.plan import Plan, microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.log.log import first_game_at
 from ladder_audit.log.recognize.times import start_of_day
 from ladder_audit.rules.settings import Settings
 
@@ -86,11 +87,11 @@ def script(plan: Plan) -> Script:
     used = steps.ladder_from[1:] > steps.ladder_from[:-1]
     opens_at[used] = steps.at[steps.ladder_from[:-1][used]] if steps.timed else 0
     if not used.all():
-        opens_at[~used] = microseconds(log._begins)
+        opens_at[~used] = microseconds(first_game_at(log))
     tables, listed, opening = plan.tables, steps.listed, plan.opening
     # A table published after the last game shows the daily checks up to its own time.
     met = (numbers(tables["action"]) != SKIP) & (clock_end > NEVER)[numbers(tables["ladder"])]
-    if not plan.as_of:
+    if not plan.options.as_of:
         np.maximum.at(clock_end, numbers(tables["ladder"])[met], steps.at[steps.table_step[met]])
     else:
         opening = opening.filter(
@@ -151,7 +152,7 @@ def _flags(plan: Plan) -> Array:
         if name in games.columns:
             flags[games.select(test).to_series().arg_true().to_numpy()] |= flag
     flags[numbers(plan.timeline.forfeits["game"])] &= ~machine.TIMED_OUT
-    flags[list(plan.allowed_rematches)] |= machine.REMATCH_ALLOWED
+    flags[list(plan.options.allowed_rematches)] |= machine.REMATCH_ALLOWED
     return flags
 
 
@@ -175,7 +176,7 @@ def _meetings(plan: Plan) -> dict[str, Array]:
 def _absences(plan: Plan) -> dict[str, Array]:
     away = vacations.merged(plan.vacation_rows).sort("player", "ladder", "start")
     return {
-        "absences_from": offsets(numbers(away["player"]), len(plan.log._roster.keys)),
+        "absences_from": offsets(numbers(away["player"]), len(plan.log.names.player_keys)),
         "absence_ladder": numbers(away["ladder"]),
         "absence_start": numbers(away["start"], np.int64),
         "absence_end": np.where(away["open"].to_numpy(), FOREVER, numbers(away["end"], np.int64)),

@@ -1,6 +1,6 @@
 """Everything that one replay is given: the log, the rules, the cut-off, and any changes to try."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.kernel.machine import COMPARE, FOREVER, NEVER, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
+from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.opening import opening
 from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
@@ -32,12 +33,7 @@ def no_table_to_open_from(moment: datetime, remedy: str) -> LadderError:
 class Plan:
     log: Log
     rule_set: RuleSet
-    as_of: datetime | None = None
-    restated: bool = False
-    complete: bool = False
-    opens_between: tuple[datetime, datetime] | None = None  # when the table to open from was published
-    resumes: bool = False  # from each full published table, as an audit does
-    allowed_rematches: frozenset[int] = field(default_factory=frozenset)  # games to count despite the limit
+    options: ReplayOptions
 
     @cached_property
     def rules(self) -> LadderRules:
@@ -59,19 +55,23 @@ class Plan:
     @cached_property
     def clock_end(self) -> Array:
         start, end = clocks(self.log)
-        return np.where(start < FOREVER, microseconds(self.as_of), NEVER) if self.as_of else end
+        return np.where(start < FOREVER, microseconds(self.options.as_of), NEVER) if self.options.as_of else end
 
     @cached_property
     def vacation_rows(self) -> pl.DataFrame:
         return vacations.vacation_rows(
-            self.log, self.as_of, self.clock_end if timeline(self.log).timed else np.full(len(self.log.ladders), NEVER)
+            self.log,
+            self.options.as_of,
+            self.clock_end if timeline(self.log).timed else np.full(len(self.log.ladders), NEVER),
         )
 
     @cached_property
     def stop_step(self) -> Array:
         steps, ladders = self.timeline, np.arange(len(self.log.ladders))
         return (
-            steps.steps_until(ladders, np.array(microseconds(self.as_of))) if self.as_of else steps.ladder_from[1:]
+            steps.steps_until(ladders, np.array(microseconds(self.options.as_of)))
+            if self.options.as_of
+            else steps.ladder_from[1:]
         ).astype(np.int32)
 
     @cached_property
@@ -82,8 +82,8 @@ class Plan:
     def corrections(self) -> pl.DataFrame:
         """Those that apply, in the order that they were made, each with its `game`."""
         rows = self.log.scan("corrections")
-        if self.as_of and not self.restated:
-            rows = rows.filter((pl.col("at") <= self.as_of).fill_null(True))
+        if self.options.as_of and not self.options.restated:
+            rows = rows.filter((pl.col("at") <= self.options.as_of).fill_null(True))
         made = rows.sort("at", "seq", maintain_order=True).collect()
         return with_game(made, self.log.games if made.height else self.log.games.clear()).drop_nulls("game")
 
@@ -112,13 +112,13 @@ class Plan:
         usable = (
             pl.when(ranked_by == "rung").then("from_the_top").otherwise((ranked_by == "rating") & pl.col("all_rated"))
         )
-        action = pl.when(usable).then(RESUME_IF_FULL).otherwise(COMPARE) if self.resumes else pl.lit(SKIP)
-        if self.opens_between:
-            earliest, latest = self.opens_between
+        action = pl.when(usable).then(RESUME_IF_FULL).otherwise(COMPARE) if self.options.resumes else pl.lit(SKIP)
+        if self.options.opens_between:
+            earliest, latest = self.options.opens_between
             candidate = pl.when(usable & pl.col("at").is_between(earliest, latest)).then("at")
             opens = (pl.col("at") == candidate.max().over("ladder")).fill_null(False)
             # Of a batch, it is enough that another batch has the table.
-            if not self.log._whole and not tables.select(opens.any()).item():
+            if not self.log.batch and not tables.select(opens.any()).item():
                 near = tables.filter(usable).drop_nulls("at").sort((pl.col("at") - latest).abs())["at"].head(3).sort()
                 remedy = f"The nearest are at {', '.join(map(iso, near))}." if len(near) else "Add a standings table."
                 raise no_table_to_open_from(latest, remedy)

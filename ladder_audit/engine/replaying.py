@@ -2,6 +2,7 @@
 
 from ladder_audit import errors
 from ladder_audit.engine.history import History, cut_off
+from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError
 from ladder_audit.log.log import Log
@@ -36,7 +37,14 @@ def replay(
 
 
 def make_plan(
-    log: Log, rules: Rules, as_of: Moment | None, restated: bool, complete: bool, from_table: Moment | None
+    log: Log,
+    rules: Rules,
+    as_of: Moment | None,
+    restated: bool,
+    complete: bool,
+    from_table: Moment | None,
+    *,
+    resumes: bool = False,
 ) -> Plan:
     if not isinstance(log, Log):
         raise LadderError(f"expected a log, not a {type(log).__name__}. Read it first with ladder_audit.load(…).")
@@ -49,4 +57,4 @@ def make_plan(
         opens = (cut_off(log, chosen, from_table, end_of_day=False), cut_off(log, chosen, from_table))
         if until and until < opens[0]:
             raise LadderError("--as-of is before --from. Give a later --as-of, or an earlier table.")
-    return Plan(log, chosen, until, restated, complete, opens)
+    return Plan(log, chosen, ReplayOptions(until, restated, complete, opens, resumes))

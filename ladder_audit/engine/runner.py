@@ -20,19 +20,20 @@ _Table = TypeVar("_Table", Ledger, Delinquencies)
 _DAY = 86_400 * 10**6
 
 
-@dataclass
-class Run:
-    """What the kernel produced."""
+@dataclass(eq=False)
+class Replay:
+    """A plan, and the arrays that the kernel filled for it. Only the engine reads these; a `History` gives views."""
 
+    plan: Plan
     script: Script
     ledger: MoveLedger
     delinquencies: Delinquencies
     record: Record
 
 
-def run(plan: Plan) -> Run:
+def run(plan: Plan) -> Replay:
     given = script(plan)
-    players, games = len(plan.log._roster.keys), len(given.outcome)
+    players, games = len(plan.log.names.player_keys), len(given.outcome)
     room = steps.room_needed(players)
     rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
     # Variants that differ only in what the checks read need no call of their own.
@@ -54,12 +55,12 @@ def run(plan: Plan) -> Run:
                 if cursor[machine.OPENED]:
                     checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], _order(m.rungs)))
     ledger = MoveLedger(_head(m.ledger, cursor[machine.MOVES]), np.asarray(m.record.first_move), checkpoints, players)
-    return Run(given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
+    return Replay(plan, given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
 
 
 def new_machine(plan: Plan, given: Script, rules: Sequence[Rules], *, moves: int, delinquencies: int) -> Machine:
     """Set to the first of the rules, with room for so many rows of each kind."""
-    players, defenses = len(plan.log._roster.keys), 0
+    players, defenses = len(plan.log.names.player_keys), 0
     if any(one.defenses for one in rules):
         seats = np.diff(plan.timeline.fixtures.seats_from).astype(np.int64)
         defenses = int((seats * (seats - 1) // 2).sum())

@@ -9,12 +9,12 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import when
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.obstacles import ON_VACATION, Situation
+from ladder_audit.investigate.result import Result, basis, caveat
 from ladder_audit.investigate.sources import Source, doubts_between, history_of, ladders_of, moment_in
 from ladder_audit.log.recognize.times import Moment
-from ladder_audit.reconciling.divergences import when
 from ladder_audit.tables import records
 
 
@@ -41,26 +41,7 @@ class Challenges(Result):
     """Rules that the log lacks the data to apply, so an allowed challenge may not have been."""
     history: History
 
-    def _sections(self) -> Iterator[Section]:
-        history, allowed = self.history, self.opponents.filter("allowed")
-        yield Section(f"Challenges {under(history)}", self.summary)
-        yield Section("Could challenge", readable(history, allowed.select("ladder", "rank", "opponent", "must_accept")))
-        barred = self.opponents.select("ladder", "rank", "opponent").join(
-            self.reasons, on=["ladder", "opponent"], maintain_order="left_right"
-        )
-        # A reason that holds against everyone is given once, and those too far away in one line, or they bury the rest.
-        own = _against_all(self.player)
-        general = barred.filter(own).select("ladder", "reason", "lifts", "lifts_at").unique(maintain_order=True)
-        yield Section("Could challenge nobody", readable(history, general))
-        far = (pl.col("check") == "challenge-range").any().over("ladder", "opponent")
-        yield Section("Could not challenge", readable(history, barred.filter(~far, ~own).drop("check")))
-        spans = (
-            barred.filter(check="challenge-range")
-            .group_by("ladder", run=pl.col("rank") - pl.int_range(pl.len()), maintain_order=True)
-            .agg(from_rung=pl.col("rank").min(), to_rung=pl.col("rank").max(), players=pl.len())
-        )
-        yield Section("Out of range until the rungs change", readable(history, spans.drop("run")))
-        yield from footing(history, self.cautions)
+    _presenter = "challenges"
 
     def to_dict(self) -> dict[str, Any]:
         return basis(self.history) | {
@@ -115,7 +96,7 @@ def _against_all(player: str) -> pl.Expr:
 
 def _summary(situation: Situation, others: pl.DataFrame, against: pl.DataFrame) -> Iterator[str]:
     history, allowed = situation.history, others.filter("allowed")["opponent"]
-    then = f"At {when(history._plan, situation.moment, exact=True)}" if situation.moment else "At the end of the log"
+    then = f"At {when(history, situation.moment, exact=True)}" if situation.moment else "At the end of the log"
     where = f" on {situation.ladder}" * (len(history.log.ladders) > 1)
     place = f"was in place {situation.rank}" if situation.is_listed else "was not in the standings"
     whom = f": {text.some(allowed)}" * bool(len(allowed))
@@ -125,4 +106,4 @@ def _summary(situation: Situation, others: pl.DataFrame, against: pl.DataFrame) 
     )
     general = against.filter(_against_all(situation.player)).select("reason", "lifts", "lifts_at")
     for reason, lifts, at in general.unique(maintain_order=True).rows():
-        yield f"{reason}, which lifts {lifts}{f' ({when(history._plan, at, exact=True)})' if at else ''}."
+        yield f"{reason}, which lifts {lifts}{f' ({when(history, at, exact=True)})' if at else ''}."

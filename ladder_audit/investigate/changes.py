@@ -8,7 +8,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.arrays import Array, column, enum
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.columns import CAUSE, moments
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.investigate.played import seats_of, told
 from ladder_audit.investigate.sources import Period, code_of
@@ -46,21 +46,22 @@ _WITHOUT_A_GAME = {
 
 def ledger_rows(history: History, rows: Array) -> pl.DataFrame:
     """Some direct moves, with what the mover `did`."""
-    tick, mover, source, target, cause, game = (np.asarray(buffer)[rows] for buffer in history._run.ledger.rows)
+    tick, mover, source, target, cause, game = (np.asarray(buffer)[rows] for buffer in history._replay.ledger.rows)
     moves = pl.DataFrame(
         {
             "tick": tick,
-            "by": enum(mover, history.log._roster.dtype).cast(pl.String),
+            "by": enum(mover, history.log.names.players).cast(pl.String),
             "source": column(source).replace(0, None),
             "target": column(target).replace(0, None),
-            "cause": enum(cause, frames.CAUSE).cast(pl.String),
+            "cause": enum(cause, CAUSE).cast(pl.String),
             "game": column(game).replace(-1, None).cast(pl.UInt32),
         }
-    ).with_columns(at=frames.moments(history, tick))
+    ).with_columns(at=moments(history._replay, tick))
     games = told(seats_of(history, game[game >= 0]))
     moves = moves.join(games, left_on=["game", "by"], right_on=["game", "player"], how="left", maintain_order="left")
     shortfalls = (
-        frames.delinquencies(history)
+        history.view("delinquencies")
+        .collect()
         .filter(pl.col("at").to_physical().is_in(moves["tick"].implode()))
         .select(
             "defenses", "quota", tick=pl.col("at").to_physical(), by=pl.col("player").cast(pl.String), source="rung"
@@ -81,7 +82,7 @@ def ledger_rows(history: History, rows: Array) -> pl.DataFrame:
 
 
 def of_rung(history: History, ladder: int, player: str, period: Period) -> tuple[pl.DataFrame, Ends]:
-    ledger = history._run.ledger
+    ledger = history._replay.ledger
     rows, rungs = ledger.follow(ladder, code_of(history, player))
     ticks = np.asarray(ledger.rows.at)[rows]
     first, stop = np.searchsorted(ticks, [period.first - 1, period.last], "right")
@@ -110,7 +111,7 @@ def of_rating(
     history: History, ladder: int, player: str, period: Period, seats: pl.DataFrame
 ) -> tuple[pl.DataFrame, Ends]:
     """`seats` are the player's own, whenever they were played."""
-    plan, settings = history._plan, history._plan.rules.each[ladder]
+    plan, settings = history._replay.plan, history.settings.each[ladder]
     own = (pl.col("ladder").to_physical() == ladder) & (pl.col("player") == player)
     by_games = seats.filter("ended", "counts").with_columns(told(seats.filter("ended", "counts"))["did"])
     parts = pl.lit("")
@@ -127,7 +128,7 @@ def of_rating(
         cause="outcome",
         why=pl.format("{} {}{}", "player", "did", parts),
     )
-    by_tables = frames.published(history).filter(own, "resumed", "differs")
+    by_tables = history.view("published").collect().filter(own, "resumed", "differs")
     by_tables = by_tables.select(
         "step",
         tick=column(plan.timeline.at[by_tables["step"].to_numpy()]),
@@ -144,7 +145,7 @@ def of_rating(
     )
     found = found.filter(period.holds)
     return found.with_columns(
-        at=frames.moments(history, found["tick"].to_numpy()),
+        at=moments(history._replay, found["tick"].to_numpy()),
         measure=pl.lit("rating"),
         change=pl.col("after") - pl.col("before"),
         own=True,
@@ -158,7 +159,7 @@ def of_points(
     """From the table itself after each of the player's games, since a league result can replace a ladder result."""
     played = seats.filter("ended", period.holds)
     played = played.with_columns(told(played)["did"])
-    nights = history._trajectory(player, history.log.ladders[ladder]).filter(period.holds)["tick"]
+    nights = history.follow([player], history.log.ladders[ladder]).filter(period.holds)["tick"]
     ticks = [period.first - 1, *sorted({*played["tick"], *nights})]
     points = [_row_of(history, ladder, player, tick).get("points", 0.0) for tick in ticks]
     rows = []
@@ -172,19 +173,19 @@ def of_points(
             rows.append((tick, before, after, after - before, cause, game, why))
     names = ("before", "after", "change", "cause", "game_id", "why")
     found = pl.DataFrame(rows, {"tick": pl.Int64} | {name: SCHEMA[name] for name in names}, orient="row")
-    at = frames.moments(history, found["tick"].to_numpy())
+    at = moments(history._replay, found["tick"].to_numpy())
     return found.with_columns(at=at, measure=pl.lit("points"), own=True, by=pl.lit(player)), (points[0], points[-1])
 
 
 def _row_of(history: History, ladder: int, player: str, tick: int) -> dict[str, float]:
-    rows = standings(history, np.array([ladder]), tick).filter(pl.col("player") == player).to_dicts()
+    rows = standings(history._replay, np.array([ladder]), tick).filter(pl.col("player") == player).to_dicts()
     return rows[0] if rows else {}
 
 
 def rank_sentences(history: History, ladder: int, player: str, period: Period, measure: str) -> list[str]:
     """Where a score decides the order, a rank also moves with other people's results."""
     start, end = (
-        standings(history, np.array([ladder]), tick).select("player", "rank", measure)
+        standings(history._replay, np.array([ladder]), tick).select("player", "rank", measure)
         for tick in (period.first - 1, period.last)
     )
     both = end.join(start, on="player", how="left", suffix="_before", maintain_order="left")

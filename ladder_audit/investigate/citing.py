@@ -9,7 +9,7 @@ from ladder_audit.schemas import models
 
 def cited(history: History, games: pl.Series) -> pl.Series:
     """`game 7` for each of these rows. A generated id is in nobody's file, so that game goes by its date or line."""
-    fixtures = history._plan.timeline.fixtures
+    fixtures = history._replay.plan.timeline.fixtures
     rows = fixtures.games.select(pl.all().gather(games)).with_columns(_row=games)
     generated = pl.col(OCCURRENCE).is_not_null() if OCCURRENCE in rows.columns else pl.lit(False)
     times = (name for name in ("ended_at", "started_at") if name in rows.columns)

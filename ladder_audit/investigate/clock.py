@@ -15,9 +15,9 @@ _SCHEMA = pl.Schema(
 
 def turns_of(history: History, game: int) -> pl.DataFrame:
     """Each wait for a move. A deadline is blank where the rules give no time for a move, or the player is away."""
-    if not (history.log.has("moves.at") and history._plan.timeline.timed):
+    if not (history.log.has("moves.at") and history.timed):
         return pl.DataFrame(schema=_SCHEMA)
-    games = history._plan.timeline.fixtures.games
+    games = history._replay.plan.timeline.fixtures.games
     turns = _turns(history).filter(
         pl.col("game_id") == games["game_id"][game], pl.col("ladder") == games["ladder"][game]
     )

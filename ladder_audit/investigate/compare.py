@@ -1,8 +1,8 @@
 """`compare`: one log under several rule sets or readings, or with games or accounts voided."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,7 +11,7 @@ from ladder_audit import text
 from ladder_audit.auditing.running import audit
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, LadderWarning
-from ladder_audit.investigate.display import Result, Section, basis, footing, readable
+from ladder_audit.investigate.result import Result, basis
 from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
@@ -53,22 +53,7 @@ class Comparison(Result):
         resting = self.findings.filter(pl.col("kind") == "reading", pl.col("effect") != "new")["id"].n_unique()
         return f"{said} Findings that depend on an assumed reading: {resting:,} of {baseline['findings']:,}."
 
-    def _sections(self) -> Iterator[Section]:
-        yield Section("Comparison", self.summary)
-        yield Section("", self.scenarios)
-        for name in self.scenarios["scenario"][1:]:
-            rows = self.standings.filter(pl.col("scenario") == name).drop("scenario")
-            rescored = (pl.col("score") - pl.col("baseline_score")).abs() > 1e-9
-            moved = rows.filter(pl.col("rank").ne_missing(pl.col("baseline_rank")) | rescored)
-            moved = moved.sort("gain", descending=True, nulls_last=True, maintain_order=True)
-            if moved.height > 2 * _SHOWN:
-                moved = pl.concat([moved.head(_SHOWN), moved.drop_nulls("gain").slice(_SHOWN).tail(_SHOWN)])
-            yield Section(f"{name}: who gains and loses most", readable(self.history, moved))
-            found = self.findings.filter(pl.col("scenario") == name)
-            lines = found.head(_SHOWN).select(pl.format("{}, {}: {}", "effect", "check", "message")).to_series()
-            more = [f"… and {found.height - _SHOWN:,} more"] * (found.height > _SHOWN)
-            yield Section(f"{name}: findings that differ", [*lines, *more])
-        yield from footing(self.history, self.cautions)
+    _presenter = "compare"
 
     def to_dict(self) -> dict[str, Any]:
         return basis(self.history) | {
@@ -123,7 +108,7 @@ def compare(
     games = [void_games] if isinstance(void_games, str | int) else list(void_games)
     players = [log.player(name) for name in ([void_players] if isinstance(void_players, str) else void_players)]
     if games or players:
-        home = None if ladder is None else log.ladders[history._ladders(ladder)[0]]
+        home = None if ladder is None else log.ladders[history.log.names.ladder_numbers(ladder)[0]]
         name = f"without {text.some([*players, *(f'game {game}' for game in games)], 3)}"
         scenarios.append(_Scenario(name, "voided", with_voided(log, games, players, home), base, players))
         cautions.append(f"{name}: a finding that is new there accuses nobody, since players acted on the real table")
@@ -163,7 +148,7 @@ class _Outcome:
             result = audit(scenario.log, scenario.rules, ladder=ladder, ignore=self.ignored, **options)
         self.findings, self.warnings, self.history = result.findings, result.warnings, result.history
         if scenario.log.has("standings"):  # resuming from them would hide the very differences that are sought
-            self.history = History(replace(result.history._plan, resumes=False))
+            self.history = result.history.replayed_with(resumes=False)
         table = self.history.standings(ladder=ladder)
         if scenario.without:
             table = table.filter(~pl.col("player").is_in(scenario.without))

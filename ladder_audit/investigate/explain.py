@@ -37,7 +37,7 @@ def explain(
     """
     history, findings = history_of(source), source.findings if isinstance(source, Audit) else None
     if isinstance(source, Audit) and source.ladder:
-        if ladder is not None and history.log.ladders[history._ladders(ladder)[0]] != source.ladder:
+        if ladder is not None and history.log.ladders[history.log.names.ladder_numbers(ladder)[0]] != source.ladder:
             raise LadderError(f"this audit is only of {source.ladder}. Audit the log again for {ladder}.")
         ladder = source.ladder
     if (player is None) == (game is None):

@@ -11,14 +11,15 @@ from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.setup import when
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.investigate.changes import ledger_rows
 from ladder_audit.investigate.clock import turns_of
-from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.played import seats_of
-from ladder_audit.investigate.player_explanation import findings_json, findings_section
+from ladder_audit.investigate.player_explanation import findings_json
+from ladder_audit.investigate.result import Result, basis, caveat
 from ladder_audit.investigate.sources import doubts_between
-from ladder_audit.reconciling.divergences import figure, name_of, when
+from ladder_audit.reconciling.divergences import figure, name_of
 from ladder_audit.schemas import models
 from ladder_audit.tables import records
 
@@ -47,16 +48,7 @@ class GameExplanation(Result):
     """Why the log does not prove these figures."""
     history: History
 
-    def _sections(self) -> Iterator[Section]:
-        history = self.history
-        yield Section(f"Game {self.game['game_id']} {under(history)}", self.summary)
-        yield Section("Players", self.players)
-        yield Section("Moved", readable(history, self.moved))
-        telling = self.clock.filter(pl.col("late") | (pl.int_range(pl.len()) >= pl.len() - _LAST_TURNS))
-        cut = f": the last {_LAST_TURNS} of {self.clock.height:,} turns, and any that ran late"
-        yield Section("Clock" + cut * (telling.height < self.clock.height), readable(history, telling))
-        yield from findings_section(self.findings)
-        yield from footing(history, self.cautions)
+    _presenter = "game_explanation"
 
     def to_dict(self) -> dict[str, Any]:
         return basis(self.history) | {
@@ -85,10 +77,10 @@ def rows_with_id(games: pl.DataFrame, game_id: object) -> list[int]:
 
 
 def _find(history: History, game_id: object, ladder: str | None) -> tuple[int, int]:
-    games = history._plan.timeline.fixtures.games
+    games = history._replay.plan.timeline.fixtures.games
     rows = rows_with_id(games, game_id)
     homes = games["ladder"].gather(rows)
-    wanted = set(history._ladders(ladder).tolist())
+    wanted = set(history.log.names.ladder_numbers(ladder))
     found = [(row, home) for row, home in zip(rows, homes.to_physical(), strict=True) if home in wanted]
     if len(found) != 1:
         raise LadderError(f"game {game_id} is on {text.some(homes)}. Name one of these with --ladder.")
@@ -99,8 +91,8 @@ def explain_game(
     history: History, findings: pl.DataFrame | None, game_id: object, ladder: str | None
 ) -> GameExplanation:
     row, number = _find(history, game_id, ladder)
-    seats, settings = seats_of(history, np.array([row])), history._plan.rules.each[number]
-    logged = history._plan.timeline.fixtures.games.row(row, named=True)
+    seats, settings = seats_of(history, np.array([row])), history.settings.each[number]
+    logged = history._replay.plan.timeline.fixtures.games.row(row, named=True)
     source = f"{logged['source_file']} line {logged['source_line']}"
     if seats.is_empty():
         by_then = f" by {text.iso(history.as_of)}" if history.as_of else ""
@@ -145,7 +137,7 @@ def explain_game(
 
 def _moved(history: History, ladder: int, game: int, seats: pl.DataFrame) -> pl.DataFrame:
     """The ledger holds only direct moves, so those who were shifted are found by applying them to the order."""
-    ledger, tick = history._run.ledger, int(seats["tick"][0])
+    ledger, tick = history._replay.ledger, int(seats["tick"][0])
     first, stop = (int(ledger.moves_until(np.array([ladder]), np.array(moment))[0]) for moment in (tick - 1, tick))
     own = ledger_rows(history, np.arange(first, stop)).select((pl.col("game") == game) & (pl.col("cause") != "entry"))
     rows = own.to_series().arg_true() + first
@@ -161,7 +153,7 @@ def _moved(history: History, ladder: int, game: int, seats: pl.DataFrame) -> pl.
             order.insert(ledger.rows.target[row] - 1, ledger.rows.player[row])
     after = {player: rung for rung, player in enumerate(order, 1)}
     changed = [
-        (name_of(history._plan, player), rung, after.get(player), False)
+        (name_of(history._replay.plan, player), rung, after.get(player), False)
         for rung, player in enumerate(before, 1)
         if after.get(player) != rung
     ]
@@ -182,7 +174,7 @@ def _what_happened(history: History, game: dict[str, Any], seats: pl.DataFrame, 
         said = f"{side('open', 'void')} {'are still playing' if side('open') else 'played'}"
     how = seats["termination"][0]
     said += f" ({how})" if game["ended_at"] and how not in (None, "normal") else ""
-    times = [f"{verb} {when(history._plan, game[f'{verb}_at'])}" for verb in ("started", "ended") if game[f"{verb}_at"]]
+    times = [f"{verb} {when(history, game[f'{verb}_at'])}" for verb in ("started", "ended") if game[f"{verb}_at"]]
     return (
         f"{said}."
         + f" {challenger} was the challenger." * bool(challenger)
@@ -191,13 +183,13 @@ def _what_happened(history: History, game: dict[str, Any], seats: pl.DataFrame, 
 
 
 def _overruled(history: History, row: int, game: dict[str, Any]) -> Iterator[str]:
-    plan = history._plan
+    plan = history._replay.plan
     if game["result"] != models.OPEN and row in plan.timeline.forfeits["game"]:
         yield "It was forfeited when a player left the ladder."
     if row >= plan.timeline.fixtures.logged:
         yield "It is the forfeit of a compulsory challenge that was declined."
     for at, result in plan.corrections.filter(pl.col("game") == row).select("at", "result").rows():
-        made = f" on {when(history._plan, at)}" if at else ""
+        made = f" on {when(history, at)}" if at else ""
         yield f"Its row says {game['logged_result']}; a correction{made} made it {result}."
 
 
@@ -227,5 +219,5 @@ def _on_the_clock(history: History, clock: pl.DataFrame) -> Iterator[str]:
     if late := clock.filter("late").height:
         yield f"{text.count(late, 'turn')} ran past the deadline."
     for player, deadline, ending in clock.select("player", "deadline", "ending").tail(1).drop_nulls().rows():
-        due = when(history._plan, deadline, exact=True)
+        due = when(history, deadline, exact=True)
         yield f"The last turn was {player}'s, due {due}; it lasted until {ending}."

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -13,10 +13,9 @@ from ladder_audit import text
 from ladder_audit.bundled import preset_names
 from ladder_audit.engine.history import History
 from ladder_audit.engine.replaying import make_plan
-from ladder_audit.engine.views import doubts
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.investigate.display import Result, Section, footing
 from ladder_audit.investigate.fitting import Candidate, Fitter
+from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import require_standings
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
@@ -55,11 +54,7 @@ class Inference(Result):
     history: History
     """The replay under the best candidate, even if it does not fit."""
 
-    def _sections(self) -> Iterator[Section]:
-        yield Section("Rules inferred from the published standings", self.summary)
-        shown = self.candidates.head(_SHOWN).with_columns(pl.col("error").round(3).cast(pl.String))
-        yield Section(f"The best of {text.count(self.candidates.height, 'candidate')}", shown)
-        yield footing(self.history, self.cautions)[0]
+    _presenter = "infer"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -118,7 +113,7 @@ def infer(
     for preset in presets:
         if preset not in preset_names():
             raise unknown("preset", preset, preset_names())
-    ladders = History(plan)._ladders(ladder).tolist()
+    ladders = log.names.ladder_numbers(ladder)
     fitter = Fitter(plan, ladders)
     fitter.search(presets)
     if not (ranked := fitter.ranked()):
@@ -140,7 +135,7 @@ def infer(
     cautions = list(map(str, left_out(comparison(history)))) if fit != "none" and ladder is None else []
     if fitter.scores and not fitter.gives_scores(best):
         cautions.append(f"these rules were judged on ranks alone, not on the {' or '.join(fitter.scores)} column")
-    if fit == "none" and not doubts.from_the_start(history).gather(ladders).all():
+    if fit == "none" and not history.view("ladders").collect()["from_the_start"].gather(ladders).all():
         cautions.append("if the log starts in the middle of the ladder's life, add the opening order or ratings")
     if fit == "none" and len(ladders) > 1:
         cautions.append("the ladders may have different rules; fit one at a time with --ladder")
@@ -159,7 +154,9 @@ def infer(
 
 def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Fit, Candidate, History]:
     def replayed(candidate: Candidate) -> History:
-        return History(replace(fitter.plan, rule_set=candidate.rules, resumes=True))
+        return History(
+            replace(fitter.plan, rule_set=candidate.rules, options=replace(fitter.plan.options, resumes=True))
+        )
 
     if fitter.is_close(nearest):
         return "exact" if nearest.matching == fitter.tables else "close", nearest, replayed(nearest)

@@ -13,7 +13,6 @@ from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.views import frames
 from ladder_audit.investigate.citing import cited
 from ladder_audit.schemas import models
 
@@ -30,22 +29,22 @@ def _obstacle(check: str, reason: pl.Expr, lifts: str, lifts_at: pl.Expr | None 
 class Situation:
     def __init__(self, history: History, number: int, player: str, moment: datetime | None) -> None:
         self.history, self.number, self.player, self.moment = history, number, player, moment or history.until
-        self.ladder, self.settings = history.log.ladders[number], history._plan.rules.each[number]
+        self.ladder, self.settings = history.log.ladders[number], history.settings.each[number]
         self.tick = microseconds(self.moment) if self.moment else FOREVER
-        stop = int(history._plan.timeline.steps_until(np.array([number]), np.array(self.tick))[0])
+        stop = int(history._replay.plan.timeline.steps_until(np.array([number]), np.array(self.tick))[0])
         table = history.standings(moment, ladder=self.ladder).select("ladder", "rank", opponent="player")
         own = table.filter(pl.col("opponent") == player)["rank"]
         self.others, self.is_listed = table.filter(pl.col("opponent") != player), bool(len(own))
         self.rank: int = own[0] if len(own) else table.height + 1  # a newcomer enters at the bottom
 
         here = pl.col("ladder").to_physical() == number
-        games = frames.games(history).filter(here, pl.col("start_step") < stop)
+        games = history.view("games").filter(here, pl.col("start_step") < stop)
         games = games.select(
             *("game", "start", "end", "start_step", "end_step", "counts", "result"),
             is_open=pl.col("end_step") >= stop,
-            challenging=pl.lit(column(history._run.script.challenging_team)).gather("game"),
+            challenging=pl.lit(column(history._replay.script.challenging_team)).gather("game"),
         )
-        seats = frames.seats(history).select("game", "team", pl.col("player").cast(pl.String))
+        seats = history.view("seats").select("game", "team", pl.col("player").cast(pl.String))
         self.seats = games.join(seats, on="game").with_columns(
             challenged=pl.when(pl.col("challenging") >= 0).then(pl.col("challenging") == pl.col("team"))
         )
@@ -85,12 +84,12 @@ class Situation:
             return
         rungs, size = np.append(self.others["rank"].to_numpy(), self.rank), self.others.height + 1
         if every and self.moment:  # someone who was not yet in the last publication keeps their live rung
-            players = numbers(pl.Series([*self.others["opponent"], self.player], dtype=history.log._roster.dtype))
+            players = numbers(pl.Series([*self.others["opponent"], self.player], dtype=history.log.names.players))
             then = np.full(size, self.tick - self.tick % microseconds(every))
-            published, sizes = history._run.ledger.rungs_at(np.full(size, self.number), players, then)
+            published, sizes = history._replay.ledger.rungs_at(np.full(size, self.number), players, then)
             rungs, size = np.where(published > 0, published, rungs), int(sizes[0]) or size
         rows = self.others.with_columns(
-            pl.col("ladder").cast(history.log._ladder_dtype),
+            pl.col("ladder").cast(history.log.names.ladders),
             own=int(rungs[-1]),
             their=column(rungs[:-1]),
             ladder_size=size,
@@ -190,11 +189,11 @@ class Situation:
             (capped, "games.challenger", "caps"),
             (settings.vacation_blocks_challenges or settings.compulsory_challenges, "vacations", "vacations"),
         ):
-            if applies and not any(map(log.has, need.split("|"))):
+            if applies and not log.has(need):
                 yield f"{rule} were not checked: the log has no {need.replace('|', ' or ')}"
         if capped and log.has("games.challenger") and self.open_seats["challenged"].has_nulls():
             yield "some open games name no challenger, and were not counted against a cap"
-        if (settings.rechallenge_wait or settings.rematch_wait) and any(map(log.has, frames.ROUGH_TIMES)):
+        if (settings.rechallenge_wait or settings.rematch_wait) and log.has(models.BARE_DATES):
             yield "the log has bare dates, so a wait may end up to a day later than shown"
         if settings.members_only or settings.turbo or settings.elite_wins:
             yield "membership was not checked; the ineligible-player check does that"

@@ -6,7 +6,7 @@ import polars as pl
 from ladder_audit.engine.arrays import Array, column, enum, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.columns import moments
 from ladder_audit.investigate.citing import cited
 from ladder_audit.schemas import models
 
@@ -19,7 +19,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
     `outcome` is win, loss, draw, void or open, `tick` is the game's end or else its start, and `not_counted` says why
     a game changes nothing. `cited` is the game in words, and `named` adds the opponents if those words hold no id.
     """
-    plan, script, record = history._plan, history._run.script, history._run.record
+    plan, script, record = history._replay.plan, history._replay.script, history._replay.record
     steps, planned = plan.timeline, plan.timeline.fixtures
     games = np.unique(games).astype(np.int64)
     games = games[np.asarray(record.status)[games] & machine.STARTED != 0]
@@ -58,7 +58,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
         earlier=cited(history, rematch_of.replace(0, None) - 1),
         step=column(step),
         tick=column(tick),
-        at=frames.moments(history, tick),
+        at=moments(history._replay, tick),
         rung_start=by_seat(record.rung_at_start).replace(0, None).cast(pl.Int64),
         rung_end=by_seat(record.rung_at_end).replace(0, None).cast(pl.Int64),
         rating_before=by_seat(record.rating_before),
@@ -77,7 +77,7 @@ def seats_of(history: History, games: Array) -> pl.DataFrame:
 
 
 def games_of(history: History, player: int, ladder: int) -> Array:
-    planned = history._plan.timeline.fixtures
+    planned = history._replay.plan.timeline.fixtures
     games = planned.games_of(np.flatnonzero(planned.seat_players == player)).to_numpy()
     return np.compress(planned.games["ladder"].gather(games).to_physical().to_numpy() == ladder, games)
 

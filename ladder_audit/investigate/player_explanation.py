@@ -1,7 +1,7 @@
 """Why a player's rung, rating or points changed over a period."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -10,12 +10,13 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.background import beside
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate import changes
-from ladder_audit.investigate.display import Result, Section, basis, caveat, footing, readable, under
 from ladder_audit.investigate.played import games_of, seats_of
+from ladder_audit.investigate.result import Result, basis, caveat
 from ladder_audit.investigate.sources import Period, code_of, doubts_between, ladders_of
-from ladder_audit.reconciling.divergences import figure, when
+from ladder_audit.reconciling.divergences import figure
 from ladder_audit.tables import records
 
 _TOTALS = pl.Schema(
@@ -57,14 +58,7 @@ class PlayerExplanation(Result):
     """Why the log does not prove these figures."""
     history: History
 
-    def _sections(self) -> Iterator[Section]:
-        history = self.history
-        yield Section(f"{self.player} {under(history)}", self.summary)
-        yield Section("Changes", readable(history, self.changes.select("ladder", "at", "before", "after", "why")))
-        idle = self.games.drop_nulls("note").select("ladder", "at", "game_id", "opponents", "outcome", "note")
-        yield Section("Games that changed nothing", readable(history, idle))
-        yield from findings_section(self.findings)
-        yield from footing(history, self.cautions)
+    _presenter = "player_explanation"
 
     def to_dict(self) -> dict[str, Any]:
         return basis(self.history) | {
@@ -80,12 +74,6 @@ class PlayerExplanation(Result):
         }
 
 
-def findings_section(findings: pl.DataFrame | None) -> Iterator[Section]:
-    if findings is not None:
-        lines = findings.select(pl.format("{}, {}: {}", "severity", "check", "message")).to_series()
-        yield Section("Findings", [*lines.head(20), *[f"… and {len(lines) - 20:,} more"] * (len(lines) > 20)])
-
-
 def findings_json(findings: pl.DataFrame | None) -> list[dict[str, Any]] | None:
     return None if findings is None else records(findings.drop("evidence"))
 
@@ -97,10 +85,10 @@ def explain_player(
     # As in `standings`, daily checks run on to a time that is asked for after the log's end.
     if (
         period.until
-        and history._plan.rules.any(lambda settings: settings.has_daily_check)
-        and (history._plan.clock_end[ladders] < period.last).any()
+        and history.settings.any(lambda settings: settings.has_daily_check)
+        and (history._replay.plan.clock_end[ladders] < period.last).any()
     ):
-        history = History(replace(history._plan, as_of=period.until, restated=True))
+        history = history.replayed_with(as_of=period.until, restated=True)
     if not ladders:
         raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
     totals, moved, played, sentences, cautions = [], [], [], [], []
@@ -142,7 +130,7 @@ class _Story:
 
     def __init__(self, history: History, ladder: int, player: str, period: Period) -> None:
         self.history, self.number, self.player, self.period = history, ladder, player, period
-        self.ladder, self.measure = history.log.ladders[ladder], history._plan.rules.each[ladder].ranked_by
+        self.ladder, self.measure = history.log.ladders[ladder], history.settings.each[ladder].ranked_by
         code, own = code_of(history, player), pl.col("player") == player
         # Finding the player's games and following their rung each pass over the whole history.
         played = beside(lambda: seats_of(history, games_of(history, code, ladder)), history.log.games.height)
@@ -210,13 +198,13 @@ class _Story:
             yield f"{named[0].upper()}{named[1:]} {note.removeprefix('it ')}."
 
     def _on(self, moment: datetime | None) -> str:
-        return f" on {when(self.history._plan, moment)}" if moment else ""
+        return f" on {when(self.history, moment)}" if moment else ""
 
     def _overall(self) -> str:
         since, until = self.period.since, self.period.until or self.history.until
         player, start, end = self.player, self.start, self.end
-        span = f"From {when(self.history._plan, since)}" if since else "From the start of the log"
-        span += f" to {when(self.history._plan, until)}" if until and not (since and since > until) else ""
+        span = f"From {when(self.history, since)}" if since else "From the start of the log"
+        span += f" to {when(self.history, until)}" if until and not (since and since > until) else ""
         if self.measure != "rung":
             before, after = figure(start or 0), figure(end or 0)
             went = f"went from {before} to {after} ({'+' * (self.net > 0)}{figure(self.net)})"

@@ -9,7 +9,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.display import Result, Section, footing, readable
+from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import Source, history_of, require_standings
 from ladder_audit.log.log import Log
 from ladder_audit.reasons import told
@@ -73,24 +73,7 @@ class Reconciliation(Result):
         poor *= self.matching * 2 < self.snapshots - 2
         return f"{said} The two part at {text.count(self.causes['parting'].n_unique(), 'point')}.{poor}"
 
-    def _sections(self) -> Iterator[Section]:
-        yield Section(f"Published standings against {self.history.rules.name}", self.summary)
-        partings = self.causes.partition_by("parting")
-        for causes in partings[:_MOST_SHOWN]:
-            first = causes.row(0, named=True)
-            doubt = [f"Not proof of a fault, because {first['doubt']}."] * bool(first["doubt"])
-            yield Section(f"Parting {first['parting']}", [*causes["message"], *doubt])
-        if len(partings) > _MOST_SHOWN:
-            yield Section("", f"… and {len(partings) - _MOST_SHOWN:,} more; the JSON and the frames hold all.")
-        differing = self.rows.filter("differs").select(
-            *("ladder", "at", "player", "measure", "published", "replayed"),
-            # Where the points agree, it is the place that does not.
-            pl.when(pl.col("published") == pl.col("replayed"))
-            .then(pl.col("published_rank", "replayed_rank"))
-            .name.keep(),
-        )
-        yield Section("Rows that differ", readable(self.history, differing))
-        yield from footing(self.history, self.cautions)
+    _presenter = "reconcile"
 
     def to_dict(self) -> dict[str, Any]:
         causes = self.causes.select("kind", "games", "message").to_dicts()
@@ -112,7 +95,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     """
     history = history_of(source, rules)
     require_standings(history.log)
-    found, wanted = comparison(history), set(history._ladders(ladder).tolist())
+    found, wanted = comparison(history), set(history.log.names.ladder_numbers(ladder))
     rows = _rows(found).filter(pl.col("ladder").is_in([history.log.ladders[number] for number in wanted]))
     if rows.is_empty():
         raise LadderError(f"there is no published table to compare: {told(left_out(found))}.")
@@ -123,7 +106,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     partings.sort(key=lambda parting: (parting.table.at is None, parting.table.tick, parting.table.step))
     causes = [row for number, parting in enumerate(partings, 1) for row in _causes(history, number, parting)]
     openings = [
-        f"the replay opens from {title_of(history._plan, table)}, so that one matches by definition"
+        f"the replay opens from {title_of(history._replay.plan, table)}, so that one matches by definition"
         for table in found.openings
         if table.ladder in wanted
     ]
@@ -141,7 +124,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
 
 
 def _rows(found: Comparison) -> pl.DataFrame:
-    ranked_by = found.history._plan.rules.value(lambda settings: settings.ranked_by)
+    ranked_by = found.history.settings.value(lambda settings: settings.ranked_by)
     score = pl.when(ranked_by == "rating").then("rating").when(ranked_by == "points").then("points")
     scored = score.is_not_null()
     return found.rows.select(
@@ -161,7 +144,7 @@ def _rows(found: Comparison) -> pl.DataFrame:
 
 
 def _causes(history: History, number: int, parting: Parting) -> Iterator[tuple[object, ...]]:
-    plan, table = history._plan, parting.table
+    plan, table = history._replay.plan, parting.table
     ladder, ids = history.log.ladders[table.ladder], plan.timeline.fixtures.games["game_id"]
     where = f"On {ladder}, " * (len(history.log.ladders) > 1)
     dates = text.some(when(plan, one.at) if one.at else "the final one" for one in parting.also)

@@ -51,7 +51,7 @@ def assumed_settings(rules: RuleSet) -> Iterator[str]:
 
 def with_voided(log: Log, game_ids: Sequence[object], players: Sequence[str], ladder: str | None) -> Log:
     """These games, and every game and refused challenge of these players, no longer count."""
-    games, tables = log.games, dict(log._tables)
+    games, tables = log.games, {name: log.table(name) for name in log.tables}
     rows = []
     for game_id in game_ids:
         found = [row for row in rows_with_id(games, game_id) if ladder in (None, games["ladder"][row])]
@@ -70,4 +70,4 @@ def with_voided(log: Log, game_ids: Sequence[object], players: Sequence[str], la
         theirs = pl.any_horizontal(pl.col("challenger", "defender").is_in(players))
         refused = log.scan("challenges").select(theirs & pl.col("response").eq_missing("declined")).collect()
         tables["challenges"] = tables["challenges"].filter(~refused.to_series())
-    return replace(log, _tables=tables, _memo={})
+    return replace(log, _tables=tables)

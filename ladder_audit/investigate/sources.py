@@ -11,7 +11,6 @@ from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.replaying import replay
-from ladder_audit.engine.views import doubts
 from ladder_audit.errors import LadderError
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
@@ -37,7 +36,7 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
 
 def code_of(history: History, player: str) -> int:
     """A player's number in the kernel's arrays."""
-    return history.log._roster.number(player)
+    return history.log.names.player_number(player)
 
 
 def require_standings(log: Log) -> None:
@@ -47,12 +46,12 @@ def require_standings(log: Log) -> None:
 
 def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:
     """The ladder asked for, or else each one that the player has been on or played in."""
-    ladders = history._ladders(ladder)
+    ladders = history.log.names.ladder_numbers(ladder)
     if len(ladders) > 1:
-        code, ledger, planned = code_of(history, player), history._run.ledger, history._plan.timeline.fixtures
+        code, ledger, planned = code_of(history, player), history._replay.ledger, history._replay.plan.timeline.fixtures
         moved = np.searchsorted(ledger.first_move, np.flatnonzero(np.asarray(ledger.rows.player) == code), "right") - 1
         games = planned.games_of(np.flatnonzero(planned.seat_players == code))
-        ladders = np.union1d(moved, planned.games["ladder"].gather(games).to_physical().to_numpy())
+        ladders = np.union1d(moved, planned.games["ladder"].gather(games).to_physical().to_numpy()).tolist()
     return [int(one) for one in ladders]
 
 
@@ -89,7 +88,7 @@ def doubts_between(history: History, ladder: int, first: int, last: int) -> list
 
 def reasons_for_doubt(history: History, ladder: int, first: int, last: int) -> list[str]:
     """Why the log does not prove a ladder's standings at some point between two ticks."""
-    steps, spans = history._plan.timeline, doubts.spans(history)
+    steps, spans = history._replay.plan.timeline, history.view("doubt_spans").collect()
     low, high = steps.steps_until(np.array([ladder, ladder]), np.array([first - 1, last]))
     # A span ends with its ladder, so the state after the last step is judged by that step.
     end = max(steps.ladder_from[ladder + 1] - 1, steps.ladder_from[ladder])

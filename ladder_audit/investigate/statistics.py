@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.games import of_game
 from ladder_audit.engine.views.standings import WHO, tally
 from ladder_audit.investigate.sources import Period, Source, history_of
 from ladder_audit.log.recognize.times import Moment
@@ -12,11 +12,14 @@ from ladder_audit.tables import marked
 
 def _results(history: History, period: Period, ladder: str | None) -> pl.LazyFrame:
     """One row per player of each counted game that ended in the period, in order of ending."""
-    ticks = pl.lit(pl.Series(history._plan.timeline.at)).gather("end_step")
+    ticks = pl.lit(pl.Series(history._replay.plan.timeline.at)).gather("end_step")
     return (
-        frames.seats(history)
-        .filter(pl.col("score").is_not_null(), pl.col("ladder").to_physical().is_in(history._ladders(ladder).tolist()))
-        .with_columns(frames.of_game(history, "end"), tick=ticks)
+        history.view("seats")
+        .filter(
+            pl.col("score").is_not_null(),
+            pl.col("ladder").to_physical().is_in(history.log.names.ladder_numbers(ladder)),
+        )
+        .with_columns(of_game(history._replay, "end"), tick=ticks)
         .filter(period.holds)
         .sort("end_step", maintain_order=True)
     )
@@ -69,7 +72,7 @@ def player_stats(
     )
     met = _against(results, everyone).group_by(WHO).agg(opponents=pl.col("opponent").n_unique().cast(pl.Int64))
     played = own.join(met, on=WHO).with_columns(
-        pl.when(history._plan.rules.value(lambda settings: settings.has_ratings)).then("peak_rating")
+        pl.when(history.settings.value(lambda settings: settings.has_ratings)).then("peak_rating")
     )
     table = history.standings(until, ladder=ladder).filter(chosen)
     ratings = ["rating", "peak_rating"] * ("rating" in table.columns)

@@ -55,7 +55,7 @@ def suspects(
     history = _history(log, rules, as_of)
     if not isinstance(top, int) or top < 0:
         raise LadderError(f"top must be a whole number from 0 up, not {top!r}.")
-    ladders = history._ladders(ladder).tolist()
+    ladders = history.log.names.ladder_numbers(ladder)
     if pair is None:
         weighed = weighing.weigh(history, weighing.candidates(history, top))
     else:
@@ -100,7 +100,7 @@ def _named(history: History, pair: Sequence[str], ladders: list[int]) -> pl.Data
     everyone = accounts(history).frame.filter(pl.col("ladder").is_in(ladders))
     one, other = (
         everyone.filter(pl.col("player") == code)
-        for code in pl.Series(names, dtype=history.log._roster.dtype).to_physical()
+        for code in pl.Series(names, dtype=history.log.names.players).to_physical()
     )
     found = one.join(other, on="ladder").select(one="account", other="account_right")
     if found.is_empty():
@@ -149,7 +149,7 @@ def _coverage(history: History) -> pl.DataFrame:
         weighing.CHECKS.items(), (gaps.of_multi_account, gaps.of_win_feeding), strict=True
     ):
         reason = told([*skipped, *lacks(history)])
-        if all(getattr(settings, threshold) is None for settings in history._plan.rules.each):
+        if all(getattr(settings, threshold) is None for settings in history.settings.each):
             rows.append((check, "not_checked", f"{threshold} is off"))
         else:
             rows.append((check, "partial" if reason else "checked", reason or None))

@@ -29,8 +29,8 @@ def digest_file(path: Path) -> "Future[str]":
 
 def digests(log: Log) -> dict[str, str]:
     """By file. If any part of the log was no file, by table instead: of its rows as they were loaded, in CSV."""
-    if log._origin.digests is not None:
-        return dict(sorted(log._origin.digests.items()))
+    if log.origin.digests is not None:
+        return dict(sorted(log.origin.digests.items()))
     found = {}
     for name in sorted(log.tables):
         digest = hashlib.sha256()

@@ -16,6 +16,7 @@ from ladder_audit.log.identity.misspellings import suggest_aliases, warn_about_n
 from ladder_audit.log.identity.names import Roster, Tables, resolve_names
 from ladder_audit.log.identity.player_ids import names_for_ids
 from ladder_audit.log.identity.repeats import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
+from ladder_audit.log.identity.roster import Names
 from ladder_audit.log.log import Log
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
@@ -129,16 +130,13 @@ class Loader:
         skipped = f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete"
         return Log(
             {name: _finished(name, frame) for name, frame in sound.items()},
-            roster,
-            ladder_dtype,
+            Names(roster, ladder_dtype, slips),
             tz=self.options.tz,
             order=self.options.order,
             rejected=rejected,
-            _readings=self.readings,
             warnings=[*self.warnings, skipped] if rejected.height else self.warnings,
             folder=self.folder,
-            _slips=slips,
-            _origin=self._finder.origin(),
+            origin=replace(self._finder.origin(), readings=self.readings),
         )
 
     def _completed_games(self, tables: Tables, roster: Roster) -> pl.DataFrame:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.cache import once
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import connect
-from ladder_audit.log.identity.names import Roster
+from ladder_audit.log.identity.roster import Names
 from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.schemas import models
 
@@ -27,10 +28,11 @@ class Origin:
     digests: Mapping[str, str] | None = None  # None if any part was no file
     paths: Mapping[str, Path] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # those that were given, and that it does not keep itself
+    readings: Sequence[Reading] = ()  # how each sheet's columns were understood
 
 
 @dataclass(frozen=True)
-class Whole:
+class Batch:
     """What a log that holds only some ladders' rows knows of the log that it was taken from."""
 
     has: frozenset[str]
@@ -43,20 +45,19 @@ class Log:
     """Validated tables, each a Polars frame and a DuckDB table over the same memory. Made by `load`."""
 
     _tables: dict[str, pl.DataFrame]
-    _roster: Roster
-    _ladder_dtype: pl.Enum
+    names: Names
+    """The players and ladders, with the Enum types that their columns have."""
     tz: str
     order: str
     rejected: pl.DataFrame
     """One row for each row left out by `skip_bad_rows`, with its problem and its cells."""
-    _readings: Sequence[Reading] = ()
     warnings: Sequence[str] = ()
     folder: Path | None = None
     """What the `source_file` of each row is relative to."""
-    _slips: Mapping[str, str] = field(default_factory=dict)  # names that may be misspellings of others
-    _origin: Origin = field(default_factory=Origin)
-    _whole: Whole | None = None
-    _memo: dict[object, Any] = field(default_factory=dict)  # work that later stages do once for each log
+    origin: Origin = field(default_factory=Origin)
+    """The files that it was read from, and how they were read."""
+    batch: Batch | None = None
+    """Set only while an audit runs in batches, when the log holds the rows of just the `batch.ladders`."""
 
     @property
     def tables(self) -> list[str]:
@@ -69,19 +70,7 @@ class Log:
 
     @cached_property
     def ladders(self) -> list[str]:
-        return self._ladder_dtype.categories.to_list()
-
-    @property
-    def _own_ladders(self) -> Sequence[str]:
-        return self._whole.ladders if self._whole else self.ladders
-
-    @cached_property
-    def _begins(self) -> datetime | None:
-        """The first time of any game."""
-        if self._whole:
-            return self._whole.begins
-        first: datetime | None = self.games.select(pl.min_horizontal(pl.col("started_at", "ended_at").min())).item()
-        return first
+        return self.names.ladders.categories.to_list()
 
     @property
     def incomplete(self) -> bool:
@@ -104,7 +93,7 @@ class Log:
         return {}
 
     def _with_every_column(self, name: str) -> pl.LazyFrame:
-        schema = models.column_dtypes(name, self._roster.dtype, self._ladder_dtype)
+        schema = models.column_dtypes(name, self.names.players, self.names.ladders)
         if name not in self._tables:
             return pl.LazyFrame(schema=schema)
         given = self._tables[name]
@@ -112,17 +101,19 @@ class Log:
         return given.lazy().with_columns(blanks)
 
     def has(self, need: str) -> bool:
-        """Whether the log has a table (`vacations`), or any value in a column (`games.started_at`)."""
-        if self._whole:
-            return need in self._whole.has
+        """Whether the log has a table (`vacations`), or any value in a column (`games.white`); `a|b` for either."""
+        if "|" in need:
+            return any(map(self.has, need.split("|")))
+        if self.batch:
+            return need in self.batch.has
         table, _, column = need.partition(".")
         frame = self._tables.get(table)
         return frame is not None and (not column or (column in frame.columns and frame[column].count() > 0))
 
     def player(self, name: str) -> str:
         """The player whom a name means, in any spelling, alias or former name."""
-        names = self._roster.dtype.categories
-        found = self._roster.find(str(name))
+        names = self.names.players.categories
+        found = self.names.find(str(name))
         if found is None:
             raise unknown("player", name, names)
         return found
@@ -150,3 +141,17 @@ class Log:
         sizes = ", ".join(f"{name}: {frame.height:,}" for name, frame in self._tables.items())
         skipped = f"; incomplete, {text.count(self.rejected.height, 'row')} skipped" if self.incomplete else ""
         return f"<Log of {text.count(len(self.ladders), 'ladder')} ({sizes}){skipped}>"
+
+
+def own_ladders(log: Log) -> Sequence[str]:
+    """The ladders whose rows a log holds: all of them, unless it is a batch."""
+    return log.batch.ladders if log.batch else log.ladders
+
+
+@once
+def first_game_at(log: Log) -> datetime | None:
+    """The earliest time of any game, also in other batches."""
+    if log.batch:
+        return log.batch.begins
+    first: datetime | None = log.games.select(pl.min_horizontal(pl.col("started_at", "ended_at").min())).item()
+    return first

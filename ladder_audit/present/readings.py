@@ -33,7 +33,7 @@ class Validation:
             "schema_version": 1,
             "valid": self.is_valid,
             "tz": self.log.tz,
-            "tables": [asdict(reading) for reading in self.log._readings],
+            "tables": [asdict(reading) for reading in self.log.origin.readings],
             "warnings": self.warnings,
             "problems": self.problems.select(PROBLEM_SCHEMA.names()).to_dicts(),
             "aliases": self.aliases.to_dicts(),
@@ -45,7 +45,7 @@ class Validation:
         return "\n".join(map(text.printable, self._lines()))
 
     def _lines(self) -> Iterator[str]:
-        for reading in self.log._readings:
+        for reading in self.log.origin.readings:
             yield from _reading_lines(reading)
         yield f"Times without an offset are in {self.log.tz}."
         if self.warnings:

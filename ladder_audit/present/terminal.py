@@ -7,7 +7,6 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.tables import aligned
 from ladder_audit.text import wrapped
 
@@ -29,8 +28,8 @@ def _assumptions(history: History) -> list[str]:
 
 
 def _no_opening(history: History) -> list[str]:
-    by_rung = pl.Series([settings.ranked_by == "rung" for settings in history._plan.rules.each])
-    if history._plan.opens_between or not (by_rung & ~doubts.from_the_start(history)).any():
+    by_rung = pl.Series([settings.ranked_by == "rung" for settings in history.settings.each])
+    if history.options.opens_between or not (by_rung & ~history.view("ladders").collect()["from_the_start"]).any():
         return []
     note = (
         "The log has no full opening order, so players enter at the bottom as they appear. If the ladder began "

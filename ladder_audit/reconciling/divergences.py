@@ -76,7 +76,7 @@ def when(plan: Plan, moment: datetime, *, exact: bool = False) -> str:
 
 
 def name_of(plan: Plan, player: int) -> str:
-    return str(plan.log._roster.dtype.categories[int(player)])
+    return str(plan.log.names.players.categories[int(player)])
 
 
 def title_of(plan: Plan, table: Table) -> str:

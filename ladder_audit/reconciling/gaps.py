@@ -11,7 +11,6 @@ from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.timeline.steps import clocks
-from ladder_audit.engine.views import frames
 from ladder_audit.reconciling.tables import Reading, Table
 
 _REMEDY = "give an opening order, or pass --complete or --from"
@@ -42,7 +41,7 @@ class Gaps:
     """Each question gives the reason why a keeper who made no slip could have published another table, or None."""
 
     def __init__(self, history: History, tables: list[Table], *, has_opening: bool) -> None:
-        self.history, self.plan, self.steps = history, history._plan, history._plan.timeline
+        self.history, self.plan, self.steps = history, history._replay.plan, history._replay.plan.timeline
         self.tables, self.ladder, self.has_opening = tables, tables[0].ladder, has_opening
         self.settings = self.plan.rules.each[self.ladder]
         self.first, self.stop = int(self.steps.ladder_from[self.ladder]), int(self.plan.stop_step[self.ladder])
@@ -92,7 +91,10 @@ class Gaps:
         """For a game to end, and for a refusal. A game that is still open counts for as long as it has lasted."""
         steps = self.steps
         begun, games = self._between(-1, self.stop, (machine.START,))
-        ended = np.minimum(frames.whole_column(self.history, "end_step").gather(games).to_numpy(), self.stop - 1)
+        ended = np.minimum(
+            self.history.view("all_games").select("end_step").collect().to_series().gather(games).to_numpy(),
+            self.stop - 1,
+        )
         answered, challenges = self._between(-1, self.stop, (machine.ANSWER,) * self._refusals_forfeit)
         waits = (steps.at[ended] - steps.at[begun], steps.at[answered] - steps.at[steps.issue_step[challenges]])
         return sum(int(one.max(initial=0)) for one in waits)
@@ -144,7 +146,10 @@ class Gaps:
             return np.zeros(0, np.int32)
         games, before = numbers(steps.meetings["game"]), numbers(steps.meetings["before"])
         later, earlier = games[before >= 0], games[before[before >= 0]]
-        start, latest = (numbers(frames.whole_column(history, name), np.int64) for name in ("start", "start_latest"))
+        start, latest = (
+            numbers(history.view("all_games").select(name).collect().to_series(), np.int64)
+            for name in ("start", "start_latest")
+        )
         rough = (latest > start)[later] | (latest > start)[earlier]
         near = start[later] - latest[earlier] < _ticks(self.settings.rematch_wait)
         unsure = (rough & near) | np.isin(later, self._startless[0]) | np.isin(earlier, self._startless[0])
@@ -160,7 +165,7 @@ class Gaps:
         due, events = due[places], numbers(self.steps.events["player"])
 
         def first_steps(steps: Array, players: Array) -> Array:
-            found = np.full(len(self.plan.log._roster.keys), machine.NO_STEP, np.int64)
+            found = np.full(len(self.plan.log.names.player_keys), machine.NO_STEP, np.int64)
             np.minimum.at(found, players, steps)
             return found[seated]
 
@@ -175,7 +180,7 @@ class Gaps:
             return bool((off & (due < table.step) & np.isin(seated, gone)).any())
         if self.settings.on_timeout == "remove":
             ended, finished = self._between(footing.step, table.step, _ENDS)
-            timed_out = np.asarray(self.history._run.script.flags)[finished] & machine.TIMED_OUT != 0
+            timed_out = np.asarray(self.history._replay.script.flags)[finished] & machine.TIMED_OUT != 0
             places, seats = self._seat_numbers(finished[timed_out])
             lost = self.steps.fixtures.seat_teams[seats] != self.plan.outcomes[finished[timed_out]][places]
             off |= first_steps(ended[timed_out][places][lost], self.steps.fixtures.seat_players[seats][lost]) < due
@@ -184,16 +189,16 @@ class Gaps:
 
     def _past_records(self, footing: Footing, table: Table, reading: Reading) -> str | None:
         """An unknown rating or count of games taints a player's results, and so those of everyone whom they meet."""
-        if self.settings.ranked_by != "rating" or self.plan.complete:
+        if self.settings.ranked_by != "rating" or self.plan.options.complete:
             return None
         opening = self.plan.opening.filter(pl.col("ladder").to_physical() == self.ladder)
-        count = len(self.plan.log._roster.keys)
+        count = len(self.plan.log.names.player_keys)
         unrated, uncounted = np.full(count, not self.has_opening), np.full(count, not self.has_opening)
         unrated[footing.order] = unrated[numbers(opening.drop_nulls("rating")["player"])] = False
         uncounted[numbers(opening["player"])] = opening["games"].is_null().to_numpy()
         for earlier in self.tables:
             unrated[earlier.players] &= earlier.step > footing.step
-        counts = frames.whole_column(self.history, "counts").to_numpy()
+        counts = self.history.view("all_games").select("counts").collect().to_series().to_numpy()
         earlier_games, games = (
             self._between(*span, _ENDS)[1] for span in ((-1, footing.step), (footing.step, table.step))
         )

@@ -79,7 +79,7 @@ class Stretch:
     def by_suspicion(self, reading: Reading, among: range | None = None) -> list[int]:
         """Places in `games`. Those whose players are furthest out come first, and then the latest."""
         planned, places = self.plan.timeline.fixtures, np.array(self.inside if among is None else among, np.int64)
-        gaps = np.zeros(len(self.plan.log._roster.keys))
+        gaps = np.zeros(len(self.plan.log.names.player_keys))
         gaps[self.table.players] = reading.gaps
         if self.on_rungs:
             gaps[self._left_out()] = 2

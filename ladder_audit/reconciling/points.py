@@ -1,14 +1,12 @@
 """Published tables of club points. Points add up in any order, so resuming is carrying each player's difference."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.reconciling.divergences import KINDS, Cause, Parting, Verdicts, figure, game_words, name_of
 from ladder_audit.reconciling.gaps import Gaps
@@ -20,7 +18,7 @@ _TIE_BREAK = "only the order differs, and how ties are broken may not be as assu
 
 
 def walk_points(history: History, tables: list[Table], proof: Proof | None) -> Verdicts:
-    verdicts, players = Verdicts(), len(history.log._roster.keys)
+    verdicts, players = Verdicts(), len(history.log.names.player_keys)
     carried, since = np.zeros(players), np.full(players, -1)  # the step of each player's last published points
     lacking: list[tuple[Parting, Array]] = []  # results that were not applied, and may yet be
     unsure = np.zeros(players, bool)  # whose last published points may have lacked part of that day
@@ -69,9 +67,16 @@ def walk_points(history: History, tables: list[Table], proof: Proof | None) -> V
 
 def _played(history: History, steps: range) -> Array:
     """By player, whether a game of theirs ended at one of these steps."""
-    planned, found = history._plan.timeline.fixtures, np.zeros(len(history.log._roster.keys), bool)
+    planned, found = history._replay.plan.timeline.fixtures, np.zeros(len(history.log.names.player_keys), bool)
     if steps:
-        games = frames.whole_column(history, "end_step").is_between(steps[0], steps[-1]).to_numpy()
+        games = (
+            history.view("all_games")
+            .select("end_step")
+            .collect()
+            .to_series()
+            .is_between(steps[0], steps[-1])
+            .to_numpy()
+        )
         found[planned.seat_players[np.repeat(games, np.diff(planned.seats_from))]] = True
     return found
 
@@ -85,12 +90,12 @@ class _Standings:
     """The replay's table at a published one's time, on what was known then."""
 
     def __init__(self, history: History, table: Table) -> None:
-        if table.at and (history._plan.corrections["at"] > table.at).any():
-            history = History(replace(history._plan, as_of=table.at, restated=False, opens_between=None))
+        if table.at and (history.view("corrections").collect()["at"] > table.at).any():
+            history = history.replayed_with(as_of=table.at, restated=False, opens_between=None)
         self.history, self.table = history, table
-        rows = standings(history, np.array([table.ladder]), table.tick)
-        self.everyone = numbers(rows["player"].cast(history.log._roster.dtype))
-        self.ranks, self.points = (np.zeros(len(history.log._roster.keys)) for _ in range(2))
+        rows = standings(history._replay, np.array([table.ladder]), table.tick)
+        self.everyone = numbers(rows["player"].cast(history.log.names.players))
+        self.ranks, self.points = (np.zeros(len(history.log.names.player_keys)) for _ in range(2))
         self.ranks[self.everyone], self.points[self.everyone] = rows["rank"].to_numpy(), rows["points"].to_numpy()
 
     def read(self, carried: Array) -> Reading:
@@ -110,7 +115,7 @@ class _Standings:
 
 def _find_causes(history: History, parting: Parting, excess: Array, since: Array, *, alone: bool, known: bool) -> None:
     """`excess` is each player's published points less the replay's."""
-    table, plan = parting.table, history._plan
+    table, plan = parting.table, history._replay.plan
     shown = np.zeros(len(excess), bool)
     shown[table.players[~np.isnan(table.scores)]] = True
     trials = list(_trials(history, table, since, np.flatnonzero(np.abs(excess) > _TOLERANCE)))
@@ -150,11 +155,11 @@ def _find_causes(history: History, parting: Parting, excess: Array, since: Array
 
 def _trials(history: History, table: Table, since: Array, odd: Array) -> Iterator[tuple[Cause, dict[int, float]]]:
     """Each fault in a game of the `odd` players since they were last listed, with its effect on points."""
-    settings = history._plan.rules.each[table.ladder]
+    settings = history.settings.each[table.ladder]
     worth = {1.0: settings.win_points, 0.5: settings.draw_points, 0.0: 0.0}
     player = pl.col("player").to_physical()
     unshown = pl.col("end_step").is_between(pl.lit(pl.Series(since)).gather(player) + 1, table.step)
-    seats = frames.seats(history).drop_nulls("score").filter(pl.col("ladder").to_physical() == table.ladder, unshown)
+    seats = history.view("seats").drop_nulls("score").filter(pl.col("ladder").to_physical() == table.ladder, unshown)
     games = seats.group_by("game", maintain_order=True).agg(player, "score", "team").collect()
     found = []
     for game, players, scores, teams in games.filter(
@@ -179,5 +184,5 @@ def _trials(history: History, table: Table, since: Array, odd: Array) -> Iterato
             faults.append(("wrong_result", "was applied as a draw", [worth[0.5]] * len(earned)))
         for kind, words, given in faults:
             changes = {one: new - old for one, new, old in zip(players, given, earned, strict=True)}
-            found.append((Cause(kind, f"{game_words(history._plan, game)} {words}", (game,)), changes))
+            found.append((Cause(kind, f"{game_words(history._replay.plan, game)} {words}", (game,)), changes))
     yield from sorted(found, key=lambda trial: KINDS.index(trial[0].kind))

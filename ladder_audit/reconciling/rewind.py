@@ -53,7 +53,7 @@ class Bench:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.effort, self.position, self.ladder = plan, 0, -1, 0
-        given, count = script(plan), len(plan.log._roster.keys)
+        given, count = script(plan), len(plan.log.names.player_keys)
         self.outcomes = np.array(given.outcome)
         given = given._replace(
             outcome=frozen(self.outcomes),

@@ -35,7 +35,7 @@ class Corrections:
         self._rows = rows.select("home", pl.col("at", "result").to_physical(), "game")
         self.ladders = set(rows["home"])
         self.games = numbers(rows["game"])
-        before_any = replace(plan, as_of=datetime(1, 1, 2, tzinfo=UTC), restated=False)
+        before_any = replace(plan, options=replace(plan.options, as_of=datetime(1, 1, 2, tzinfo=UTC), restated=False))
         self.originals = before_any.outcomes[self.games] if rows.height else self.games
 
     def of(self, ladder: int) -> list[tuple[int, int, int]]:
@@ -263,7 +263,7 @@ class Walk:
         orders = every_order(self.plan.timeline, self.recent[0].position, table, days, own_day)
         if orders is not None and search.rules_out(orders):
             return None
-        return SAME_DAY if days else MIDDAY
+        return SAME_DAY.reason if days else MIDDAY
 
     def _adopt(self, parting: Parting, search: Search, fits: list[Fit]) -> None:
         bench, table, chosen = self.bench, parting.table, fits[0]

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import polars as pl
 
-from ladder_audit.errors import LadderError
+from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.cells import without_blanks
 from ladder_audit.log.recognize.vocabulary import squeeze
-from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.rules.ruleset import RuleSet, setting_dtype
 from ladder_audit.rules.settings import Settings
 
 _NOT_SETTINGS = ("ladder", "seq", "source_file", "source_line")
@@ -64,6 +64,16 @@ class LadderRules:
             return pl.lit(values[0], values.dtype)
         # Not `gather`, which loses its type when there are no rows to group.
         return pl.lit(values.gather(self.variant_of).implode()).list.get(pl.col("ladder").to_physical())
+
+    def column(self, name: str) -> pl.Expr:
+        """One setting, for each row of a frame with a `ladder` column."""
+        if name not in Settings.model_fields:
+            raise unknown("setting", name, Settings.model_fields)
+        return self.value(lambda settings: getattr(settings, name), setting_dtype(name)).alias(name)
+
+    def local(self, moment: pl.Expr) -> pl.Expr:
+        """A time as the wall clock showed it in the zone of each row's ladder."""
+        return self.in_zone(lambda zone: moment.dt.convert_time_zone(zone).dt.replace_time_zone(None))
 
     def in_zone(self, convert: Callable[[str], pl.Expr]) -> pl.Expr:
         """`convert` for the zone of each row's ladder."""

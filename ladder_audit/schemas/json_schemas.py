@@ -1,4 +1,4 @@
-"""The files in `schemas/`, made from the Pandera models. Run `python -m ladder_audit.log.schemas schemas`."""
+"""The files in `schemas/`, made from the Pandera models. Run `python -m ladder_audit.schemas.json_schemas schemas`."""
 
 import json
 import sys
@@ -26,8 +26,8 @@ Only `games` is required. The schemas give the clean form. The loader accepts ma
 
 `audit.schema.json` describes the output of `ladder-audit audit --format json`.
 
-The other files are generated from `ladder_audit/log/models.py`. After changing a model, run
-`python -m ladder_audit.log.schemas schemas`.
+The other files are generated from `ladder_audit/schemas/models.py`. After changing a model, run
+`python -m ladder_audit.schemas.json_schemas schemas`.
 """
 
 

@@ -306,3 +306,7 @@ def column_dtypes(table: str, players: pl.DataType, ladders: pl.DataType) -> dic
     types = {column: named[holds] if holds in named else dtype_of(holds) for column, holds in fields(table).items()}
     types |= {f"{column}_precision": PRECISION for column in columns_holding(table, "time")}
     return types | {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
+
+
+# For `Log.has`: whether any time that orders the replay is a date with no time of day.
+BARE_DATES = "games.started_at_precision|games.ended_at_precision|events.at_precision|challenges.issued_at_precision"

@@ -207,7 +207,7 @@ def test_from_leaves_out_the_tables_before_it():
 @pytest.mark.parametrize("rules", ["yahoo", "netchess", "itsyourturn"])
 def test_the_bench_run_in_pieces_and_rewound_agrees_with_the_replay(rules, request):
     history = la.replay(la.load(request.config.rootpath / "tests" / "cases" / rules / "log"), rules)
-    trial, last = rewind.Bench(history._plan), int(history._plan.stop_step[0]) - 1
+    trial, last = rewind.Bench(history._replay.plan), int(history._replay.plan.stop_step[0]) - 1
     trial.open(0)
     trial.play(last // 3)
     saved = trial.save()
@@ -217,7 +217,7 @@ def test_the_bench_run_in_pieces_and_rewound_agrees_with_the_replay(rules, reque
         trial.play(step)
     trial.play(last)
     trial._call(trial.machine, 1)
-    names = history.log._roster.dtype.categories.gather(trial.order())
+    names = history.log.names.players.categories.gather(trial.order())
     assert names.to_list() == history.standings(ladder=history.log.ladders[0])["player"].to_list()
 
 

@@ -73,7 +73,7 @@ def test_a_row_that_may_be_shifted_gets_a_warning(tmp_path):
 def test_lines_are_those_of_the_file(tmp_path):
     log = la.load(write(tmp_path, 'Title\n\nwinner,loser,note\na,b,"two\nlines"\n\nb,c,\n'))
     assert column(log, "source_line") == [4, 7]
-    assert log._readings[0].notes["header line"] == "3"
+    assert log.origin.readings[0].notes["header line"] == "3"
 
 
 def test_games_above_the_header_are_not_dropped_in_silence(tmp_path):

@@ -13,13 +13,13 @@ SCHEMAS = Path(__file__).resolve().parents[2] / "schemas"
 def test_the_files_are_current():
     found = {path.name: path.read_text(encoding="utf-8") for path in SCHEMAS.iterdir()}
     del found["audit.schema.json"]  # written by hand, and tested against real output
-    assert found == schema_files(), "run: python -m ladder_audit.log.schemas schemas"
+    assert found == schema_files(), "run: python -m ladder_audit.schemas.json_schemas schemas"
 
 
 def test_every_column_of_every_template_is_recognized():
     log = la.load(SCHEMAS)
     assert log.tables == list(models.MODELS)
-    for reading in log._readings:
+    for reading in log.origin.readings:
         assert reading.columns == {name: name for name in models.fields(reading.table)}
 
 

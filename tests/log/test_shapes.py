@@ -168,7 +168,7 @@ def test_map_reaches_other_tables_and_names_its_mistakes(tmp_path):
 def test_columns_names_a_file_with_no_header(tmp_path):
     path = write(tmp_path, "x,Red,Blue,1-0\ny,Blue,Red,1-0")
     assert games(la.load(path, columns="_,player1,player2,result")) == [("Red", "Blue", WIN), ("Blue", "Red", WIN)]
-    assert la.load(path, columns="_,player1,player2,result")._readings[0].kept == []
+    assert la.load(path, columns="_,player1,player2,result").origin.readings[0].kept == []
     assert "gives 3 names, but the rows have 4 fields" in refusal(path, columns="player1,player2,result")
 
 
@@ -178,7 +178,7 @@ def test_unknown_columns_and_words_are_kept(tmp_path):
     assert column(log, "termination") == ["normal", "Fire alarm"]
     assert column(log, "Venue") == ["Pub", None]
     assert column(log, "source_line") == [2, 3]
-    assert log._readings[0].kept == ["Venue", "row (kept)", "source_line (kept)"]
+    assert log.origin.readings[0].kept == ["Venue", "row (kept)", "source_line (kept)"]
 
 
 def test_scheduled_games_have_no_result_and_no_times(tmp_path):

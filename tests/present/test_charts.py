@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine.views import frames
 from ladder_audit.present.charts.defenses_chart import _defended, _nights
 from ladder_audit.present.charts.scene import Scene
 from tests.present.helpers import case, frame, layers, moment, picked, rows, small_audit, small_log, subtitle
@@ -105,7 +104,7 @@ def test_defense_bars_are_short_on_the_nights_that_the_audit_counts():
 def test_the_figures_for_nights_in_good_standing_agree_with_the_replay(settings):
     history = la.replay(case("yahoo").history.log, la.rule_set("yahoo", **settings))
     scene, seen = Scene.of(history, None, None, None, None), Counter()
-    short = frames.delinquencies(history).with_columns(tick=pl.col("at").to_physical())
+    short = history.view("delinquencies").collect().with_columns(tick=pl.col("at").to_physical())
     for player in history.moves["player"].cast(pl.String).unique().sort():
         nights = _nights(scene, player)
         seen.update(nights["state"])

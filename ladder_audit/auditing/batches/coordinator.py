@@ -66,12 +66,12 @@ def shelved(log: Log | str | os.PathLike[str], memory_limit: int | str | None, i
             digest, place = digest_file(path), common_folder([path])
             shelf = shelve_store(path, folder, memory and memory - sizing.PROGRAM)
             origin = Origin({path.name: digest.result()}, {path.name: path.absolute()})
-            yield Source(shelf, path, memory, [], partial(replace, folder=place, _origin=origin))
+            yield Source(shelf, path, memory, [], partial(replace, folder=place, origin=origin))
         else:
             warnings = ["only a store is read in batches, so the memory limit does not cover reading this log"]
             loaded = log if isinstance(log, Log) else load(log)
-            origin = replace(loaded._origin, digests=digests(loaded))
-            describe = partial(replace, folder=loaded.folder, _readings=loaded._readings, _origin=origin)
+            origin = replace(loaded.origin, digests=digests(loaded))
+            describe = partial(replace, folder=loaded.folder, origin=origin)
             yield Source(Shelf.of_log(loaded, folder), None, memory, warnings if memory else [], describe)
 
 
@@ -81,7 +81,7 @@ def judge_in_batches(
     """`outline` is not replayed. It is given what the batches found, for the site-wide checks to run on."""
     plan, log, shelf = outline._plan, outline.log, source.shelf
     batches, warnings = sizing.divide(
-        log.ladders, shelf.rows_by_ladder(), len(log._roster.keys), source.memory, spread=executor is not None
+        log.ladders, shelf.rows_by_ladder(), len(log.names.player_keys), source.memory, spread=executor is not None
     )
     on_outline = [one for one in checks if one in _ON_OUTLINE]
     own = [one for one in checks if one.scope == "site" and one not in CHECKS]
@@ -99,8 +99,8 @@ def judge_in_batches(
             results.append(result)
             bar.show(len(results), f"audited {len(results):,} of {len(batches):,} batches")
     _fill_in(outline, results)
-    if plan.opens_between and worker.SITE_FACTS[0](outline).is_empty():
-        raise no_table_to_open_from(plan.opens_between[1], "Give the time of one in the standings table.")
+    if plan.options.opens_between and worker.SITE_FACTS[0](outline).is_empty():
+        raise no_table_to_open_from(plan.options.opens_between[1], "Give the time of one in the standings table.")
     site_wide = judging.judge(outline, on_outline)
     if own:
         warnings += [f"{one.name} needs the whole site, so it ran here on the whole log, not in batches" for one in own]
@@ -141,7 +141,7 @@ def _fill_in(outline: History, results: list[worker.Result]) -> None:
     log = outline.log
     starts, ends = zip(*(result.clocks for result in results), strict=True)
     remember(clocks, log, (np.minimum.reduce(starts), np.maximum.reduce(ends)))
-    named = {"ladder": log._ladder_dtype, "player": log._roster.dtype}
+    named = {"ladder": log.names.ladders, "player": log.names.players}
     for fact, parts in zip(
         worker.SITE_FACTS, zip(*(result.site_facts for result in results), strict=True), strict=False
     ):

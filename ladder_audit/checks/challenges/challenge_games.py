@@ -5,18 +5,18 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.games import pair_key
-from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.games import of_game
 
 
 @once
 def challenges_with_games(history: History) -> pl.DataFrame:
     """Challenges with their `game`: the one that they name, or else the pair's next, if it has no other challenge."""
-    challenges = frames.challenges(history).with_row_index("challenge")
-    started = frames.of_game(history, "started") & frames.of_game(history, "in_log")
+    challenges = history.view("challenges").collect().with_row_index("challenge")
+    started = of_game(history._replay, "started") & of_game(history._replay, "in_log")
     challenges = challenges.with_columns(game=pl.when(started).then("game"), pair=pair_key("challenger", "defender"))
     waiting = challenges.filter(pl.col("game").is_null(), pl.col("response").ne_missing("declined"))
     matched = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log", ~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
         .select("ladder", "start_latest", found="game", pair=pair_key("player1", "player2"))
         .collect()

@@ -15,7 +15,6 @@ from ladder_audit.checks.phrases import (
 )
 from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.text import count_of
 
 
@@ -33,11 +32,11 @@ def challenge_range(history: History) -> Findings:
     Without a challenger, a game is flagged only if neither player could have challenged the other.
     """
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log")
         .select("game", "ladder", "start", "ladder_size", "rung1_start", "rung2_start", *SIDES)
     )
-    if history._plan.timeline.timed and history._plan.rules.any(lambda settings: settings.publish_every):
+    if history.timed and history.settings.any(lambda settings: settings.publish_every):
         games = _as_published(history, games.collect()).lazy()
     first = defender_or_second() == pl.col("player2")
     own, their = (
@@ -46,7 +45,7 @@ def challenge_range(history: History) -> Findings:
     games = games.with_columns(own=own, their=their)
     own, their = pl.col("own"), pl.col("their")
     allowed = may_challenge(history, own, their) | (pl.col("challenger").is_null() & may_challenge(history, their, own))
-    found = frames.attach(history, games.filter(~allowed).collect(), *AT_START)
+    found = history.lookup(games.filter(~allowed).collect(), *AT_START)
     limit = (
         pl.when(_is_pyramid(history))
         .then(pl.lit("the pyramid does not allow that"))
@@ -77,7 +76,7 @@ def may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
     edge, targets, size = history.setting("edge_challengers"), history.setting("edge_targets"), pl.col("ladder_size")
     at_edge = ((own <= edge) & (their <= targets)) | ((own > size - edge) & (their > size - targets))
     in_range = (own - their).abs() <= _reach(history, own)
-    if history._plan.rules.any(lambda settings: settings.challenge_range == "pyramid"):
+    if history.settings.any(lambda settings: settings.challenge_range == "pyramid"):
         # In row r of a pyramid, those to the left and those to the right above are the r - 1 rungs just ahead.
         row = (((8 * own + 1).sqrt() - 1) / 2).ceil()
         in_pyramid = (own - their).is_between(0, row - 1) | ((own == 3) & (their == 1))
@@ -86,14 +85,14 @@ def may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
 
 
 def _is_pyramid(history: History) -> pl.Expr:
-    return history._plan.rules.value(lambda settings: settings.challenge_range == "pyramid")
+    return history.settings.value(lambda settings: settings.challenge_range == "pyramid")
 
 
 def _reach(history: History, own: pl.Expr) -> pl.Expr:
-    rungs = history._plan.rules.value(
+    rungs = history.settings.value(
         lambda s: s.challenge_range if isinstance(s.challenge_range, int) else None, pl.Int32()
     )
-    if not history._plan.rules.any(lambda settings: settings.range_share):
+    if not history.settings.any(lambda settings: settings.range_share):
         return rungs
     return pl.max_horizontal(rungs, (own * history.setting("range_share") + 1e-9).floor().cast(pl.Int32))
 
@@ -103,7 +102,7 @@ def _as_published(history: History, games: pl.DataFrame) -> pl.DataFrame:
     every, start = history.setting("publish_every").to_physical(), pl.col("start").to_physical()
     published = numbers(games.select((start - start % every).fill_null(start)).to_series(), np.int64)
     for side in "12":
-        rungs, sizes = history._run.ledger.rungs_at(
+        rungs, sizes = history._replay.ledger.rungs_at(
             numbers(games["ladder"]), numbers(games[f"player{side}"]), published
         )
         use = every.is_not_null() & (column(rungs) > 0)

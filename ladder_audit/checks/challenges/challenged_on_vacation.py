@@ -15,7 +15,6 @@ from ladder_audit.checks.phrases import (
 )
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 
 @check(
@@ -31,14 +30,14 @@ def challenged_on_vacation(history: History) -> Findings:
     It is a lead if the one on vacation is the challenger, or if the log does not say who challenged.
     """
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log")
         .select("game", "ladder", "start", one=challenger_or_first(), other=defender_or_second())
         .collect()
     )
     sides = [games.rename({"other": "away", "one": "rival"}), games.rename({"one": "away", "other": "rival"})]
     found = pl.concat([absence.while_away(history, side, "away", "start") for side in sides], how="diagonal")
-    found = frames.attach(history, found.unique("game", keep="first", maintain_order=True), *AT_START, "challenger")
+    found = history.lookup(found.unique("game", keep="first", maintain_order=True), *AT_START, "challenger")
     by_them = pl.col("challenger") == pl.col("away")
     verb = (
         pl.when(by_them)

@@ -6,10 +6,9 @@ import polars as pl
 
 from ladder_audit.checks.challenges.open_games import with_open_games
 from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.pairs import challenger_first, pair_games
 from ladder_audit.checks.phrases import AT_START, blame_challenger, challenged
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
-from ladder_audit.engine.views.pairs import challenger_first, pair_games
 
 
 @check("concurrent-pair", Severity.LEAD, needs=["games.started_at"], wants=["games.ended_at"], setting="open_per_pair")
@@ -17,7 +16,7 @@ def concurrent_pair(history: History) -> Findings:
     """Flag games that start while the same pair already has the most allowed open."""
     games = pair_games(history, timedelta())
     overlapping = games.filter(pl.col("end_step").cum_max().shift().over("group") > pl.col("start_step"))
-    overlapping = frames.attach(history, overlapping, *AT_START, "challenger").with_columns(**challenger_first())
+    overlapping = history.lookup(overlapping, *AT_START, "challenger").with_columns(**challenger_first())
     found = with_open_games(history, overlapping, games).filter(
         pl.col("open_games").list.len() >= history.setting("open_per_pair")
     )

@@ -5,7 +5,6 @@ import polars as pl
 from ladder_audit.checks.definition import finding
 from ladder_audit.checks.phrases import AT_START, SIDES, said, start_unknown, unless_at_any_hour
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.text import count_of
 
 
@@ -26,7 +25,7 @@ def with_open_games(history: History, starting: pl.DataFrame, others: pl.DataFra
         dtype=pl.UInt32,
     )
     found = others.select("game", "ladder", "start_step", _row=span).explode("_row").drop_nulls("_row")
-    found = frames.attach(history, found, "game_id", "start_latest", "end")
+    found = history.lookup(found, "game_id", "start_latest", "end")
     own = {name: pl.lit(starting[name]).gather("_row") for name in ("ladder", "start", "start_latest")}
     surely = (pl.col("start_latest") <= own["start"]) & (pl.col("end") >= own["start_latest"]).fill_null(True)
     found = found.filter(pl.col("ladder") == own["ladder"]).with_columns(surely=surely).sort("_row", "start_step")
@@ -38,11 +37,9 @@ def over_cap(
     history: History, role: str, holder: pl.Expr, rival: pl.Expr, setting: str, responsible: str
 ) -> pl.DataFrame:
     """Games that started while the `holder` already had the most allowed open in this `role`."""
-    games, cap = frames.games(history).filter(pl.col("challenger").is_not_null()), history.setting(setting)
+    games, cap = history.view("games").filter(pl.col("challenger").is_not_null()), history.setting(setting)
     over = games.filter(pl.col(f"{role}_open") >= cap, "in_log").select("game").collect()
-    over = frames.attach(history, over, *AT_START, *SIDES).with_columns(
-        holder=holder, rival=rival, group=holder.to_physical()
-    )
+    over = history.lookup(over, *AT_START, *SIDES).with_columns(holder=holder, rival=rival, group=holder.to_physical())
     others = games.select("game", "ladder", "start_step", "end_step", group=holder.to_physical())
     others = others.filter(pl.col("group").is_in(over["group"].unique().implode())) if over.height else others.head(0)
     held = pl.col("open_games").list.len()

@@ -5,6 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.pairs import challenger_first, pair_games
 from ladder_audit.checks.phrases import (
     AT_START,
     blame_challenger,
@@ -15,8 +16,6 @@ from ladder_audit.checks.phrases import (
     unless_at_any_hour,
 )
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
-from ladder_audit.engine.views.pairs import challenger_first, pair_games
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
@@ -30,20 +29,19 @@ from ladder_audit.text import duration_of
 )
 def rechallenge(history: History) -> Findings:
     """Flag games that start too soon after the same pair's last game ended."""
-    longest = max(variant.settings.rechallenge_wait or timedelta() for variant in history._plan.rules.variants)
-    hidden = timedelta(days=2 * any(map(history.log.has, frames.ROUGH_TIMES)))  # by bare dates, at the two ends
+    longest = max(variant.settings.rechallenge_wait or timedelta() for variant in history.settings.variants)
+    hidden = timedelta(days=2 * history.log.has(models.BARE_DATES))  # by bare dates, at the two ends
     games = pair_games(history, longest + hidden)
     ended = games.select("group", earlier="game", step="end_step").sort("step")
     games = games.sort("start_step").join_asof(
         ended, left_on="start_step", right_on="step", by="group", allow_exact_matches=False, check_sortedness=False
     )
-    games = frames.attach(history, games.drop_nulls("earlier"), "start")
-    games = frames.attach(history, games, "end", "end_latest", game="earlier", prefix="earlier_")
+    games = history.lookup(games.drop_nulls("earlier"), "start")
+    games = history.lookup(games, "end", "end_latest", game="earlier", prefix="earlier_")
     wait, gap = history.setting("rechallenge_wait"), pl.col("start") - pl.col("earlier_end")
     games = games.filter(pl.col("start") - pl.col("earlier_end_latest") < wait, wait > timedelta())
-    games = frames.attach(history, games, *AT_START, "challenger", "result").with_columns(**challenger_first())
-    games = frames.attach(
-        history,
+    games = history.lookup(games, *AT_START, "challenger", "result").with_columns(**challenger_first())
+    games = history.lookup(
         games,
         "game_id",
         "challenger",

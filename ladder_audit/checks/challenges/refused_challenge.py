@@ -7,7 +7,8 @@ from ladder_audit.checks.phrases import doubt, either, latest_of, unless_at_any_
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.views import doubts, frames
+from ladder_audit.engine.views.games import of_game
+from ladder_audit.schemas import models
 
 _OPEN_UNSEEN = "a game from before the log began may still have been open"
 
@@ -22,9 +23,10 @@ _OPEN_UNSEEN = "a game from before the log began may still have been open"
 )
 def refused_challenge(history: History) -> Findings:
     """Flag compulsory challenges that were declined."""
-    refused = frames.challenges(history).filter("compulsory", pl.col("response") == "declined")
+    refused = history.view("challenges").collect().filter("compulsory", pl.col("response") == "declined")
     log = history.log
-    rough = any(map(log.has, (*frames.ROUGH_TIMES, "vacations.started_at_precision", "vacations.ended_at_precision")))
+    rough = log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision")
+    soon = (pl.col("issued_at") < history.of_ladder("unseen_until")).fill_null(False)
     return refused.select(
         finding(
             pl.format(
@@ -35,16 +37,18 @@ def refused_challenge(history: History) -> Findings:
             ),
             at="answered_at",
             players=["defender", "challenger"],
-            games=[pl.when(frames.of_game(history, "in_log")).then(frames.of_game(history, "game_id"))],
+            games=[pl.when(of_game(history._replay, "in_log")).then(of_game(history._replay, "game_id"))],
             key=pl.col("issued_at").to_physical(),
             responsible="player",
             doubts=[
                 history.doubt("step"),
                 doubt(
-                    doubts.starts_missing(history), "without start times, the log does not show which games were open"
+                    history.of_ladder("starts_missing"),
+                    "without start times, the log does not show which games were open",
                 ),
                 doubt(
-                    ~pl.col("from_just_below") & doubts.soon_after_the_cut(history, pl.col("issued_at")), _OPEN_UNSEEN
+                    ~pl.col("from_just_below") & soon,
+                    _OPEN_UNSEEN,
                 ),
                 unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
             ],

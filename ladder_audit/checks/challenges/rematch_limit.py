@@ -1,13 +1,10 @@
 """A pair may have only so many games counted."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import AT_START, either, said, start_unknown, unless_at_any_hour, unless_from_the_start
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts, frames
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
@@ -30,18 +27,14 @@ def rematch_limit(history: History) -> Findings:
     standings show it, a notice if the log says that it did not, and otherwise a lead.
     """
     games = (
-        frames.games(history)
+        history.view("games")
         .drop_nulls("rematch_of")
         .filter(pl.col("result") != models.VOID)
         .select("game", "rematch_of")
         .collect()
     )
-    games = frames.attach(
-        history, games, *AT_START, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start"
-    )
-    games = frames.attach(
-        history, games, "game_id", "start", "started_at", "counted", game="rematch_of", prefix="earlier_"
-    )
+    games = history.lookup(games, *AT_START, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
+    games = history.lookup(games, "game_id", "start", "started_at", "counted", game="rematch_of", prefix="earlier_")
     wait, gap = history.setting("rematch_wait"), pl.col("start") - pl.col("earlier_start")
     shown = pl.col("game").is_in(_shown_to_count(history, games))
     counted = pl.col("counted").fill_null(False) | shown
@@ -54,7 +47,7 @@ def rematch_limit(history: History) -> Findings:
         .then(pl.lit("and it was rightly not counted"))
         .otherwise(pl.lit("and the log does not say whether it counted"))
     )
-    early = pl.col("earlier_counted").is_null() & (pl.col("earlier_start") - wait < doubts.log_start(history))
+    early = pl.col("earlier_counted").is_null() & (pl.col("earlier_start") - wait < history.of_ladder("first_at"))
     return games.select(
         finding(
             pl.format(
@@ -93,7 +86,7 @@ def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:
     differing = _differing_tables(history)
     if differing.is_empty():
         return []
-    tables = frames.published(history).select("ladder", "step").unique().sort("step")
+    tables = history.view("published").collect().select("ladder", "step").unique().sort("step")
     suspects = (
         games.filter(pl.col("counted").is_null() | pl.col("counted"))
         .sort("end_step")
@@ -108,9 +101,7 @@ def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:
     def reproduces(step: int, counted: list[int]) -> bool:
         nonlocal trials
         trials += 1
-        return step not in _differing_tables(
-            History(replace(history._plan, allowed_rematches=frozenset(shown + counted)))
-        )
+        return step not in _differing_tables(history.replayed_with(allowed_rematches=frozenset(shown + counted)))
 
     for step, candidates in suspects.rows():
         if trials + 2 * len(candidates) + 1 > _MOST_TRIALS:
@@ -127,4 +118,4 @@ def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:
 
 
 def _differing_tables(history: History) -> pl.Series:
-    return frames.published(history).filter("differs")["step"].unique()
+    return history.view("published").collect().filter("differs")["step"].unique()

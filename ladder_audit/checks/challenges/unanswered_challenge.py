@@ -6,7 +6,6 @@ from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import said
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import duration_of
 
 
@@ -15,7 +14,7 @@ def unanswered_challenge(history: History) -> Findings:
     """Flag compulsory challenges that went too long with neither an answer nor a game."""
     challenges = challenges_with_games(history).filter("compulsory")
     silent = pl.col("response").is_null() & pl.col("game").is_null()
-    answered = pl.when(silent).then(doubts.now(history)).otherwise("responded_at")
+    answered = pl.when(silent).then(history.of_ladder("now")).otherwise("responded_at")
     waited, limit = answered - pl.col("issued_at"), history.setting("answer_within")
     return challenges.filter(waited > limit).select(
         finding(

@@ -5,7 +5,6 @@ import polars as pl
 from ladder_audit.checks.clocks.moves import open_games_by_silence
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts, frames
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
@@ -21,7 +20,7 @@ def abandoned_game(history: History) -> Findings:
     """Flag started games that were voided, and open ones with no sign of life for too long."""
     players, limit = ["player1", "player2"], history.setting("abandoned_after")
     voided = (
-        frames.games(history)
+        history.view("games")
         .filter(pl.col("result") == models.VOID)
         .collect()
         .select(
@@ -35,7 +34,7 @@ def abandoned_game(history: History) -> Findings:
         )
     )
     games = open_games_by_silence(history).with_columns(last_sign=pl.max_horizontal("contact", "start"))
-    silence = doubts.now(history) - pl.col("last_sign")
+    silence = history.of_ladder("now") - pl.col("last_sign")
     silent = games.filter(silence > limit).select(
         finding(
             pl.format(

@@ -8,7 +8,6 @@ import polars as pl
 from ladder_audit.checks.clocks.moves import game_moves
 from ladder_audit.checks.phrases import doubt, unless_from_the_start
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.schemas.models import TIME
 
 CLOCKED = ("move_clock", "move_hours")
@@ -16,7 +15,7 @@ _WEEK, _WORKING_WEEK = (timedelta(days=days) // timedelta(microseconds=1) for da
 
 
 def weekend_rule(history: History) -> pl.Expr:
-    return history._plan.rules.value(lambda settings: "runs" if settings.turbo else settings.weekend)
+    return history.settings.value(lambda settings: "runs" if settings.turbo else settings.weekend)
 
 
 def on_weekend(history: History, moment: pl.Expr) -> pl.Expr:
@@ -35,7 +34,7 @@ def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
                 one.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null") for one in tries
             ).dt.convert_time_zone("UTC")
 
-        return history._plan.rules.in_zone(convert)
+        return history.settings.in_zone(convert)
 
     plain = since + allowed
     next_monday = history.local(plain).dt.truncate("1w") + timedelta(days=7)
@@ -46,7 +45,7 @@ def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
     rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(as_instant(next_monday)).otherwise(plain)
     return (
         pl.when(rule == "pause").then(as_instant(paused)).otherwise(rolled)
-        if history._plan.rules.any(lambda s: s.weekend == "pause")
+        if history.settings.any(lambda s: s.weekend == "pause")
         else rolled
     )
 
@@ -81,7 +80,7 @@ def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.D
 
 
 def vacations_unknown(history: History, could_matter: pl.Expr) -> pl.Expr:
-    unknown = not (history.log.has("vacations") or history._plan.complete)
+    unknown = not (history.log.has("vacations") or history.options.complete)
     return doubt(could_matter & unknown, "the log has no vacations table, and a vacation changes the deadline")
 
 
@@ -89,11 +88,11 @@ def unseen_vacation(history: History) -> pl.Expr:
     """An export may leave out a vacation that began before it. A player who had already moved was not on one."""
     first_move = game_moves(history).group_by("player").agg(pl.col("at").min())
     moved = pl.col("player").replace_strict(first_move["player"], first_move["at"], default=None, return_dtype=TIME)
-    early = (pl.col("since") - history.setting("vacation_quota") < doubts.log_start(history)).fill_null(False)
+    early = (pl.col("since") - history.setting("vacation_quota") < history.of_ladder("first_at")).fill_null(False)
     unseen = early & (moved > pl.col("since")).fill_null(True)
     return unless_from_the_start(history, unseen, "a vacation from before the log may have changed the deadline")
 
 
 def clock_gaps(history: History) -> Iterator[str]:
-    if history._plan.rules.any(lambda settings: settings.move_clock and settings.move_hours is None):
+    if history.settings.any(lambda settings: settings.move_clock and settings.move_hours is None):
         yield "the time for a move is not given for every ladder; add move_hours to a ladders table, or --set it"

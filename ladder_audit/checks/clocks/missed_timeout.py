@@ -11,7 +11,6 @@ from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Sev
 from ladder_audit.checks.phrases import after_the_log, doubt, either, unless_at_any_hour, unless_from_the_start
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts, frames
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.text import duration_of
 
@@ -21,7 +20,7 @@ _MOVES_CUT = "the moves table starts after this game did, so its first moves may
 def _gaps(history: History) -> Iterator[Reason]:
     yield from deadlines.clock_gaps(history)
     unseen = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log")
         .join(game_moves(history).lazy(), on="game", how="anti")
         .select(pl.len())
@@ -43,7 +42,7 @@ def _gaps(history: History) -> Iterator[Reason]:
 )
 def missed_timeout(history: History) -> Findings:
     """Flag deadlines that passed with no timeout. One that is no later than the site's lag is a notice."""
-    if not history._plan.rules.any(lambda settings: settings.move_hours):
+    if not history.settings.any(lambda settings: settings.move_hours):
         raise NotCheckedError(next(deadlines.clock_gaps(history)))
     turns = _turns(history).filter(
         pl.col("until") - pl.col("since")
@@ -83,8 +82,7 @@ def missed_timeout(history: History) -> Findings:
 
 def _turns(history: History) -> pl.DataFrame:
     """Each wait for a `player` to move in a game of two, from `since` to `until`."""
-    moves = frames.attach(
-        history,
+    moves = history.lookup(
         game_moves(history),
         "player1",
         "player2",
@@ -126,7 +124,7 @@ def _turns(history: History) -> pl.DataFrame:
         *shared,
         player="opponent",
         rival="player",
-        until=pl.coalesce("end", doubts.now(history)),
+        until=pl.coalesce("end", history.of_ladder("now")),
         is_open=pl.col("end").is_null(),
         ending=ending,
         since="at",

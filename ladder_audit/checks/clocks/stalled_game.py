@@ -7,7 +7,6 @@ import polars as pl
 from ladder_audit.checks.clocks.moves import open_games_by_silence
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.text import duration_of
 
@@ -26,7 +25,7 @@ def _gaps(history: History) -> Iterator[Reason]:
 )
 def stalled_game(history: History) -> Findings:
     """Flag open games whose players have not been in touch for too long."""
-    silence, limit = doubts.now(history) - pl.col("contact"), history.setting("stalled_after")
+    silence, limit = history.of_ladder("now") - pl.col("contact"), history.setting("stalled_after")
     return (
         open_games_by_silence(history)
         .filter(silence > limit)

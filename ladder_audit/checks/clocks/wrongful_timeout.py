@@ -9,7 +9,6 @@ from ladder_audit.checks.phrases import doubt, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.views import frames
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
@@ -42,9 +41,7 @@ def wrongful_timeout(history: History) -> Findings:
     exact = (pl.col("end") == pl.col("end_latest")) & (
         not history.log.has("vacations.started_at_precision") and not history.log.has("vacations.ended_at_precision")
     )
-    described = history._plan.rules.value(
-        lambda settings: settings.turbo is not None or settings.move_hours is not None
-    )
+    described = history.settings.value(lambda settings: settings.turbo is not None or settings.move_hours is not None)
     on_vacation_doubt = unless_at_any_hour(pl.col("surely_away"))
     weekend_doubt = pl.coalesce(
         unless_at_any_hour(deadlines.on_weekend(history, pl.col("end_latest"))),
@@ -90,7 +87,7 @@ def _timeouts(history: History) -> pl.DataFrame:
     first_lost = pl.col("logged_result") == models.SECOND_WINS
     last = game_moves(history).group_by("game").agg(last_mover=pl.col("player").last(), moved_at=pl.col("at").last())
     return (
-        frames.games(history)
+        history.view("games")
         .filter(
             pl.col("termination") == "timeout",
             pl.col("ended_at").is_not_null(),

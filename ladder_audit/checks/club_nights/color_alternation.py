@@ -3,19 +3,16 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.pairs import pair_games
 from ladder_audit.checks.phrases import AT_START
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
-from ladder_audit.engine.views.pairs import pair_games
 from ladder_audit.schemas import models
 
 
 @check("color-alternation", Severity.BREACH, needs=["games.white"], setting="alternate_colors", relies_on=["games"])
 def color_alternation(history: History) -> Findings:
     """Flag games in which the same player had White as in the pair's last game."""
-    games = frames.attach(history, pair_games(history), *AT_START, "white", "result").filter(
-        pl.col("result") != models.VOID
-    )
+    games = history.lookup(pair_games(history), *AT_START, "white", "result").filter(pl.col("result") != models.VOID)
     games = games.with_columns(pl.col("white", "game_id").shift().over("group").name.prefix("earlier_"))
     black = pl.when(pl.col("white") == pl.col("one")).then("other").when(pl.col("white") == pl.col("other")).then("one")
     return games.filter(pl.col("white") == pl.col("earlier_white"), black.is_not_null()).select(

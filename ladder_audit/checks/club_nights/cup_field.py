@@ -10,7 +10,6 @@ from ladder_audit.checks.phrases import AT_START, doubt
 from ladder_audit.club.cups import cup_of_place
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 
 @check("cup-field", Severity.BREACH, needs=["games.kind"], setting="cups", uses_rungs=True)
@@ -22,7 +21,7 @@ def cup_field(history: History) -> Findings:
     """
     rows = [
         row
-        for ladder, settings in enumerate(history._plan.rules.each)
+        for ladder, settings in enumerate(history.settings.each)
         if settings.cups
         for row in _strays(Season(history, ladder))
     ]
@@ -34,7 +33,7 @@ def cup_field(history: History) -> Findings:
         "their": pl.String,
         "gap": pl.Boolean,
     }
-    found = frames.attach(history, pl.DataFrame(rows, schema, orient="row"), *AT_START)
+    found = history.lookup(pl.DataFrame(rows, schema, orient="row"), *AT_START)
     return found.select(
         finding(
             pl.format(

@@ -8,7 +8,6 @@ from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Sev
 from ladder_audit.checks.phrases import AT_START, said
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import ladders
-from ladder_audit.engine.views import club_points, frames
 
 
 def _gaps(history: History) -> Iterator[str]:
@@ -19,7 +18,8 @@ def _gaps(history: History) -> Iterator[str]:
 
 def _sign_ins(history: History) -> pl.DataFrame:
     return (
-        club_points.sign_ins(history)
+        history.view("sign_ins")
+        .collect()
         .filter(pl.col("at_precision").is_null())
         .select("ladder", "player", "night", signed_in="at")
     )
@@ -38,14 +38,14 @@ def late_start(history: History) -> Findings:
     """Flag games that started too late, and games of players who signed in too late. Times are in the ladder's zone."""
     exact_start = pl.when(pl.col("started_at_precision").is_null()).then("started_at")
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log")
-        .select(*AT_START, "player1", "player2", began=exact_start, night=club_points.night_of(history, "start"))
+        .select(*AT_START, "player1", "player2", began=exact_start, night=history.local(pl.col("start")).dt.date())
         .collect()
     )
     if not games["began"].count() and _sign_ins(history).is_empty():
         raise NotCheckedError("the log has no start times or sign_in events with a time of day")
-    zone = history._plan.rules.value(lambda settings: settings.tz or history.log.tz)
+    zone = history.settings.value(lambda settings: settings.tz or history.log.tz)
 
     def clock(moment: str) -> pl.Expr:
         return history.local(pl.col(moment)).dt.time()

@@ -9,7 +9,6 @@ from ladder_audit.checks.phrases import AT_START, day
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Game, Night, Season
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 
 @check(
@@ -22,14 +21,20 @@ def pairing_order(history: History) -> Findings:
     recent opponent, which have a check of their own.
     """
     rows = []
-    joined = history._plan.opening.select(pl.col("ladder").to_physical(), "player", "joined_club").drop_nulls().rows()
-    for ladder, settings in enumerate(history._plan.rules.each):
+    joined = (
+        history.view("opening")
+        .collect()
+        .select(pl.col("ladder").to_physical(), "player", "joined_club")
+        .drop_nulls()
+        .rows()
+    )
+    for ladder, settings in enumerate(history.settings.each):
         if settings.pair_by_standing:
             season = Season(history, ladder)
             since = {player: at for number, player, at in joined if number == ladder}
             rows += [row for night in season.nights if (row := _first_difference(season, night, since))]
     schema = {"game": pl.UInt32, "player": pl.String, "got": pl.String, "due": pl.String}
-    found = frames.attach(history, pl.DataFrame(rows, schema, orient="row"), *AT_START)
+    found = history.lookup(pl.DataFrame(rows, schema, orient="row"), *AT_START)
     return found.select(
         finding(
             pl.format(

@@ -9,7 +9,6 @@ from ladder_audit.checks.phrases import AT_START, doubt, either, said, unless_fr
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import club_points, frames
 from ladder_audit.schemas import models
 from ladder_audit.text import count_of
 
@@ -20,9 +19,9 @@ from ladder_audit.text import count_of
 def recent_opponent(history: History) -> Findings:
     """Flag games against an opponent from either player's last few. It is a notice if no legal pairing existed."""
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log", pl.col("result") != models.VOID)
-        .select("game", *AT_START, "player1", "player2", night=club_points.night_of(history, "start"))
+        .select("game", *AT_START, "player1", "player2", night=history.local(pl.col("start")).dt.date())
         .collect()
     )
     seats = pl.concat(

@@ -5,7 +5,6 @@ import polars as pl
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import doubt
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import club_points
 
 
 @check("season-length", Severity.BREACH, needs=[TIMES], setting=["season_months", "nights_per_month"])
@@ -13,11 +12,15 @@ def season_length(history: History) -> Findings:
     """Flag the first night beyond the season's last month, and each night beyond a month's allowance."""
     night, months, per_month = pl.col("night"), history.setting("season_months"), history.setting("nights_per_month")
     month = night.dt.year() * 12 + night.dt.month().cast(pl.Int32)
-    nights = club_points.nights(history).with_columns(
-        first=night.min().over("ladder"),
-        last=night.max().over("ladder"),
-        month=month - month.min().over("ladder") + 1,
-        of_month=pl.int_range(1, pl.len() + 1).over("ladder", month),
+    nights = (
+        history.view("nights")
+        .collect()
+        .with_columns(
+            first=night.min().over("ladder"),
+            last=night.max().over("ladder"),
+            month=month - month.min().over("ladder") + 1,
+            of_month=pl.int_range(1, pl.len() + 1).over("ladder", month),
+        )
     )
     # A game known only by when it ended may have run past midnight.
     spills = (

@@ -5,7 +5,6 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.phrases import AT_START, doubt, latest_of
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 # G/85 d5, G85;d5, G/85 5s delay, 85+5 and G/90, once spaces are gone.
 _CONTROL = (
@@ -29,12 +28,12 @@ def time_control(history: History) -> Findings:
         .str.extract_groups(_CONTROL)
     )
     games = (
-        frames.games(history)
+        history.view("games")
         .drop_nulls("time_control")
         .select(*AT_START, "player1", "player2", "time_control", "clock", parts.struct.unnest())
         .collect()
     )
-    born = history._plan.opening.select("ladder", "player", born=latest_of(history, "born"))
+    born = history.view("opening").collect().select("ladder", "player", born=latest_of(history, "born"))
     for side in ("player1", "player2"):
         games = games.join(born.rename({"player": side, "born": f"{side}_born"}), on=["ladder", side], how="left")
     minutes, delay = (

@@ -6,7 +6,6 @@ from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.phrases import doubt, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.games import pair_key
-from ladder_audit.engine.views import frames
 from ladder_audit.schemas import models
 from ladder_audit.text import count_of
 
@@ -24,7 +23,7 @@ def color_choice(history: History) -> Findings:
     """Flag games in which the wrong player chose color."""
     first_is_higher = pl.col("rung1_start") < pl.col("rung2_start")
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log", pl.col("rung1_start") != pl.col("rung2_start"))
         .with_columns(
             pair=pair_key("player1", "player2"),

@@ -7,13 +7,13 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.phrases import AT_START, doubt, start_unknown, unless_at_any_hour
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
+from ladder_audit.schemas import models
 
 _RECORD = ("wins", "losses", "draws")
 
 
 def _gaps(history: History) -> Iterator[str]:
-    if not history._plan.complete and not history.log.has("players.wins"):
+    if not history.options.complete and not history.log.has("players.wins"):
         yield "records before the log are not known; give wins, losses and draws in a players table, or pass --complete"
 
 
@@ -29,22 +29,22 @@ def _gaps(history: History) -> Iterator[str]:
 def dice_server_required(history: History) -> Findings:
     """Flag counted games with no dice server, although a player's record at the start called for one."""
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("counts", ~pl.col("dice_server"))
         .select("game", *AT_START, "player1", "player2")
         .collect()
     )
     seats = games.join(
-        history._plan.timeline.fixtures.seats.select("game", "player"), on="game", maintain_order="left_right"
+        history._replay.plan.timeline.fixtures.seats.select("game", "player"), on="game", maintain_order="left_right"
     )
     seats = seats.join(
-        history._plan.opening.select("ladder", "player", *_RECORD, "games"),
+        history.view("opening").collect().select("ladder", "player", *_RECORD, "games"),
         on=["ladder", "player"],
         how="left",
         maintain_order="left",
     )
     nominal = _record(history, seats, "start_step", "end_step")
-    exact = not any(map(history.log.has, frames.ROUGH_TIMES))
+    exact = not history.log.has(models.BARE_DATES)
     # With bare dates: only wins that surely came before, and every loss that may have.
     least = nominal if exact else _record(history, seats, "start", "end_latest")
     most = nominal if exact else _record(history, seats, "start_latest", "end")
@@ -54,7 +54,7 @@ def dice_server_required(history: History) -> Findings:
         return (pl.lit(good["games"]) > games_needed) & (pl.lit(good["wins"] + good["draws"]) >= ratio * bad["losses"])
 
     listed = pl.col("wins").is_not_null() & pl.col("losses").is_not_null()
-    known = listed | (pl.col("games") == 0).fill_null(history._plan.complete)
+    known = listed | (pl.col("games") == 0).fill_null(history.options.complete)
     found = seats.with_columns(
         *nominal.select(_RECORD), strong=is_strong(nominal, nominal), surely=is_strong(least, most), known=known
     ).filter("strong")
@@ -90,8 +90,8 @@ def dice_server_required(history: History) -> Findings:
 
 def _record(history: History, seats: pl.DataFrame, moment: str, ended: str) -> pl.DataFrame:
     """Each seat's record from before the log and from games whose `ended` is before its `moment`."""
-    results = frames.attach(
-        history, frames.seats(history).drop_nulls("score").select("ladder", "player", "game", "score").collect(), ended
+    results = history.lookup(
+        history.view("seats").drop_nulls("score").select("ladder", "player", "game", "score").collect(), ended
     ).sort(ended)
     tallies = (
         (pl.col("score") == score).cum_sum().over("ladder", "player").alias(f"new_{name}")

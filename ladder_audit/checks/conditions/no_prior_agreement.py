@@ -7,7 +7,6 @@ import polars as pl
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import start_unknown, unless_at_any_hour
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.text import duration_of
 
 
@@ -23,7 +22,7 @@ def no_prior_agreement(history: History) -> Findings:
     late = pl.col("agreed_at") - pl.col("start")
     known = pl.col("agreed_at") <= history.as_of if history.as_of else pl.lit(True)
     return (
-        frames.games(history)
+        history.view("games")
         .filter("counts", known, late > timedelta())
         .select(
             finding(

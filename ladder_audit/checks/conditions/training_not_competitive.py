@@ -6,14 +6,13 @@ import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.schemas import models
 
 
 def _gaps(history: History) -> Iterator[Reason]:
     unknown = (
-        frames.games(history).filter("training", pl.col("competitive").is_null()).select(pl.len()).collect().item()
+        history.view("games").filter("training", pl.col("competitive").is_null()).select(pl.len()).collect().item()
     )
     if unknown:
         yield Counted("games.competitive is blank in {}", unknown, "training game")
@@ -25,7 +24,7 @@ def _gaps(history: History) -> Iterator[Reason]:
 def training_not_competitive(history: History) -> Findings:
     """Flag training matches that counted although they were not played competitively."""
     return (
-        frames.games(history)
+        history.view("games")
         .filter("counts", "training", ~pl.col("competitive"), pl.col("result") != models.OPEN)
         .select(
             finding(

@@ -6,7 +6,6 @@ from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import challenger_or_first, day, defender_or_second
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 
 @check("unreported-game", Severity.LEAD, needs=["challenges", TIMES], setting="report_games")
@@ -27,7 +26,7 @@ def unreported_game(history: History) -> Findings:
         )
     )
     games = (
-        frames.games(history)
+        history.view("games")
         .filter("in_log", ~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
         .collect()
     )

@@ -9,7 +9,6 @@ from ladder_audit.checks.definition import TIMES, Findings, Severity, check, fin
 from ladder_audit.checks.phrases import after_the_log, day, doubt, said
 from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts, frames
 from ladder_audit.text import count_of
 
 
@@ -23,14 +22,14 @@ from ladder_audit.text import count_of
 )
 def delinquent_defense(history: History) -> Findings:
     """Flag each unbroken run of midnights at which a player had too few defenses."""
-    days = frames.delinquencies(history).sort("ladder", "player", "at")
+    days = history.view("delinquencies").collect().sort("ladder", "player", "at")
     window_opens = days.select(pl.col("at") - history.setting("defense_window")).to_series()
-    steps = history._plan.timeline.steps_until(numbers(days["ladder"]), numbers(window_opens, np.int64), "left")
+    steps = history._replay.plan.timeline.steps_until(numbers(days["ladder"]), numbers(window_opens, np.int64), "left")
     unproved = pl.coalesce(
         history.doubt("step"),
         history.doubt(pl.min_horizontal(pl.lit(column(steps)), "step")),
         doubt(
-            doubts.starts_missing(history),
+            history.of_ladder("starts_missing"),
             "a defense depends on the rungs when a game started, which the log does not say",
         ),
         after_the_log(history, pl.col("at")),

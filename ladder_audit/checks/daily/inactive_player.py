@@ -5,13 +5,12 @@ import polars as pl
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import day, said
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 
 
 @check("inactive-player", Severity.NOTICE, needs=[TIMES], setting="inactivity")
 def inactive_player(history: History) -> Findings:
     """Note each removal for inactivity."""
-    removals = frames.moves(history).filter(pl.col("cause") == "inactivity")
+    removals = history.view("ledger").collect().filter(pl.col("cause") == "inactivity")
     return removals.select(
         finding(
             pl.format(

@@ -9,14 +9,13 @@ from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Sev
 from ladder_audit.checks.membership import members, site
 from ladder_audit.checks.phrases import after_the_log, day, doubt, either, said, unless_at_any_hour
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import count_of, duration_of
 
 
 def _gaps(history: History) -> Iterator[str]:
     if not members.has_membership_events(history):
         yield "the log has no member_start or member_end events"
-    elif not history._plan.complete:
+    elif not history.options.complete:
         yield "only lapses that the log shows were judged; pass --complete if it holds every membership"
 
 
@@ -31,7 +30,7 @@ def _gaps(history: History) -> Iterator[str]:
 )
 def ineligible_player(history: History) -> Findings:
     """Flag players on a members' ladder too long after their membership lapsed, or on an Elite one without the wins."""
-    rules = history._plan.rules
+    rules = history.settings
     if not rules.any(
         lambda settings: settings.members_only is not None or settings.turbo is not None or settings.elite_wins
     ):
@@ -44,11 +43,11 @@ def ineligible_player(history: History) -> Findings:
 
 
 def _lapsed(history: History) -> pl.DataFrame:
-    restricted = history._plan.rules.value(
+    restricted = history.settings.value(
         lambda settings: bool(settings.members_only or settings.turbo or settings.elite_wins)
     )
     lapses = members.lapses(history)
-    if not (history._plan.complete and members.has_membership_events(history)):
+    if not (history.options.complete and members.has_membership_events(history)):
         lapses = lapses.drop_nulls("lapsed")
     grace, lag = history.setting("membership_grace").fill_null(timedelta()), history.setting("site_lag")
     found = (
@@ -57,7 +56,7 @@ def _lapsed(history: History) -> pl.DataFrame:
         .join(lapses, on="player", suffix="_lapse")
         .with_columns(
             since=pl.max_horizontal("entered", pl.col("lapsed") + grace),
-            until=pl.min_horizontal("left", "renewed", doubts.now(history)),
+            until=pl.min_horizontal("left", "renewed", history.of_ladder("now")),
             source_file=pl.coalesce("source_file_lapse", "source_file"),
             source_line=pl.coalesce("source_line_lapse", "source_line"),
         )
@@ -109,7 +108,7 @@ def _short_of_wins(history: History) -> pl.DataFrame:
         .join(before, on="player", how="left")
         .with_columns(wins=pl.sum_horizontal("logged", "before"))
     )
-    unknown = pl.col("before").is_null() & (not history._plan.complete)
+    unknown = pl.col("before").is_null() & (not history.options.complete)
     return found.filter(pl.col("wins") < needed).select(
         finding(
             pl.format(

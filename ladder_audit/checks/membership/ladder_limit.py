@@ -9,12 +9,11 @@ from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Sev
 from ladder_audit.checks.membership import members
 from ladder_audit.checks.phrases import doubt, unless_at_any_hour
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import count_of
 
 
 def _gaps(history: History) -> Iterator[str]:
-    if not history._plan.complete:
+    if not history.options.complete:
         yield "only the ladders in this log were counted; pass --complete if it holds the whole site"
 
 
@@ -43,7 +42,7 @@ def ladder_limit(history: History) -> Findings:
         at=pl.col("lapsed") + grace + history.setting("site_lag")
     )
     expiries = (
-        expiries.filter(_covers("at"), pl.col("at") <= doubts.now(history))
+        expiries.filter(_covers("at"), pl.col("at") <= history.of_ladder("now"))
         .sort("entered", "ladder")
         .unique(["player", "lapsed"], keep="last")
     )

@@ -6,7 +6,6 @@ from ladder_audit.cache import once
 from ladder_audit.checks.phrases import doubt, latest_of
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.ladders import on_every_ladder
-from ladder_audit.engine.views import frames
 
 _MEMBERSHIP = ["member_start", "member_end"]
 
@@ -46,12 +45,11 @@ def lapses(history: History) -> pl.DataFrame:
 @once
 def stays(history: History) -> pl.DataFrame:
     """Each time on a ladder, from `entered` up to `left`, with the row that shows the entry."""
-    doors = frames.moves(history).filter(pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
+    doors = history.view("ledger").collect().filter(pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
     rows = doors.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(
         pl.col("from_rung").is_null()
     )
-    rows = frames.attach(
-        history,
+    rows = history.lookup(
         rows.select("ladder", "player", "left", "cause", "game", entered="at"),
         "source_file",
         "source_line",
@@ -82,4 +80,4 @@ def unsure_stay(unsure: pl.Expr) -> pl.Expr:
 
 def membership_unseen(history: History) -> pl.Expr:
     reason = "the log does not show when a membership ended; pass --complete if it holds every membership"
-    return doubt(pl.col("lapsed").is_null() & (not history._plan.complete), reason)
+    return doubt(pl.col("lapsed").is_null() & (not history.options.complete), reason)

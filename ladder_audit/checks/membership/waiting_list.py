@@ -7,8 +7,6 @@ from ladder_audit.checks.membership import members, site
 from ladder_audit.checks.phrases import doubt, either, latest_of, said, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.ladders import on_every_ladder
-from ladder_audit.engine.timeline.opening import signups
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import count_of, duration_of
 
 
@@ -17,10 +15,10 @@ def waiting_list(history: History) -> Findings:
     """Flag a player on too many waiting lists, a sign-up used after it lapsed, and an opening out of sign-up order."""
     if not (history.log.table("events")["kind"] == "waitlist_join").any():
         raise NotCheckedError("the log has no waitlist_join events")
-    rows = signups(history.log).with_columns(at_latest=latest_of(history, "at"), opens=doubts.log_start(history))
+    rows = history.view("signups").with_columns(at_latest=latest_of(history, "at"), opens=history.of_ladder("first_at"))
     rows = rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
     joins = on_every_ladder(history.log, members.events(history, "join")).with_row_index("arrival")
-    joins = joins.filter(pl.col("at") == doubts.log_start(history)).unique(
+    joins = joins.filter(pl.col("at") == history.of_ladder("first_at")).unique(
         ["ladder", "player"], keep="first", maintain_order=True
     )
     ranked = site.opening_ranks(history).lazy()
@@ -32,7 +30,7 @@ def waiting_list(history: History) -> Findings:
     waited = listed.filter(
         pl.col("at") <= pl.col("opens"),
         (pl.col("withdrawn") >= pl.col("opens")).fill_null(True),
-        pl.col("opens") <= doubts.now(history),
+        pl.col("opens") <= history.of_ladder("now"),
         pl.col("arrival").is_not_null() | pl.col("rank").is_not_null(),
     ).unique(["ladder", "player"], keep="last", maintain_order=True)
     return pl.concat(

@@ -47,7 +47,9 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
         pl.when(pl.col("against") != "").then(pl.format(". Against: {}", "against")),
         ignore_nulls=True,
     )
-    keys = pl.concat_list(pl.lit(history.log._roster.keys).gather(side) for side in ("main_player", "second_player"))
+    keys = pl.concat_list(
+        pl.lit(history.log.names.player_keys).gather(side) for side in ("main_player", "second_player")
+    )
     return pairs.select(
         finding(
             message,

@@ -5,10 +5,9 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.pairs import pair_games
 from ladder_audit.checks.phrases import AT_START
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
-from ladder_audit.engine.views.pairs import pair_games
 from ladder_audit.schemas import models
 
 
@@ -25,8 +24,7 @@ def duplicate_game(history: History) -> Findings:
         for name in times
     ):
         raise NotCheckedError("the games have bare dates; add times of day")
-    games = frames.attach(
-        history,
+    games = history.lookup(
         pair_games(history, timedelta()).select("game").unique(),
         *AT_START,
         "ended_at",
@@ -40,7 +38,7 @@ def duplicate_game(history: History) -> Findings:
     )
     if games.is_empty():
         return pl.DataFrame(schema={"message": pl.String})
-    seats = history._plan.timeline.fixtures.seats.join(games.select("game", "result"), on="game").sort("player")
+    seats = history._replay.plan.timeline.fixtures.seats.join(games.select("game", "result"), on="game").sort("player")
     won = pl.col("team") == pl.col("result").to_physical()
     decided = pl.col("result").is_in([models.FIRST_WINS, models.SECOND_WINS])
     sides = seats.group_by("game").agg(everyone="player", winners=pl.col("player").filter(won & decided))

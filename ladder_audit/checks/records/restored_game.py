@@ -5,7 +5,6 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.checks.phrases import doubt, either
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.schemas import models
 
 
@@ -15,9 +14,9 @@ def restored_game(history: History) -> Findings:
 
     A clerical correction is allowed. One with no kind is a lead.
     """
-    made = history._plan.corrections.drop("ladder")
-    games = frames.attach(
-        history, made, "ladder", "player1", "player2", "termination", "logged_result", "started", "end", "start"
+    made = history.view("corrections").collect().drop("ladder")
+    games = history.lookup(
+        made, "ladder", "player1", "player2", "termination", "logged_result", "started", "end", "start"
     )
     kind, timed_out = pl.col("kind"), pl.col("termination") == "timeout"
     restored = (kind == "restored") | (

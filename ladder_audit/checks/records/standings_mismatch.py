@@ -54,12 +54,12 @@ def standings_mismatch(history: History) -> Findings:
 
 
 def _last_time(history: History, ladder: int) -> datetime | None:
-    last = history._plan.clock_end[ladder : ladder + 1]
-    return times(last)[0] if history._plan.timeline.timed and last[0] > NEVER else None
+    last = history._replay.plan.clock_end[ladder : ladder + 1]
+    return times(last)[0] if history.timed and last[0] > NEVER else None
 
 
 def _finding(history: History, parting: Parting) -> dict[str, object]:
-    plan, table, rows = history._plan, parting.table, worst_first(parting.reading)
+    plan, table, rows = history._replay.plan, parting.table, worst_first(parting.reading)
     likeliest = parting.causes if parting.together else parting.causes[:1]
     words = " and ".join(cause.words for cause in likeliest)
     fits = any(cause.games or cause.players for cause in likeliest)

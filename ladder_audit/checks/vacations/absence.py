@@ -8,23 +8,22 @@ from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.ladders import ladders
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import duration
 
 
 @once
 def nominal(history: History) -> pl.DataFrame:
-    return vacations.merged(history._plan.vacation_rows)
+    return vacations.merged(history.view("vacations").collect())
 
 
 @once
 def sure(history: History) -> pl.DataFrame:
-    return vacations.surely_away(history._plan.vacation_rows)
+    return vacations.surely_away(history.view("vacations").collect())
 
 
 @once
 def possible(history: History) -> pl.DataFrame:
-    return vacations.maybe_away(history._plan.vacation_rows)
+    return vacations.maybe_away(history.view("vacations").collect())
 
 
 def while_away(history: History, rows: pl.DataFrame, player: str, moment: str) -> pl.DataFrame:
@@ -41,11 +40,11 @@ def surely_away(history: History, rows: pl.DataFrame, player: str, moment: str, 
 
 def short_look_back(history: History) -> Iterator[str]:
     """The gap in any check that totals vacations over a window which reaches back before the log."""
-    if history._plan.complete:
+    if history.options.complete:
         return
-    look_back, length = history.setting("vacation_window"), doubts.now(history) - doubts.log_start(history)
-    covered = doubts.of_ladder(doubts.from_the_start(history)) & (length >= look_back)
-    has_no_games = length.is_null() & history._plan.timeline.timed
+    look_back, length = history.setting("vacation_window"), history.of_ladder("now") - history.of_ladder("first_at")
+    covered = history.of_ladder("from_the_start") & (length >= look_back)
+    has_no_games = length.is_null() & history.timed
     short = ladders(history.log).filter(~covered.fill_null(False), ~has_no_games).with_columns(window=look_back)
     for window in short.collect()["window"].unique():
         yield (

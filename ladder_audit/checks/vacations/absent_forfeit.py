@@ -6,7 +6,6 @@ from ladder_audit.checks.definition import TIMES, Findings, Severity, check, fin
 from ladder_audit.checks.phrases import day, latest_of, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.schemas import models
 
 
@@ -15,7 +14,7 @@ def absent_forfeit(history: History) -> Findings:
     """Flag forfeits charged to a player who had given notice of absence."""
     first_lost = pl.col("result") == models.SECOND_WINS
     forfeits = (
-        frames.games(history)
+        history.view("games")
         .filter(
             pl.col("termination").is_in(["forfeit", "timeout"]),
             "in_log",
@@ -38,7 +37,8 @@ def absent_forfeit(history: History) -> Findings:
     )
     # A refusal is judged when the challenge was issued.
     refusals = (
-        frames.challenges(history)
+        history.view("challenges")
+        .collect()
         .filter(pl.col("response") == "declined")
         .unique("game", keep="first", maintain_order=True)
     )

@@ -3,11 +3,10 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, check, finding
-from ladder_audit.checks.phrases import day, doubt, either, said, unless_at_any_hour
+from ladder_audit.checks.phrases import AFTER_END, day, doubt, either, said, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import duration_of
 
 
@@ -19,7 +18,7 @@ def vacation_quota(history: History) -> Findings:
     """
     quota, window, lag = (history.setting(name) for name in ("vacation_quota", "vacation_window", "site_lag"))
     over = vacations.over_quota(absence.nominal(history), quota, window)
-    seen_until = pl.when("open").then(pl.min_horizontal("end", doubts.log_end(history))).otherwise("end")
+    seen_until = pl.when("open").then(pl.min_horizontal("end", history.of_ladder("last_at"))).otherwise("end")
     over = over.with_columns(
         surely=vacations.taken_within(over, pl.col("end"), window, absence.sure(history)),
         seen=vacations.taken_within(over, seen_until, window, absence.nominal(history)),
@@ -43,7 +42,7 @@ def vacation_quota(history: History) -> Findings:
             responsible=either(excess <= lag, "operator", "player"),
             doubts=[
                 unless_at_any_hour(pl.col("surely") - quota > lag),
-                doubt(pl.col("seen") - quota <= lag, doubts.AFTER_END),
+                doubt(pl.col("seen") - quota <= lag, AFTER_END),
             ],
             started_at="start",
             ended_at=pl.when(~pl.col("open")).then("end"),

@@ -7,7 +7,6 @@ from ladder_audit.checks.phrases import day, said, unless_at_any_hour, unless_fr
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.views import doubts
 from ladder_audit.text import duration_of
 
 
@@ -28,7 +27,7 @@ def vacation_too_short(history: History) -> Findings:
     short = short.with_columns(
         longest=pl.max_horizontal(longest["end"] - longest["start"], pl.col("latest_end") - pl.col("start"))
     )
-    unseen = doubts.log_start(history) - (pl.col("end") - window)
+    unseen = history.of_ladder("first_at") - (pl.col("end") - window)
     return short.filter((pl.col("total") < quota).fill_null(True)).select(
         finding(
             pl.format(

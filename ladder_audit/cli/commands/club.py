@@ -27,7 +27,7 @@ def pair(**options: Any) -> None:
     present = [
         name
         for given in options["present"]
-        for name in ([given] if history.log._roster.find(given) else given.split(","))
+        for name in ([given] if history.log.names.find(given) else given.split(","))
     ]
     boards = pairing.pair(
         history, present or None, night=options["night"], ladder=options["ladder"], seed=options["seed"]

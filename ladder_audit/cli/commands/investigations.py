@@ -9,7 +9,7 @@ from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
 
 if TYPE_CHECKING:
     from ladder_audit.engine.history import History
-    from ladder_audit.investigate.display import Result
+    from ladder_audit.investigate.result import Result
 
 _since = click.option("--since", metavar="TIME", help="The start of the period. A date means its start.")
 _until = click.option("--until", metavar="TIME", help="The end of the period. A date means its end.")
@@ -21,14 +21,13 @@ def _show(result: "Result", options: shared.Options) -> None:
 
 def _resumed(options: shared.Options) -> "History":
     """The replay as an audit has it: resuming from each full published table, which is what the players saw."""
-    from dataclasses import replace
 
     from ladder_audit import errors
     from ladder_audit.engine.history import History
     from ladder_audit.engine.replaying import make_plan
 
     rules = shared.chosen_rules(options)
-    history = History(replace(make_plan(shared.read_log(options), rules, **shared.replaying(options)), resumes=True))
+    history = History(make_plan(shared.read_log(options), rules, **shared.replaying(options), resumes=True))
     errors.warn(history.warnings)
     return history
 
@@ -172,7 +171,7 @@ def stats(**options: Any) -> None:
 
     import ladder_audit as la
     from ladder_audit import tables
-    from ladder_audit.investigate.display import readable
+    from ladder_audit.present.results.sections import readable
 
     history, form = shared.replayed(options), shared.chosen_format(options)
     scope = {name: options[name] for name in ("since", "until", "ladder")}

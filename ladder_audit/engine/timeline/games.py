@@ -109,7 +109,7 @@ def fixtures(log: Log) -> Fixtures:
         next_row = unlogged.fill_null(False).cum_sum() + (games.height - 1)
         challenges = challenges.with_columns(game=pl.when(unlogged).then(next_row).otherwise("game").cast(pl.UInt32))
         games = pl.concat([games, _as_forfeits(refusals)], how="diagonal")
-    return Fixtures(games, log.games.height, challenges, log._roster.dtype, _larger_seating(log, games))
+    return Fixtures(games, log.games.height, challenges, log.names.players, _larger_seating(log, games))
 
 
 def _linked_challenges(log: Log) -> pl.DataFrame:
@@ -209,7 +209,7 @@ def _larger_seating(log: Log, games: pl.DataFrame) -> pl.DataFrame | None:
     partners = [seat for seat in models.SEATS[2:] if log.has(f"games.{seat}")]
     if not partners and "seats" not in log.tables:
         return None
-    blanks = (pl.lit(None, log._roster.dtype).alias(seat) for seat in models.SEATS if seat not in games.columns)
+    blanks = (pl.lit(None, log.names.players).alias(seat) for seat in models.SEATS if seat not in games.columns)
     seats = _as_seats(games, *_side_by_side(games.with_columns(blanks), models.SEATS if partners else _SINGLES))
     if "seats" not in log.tables:
         return seats

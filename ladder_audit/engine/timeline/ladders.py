@@ -5,7 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from ladder_audit.cache import once
-from ladder_audit.log.log import Log
+from ladder_audit.log.log import Log, own_ladders
 from ladder_audit.schemas import models
 
 
@@ -33,7 +33,7 @@ def memberships(log: Log) -> pl.DataFrame:
 
 def ladders(log: Log, *, every: bool = False) -> pl.LazyFrame:
     """Of a batch, only its own, unless `every` one is wanted."""
-    return pl.LazyFrame({"ladder": pl.Series(log.ladders if every else log._own_ladders, dtype=log._ladder_dtype)})
+    return pl.LazyFrame({"ladder": pl.Series(log.ladders if every else own_ladders(log), dtype=log.names.ladders)})
 
 
 def on_every_ladder(log: Log, rows: pl.LazyFrame) -> pl.LazyFrame:
@@ -47,7 +47,7 @@ def on_own_ladders(log: Log, rows: pl.LazyFrame) -> pl.LazyFrame:
 
 def _spread(log: Log, rows: pl.LazyFrame, assign: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.LazyFrame:
     if len(log.ladders) == 1:
-        return rows.with_columns(ladder=pl.lit(log.ladders[0], log._ladder_dtype))
+        return rows.with_columns(ladder=pl.lit(log.ladders[0], log.names.ladders))
     numbered = rows.with_row_index("_order").collect()
     if not numbered["ladder"].null_count():
         return rows

@@ -1,70 +1,22 @@
-"""Club nights and the points table. Points add up in any order, so this needs no loop."""
-
-from typing import TYPE_CHECKING
+"""A club's points table. Points add up in any order, so this needs no loop."""
 
 import polars as pl
 
-from ladder_audit.cache import once
-from ladder_audit.engine.timeline.ladders import on_own_ladders
-from ladder_audit.engine.views import frames
+from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.views.games import all_games
+from ladder_audit.engine.views.moves import ledger
+from ladder_audit.engine.views.nights import night_of, nights
+from ladder_audit.engine.views.seats import seats
 from ladder_audit.schemas import models
-
-if TYPE_CHECKING:
-    from ladder_audit.engine.history import History
 
 _WHO = ("ladder", "player")
 
 
-def night_of(history: "History", moment: str) -> pl.Expr:
-    return history.local(pl.col(moment)).dt.date()
-
-
-@once
-def sign_ins(history: "History") -> pl.DataFrame:
-    """Each player's first sign-in of each night. One with no ladder belongs to the season then running."""
-    rows = history.log.scan("events").filter(pl.col("kind") == "sign_in").with_row_index("_row")
-    if history.as_of:
-        rows = rows.filter(pl.col("at") <= history.as_of)
-    rows = on_own_ladders(history.log, rows).with_columns(night=night_of(history, "at"))
-    seasons = (
-        frames.all_games(history).group_by("ladder").agg(_first=pl.col("start").min(), _last=pl.col("start").max())
-    )
-    away = pl.max_horizontal(
-        night_of(history, "_first") - pl.col("night"), pl.col("night") - night_of(history, "_last"), pl.duration(days=0)
-    )
-    found = (
-        rows.join(seasons, on="ladder", how="left").filter(away == away.min().over("_row")).sort("at", "_row").collect()
-    )
-    return found.unique([*_WHO, "night"], keep="first", maintain_order=True)
-
-
-@once
-def nights(history: "History") -> pl.DataFrame:
-    """Dates with a ladder game or a sign-in, each `at` the first of those. An evening of cups is none."""
-    games = frames.all_games(history).filter("started").with_columns(night=night_of(history, "start"))
-    cup_nights = games.filter(pl.col("kind") == "cup").select("ladder", "night")
-    signed = (
-        sign_ins(history).lazy().select("ladder", "night", "at").join(cup_nights, on=["ladder", "night"], how="anti")
-    )
-    played = games.filter("on_ladder").select("ladder", "night", at="start")
-    return (
-        pl.concat([played, signed])
-        .group_by("ladder", "night")
-        .agg(pl.col("at").min())
-        .drop_nulls("night")
-        .sort("ladder", "night")
-        .collect()
-    )
-
-
-def _results(history: "History", stop: pl.Expr, held: pl.DataFrame) -> pl.DataFrame:
+def _results(replay: Replay, stop: pl.Expr, held: pl.DataFrame) -> pl.DataFrame:
     """Each `score` that counts, and its `night`."""
-    games = frames.all_games(history).filter(pl.col("end_step") < stop).with_columns(night=night_of(history, "start"))
+    games = all_games(replay).filter(pl.col("end_step") < stop).with_columns(night=night_of(replay, "start"))
     own = (
-        frames.seats(history)
-        .drop_nulls("score")
-        .join(games.select("game", "night"), on="game")
-        .select(*_WHO, "night", "score")
+        seats(replay).drop_nulls("score").join(games.select("game", "night"), on="game").select(*_WHO, "night", "score")
     )
     score = (
         pl.col("result")
@@ -91,11 +43,11 @@ def _results(history: "History", stop: pl.Expr, held: pl.DataFrame) -> pl.DataFr
     return pl.concat([bettered, alone]).collect()
 
 
-def table(history: "History", entered: pl.DataFrame, stop: pl.Expr, moment: int) -> pl.DataFrame:
+def table(replay: Replay, entered: pl.DataFrame, stop: pl.Expr, moment: int) -> pl.DataFrame:
     """The ranked table of `entered` players, and of those whose only results are league games."""
-    rules = history._plan.rules
-    held = nights(history).filter(pl.col("at").to_physical() <= moment)
-    results = _results(history, stop, held)
+    rules = replay.plan.rules
+    held = nights(replay).filter(pl.col("at").to_physical() <= moment)
+    results = _results(replay, stop, held)
     held = held.select("ladder", "night", nights_left=pl.int_range(pl.len(), 0, -1).over("ladder"))
     points = (
         pl.when(pl.col("score") == 0.5)
@@ -123,7 +75,7 @@ def table(history: "History", entered: pl.DataFrame, stop: pl.Expr, moment: int)
             cumulative=(pl.col("points") * pl.col("weight")).sum().round(9),
         )
     )
-    ever_entered = frames.moves(history).filter(pl.col("tick") <= moment).select(_WHO)
+    ever_entered = ledger(replay).filter(pl.col("tick") <= moment).select(_WHO)
     guests = (
         totals.select(_WHO)
         .join(ever_entered, on=_WHO, how="anti")

@@ -1,7 +1,6 @@
 """What a replay has to warn of."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -9,29 +8,34 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.timeline.steps import clocks
-from ladder_audit.engine.views import frames
+from ladder_audit.engine.views.published import published
+from ladder_audit.log.log import first_game_at
 from ladder_audit.schemas import models
-
-if TYPE_CHECKING:
-    from ladder_audit.engine.history import History
 
 _DAY = 86_400 * 10**6
 
 
-def cautions(history: "History") -> Iterator[str]:
-    plan, log = history._plan, history.log
+def cautions(replay: Replay) -> Iterator[str]:
+    plan, log = replay.plan, replay.plan.log
     rules, steps = plan.rules, plan.timeline
     yield from rules.warnings
     if not steps.timed and rules.any(lambda s: s.has_daily_check or s.rematch_wait or s.ranked_by == "points"):
         yield "the games have no times, so rules that need them (daily checks, rematch limits, nights) were not applied"
     if rules.any(lambda settings: settings.movement == "challenger_leapfrog") and -1 in np.asarray(
-        history._run.script.challenging_team
+        replay.script.challenging_team
     ):
         yield "where a game names no challenger, a lower winner was moved up as if they had challenged"
-    if plan.as_of and (plan.stop_step == steps.ladder_from[:-1]).all() and plan.as_of < (log._begins or plan.as_of):
-        yield f"nothing in the log happened by {text.iso(plan.as_of)}"
-    elif plan.as_of and rules.any(lambda s: s.has_daily_check) and (plan.clock_end - _DAY > clocks(log)[1]).any():
+    if (
+        plan.options.as_of
+        and (plan.stop_step == steps.ladder_from[:-1]).all()
+        and plan.options.as_of < (first_game_at(log) or plan.options.as_of)
+    ):
+        yield f"nothing in the log happened by {text.iso(plan.options.as_of)}"
+    elif (
+        plan.options.as_of and rules.any(lambda s: s.has_daily_check) and (plan.clock_end - _DAY > clocks(log)[1]).any()
+    ):
         yield "the log ends before the as-of time; daily checks after its end assume that nobody played"
     ranked = plan.opening.drop_nulls("rank").filter(rules.value(lambda settings: settings.ranked_by == "rung"))
     if ranked.select((pl.col("rank") != pl.int_range(1, pl.len() + 1).over("ladder")).any()).item():
@@ -44,8 +48,8 @@ def cautions(history: "History") -> Iterator[str]:
     if overruled.height:
         ids = text.some(overruled["game_id"])
         yield f"a player left while these games were open, which forfeits them whatever their rows say: {ids}"
-    if plan.opens_between:
-        opened = frames.published(history).filter(pl.col("action") == machine.OPEN_AT).unique("table")
+    if plan.options.opens_between:
+        opened = published(replay).filter(pl.col("action") == machine.OPEN_AT).unique("table")
         if omitted := opened["omitted"].sum():
             players = text.count(int(omitted), "player")
             yield f"the table given by --from leaves out {players} whom the log has on the ladder; they were removed"

@@ -1,16 +1,15 @@
 """Standings at an instant, from the ledger."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, column, enum
-from ladder_audit.engine.views import club_points, frames
+from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.views import club_points
+from ladder_audit.engine.views.games import games
+from ladder_audit.engine.views.published import resumed_ratings
 from ladder_audit.engine.views.records import RECORD, records
-
-if TYPE_CHECKING:
-    from ladder_audit.engine.history import History
+from ladder_audit.engine.views.seats import seats
 
 WHO = ("ladder", "player")
 
@@ -22,28 +21,28 @@ def tally() -> list[pl.Expr]:
     ]
 
 
-def standings(history: "History", ladders: Array, moment: int) -> pl.DataFrame:
-    plan, log, rules = history._plan, history.log, history._plan.rules
-    players, sizes = history._run.ledger.orders(ladders, moment)
+def standings(replay: Replay, ladders: Array, moment: int) -> pl.DataFrame:
+    plan, log, rules = replay.plan, replay.plan.log, replay.plan.rules
+    players, sizes = replay.ledger.orders(ladders, moment)
     table = pl.DataFrame(
-        {"ladder": enum(np.repeat(ladders, sizes), log._ladder_dtype), "player": enum(players, log._roster.dtype)}
+        {"ladder": enum(np.repeat(ladders, sizes), log.names.ladders), "player": enum(players, log.names.players)}
     )
     stops = np.zeros(len(log.ladders), np.int64)
     stops[ladders] = plan.timeline.steps_until(ladders, np.array(moment))
     stop = pl.lit(column(stops)).gather(pl.col("ladder").to_physical())
     table = table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("ladder"))
-    table = table.join(records(history, ladders, stops[ladders]), on=WHO, how="left")
+    table = table.join(records(replay, ladders, stops[ladders]), on=WHO, how="left")
     extra = []
     if rules.any(lambda settings: settings.has_ratings):
-        table = _with_ratings(history, table, stop)
+        table = _with_ratings(replay, table, stop)
         extra.append("rating")
     if rules.any(lambda settings: settings.ranked_by == "points"):
         by_points = rules.value(lambda settings: settings.ranked_by == "points")
-        totals = club_points.table(history, table.filter(by_points).select(WHO), stop, moment)
+        totals = club_points.table(replay, table.filter(by_points).select(WHO), stop, moment)
         table = pl.concat([table.filter(~by_points), totals], how="diagonal_relaxed")
         extra += ["points", "games", "cumulative"]
     if rules.any(lambda settings: settings.compulsory_challenges):
-        table = table.join(_open_games(history, stop), on=WHO, how="left").with_columns(
+        table = table.join(_open_games(replay, stop), on=WHO, how="left").with_columns(
             pl.col("in_progress").fill_null(0)
         )
         extra.append("in_progress")
@@ -54,11 +53,11 @@ def standings(history: "History", ladders: Array, moment: int) -> pl.DataFrame:
     )
 
 
-def _with_ratings(history: "History", table: pl.DataFrame, stop: pl.Expr) -> pl.DataFrame:
-    rules = history._plan.rules
-    resumed = frames.resumed_ratings(history).filter(pl.col("step") < stop).unique(WHO, keep="last")
+def _with_ratings(replay: Replay, table: pl.DataFrame, stop: pl.Expr) -> pl.DataFrame:
+    rules = replay.plan.rules
+    resumed = resumed_ratings(replay).filter(pl.col("step") < stop).unique(WHO, keep="last")
     table = table.join(resumed.select(*WHO, "rating", "step"), on=WHO, how="left", suffix="_resumed")
-    table = table.join(history._plan.opening.select(*WHO, "rating"), on=WHO, how="left", suffix="_opening")
+    table = table.join(replay.plan.opening.select(*WHO, "rating"), on=WHO, how="left", suffix="_opening")
     from_table = pl.when(pl.col("step_resumed") > pl.col("step").fill_null(-1)).then("rating_resumed")
     rating = pl.coalesce(from_table, "rating", "rating_opening", rules.value(lambda settings: float(settings.start)))
     table = table.with_columns(rating=pl.when(rules.value(lambda settings: settings.has_ratings)).then(rating))
@@ -71,7 +70,7 @@ def _with_ratings(history: "History", table: pl.DataFrame, stop: pl.Expr) -> pl.
     )
 
 
-def _open_games(history: "History", stop: pl.Expr) -> pl.DataFrame:
-    is_open = frames.games(history).filter((pl.col("start_step") < stop) & (pl.col("end_step") >= stop))
-    seats = frames.seats(history).join(is_open.select("game"), on="game", how="semi")
-    return seats.group_by(WHO).agg(in_progress=pl.len().cast(pl.Int64)).collect()
+def _open_games(replay: Replay, stop: pl.Expr) -> pl.DataFrame:
+    is_open = games(replay).filter((pl.col("start_step") < stop) & (pl.col("end_step") >= stop))
+    playing = seats(replay).join(is_open.select("game"), on="game", how="semi")
+    return playing.group_by(WHO).agg(in_progress=pl.len().cast(pl.Int64)).collect()

@@ -127,7 +127,7 @@ def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
 
 def write_store(database: "DuckDBPyConnection", log: Log) -> None:
     """In one transaction, so that a load that is killed leaves the store as it was."""
-    options = {"tz": log.tz, "order": log.order, "exact_names": log._roster.exact}
+    options = {"tz": log.tz, "order": log.order, "exact_names": log.names.exact}
     meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
     database.begin()
     for name, frame in (

@@ -12,7 +12,8 @@ import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.identity.names import Roster
-from ladder_audit.log.log import Log, Whole
+from ladder_audit.log.identity.roster import Names
+from ladder_audit.log.log import Batch, Log
 from ladder_audit.log.problems import REJECTED_SCHEMA
 from ladder_audit.schemas import models
 
@@ -41,7 +42,13 @@ class Shelf:
                 shelf.path(name), compression="lz4", row_group_size=_ROW_GROUP
             )
         shelf.describe(
-            log.tables, log._roster, log.ladders, log.rejected, tz=log.tz, order=log.order, slips=dict(log._slips)
+            log.tables,
+            log.names._roster,
+            log.ladders,
+            log.rejected,
+            tz=log.tz,
+            order=log.order,
+            slips=dict(log.names.misspellings),
         )
         return shelf
 
@@ -164,11 +171,9 @@ class Shelf:
         begins = about["begins"] and datetime.fromisoformat(about["begins"])
         return Log(
             tables,
-            self._roster,
-            pl.Enum(about["ladders"]),
+            Names(self._roster, pl.Enum(about["ladders"]), about["slips"]),
             tz=about["tz"],
             order=about["order"],
             rejected=self.scan("rejected").collect().cast(REJECTED_SCHEMA),
-            _slips=about["slips"],
-            _whole=Whole(frozenset(about["has"]), begins, tuple(ladders)),
+            batch=Batch(frozenset(about["has"]), begins, tuple(ladders)),
         )

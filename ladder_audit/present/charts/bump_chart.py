@@ -4,7 +4,6 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.views import club_points
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.present.charts import theme
@@ -85,7 +84,7 @@ def bump(
 def _snapshots(scene: Scene) -> list[tuple[int, int]]:
     """Where each column is drawn, and when its table is read: for a club night, just before the next."""
     if scene.settings.ranked_by == "points" and scene.timed:
-        starts = club_points.nights(scene.history).filter(scene.on_ladder).select(tick=pl.col("at").to_physical())
+        starts = scene.history.view("nights").collect().filter(scene.on_ladder).select(tick=pl.col("at").to_physical())
         # A night starts at midnight, so the log's first one starts before the log's clock does.
         starts = starts.filter(pl.col("tick").is_between(scene.first - _DAY + 1, scene.last)).sort("tick")
         if 1 < starts.height <= _MOST_NIGHTS:

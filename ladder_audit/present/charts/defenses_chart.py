@@ -10,7 +10,6 @@ from ladder_audit import text
 from ladder_audit.engine.arrays import column, numbers, times
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.timeline.steps import clocks
-from ladder_audit.engine.views import frames, trajectories
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize.times import Moment, start_of_day
 from ladder_audit.present.charts import theme
@@ -87,7 +86,7 @@ def defenses(
 
 
 def _most_delinquent(scene: Scene) -> list[str]:
-    found = frames.delinquencies(scene.history).with_columns(tick=pl.col("at").to_physical())
+    found = scene.history.view("delinquencies").collect().with_columns(tick=pl.col("at").to_physical())
     counts = found.filter(scene.on_ladder, scene.in_period).group_by(pl.col("player").cast(pl.String)).len()
     return counts.sort("len", "player", descending=[True, False])["player"].head(1).to_list()
 
@@ -102,8 +101,8 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     # Of all that happens at midnight, only removals for inactivity come before the check.
     seen = (pl.col("tick") + (pl.col("cause") != "inactivity")).cum_max().alias("seen")
     change = pl.col("from_rung").is_null().cast(pl.Int64) - pl.col("to_rung").is_null().cast(pl.Int64)
-    sizes = frames.moves(history).filter(scene.on_ladder).select(seen, size=change.cum_sum())
-    rungs = trajectories._rungs(history, scene.number, player).select(seen, "rung")
+    sizes = history.view("ledger").collect().filter(scene.on_ladder).select(seen, size=change.cum_sum())
+    rungs = history.follow([player], scene.ladder, "rung").select(seen, "rung")
     rows = rows.filter(pl.col("tick") > opened)
     for known in (rungs, sizes, _fewest_opponents(scene)):
         rows = rows.join_asof(known, left_on="tick", right_on="seen").drop("seen")
@@ -114,7 +113,7 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     reach = pl.min_horizontal(settings.defense_farthest, pl.col("size") - pl.col("rung")) - settings.defense_nearest + 1
     quota = pl.min_horizontal(each.cast(pl.Int64) * (settings.defenses or 0), reach).clip(lower_bound=0)
     rows = rows.with_columns(quota=pl.when(on_top & (streak > settings.defense_grace)).then(quota)).drop_nulls("rung")
-    judged = frames.delinquencies(history).filter(scene.on_ladder, pl.col("player") == player)
+    judged = history.view("delinquencies").collect().filter(scene.on_ladder, pl.col("player") == player)
     rows = rows.join(_defended(scene, player, rows), on="tick", how="left", maintain_order="left").join(
         judged.select(tick=pl.col("at").to_physical(), had="defenses", owed="quota"),
         on="tick",
@@ -136,12 +135,12 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
 
 
 def _ended(scene: Scene, seats: pl.DataFrame) -> pl.Series:
-    return column(scene.history._plan.timeline.at[numbers(seats["end_step"])])
+    return column(scene.history._replay.plan.timeline.at[numbers(seats["end_step"])])
 
 
 def _fewest_opponents(scene: Scene) -> pl.DataFrame:
     """The replay takes the smallest game so far as the ladder's number of opponents."""
-    seats = frames.seats(scene.history).filter(scene.on_ladder, pl.col("score").is_not_null())
+    seats = scene.history.view("seats").filter(scene.on_ladder, pl.col("score").is_not_null())
     if any(map(scene.history.log.has, ("seats", "games.partner1", "games.partner2"))):
         seats = seats.select("end_step", opponents=pl.len().over("game") - pl.len().over("game", "team"))
     else:
@@ -151,7 +150,7 @@ def _fewest_opponents(scene: Scene) -> pl.DataFrame:
 
 
 def _defended(scene: Scene, player: str, midnights: pl.DataFrame) -> pl.DataFrame:
-    settings, seats = scene.settings, frames.seats(scene.history)
+    settings, seats = scene.settings, scene.history.view("seats")
     own = seats.filter(pl.col("player") == player, scene.on_ladder, pl.col("score").is_not_null())
     gap = pl.col("rung_start_right") - pl.col("rung_start")
     games = (

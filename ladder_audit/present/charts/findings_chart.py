@@ -35,7 +35,7 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         player = history.log.player(player)
         found, heading = found.filter(pl.col("players").list.contains(player)), f"Findings that name {player}"
     if (ladder := ladder_of(audit, ladder)) is not None:
-        ladder = history.log.ladders[history._ladders(ladder)[0]]
+        ladder = history.log.ladders[history.log.names.ladder_numbers(ladder)[0]]
         found = found.filter((pl.col("ladder") == ladder).fill_null(True))
         heading += f" on {ladder}" * (len(history.log.ladders) > 1)
     unchecked, undated = (audit.coverage["status"] != "checked").sum(), found["at"].null_count()
@@ -51,8 +51,8 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
     found = found.select("check", pl.col("severity").cast(pl.Enum(list(map(str, Severity)))), at).drop_nulls("at")
     # The axis spans the whole log, so that quiet stretches show as such.
-    numbers = history._ladders(ladder)
-    opened, closed = clocks(history.log)[0][numbers].min(), history._plan.clock_end[numbers].max()
+    numbers = history.log.names.ladder_numbers(ladder)
+    opened, closed = clocks(history.log)[0][numbers].min(), history._replay.plan.clock_end[numbers].max()
     clock = pl.DataFrame({"at": times(np.array([opened, closed]))}).filter(
         history.until is not None and bool(opened <= closed)
     )

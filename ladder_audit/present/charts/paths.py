@@ -5,7 +5,6 @@ import polars as pl
 
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.arrays import column, numbers
-from ladder_audit.engine.views import frames, trajectories
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
@@ -27,11 +26,7 @@ _CAUSES = {
 def path(scene: Scene, players: list[str], measure: str) -> pl.DataFrame:
     """Each change of `value` and `why`, from the start of the period to its end. Blank is off the ladder."""
     history = scene.history
-    if measure == "rating":
-        parts = [trajectories._ratings(history, scene.number, player) for player in players]
-        rows = pl.concat([pl.DataFrame(schema=trajectories.SCHEMA), *parts], how="diagonal_relaxed")
-    else:
-        rows = trajectories.trajectory(history, scene.number, players)
+    rows = history.follow(players, scene.ladder, "rating" if measure == "rating" else None)
     rows = rows.select("player", "tick", "cause", "by", "game_id", value=pl.col(measure))
     if scene.settings.ranked_by == "points" and scene.timed:
         rows = _at_the_night(scene, rows)
@@ -50,7 +45,7 @@ def path(scene: Scene, players: list[str], measure: str) -> pl.DataFrame:
 
 def _at_the_night(scene: Scene, rows: pl.DataFrame) -> pl.DataFrame:
     """A night's ranks are settled by league games later that week, but belong where its own games ended."""
-    games = frames.games(scene.history).filter(scene.on_ladder)
+    games = scene.history.view("games").filter(scene.on_ladder)
     ends = games.select(end=pl.col("end").to_physical()).drop_nulls().sort("end").collect()
     rows = rows.sort("tick", maintain_order=True).join_asof(ends, left_on="tick", right_on="end")
     return rows.with_columns(tick=pl.coalesce("end", "tick")).drop("end")
@@ -93,15 +88,15 @@ def along(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame
 def results(scene: Scene, players: list[str]) -> pl.DataFrame:
     """The players' counted games that ended in the period."""
     history = scene.history
-    own = frames.seats(history).filter(pl.col("player").is_in(players), pl.col("score").is_not_null(), scene.on_ladder)
+    own = history.view("seats").filter(pl.col("player").is_in(players), pl.col("score").is_not_null(), scene.on_ladder)
     rows = own.select("player", "game", "team", "score", "end_step").collect()
-    ticks = history._plan.timeline.at[numbers(rows["end_step"])]
+    ticks = history._replay.plan.timeline.at[numbers(rows["end_step"])]
     return rows.with_columns(tick=column(ticks.astype(np.int64))).filter(scene.in_period).sort("end_step")
 
 
 def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     history = scene.history
-    seated = frames.seats(history).filter(pl.col("game").is_in(rows["game"].implode())).collect()
+    seated = history.view("seats").filter(pl.col("game").is_in(rows["game"].implode())).collect()
     against = pl.col("other").filter(pl.col("side") != pl.col("team")).cast(pl.String).str.join(", ")
     rows = (
         rows.join(seated.select("game", other="player", side="team"), on="game", maintain_order="left_right")
@@ -109,7 +104,7 @@ def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
         .agg(against=against)
     )
     outcome = pl.col("score").replace_strict({1.0: "win", 0.5: "draw", 0.0: "loss"}, return_dtype=pl.String)
-    game_id = pl.lit(history._plan.timeline.fixtures.games["game_id"]).gather("game")
+    game_id = pl.lit(history._replay.plan.timeline.fixtures.games["game_id"]).gather("game")
     rows = rows.select(pl.col("player").cast(pl.String), "tick", "against", mark=outcome, game_id=game_id)
     # Under bare dates several games share a tick, so a game that moved its player is put where it left them.
     moved = whole.drop_nulls(["game_id", "value"]).unique(["player", "game_id"], keep="last")
@@ -122,7 +117,7 @@ def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
 
 def pass_marks(scene: Scene, played: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """Drops that came from someone else moving past, in no game of the player's own."""
-    game_id = pl.lit(scene.history._plan.timeline.fixtures.games["game_id"]).gather("game")
+    game_id = pl.lit(scene.history._replay.plan.timeline.fixtures.games["game_id"]).gather("game")
     own = played.select(pl.col("player").cast(pl.String), game_id=game_id)
     rows = whole.filter(pl.col("value").diff().over("player") > 0, pl.col("by") != pl.col("player"))
     rows = rows.join(own, on=["player", "game_id"], how="anti", maintain_order="left")

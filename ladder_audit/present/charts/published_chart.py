@@ -103,7 +103,8 @@ def published(
         _strip(scene, tables).encode(x),
     ]
     return theme.finished(
-        layers, scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside=MISMATCH))
+        layers,
+        scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside=MISMATCH.reason)),
     )
 
 

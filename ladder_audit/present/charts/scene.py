@@ -15,7 +15,7 @@ from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.timeline.ladders import memberships
 from ladder_audit.engine.timeline.steps import clocks
-from ladder_audit.engine.views import doubts, frames
+from ladder_audit.engine.views import doubts
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.sources import reasons_for_doubt
@@ -45,7 +45,10 @@ def ladder_of(source: Source, ladder: str | None) -> str | None:
     """An audit of one ladder has no findings for the others, and drawing them would make them look clean."""
     if not isinstance(source, Audit) or source.ladder is None:
         return ladder
-    if ladder is not None and source.history.log.ladders[source.history._ladders(ladder)[0]] != source.ladder:
+    if (
+        ladder is not None
+        and source.history.log.ladders[source.history.log.names.ladder_numbers(ladder)[0]] != source.ladder
+    ):
         raise LadderError(f"this audit covers only {source.ladder}. Audit {ladder}, or draw from audit.history.")
     return source.ladder
 
@@ -72,7 +75,7 @@ class Scene:
         if len(names) > theme.MOST_PLAYERS:
             raise LadderError(f"{len(names)} lines cannot be told apart. Name up to {theme.MOST_PLAYERS} players.")
         number = _ladder(history, names, ladder_of(source, ladder))
-        first, last = int(clocks(history.log)[0][number]), int(history._plan.clock_end[number])
+        first, last = int(clocks(history.log)[0][number]), int(history._replay.plan.clock_end[number])
         if first > last:
             raise NothingToDrawError(
                 f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn."
@@ -99,7 +102,7 @@ class Scene:
 
     @property
     def settings(self) -> Settings:
-        return self.history._plan.rules.each[self.number]
+        return self.history.settings.each[self.number]
 
     @property
     def zone(self) -> str:
@@ -107,7 +110,7 @@ class Scene:
 
     @property
     def timed(self) -> bool:
-        return self.history._plan.timeline.timed
+        return self.history.timed
 
     @property
     def on_ladder(self) -> pl.Expr:
@@ -121,17 +124,23 @@ class Scene:
         """The best `player`s at a moment, with their `rank`."""
         ladders = np.array([self.number])
         if self.settings.ranked_by != "rung":
-            return standings(self.history, ladders, tick).head(places).select("player", "rank")
+            return standings(self.history._replay, ladders, tick).head(places).select("player", "rank")
         # The ledger has the order, without the cost of everyone's record.
-        order, _ = self.history._run.ledger.orders(ladders, tick)
-        players = enum(order[:places], self.history.log._roster.dtype).cast(pl.String)
+        order, _ = self.history._replay.ledger.orders(ladders, tick)
+        players = enum(order[:places], self.history.log.names.players).cast(pl.String)
         return pl.DataFrame({"player": players}).with_columns(rank=pl.int_range(1, pl.len() + 1))
 
     def leaders(self) -> list[str]:
         """The top few at the end; or, if the ladder had emptied by then, those who moved most."""
         top = self.top(self.last, DEFAULT_PLAYERS)["player"]
         if top.is_empty():
-            movers = frames.moves(self.history).filter(self.on_ladder).group_by("player", maintain_order=True).len()
+            movers = (
+                self.history.view("ledger")
+                .collect()
+                .filter(self.on_ladder)
+                .group_by("player", maintain_order=True)
+                .len()
+            )
             top = movers.sort("len", descending=True, maintain_order=True)["player"]
         return top.head(DEFAULT_PLAYERS).to_list()
 
@@ -166,7 +175,7 @@ class Scene:
         """For a chart that rests on the standings: why the log does not prove them, `beside` what it shows anyway."""
         reasons = reasons_for_doubt(self.history, self.number, self.first, self.last)
         # Every title tells of skipped rows, and what follows a semicolon is the remedy.
-        gists = [reason.partition(";")[0] for reason in reasons if reason not in (doubts.SKIPPED, beside)]
+        gists = [reason.partition(";")[0] for reason in reasons if reason not in (doubts.SKIPPED.reason, beside)]
         return f"Not proved: {text.some(gists, 1)}." if gists else None
 
     def title(self, heading: str, *notes: str | None) -> alt.Title:
@@ -207,7 +216,7 @@ def thinned(rows: pl.DataFrame, value: str) -> pl.DataFrame:
 
 
 def _ladder(history: History, players: list[str], ladder: str | None) -> int:
-    numbers = history._ladders(ladder).tolist()
+    numbers = history.log.names.ladder_numbers(ladder)
     if len(numbers) > 1 and players:
         joined = memberships(history.log).filter(pl.col("player").is_in(players))["ladder"].to_physical()
         numbers = joined.unique().sort().to_list()

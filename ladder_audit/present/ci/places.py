@@ -21,14 +21,16 @@ def located(ruling: Ruling) -> pl.DataFrame:
 def log_path(ruling: Ruling) -> str | None:
     """The file that stands for the log as a whole: that of its games."""
     log = ruling.audit._outline.log
-    files = [reading.file for reading in log._readings if reading.table == "games"] or list(log._origin.digests or ())
+    files = [reading.file for reading in log.origin.readings if reading.table == "games"] or list(
+        log.origin.digests or ()
+    )
     return _path(log, files[0]) if files else None
 
 
 def _path(log: Log, file: str) -> str | None:
     # A workbook's label ends with its sheet. A store's rows name files that may be long gone.
     for name in (file, re.sub(r"\[[^\[\]]*\]$", "", file)):
-        place = log._origin.paths.get(name) or (log.folder and log.folder / name)
+        place = log.origin.paths.get(name) or (log.folder and log.folder / name)
         if place and (path := from_here(place)):
             return path
     return None

@@ -12,7 +12,6 @@ from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views import frames
 from ladder_audit.present.html.cells import Table, cell, label, zone_of
 
 MOST_FINDINGS = 3_000  # beyond this a browser is slow to open and to filter the page
@@ -98,7 +97,7 @@ def _games(history: History, ids: pl.Series) -> dict[str, list[tuple[str, list[s
         team = pl.concat_str(f"player{number}", f"partner{number}", separator=" and ", ignore_nulls=True)
         return pl.concat_str(team, pl.format("({})", f"rung{number}_start"), separator=" ", ignore_nulls=True)
 
-    games = frames.all_games(history).filter(pl.col("game_id").is_in(ids.implode()), "in_log")
+    games = history.view("all_games").filter(pl.col("game_id").is_in(ids.implode()), "in_log")
     games = games.select(
         *("ladder", "source_file", "source_line", "game_id", "started_at"),
         pl.when(pl.col("ended_at").is_not_null() | pl.col("forfeited_by_leaving")).then("end"),

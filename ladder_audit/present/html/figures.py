@@ -25,7 +25,7 @@ def of(audit: Audit, player: str | None, ladders: list[str]) -> list[alt.LayerCh
 
 def _of_ladder(audit: Audit, player: str | None, ladder: str) -> Iterator[Callable[[], alt.LayerChart]]:
     history = audit.history
-    settings = history._plan.rules.each[history.log.ladders.index(ladder)]
+    settings = history.settings.each[history.log.ladders.index(ladder)]
     yield partial(charts.trajectory, audit, player, ladder=ladder)
     if player is None:
         yield partial(charts.bump, audit, ladder=ladder)

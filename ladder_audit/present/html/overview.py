@@ -67,7 +67,7 @@ def counts(audit: Audit, player: str | None) -> list[Count]:
 def checks(audit: Audit) -> list[dict[str, Any]]:
     """Each check that ran or should have, with the gaps first."""
     history = audit.history
-    rules = [history._plan.rules.each[number] for number in history._ladders(audit.ladder)]
+    rules = [history.settings.each[number] for number in history.log.names.ladder_numbers(audit.ladder)]
     covered = audit.coverage.rows()
     covered += [
         (one.name, "left_out", "the rules call for it, but this audit was asked not to run it")

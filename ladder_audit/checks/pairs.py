@@ -10,20 +10,19 @@ from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import NEVER, NO_STEP
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.views import frames
 
 
 @once
 def _gaps(history: History) -> tuple[Array, Array, Array]:
     """Each meeting's group (a pair on a ladder); those that are not its first; their time since the rest ended."""
-    steps = history._plan.timeline
+    steps = history._replay.plan.timeline
     order = numbers(steps.meetings["by_pair"])
     games = order if steps.fixtures.all_singles else numbers(steps.meetings["game"]).take(order)
     is_first = (numbers(steps.meetings["before"]) < 0).take(order)
     group = np.cumsum(is_first, dtype=np.int32)
     # With the group in the high bits, one running maximum starts afresh for each.
     ends = np.left_shift(group, 32, dtype=np.int64)
-    ends |= numbers(frames.whole_column(history, "end_step")).take(games)
+    ends |= numbers(history.view("all_games").select("end_step").collect().to_series()).take(games)
     again = np.flatnonzero(~is_first)
     last_end = np.maximum.accumulate(ends, out=ends).astype(np.int32).take(again - 1)
     at = steps.at if len(steps.at) else np.zeros(1, np.int64)
@@ -37,7 +36,7 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
 
     With `within`, only pairs that ever started a game at most that long after their last one ended, or before it had.
     """
-    steps = history._plan.timeline
+    steps = history._replay.plan.timeline
     group, again, gaps = _gaps(history)
     wanted = np.zeros(group[-1] + 1, bool)
     wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
@@ -45,7 +44,7 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
     met = steps.meetings[numbers(steps.meetings["by_pair"])[kept]]
     one, other = (steps.fixtures.players_in(numbers(met[side])) for side in ("seat", "other_seat"))
     rows = met.select("game", group=pl.Series(group[kept]), one=one, other=other)
-    rows = frames.attach(history, rows, "started", "on_ladder", "in_log", "ladder", "start_step", "end_step")
+    rows = history.lookup(rows, "started", "on_ladder", "in_log", "ladder", "start_step", "end_step")
     return rows.filter("started", "on_ladder", "in_log").drop("started", "on_ladder", "in_log")
 
 

@@ -1,11 +1,9 @@
-"""What every result of an investigation shares: one layout, shown as text or HTML, and its data as JSON."""
+"""Show a result's sections, each a paragraph, a list or a table, as text or as HTML."""
 
 import html
-import json
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
@@ -24,40 +22,26 @@ class Section(NamedTuple):
     body: str | list[str] | pl.DataFrame
 
 
-class Result(ABC):
-    @abstractmethod
-    def _sections(self) -> Iterable[Section]: ...
+def as_text(sections: Iterable[Section]) -> str:
+    return "\n\n".join(
+        "\n".join(filter(None, (text.printable(title), _as_text(body)))) for title, body in _shown(sections)
+    )
 
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]: ...
 
-    def to_json(self) -> str:
-        """The same bytes for the same log, rules and options."""
-        return json.dumps(self.to_dict(), indent=2) + "\n"
+def as_html(sections: Iterable[Section]) -> str:
+    return "".join(
+        (f"<p><b>{html.escape(title)}</b></p>" if title else "") + _as_html(body) for title, body in _shown(sections)
+    )
 
-    def _shown(self) -> Iterator[Section]:
-        for title, body in self._sections():
-            if isinstance(body, pl.DataFrame) and body.height:
-                yield Section(title, body.head(_MOST_ROWS).select(column.name for column in body if column.count()))
-                if body.height > _MOST_ROWS:
-                    yield Section(
-                        "", f"… and {body.height - _MOST_ROWS:,} more rows; the JSON and the frames hold all."
-                    )
-            elif len(body):
-                yield Section(title, body)
 
-    def __str__(self) -> str:
-        return "\n\n".join(
-            "\n".join(filter(None, (text.printable(title), _as_text(body)))) for title, body in self._shown()
-        )
-
-    def __repr__(self) -> str:
-        return str(self)
-
-    def _repr_html_(self) -> str:
-        return "".join(
-            f"<p><b>{html.escape(title)}</b></p>" * bool(title) + _as_html(body) for title, body in self._shown()
-        )
+def _shown(sections: Iterable[Section]) -> Iterator[Section]:
+    for title, body in sections:
+        if isinstance(body, pl.DataFrame) and body.height:
+            yield Section(title, body.head(_MOST_ROWS).select(column.name for column in body if column.count()))
+            if body.height > _MOST_ROWS:
+                yield Section("", f"… and {body.height - _MOST_ROWS:,} more rows; the JSON and the frames hold all.")
+        elif len(body):
+            yield Section(title, body)
 
 
 def _as_text(body: str | list[str] | pl.DataFrame) -> str:
@@ -98,29 +82,18 @@ def readable(history: History, frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def basis(history: History) -> dict[str, Any]:
-    """The opening of a result's JSON."""
-    return {
-        "incomplete": history.incomplete,
-        "rules": {"name": history.rules.name, "assumptions": history.assumptions},
-        "as_of": history.until and text.iso(history.until),
-    }
-
-
 def under(history: History) -> str:
     """For a title. A rule file may be named with any word, such as `club`."""
     return f"under the rules of {history.rules.name}"
-
-
-def caveat(history: History, doubts: Sequence[str]) -> list[str]:
-    """A summary is pasted without its cautions, so it ends with their gist."""
-    if history.incomplete:
-        skipped = text.count(history.log.rejected.height, "bad row")
-        return [f"This leaves out {skipped} of the log, so it may be wrong."]
-    return ["The log does not prove these standings, so they may differ from those that players saw."] * bool(doubts)
 
 
 def footing(history: History, cautions: Iterable[str] = ()) -> list[Section]:
     """The end of a result's display: how far it can be trusted."""
     skipped = f"INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped"
     return [Section("Caution", [*[skipped] * history.incomplete, *cautions]), Section("Assumed", history.assumptions)]
+
+
+def findings_section(findings: pl.DataFrame | None) -> Iterator[Section]:
+    if findings is not None:
+        lines = findings.select(pl.format("{}, {}: {}", "severity", "check", "message")).to_series()
+        yield Section("Findings", [*lines.head(20), *[f"… and {len(lines) - 20:,} more"] * (len(lines) > 20)])

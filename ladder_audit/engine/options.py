@@ -1,0 +1,22 @@
+"""The choices, besides the rules, that a replay is made with."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class ReplayOptions:
+    """The choices that a history was replayed with."""
+
+    as_of: datetime | None = None
+    """Only what was known by then is used."""
+    restated: bool = False
+    """Corrections made after `as_of` apply too."""
+    complete: bool = False
+    """The log holds each ladder's whole life."""
+    opens_between: tuple[datetime, datetime] | None = None
+    """The replay opens from the full table that was published between these two times."""
+    resumes: bool = False
+    """The replay resumes from each full published table, as an audit's does."""
+    allowed_rematches: frozenset[int] = frozenset()
+    """Games that count although the limit on rematches would leave them out."""

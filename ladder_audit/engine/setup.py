@@ -1,0 +1,59 @@
+"""A log together with its rules, before any replay: the part of a `History` that costs nothing to make."""
+
+from datetime import UTC, datetime, time
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from ladder_audit.engine.options import ReplayOptions
+from ladder_audit.engine.plan import Plan
+from ladder_audit.log.log import Log
+from ladder_audit.rules.per_ladder import LadderRules
+from ladder_audit.rules.ruleset import RuleSet
+
+
+class Setup:
+    """A log, a rule set and the options to replay with."""
+
+    log: Log
+    rules: RuleSet
+    as_of: datetime | None
+    options: ReplayOptions
+    """The choices that it was replayed with, such as `options.complete`."""
+    settings: LadderRules
+    """The settings of each ladder, which the log's `ladders` table may change."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.log, self.rules, self.settings = plan.log, plan.rule_set, plan.rules
+        self.options, self.as_of = plan.options, plan.options.as_of
+
+    @property
+    def assumptions(self) -> list[str]:
+        """The assumed readings that this result rests on."""
+        return self.settings.assumptions
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether bad rows were skipped."""
+        return self.log.incomplete
+
+    @property
+    def timed(self) -> bool:
+        """Whether the games have times. If not, a tick counts steps."""
+        return self.log.has("games.started_at|games.ended_at")
+
+    def setting(self, name: str) -> pl.Expr:
+        """A rule setting for each row of a frame with a `ladder` column, since ladders may differ."""
+        return self.settings.column(name)
+
+    def local(self, moment: pl.Expr) -> pl.Expr:
+        """A time as the wall clock showed it in the zone of each row's ladder."""
+        return self.settings.local(moment)
+
+
+def when(setup: Setup, moment: datetime, *, exact: bool = False) -> str:
+    """A time on the ladder's own clock. Unless `exact`, the first or last instant of a day is just its date."""
+    local = moment.astimezone(ZoneInfo(setup.rules.settings.tz or setup.log.tz))
+    if local.time() in (time.min, time.max) and not exact:
+        return f"{local:%Y-%m-%d}"
+    return f"{local:%Y-%m-%d %H:%M} {'UTC' if local.utcoffset() == UTC.utcoffset(None) else local.tzname()}"

@@ -1,0 +1,20 @@
+"""Lay out a `GameExplanation` as sections of text and tables."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ladder_audit.investigate.game_explanation import _LAST_TURNS, GameExplanation
+from ladder_audit.present.results.sections import Section, findings_section, footing, readable, under
+
+
+def sections(result: GameExplanation) -> Iterator[Section]:
+    history = result.history
+    yield Section(f"Game {result.game['game_id']} {under(history)}", result.summary)
+    yield Section("Players", result.players)
+    yield Section("Moved", readable(history, result.moved))
+    telling = result.clock.filter(pl.col("late") | (pl.int_range(pl.len()) >= pl.len() - _LAST_TURNS))
+    cut = f": the last {_LAST_TURNS} of {result.clock.height:,} turns, and any that ran late"
+    yield Section("Clock" + cut * (telling.height < result.clock.height), readable(history, telling))
+    yield from findings_section(result.findings)
+    yield from footing(history, result.cautions)
