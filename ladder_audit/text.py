@@ -51,6 +51,11 @@ def count(number: float, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def figure(value: float, digits: int = 1) -> str:
+    """A rating or a score, with no needless zeros."""
+    return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+
+
 def some(items: Iterable[object], most: int = 8) -> str:
     """A list cut short: `2, 5, 9 and 40 more`."""
     texts = [str(item) for item in items]
