@@ -1,4 +1,4 @@
-"""Every built-in check, in the order in which they are listed."""
+"""Every check that an audit knows: the built-in ones in the order in which they are listed, and users' limits."""
 
 from ladder_audit.checks.challenges.accept_cap import accept_cap
 from ladder_audit.checks.challenges.challenge_cap import challenge_cap
@@ -27,6 +27,7 @@ from ladder_audit.checks.conditions.training_not_competitive import training_not
 from ladder_audit.checks.conditions.unreported_game import unreported_game
 from ladder_audit.checks.daily.delinquent_defense import delinquent_defense
 from ladder_audit.checks.daily.inactive_player import inactive_player
+from ladder_audit.checks.definition import Check
 from ladder_audit.checks.membership.ineligible_player import ineligible_player
 from ladder_audit.checks.membership.ladder_limit import ladder_limit
 from ladder_audit.checks.membership.waiting_list import waiting_list
@@ -81,3 +82,9 @@ CHECKS = (
     season_length,
     cup_field,
 )
+_DECLARED: dict[str, Check] = {}
+
+
+def known_checks() -> tuple[Check, ...]:
+    """The built-in checks, and then the limits that users have declared."""
+    return (*CHECKS, *_DECLARED.values())
