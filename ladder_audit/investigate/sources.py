@@ -1,5 +1,6 @@
 """What an investigation is given: a replay or an audit, a player's ladders, a period."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
+from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER
 from ladder_audit.engine.plan import microseconds
@@ -80,18 +82,30 @@ class Period:
         return pl.col("tick").is_between(self.first, self.last)
 
 
+def ladder_frame(history: History, ladders: Sequence[int]) -> pl.DataFrame:
+    """Ladders' numbers as a frame with a `ladder` column, which `History.of_ladder` and `step_after` work on."""
+    return enum(np.array(ladders, np.int32), history.log.names.ladders).to_frame("ladder")
+
+
+def doubts_in(history: History, ladder: int, first: int, last: int) -> pl.DataFrame:
+    """Why the log does not prove a ladder's standings at some point from one tick to another.
+
+    Columns:
+        kind, fact, reason: As in the view `doubt_spans`. Each doubt is given once, in order of `reason`.
+    """
+    ends = ladder_frame(history, [ladder, ladder]).with_columns(tick=pl.Series([first - 1, last]))
+    # A span ends with its ladder, so the state after the last step is judged by that step.
+    last_step = pl.max_horizontal(history.of_ladder("next_step") - 1, history.of_ladder("first_step"))
+    low, high = ends.select(pl.min_horizontal(history.step_after(ends, pl.col("tick")), last_step)).to_series()
+    spans = history.view("doubt_spans").filter(pl.col("step") <= high, (pl.col("step").shift(-1) > low).fill_null(True))
+    return spans.select("kind", "fact", "reason").drop_nulls("kind").unique().sort("reason").collect()
+
+
 def doubts_between(history: History, ladder: int, first: int, last: int) -> list[str]:
-    """`reasons_for_doubt`, as cautions."""
+    """`doubts_in`, worded for a result's `cautions`."""
     reasons = reasons_for_doubt(history, ladder, first, last)
     return [f"the standings are not proved by the log: {reason}" for reason in reasons]
 
 
 def reasons_for_doubt(history: History, ladder: int, first: int, last: int) -> list[str]:
-    """Why the log does not prove a ladder's standings at some point between two ticks."""
-    steps, spans = history._replay.plan.timeline, history.view("doubt_spans").collect()
-    low, high = steps.steps_until(np.array([ladder, ladder]), np.array([first - 1, last]))
-    # A span ends with its ladder, so the state after the last step is judged by that step.
-    end = max(steps.ladder_from[ladder + 1] - 1, steps.ladder_from[ladder])
-    low, high = int(min(low, end)), int(min(high, end))
-    reasons = spans.filter(pl.col("step") <= high, (pl.col("step").shift(-1) > low).fill_null(True))["reason"]
-    return reasons.drop_nulls().unique().sort().to_list()
+    return doubts_in(history, ladder, first, last)["reason"].to_list()
