@@ -1,0 +1,65 @@
+"""Every movement and rating system, by the name that the `movement` setting gives it.
+
+To add one, write its function in this folder and give it a line here. Large logs run it compiled by Numba, so it
+keeps to numbers, `math` and other functions like itself.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from ladder_audit.rules.movements.club_points import club_points
+from ladder_audit.rules.movements.elo import elo
+from ladder_audit.rules.movements.game import Changes, MovementSettings, NewRungs, RatedGame, RungGame
+from ladder_audit.rules.movements.halfway import halfway, halfway_and_drop
+from ladder_audit.rules.movements.leapfrog import (
+    challenger_leapfrog,
+    leapfrog,
+    leapfrog_and_drop,
+    leapfrog_and_step,
+    swap,
+)
+from ladder_audit.rules.movements.point_exchange import point_exchange
+
+RungFunction = Callable[[RungGame, MovementSettings], NewRungs]
+RatingFunction = Callable[[RatedGame, MovementSettings], Changes]
+
+
+class Movement(NamedTuple):
+    """One way of ranking players by their results."""
+
+    ranks_by: Literal["rung", "rating", "points"]
+    function: RungFunction | RatingFunction  # the first kind if it ranks by rung
+    sentence: str  # for `ladder-audit rules`; a setting's name in braces stands for its value
+    has_bonus: bool = False  # whether rating changes are shown as base and bonus points
+
+
+MOVEMENTS: dict[str, Movement] = {
+    "leapfrog": Movement("rung", leapfrog, "A lower winner takes the loser's rung, and those between move down one."),
+    "leapfrog_and_step": Movement(
+        "rung", leapfrog_and_step, "A lower winner takes the loser's rung. A higher winner moves up one."
+    ),
+    "challenger_leapfrog": Movement(
+        "rung", challenger_leapfrog, "A challenger who wins from below moves directly above the defender."
+    ),
+    "swap": Movement("rung", swap, "A lower winner and the loser trade rungs."),
+    "halfway": Movement("rung", halfway, "A lower winner climbs half the gap."),
+    "halfway_and_drop": Movement(
+        "rung", halfway_and_drop, "A lower winner climbs half the gap. A loser still on their rung then drops one."
+    ),
+    "leapfrog_and_drop": Movement(
+        "rung", leapfrog_and_drop, "A lower winner takes the loser's rung. The loser drops, more for a wider gap."
+    ),
+    "elo": Movement("rating", elo, "Players are ranked by Elo rating. A team's rating is its mean."),
+    "point_exchange": Movement(
+        "rating",
+        point_exchange,
+        "Players are ranked by rating. A winner takes base and bonus points from the loser.",
+        has_bonus=True,
+    ),
+    "club_points": Movement(
+        "points",
+        club_points,
+        "Players are ranked by points ({win_points} for a win, {draw_points} for a draw), then games played, then "
+        "cumulative score. Full ties share a rank.",
+    ),
+}
