@@ -21,7 +21,6 @@ GAMES = [("Zoë", "bo", WIN), ("bo", "José", WIN)]
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ", " ; ", " ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "\n\n", "\n,,\n", "\n  \n", ",\n")),
         gzip.compress(CLEAN.encode("utf-16"), mtime=0),
-        "winner,loser\nZoë,bo\n".encode() + "bo,José\n".encode("cp1252"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Club ladder, spring\n\nKept by:,Ann\n" + CLEAN,
         "# exported\n" + CLEAN + "# end\n",
@@ -56,6 +55,8 @@ def test_an_ordinary_file_reads_like_a_clean_one(tmp_path, content):
         ("date,winner,loser\n2024-01-13,,\n,ada,bo\n", "line 2, column 'winner'"),
         ("no,winner,loser\n1,ada,bo\n2;bo;cy,,\n", "line 3, column 'winner'"),
         ("winner,loser\nada,b\0o\n", "line 2: a NUL byte"),
+        ("winner,loser\nada,b\0oo\n", "line 2: a NUL byte"),
+        ("winner,loser\nZoë,bo\n".encode() + "bo,José\n".encode("cp1252"), "line 2 is UTF-8 and line 3 is not"),
         ("\n \n", "it is empty"),
         (b"", "it is empty"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged or cut short"),
@@ -92,7 +93,7 @@ def test_details_above_a_list_of_players_are_not_its_header(tmp_path):
 
 def test_another_encoding_can_be_named(tmp_path):
     path = write(tmp_path, "winner,loser\nИван,Олег\n".encode("cp1251"))
-    assert warned(la.load(path), "--encoding")
+    assert warned(la.load(path), "name its encoding with encoding=")
     assert games(la.load(path, encoding="cp1251")) == [("Иван", "Олег", WIN)]
     assert "unknown encoding" in refusal(path, encoding="rot13")
 

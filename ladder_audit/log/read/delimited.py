@@ -17,10 +17,10 @@ import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
-from ladder_audit.log.read.decoding import Text
 from ladder_audit.log.read.memory_map import Mapped
 from ladder_audit.log.read.row_scan import Counts, count_even_rows, scan_rows
 from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.read.text_files import Text
 
 SEPARATORS = ("\t", ";", "|", ",")  # the comma loses a tie, since names and numbers hold commas too
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\r?\n')

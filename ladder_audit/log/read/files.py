@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import binary, delimited, json_records, pgn, workbook
-from ladder_audit.log.read.decoding import Text, read_text
 from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.read.text_files import Text, read_text
 
 SUFFIXES = frozenset(
     (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".pgn")

@@ -8,8 +8,8 @@ from typing import Any
 from ladder_audit.errors import LadderError
 from ladder_audit.log import limits
 from ladder_audit.log.read import lichess
-from ladder_audit.log.read.decoding import Text
 from ladder_audit.log.read.sheet import Sheet, from_records
+from ladder_audit.log.read.text_files import Text
 from ladder_audit.schemas.models import MODELS
 
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{\]"]|$))')

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.read.decoding import Text
 from ladder_audit.log.read.sheet import Sheet, from_records
+from ladder_audit.log.read.text_files import Text
 
 _TAG = r'\[\s*(?P<tag>\w+)\s+"(?P<value>(?:[^"\\\n]|\\.|"(?![ \t]*\]))*)"[ \t]*\]'
 _TOKEN = re.compile(

@@ -110,10 +110,8 @@ class TableFinder:
             return [from_frame(_as_polars(source), f"<{table}>", "data frame")]
         if not path.exists():
             siblings = [sibling.name for sibling in path.parent.iterdir()] if path.parent.is_dir() else []
-            hint = str(unknown("", path.name, siblings)).partition(". ")[2].partition(" Choose")[0]
-            raise LadderError(
-                f"{path}: no such file or folder. {hint if hint.startswith('Did') else 'Check the path.'}"
-            )
+            remedy = unknown("file", path.name, siblings).suggestion or "Check the path."
+            raise LadderError(f"{path}: no such file or folder. {remedy}")
         label = self.note(path)
         sheets = read_file(path, label, self.options.encoding)
         if not sheets:

@@ -1,0 +1,98 @@
+"""Turn a file's bytes into text, in whichever of the usual encodings it was saved."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from mmap import mmap
+
+from ladder_audit.errors import LadderError
+from ladder_audit.messages import option
+
+_WINDOWS = "cp1252"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", _WINDOWS]
+# With no byte-order mark, plain letters in these pass for UTF-8, and almost any bytes pass for these. What tells
+# them apart is a zero byte in the first line.
+_UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_EARLY_ZERO = re.compile(rb"[^\n]{0,4096}\n?\0")
+_BLOCK = 2**24
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A file's text as UTF-8 with no byte-order mark, the encoding that it came in, and what to warn of."""
+
+    utf8: bytes
+    encoding: str
+    warnings: list[str]
+
+    @property
+    def text(self) -> str:
+        return self.utf8.decode()
+
+
+def decode(data: bytes, file: object, encoding: str | None = None, *, has_option: bool = False) -> Decoded:
+    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, or else the `encoding` that is given.
+
+    `file` is what messages call the file. `has_option` says that the user can name an encoding for it.
+
+    >>> decode("José".encode("utf-16"), "names.txt").text
+    'José'
+    """
+    if not encoding and not _EARLY_ZERO.match(data) and (data.isascii() or is_utf8(data)):
+        return Decoded(_without_marks(data), "utf-8", [])
+    warnings = []
+    if encoding:
+        codec, place = encoding, file
+    elif (codec := _detect(data)) == _WINDOWS:
+        line = _first_windows_line(data, file)
+        encoding, place = "windows-1252", f"{file} line {line}"
+        remedy = "name its encoding with " + option("encoding") if has_option else "save it as UTF-8"
+        said = f"{file} is not UTF-8 and was read as Windows-1252 (first at line {line}). If names look wrong, "
+        warnings.append(said + remedy)
+    else:
+        encoding, place = codec.replace("_", "-"), file
+    try:
+        return Decoded(_without_marks(data.decode(codec).encode()), encoding, warnings)
+    except UnicodeError as error:
+        remedy = "Name its encoding with " + option("encoding") + ", or save" if has_option else "Save"
+        raise LadderError(f"{place}: not valid {codec} ({error}). " + remedy + " it as UTF-8.") from error
+
+
+def is_utf8(data: bytes | mmap) -> bool:
+    """Checked a block at a time, so that a large file is never copied."""
+    decoder, view = codecs.getincrementaldecoder("utf-8")(), memoryview(data)
+    try:
+        for start in range(0, len(view), _BLOCK):
+            decoder.decode(view[start : start + _BLOCK], final=start + _BLOCK >= len(view))
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _detect(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    encodings = _ENCODINGS + _UNMARKED if _EARLY_ZERO.match(data) else _ENCODINGS
+    # Its default threshold is meant for prose, and would turn away some tables of names and figures.
+    best = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()
+    return best.encoding if best else _WINDOWS
+
+
+def _first_windows_line(data: bytes, file: object) -> int:
+    """The first line that is not UTF-8. A file with lines of both kinds is refused: a name in both would be two."""
+    first: dict[bool, int] = {}
+    for number, line in enumerate(data.splitlines(), 1):
+        if not line.isascii():
+            first.setdefault(is_utf8(line), number)
+    if len(first) == 2 and b"\0" not in data:  # with zero bytes it is no text at all, which its reader will say
+        raise LadderError(
+            f"{file} mixes encodings: line {first[True]} is UTF-8 and line {first[False]} is not, so one name could "
+            "be read as two. Open it in an editor, retype the letters that look wrong, and save it as UTF-8."
+        )
+    return first.get(False, 1)
+
+
+def _without_marks(utf8: bytes) -> bytes:
+    while utf8.startswith(codecs.BOM_UTF8):
+        utf8 = utf8.removeprefix(codecs.BOM_UTF8)
+    return utf8
