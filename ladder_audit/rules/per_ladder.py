@@ -10,10 +10,10 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.cells import without_blanks
 from ladder_audit.log.recognize.vocabulary import squeeze
-from ladder_audit.rules.ruleset import RuleSet, setting_dtype
-from ladder_audit.rules.settings import Settings
-
-_NOT_SETTINGS = ("ladder", "seq", "source_file", "source_line")
+from ladder_audit.rules.ruleset import RuleSet, with_values
+from ladder_audit.rules.settings.declaring import LADDER_COLUMNS
+from ladder_audit.rules.settings.model import Settings, setting_types
+from ladder_audit.rules.settings.validation import column_type
 
 
 class LadderRules:
@@ -21,6 +21,7 @@ class LadderRules:
 
     def __init__(self, log: Log, rules: RuleSet) -> None:
         self.tz = log.tz
+        self._types = setting_types(rules.settings.declared)
         self.warnings: list[str] = []
         table = log.table("ladders")
         columns = self._setting_columns(table) if "ladders" in log.tables else {}
@@ -35,13 +36,13 @@ class LadderRules:
             if values not in numbers:
                 numbers[values] = len(self.variants)
                 given = {name: value for name, value in zip(columns, values, strict=False) if value is not None}
-                self.variants.append(rules._changed(given | dict(rules._overrides), place) if given else rules)
+                self.variants.append(with_values(rules, given | dict(rules.overrides), place) if given else rules)
             self.variant_of.append(numbers[values])
 
     def _setting_columns(self, table: pl.DataFrame) -> dict[str, str]:
-        known = {squeeze(name): name for name in Settings.model_fields}
+        known = {squeeze(name): name for name in self._types}
         columns = {}
-        for header in (header for header in table.columns if header not in _NOT_SETTINGS):
+        for header in (header for header in table.columns if header not in LADDER_COLUMNS):
             if squeeze(header) in known:
                 columns[known[squeeze(header)]] = header
             elif near := difflib.get_close_matches(squeeze(header), known, 1, cutoff=0.8):
@@ -67,9 +68,9 @@ class LadderRules:
 
     def column(self, name: str) -> pl.Expr:
         """One setting, for each row of a frame with a `ladder` column."""
-        if name not in Settings.model_fields:
-            raise unknown("setting", name, Settings.model_fields)
-        return self.value(lambda settings: getattr(settings, name), setting_dtype(name)).alias(name)
+        if name not in self._types:
+            raise unknown("setting", name, self._types)
+        return self.value(lambda settings: getattr(settings, name), column_type(self._types[name])).alias(name)
 
     def local(self, moment: pl.Expr) -> pl.Expr:
         """A time as the wall clock showed it in the zone of each row's ladder."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ladder_audit import text
 from ladder_audit.rules.settings import Settings
-from ladder_audit.rules.suspicion import SuspicionSettings
+from ladder_audit.rules.settings.accounts import SuspicionSettings
 
 _Applies = Callable[[Settings], object]
 
@@ -394,8 +394,10 @@ class Statement(NamedTuple):
 
 def statements(settings: Settings) -> Iterator[Statement]:
     """What is in force, in reading order."""
-    shown = {name: show(value) for name, value in settings}
-    for section, sentences in SECTIONS.items():
+    declared = settings.declared
+    shown = {name: show(getattr(settings, name)) for name in (*Settings.model_fields, *declared)}
+    own = [Sentence(name, one.sentence) for name, one in declared.items() if name in settings.model_fields_set]
+    for section, sentences in (SECTIONS | {"Your own settings": own}).items():
         for sentence in sentences:
             template = sentence.template(getattr(settings, sentence.setting))
             if template and sentence.applies(settings):

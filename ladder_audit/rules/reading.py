@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 
 from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.rules.ruleset import RuleSet, validated
-from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_values
+from ladder_audit.rules.settings.declared import DECLARED
+from ladder_audit.rules.settings.declaring import setting_names
+from ladder_audit.rules.settings.validation import validated
 from ladder_audit.toml_files import read_toml
 
 Rules: TypeAlias = str | os.PathLike[str] | Mapping[str, object] | RuleSet
@@ -25,9 +27,7 @@ def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
         rules = _from_values(dict(rules), "custom", "the rules", Path(), ())
     elif not isinstance(rules, RuleSet):
         rules = _from_name(os.fspath(rules), Path(), ())
-    if not settings:
-        return rules
-    return replace(rules._changed(settings, "--set"), _overrides={**rules._overrides, **settings})
+    return with_overrides(rules, settings, "--set")
 
 
 def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
@@ -52,20 +52,19 @@ def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, ex
         raise LadderError(
             f"{place}: `assumed` is a list of settings, and `also_assumed` a table of sentences by setting."
         )
+    known = setting_names()
     for key in (*values, *map(str, assumed), *notes):
-        if key not in Settings.model_fields:
-            raise LadderError(
-                f"{place}: {unknown('setting', key, [*Settings.model_fields, 'extends', 'name', 'title'])}"
-            )
+        if key not in known:
+            raise LadderError(f"{place}: {unknown('setting', key, [*known, 'extends', 'name', 'title'])}")
     if parent is None:
-        base = RuleSet(name, "a club's own rules", validated(values, place))
+        base = RuleSet(name, "a club's own rules", validated(values, place, DECLARED))
     else:
         base = _from_name(str(parent), folder, extending)
-        base = replace(base._changed(values, place), title=f"based on {base.name}")
+        base = replace(with_values(base, values, place), title=f"based on {base.name}")
     return replace(
         base,
         name=name,
         title=str(title or base.title),
-        _assumed=base._assumed | set(assumed),
-        _also_assumed={**base._also_assumed, **{key: str(note) for key, note in notes.items()}},
+        assumed=base.assumed | set(assumed),
+        also_assumed={**base.also_assumed, **{key: str(note) for key, note in notes.items()}},
     )

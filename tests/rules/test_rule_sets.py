@@ -86,4 +86,4 @@ def test_every_setting_has_words_and_every_assumption_is_in_force():
         if not any(f"'{name}'" in one or f"{{{name}}}" in one for one in templates)
     ] == []
     for rules in map(la.rule_set, preset_names()):
-        assert len(rules.assumptions) == len(rules._assumed) + len(rules._also_assumed)
+        assert len(rules.assumptions) == len(rules.assumed) + len(rules.also_assumed)

@@ -1,12 +1,14 @@
 """Every setting of a rule set. A limit that is None is not in force. `prose.py` says what each one means."""
 
+from collections.abc import Mapping
 from datetime import time, timedelta
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, PrivateAttr, model_validator
 
 from ladder_audit.log.options import check_zone
-from ladder_audit.rules.suspicion import SuspicionSettings
+from ladder_audit.rules.settings.accounts import SuspicionSettings
+from ladder_audit.rules.settings.declared import DECLARED, Declaration
 from ladder_audit.rules.values import Duration, Names, StepTable
 
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -21,7 +23,9 @@ RatingMovement = Literal["elo", "point_exchange"]
 
 
 class Settings(SuspicionSettings):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    # The extras are the declared settings that are set. `validated` refuses any other name.
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, defer_build=True)
+    _made_with: dict[str, Declaration] = PrivateAttr(default_factory=dict)
 
     # Movement
     movement: Literal[RungMovement, RatingMovement, "club_points"]
@@ -145,6 +149,28 @@ class Settings(SuspicionSettings):
     cup_size: Annotated[int, Field(ge=2, le=100)] = 4
     swiss_rounds: Positive = 3
 
+    def model_post_init(self, declared: Mapping[str, Declaration] | None, /) -> None:
+        self._made_with = dict(declared or {})
+
+    @property
+    def declared(self) -> dict[str, Declaration]:
+        """Users' own settings, whether set or not: those that this was made with, and any declared since."""
+        return DECLARED | self._made_with
+
+    if not TYPE_CHECKING:  # or mypy would accept any misspelled setting
+
+        def __getattr__(self, name: str) -> Any:
+            try:
+                return super().__getattr__(name)
+            except AttributeError:
+                if name.startswith("_") or name not in self.declared:
+                    raise
+                return self.declared[name].default
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """A worker that unpickles this may never have run the declarations."""
+        return super().__getstate__() | {"__pydantic_private__": {"_made_with": self.declared}}
+
     @model_validator(mode="after")
     def _agree(self) -> Self:
         for low, high in (("base_least", "base_most"), ("defense_nearest", "defense_farthest")):
@@ -175,3 +201,8 @@ class Settings(SuspicionSettings):
         """Whether players' places must be followed game by game, which a rating alone does not call for."""
         limits = (self.challenge_range, self.rematch_top, self.defenses)
         return self.ranked_by == "rung" or any(limits) or self.compulsory_challenges or self.higher_chooses_color
+
+
+def setting_types(declared: Mapping[str, Declaration]) -> dict[str, Any]:
+    """The annotation of each built-in and `declared` setting, by name."""
+    return {name: one.annotation for name, one in (Settings.model_fields | dict(declared)).items()}

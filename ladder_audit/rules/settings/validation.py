@@ -1,0 +1,98 @@
+"""Turns values as users write them into settings, or into an error that says what to write."""
+
+from collections.abc import Mapping
+from datetime import date, time, timedelta
+from functools import cache
+from typing import Annotated, Any, get_args, get_origin
+
+import polars as pl
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log.recognize.vocabulary import BOOLEANS
+from ladder_audit.rules.settings.declared import Declaration
+from ladder_audit.rules.settings.model import Settings, setting_types
+from ladder_audit.rules.values import is_off
+
+_DTYPES: dict[type, pl.DataType] = {
+    timedelta: pl.Duration("us"),
+    time: pl.Time(),
+    date: pl.Date(),
+    float: pl.Float64(),
+    int: pl.Int64(),
+    bool: pl.Boolean(),
+    str: pl.String(),
+}
+
+
+def validated(values: Mapping[str, object], place: str, declared: Mapping[str, Declaration]) -> Settings:
+    """Settings with these values, of built-in and `declared` settings. An error starts with `place`."""
+    known = setting_types(declared)
+    for name in values:
+        if name not in known:
+            raise LadderError(place + f": {unknown('setting', name, known)} `rules NAME` lists them.")
+    meant = {
+        name: declared_value(name, known[name], value, place) if name in declared else _as_meant(known[name], value)
+        for name, value in values.items()
+    }
+    try:
+        return Settings.model_validate(meant, context=declared)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if not first["loc"]:
+            raise LadderError(place + f": {_reason(first)}.") from None
+        name = str(first["loc"][0])
+        raise LadderError(place + f": {_explain(first, name, known[name], values.get(name))}") from None
+
+
+def declared_value(name: str, annotation: Any, value: object, place: str) -> object:
+    """One value of a user's own setting, validated."""
+    try:
+        return _adapter(annotation).validate_python(_as_meant(annotation, value))
+    except ValidationError as error:
+        raise LadderError(place + f": {_explain(error.errors()[0], name, annotation, value)}") from None
+
+
+def column_type(annotation: object) -> pl.DataType | None:
+    """A setting's Polars type, so that a limit that is off is a blank of that type. None if there is no one type."""
+    types = {str if isinstance(kind, str) else kind for kind in _kinds(annotation)} - {type(None)}
+    return next((dtype for kind, dtype in _DTYPES.items() if types == {kind}), None)
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[object]:
+    return TypeAdapter(annotation)
+
+
+def _kinds(annotation: object) -> list[object]:
+    """The types and literal values that a setting takes."""
+    arguments = get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
+    return [kind for argument in arguments for kind in _kinds(argument)] if arguments else [annotation]
+
+
+def _as_meant(annotation: object, value: object) -> object:
+    kinds = _kinds(annotation)
+    value = value.strip() if isinstance(value, str) else value
+    if bool in kinds:
+        return BOOLEANS.get(value.lower(), value) if isinstance(value, str) else value
+    if type(None) in kinds and is_off(value) and value not in kinds:
+        return None
+    return str(value) if isinstance(value, bool) else value  # `true` is no number
+
+
+def _reason(error: ErrorDetails) -> str:
+    return error["msg"].removeprefix("Value error, ")
+
+
+def _explain(error: ErrorDetails, name: str, annotation: object, value: object) -> str:
+    kinds = _kinds(annotation)
+    choices = [kind for kind in kinds if isinstance(kind, str)]
+    if error["type"] == "missing":
+        return f'give a movement ({", ".join(choices)}), or start from a preset with extends = "leapfrog".'
+    if choices and int not in kinds:
+        return str(unknown(f"value for {name}:", value, choices))
+    if choices and error["type"] == "int_parsing":
+        return f"{unknown(f'value for {name}:', value, choices)} Or give a number."
+    reason = _reason(error)
+    return f"{name} = {value!r} is not valid: {reason[0].lower()}{reason[1:].rstrip('.')}."

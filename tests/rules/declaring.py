@@ -1,0 +1,10 @@
+"""For tests that declare settings."""
+
+from unittest.mock import patch
+
+from ladder_audit.rules.settings.declared import DECLARED
+
+
+def own_settings():
+    """A context manager, or a decorator, that starts with no declared settings and undoes those declared inside it."""
+    return patch.dict(DECLARED, clear=True)
