@@ -1,7 +1,7 @@
 """The loaded log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -99,6 +99,10 @@ class Log:
         given = self._tables[name]
         blanks = (pl.lit(None, dtype).alias(column) for column, dtype in schema.items() if column not in given.columns)
         return given.lazy().with_columns(blanks)
+
+    def with_tables(self, **tables: pl.DataFrame) -> "Log":
+        """A copy with some tables replaced or added. They are not validated, and must have the log's own types."""
+        return replace(self, _tables=self._tables | tables)
 
     def has(self, need: str) -> bool:
         """Whether the log has a table (`vacations`), or any value in a column (`games.white`); `a|b` for either."""
