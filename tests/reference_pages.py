@@ -5,7 +5,6 @@ import inspect
 import types
 import typing
 from pathlib import Path
-from string import Formatter
 
 import ladder_audit as la
 from ladder_audit.checks.catalog import CHECKS
@@ -31,12 +30,12 @@ def checks_page():
 
 def settings_page():
     lines = [NOTE, "# Settings", "", "The keys of a [rule file](rules.md), of `--set`, and of a log's `ladders` table."]
-    for section, sentences in prose.SECTIONS.items():
+    for section, sentences in prose.built_in_sentences().items():
         lines += ["", f"## {section}", "", "| Settings and defaults | Meaning |", "|---|---|"]
-        for sentence in sentences:
-            says = {...: sentence.says} if isinstance(sentence.says, str) else sentence.says
-            named = [name for template in says.values() for _, name, _, _ in Formatter().parse(template) if name]
-            defaults = "<br>".join(map(_with_default, dict.fromkeys([sentence.setting, *named])))
+        for setting, sentence in sentences.items():
+            says = sentence.templates
+            named = [name for template in says.values() for name in prose.named_in(template)]
+            defaults = "<br>".join(map(_with_default, dict.fromkeys([setting, *named])))
             meanings = [("" if value is ... else f"`{prose.show(value)}`: ") + text for value, text in says.items()]
             lines.append(f"| {defaults} | {'<br>'.join(meanings).replace('{', '`').replace('}', '`')} |")
     return "\n".join(lines) + "\n"

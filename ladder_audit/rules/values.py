@@ -1,11 +1,11 @@
-"""How settings are written: durations with units, `off`, and step tables."""
+"""The types of settings' values, and how each is written: numbers, durations with units, step tables and `off`."""
 
 import re
 from datetime import timedelta
 from itertools import pairwise
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
@@ -58,6 +58,9 @@ def is_off(value: object) -> bool:
     return value is None or value is False or (isinstance(value, str) and value.lower() in ("off", "none", "false"))
 
 
+Count = Annotated[int, Field(ge=0, le=10**9)]
+Positive = Annotated[int, Field(ge=1, le=10**9)]
+Amount = Annotated[float, Field(gt=0, le=10**6)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 # Each value holds from its threshold up to the next one. The first also holds below its threshold.
 StepTable = Annotated[tuple[tuple[int, int], ...], BeforeValidator(_pairs), AfterValidator(_in_order)]

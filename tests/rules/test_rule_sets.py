@@ -5,6 +5,7 @@ import pytest
 import ladder_audit as la
 from ladder_audit.bundled import preset_names
 from ladder_audit.rules import prose
+from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings import Settings
 from tests.builders import build, game
 
@@ -72,6 +73,18 @@ def test_the_lost_tables_are_assumptions_until_they_are_supplied(name, table):
     assert not mentioned(la.rule_set(name, movement="swap"))
 
 
+def test_a_new_entry_in_the_table_of_movements_needs_no_other_edit(monkeypatch):
+    with pytest.raises(la.LadderError, match="unknown value for movement: 'glicko'"):
+        la.rule_set({"movement": "glicko"})
+    monkeypatch.setitem(MOVEMENTS, "glicko", MOVEMENTS["elo"]._replace(sentence="Glicko, from {start}."))
+    rules = la.rule_set({"movement": "glicko"})
+    assert rules.settings.ranked_by == "rating"
+    assert "Glicko, from 1500. [movement, start]" in str(rules)
+    assert "Elo" not in str(rules)
+    with pytest.raises(la.LadderError, match="Did you mean 'glicko'"):
+        la.rule_set({"movement": "gliko"})
+
+
 def test_prose_marks_what_is_assumed():
     lines = " ".join(str(la.rule_set("itsyourturn")).split())
     assert "the pair must wait 14 days to start another. [rechallenge_wait]" in lines
@@ -79,11 +92,8 @@ def test_prose_marks_what_is_assumed():
 
 
 def test_every_setting_has_words_and_every_assumption_is_in_force():
-    templates = [str(sentence[:2]) for sentences in prose.SECTIONS.values() for sentence in sentences]
-    assert [
-        name
-        for name in Settings.model_fields
-        if not any(f"'{name}'" in one or f"{{{name}}}" in one for one in templates)
-    ] == []
+    sentences = {name: one for section in prose.built_in_sentences().values() for name, one in section.items()}
+    named = {name for one in sentences.values() for text in one.templates.values() for name in prose.named_in(text)}
+    assert set(Settings.model_fields) == named | sentences.keys()
     for rules in map(la.rule_set, preset_names()):
         assert len(rules.assumptions) == len(rules.assumed) + len(rules.also_assumed)

@@ -1,58 +1,38 @@
-"""The thresholds of `multi-account` and `win-feeding`. They are the same under every rule set until changed."""
+"""Settings for spotting second accounts: the thresholds of `multi-account` and `win-feeding`. No preset sets them."""
 
 from datetime import timedelta
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from ladder_audit.rules.values import Duration
+from ladder_audit.rules.settings.sentence import stated
+from ladder_audit.rules.values import Count, Duration
+
+_Bits = Annotated[float, Field(ge=-100, le=100)]
+_Several = Annotated[int, Field(ge=2, le=10**9)]
 
 
-class SuspicionSettings(BaseModel):
-    multi_account_bits: float | None = Field(
-        default=3,
-        ge=-100,
-        le=100,
-        description="Two accounts are a multi-account lead from {multi_account_bits} bits of evidence up.",
+class AccountFields:
+    multi_account_bits: _Bits | None = stated(
+        3, "Two accounts are a multi-account lead from {multi_account_bits} bits of evidence up."
     )
-    win_feeding_bits: float | None = Field(
-        default=2,
-        ge=-100,
-        le=100,
-        description="Two accounts are a win-feeding lead from {win_feeding_bits} bits of evidence up.",
+    win_feeding_bits: _Bits | None = stated(
+        2, "Two accounts are a win-feeding lead from {win_feeding_bits} bits of evidence up."
     )
-    suspect_one_in: int = Field(
-        default=50,
-        ge=2,
-        le=10**9,
-        description="Before any evidence, one account in {suspect_one_in} is taken to be a second account or a feeder.",
+    suspect_one_in: _Several = stated(
+        50, "Before any evidence, one account in {suspect_one_in} is taken to be a second account or a feeder."
     )
-    feeding_games: int = Field(
-        default=3,
-        ge=2,
-        le=10**9,
-        description="A pair's results are weighed once it has finished {feeding_games} games.",
+    feeding_games: _Several = stated(3, "A pair's results are weighed once it has finished {feeding_games} games.")
+    short_plies: Count = stated(20, "A game lost in {short_plies} plies or fewer is a quick loss.")
+    crowd_size: Annotated[int, Field(ge=2, le=1000)] = stated(
+        20, "A device, address or name that more than {crowd_size} accounts share does not pair them."
     )
-    short_plies: int = Field(
-        default=20,
-        ge=0,
-        le=10**9,
-        description="A game lost in {short_plies} plies or fewer is a quick loss.",
+    follow_within: Duration = stated(
+        timedelta(minutes=10), "One account follows another when it becomes active within {follow_within} of it."
     )
-    crowd_size: int = Field(
-        default=20,
-        ge=2,
-        le=1000,
-        description="A device, address or name that more than {crowd_size} accounts share does not pair them.",
+    same_moment: Duration = stated(
+        timedelta(minutes=1), "Activity on two devices within {same_moment} counts as two people."
     )
-    follow_within: Duration = Field(
-        default=timedelta(minutes=10),
-        description="One account follows another when it becomes active within {follow_within} of it.",
-    )
-    same_moment: Duration = Field(
-        default=timedelta(minutes=1),
-        description="Activity on two devices within {same_moment} counts as two people.",
-    )
-    in_step_within: Duration = Field(
-        default=timedelta(days=1),
-        description="Joins, leaves and vacations within {in_step_within} of each other are in step.",
+    in_step_within: Duration = stated(
+        timedelta(days=1), "Joins, leaves and vacations within {in_step_within} of each other are in step."
     )

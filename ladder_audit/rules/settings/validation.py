@@ -60,6 +60,11 @@ def column_type(annotation: object) -> pl.DataType | None:
     return next((dtype for kind, dtype in _DTYPES.items() if types == {kind}), None)
 
 
+def choices(settings: Settings, name: str) -> list[str]:
+    """The words that a setting can be set to. Empty for one that takes only a number, a duration or free text."""
+    return _words(setting_types(settings.declared)[name])
+
+
 @cache
 def _adapter(annotation: Any) -> TypeAdapter[object]:
     return TypeAdapter(annotation)
@@ -69,6 +74,10 @@ def _kinds(annotation: object) -> list[object]:
     """The types and literal values that a setting takes."""
     arguments = get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
     return [kind for argument in arguments for kind in _kinds(argument)] if arguments else [annotation]
+
+
+def _words(annotation: object) -> list[str]:
+    return [kind for kind in _kinds(annotation) if isinstance(kind, str)]
 
 
 def _as_meant(annotation: object, value: object) -> object:
@@ -86,13 +95,12 @@ def _reason(error: ErrorDetails) -> str:
 
 
 def _explain(error: ErrorDetails, name: str, annotation: object, value: object) -> str:
-    kinds = _kinds(annotation)
-    choices = [kind for kind in kinds if isinstance(kind, str)]
+    words = _words(annotation)
     if error["type"] == "missing":
-        return f'give a movement ({", ".join(choices)}), or start from a preset with extends = "leapfrog".'
-    if choices and int not in kinds:
-        return str(unknown(f"value for {name}:", value, choices))
-    if choices and error["type"] == "int_parsing":
-        return f"{unknown(f'value for {name}:', value, choices)} Or give a number."
+        return f'give a movement ({", ".join(words)}), or start from a preset with extends = "leapfrog".'
+    if words and int not in _kinds(annotation):
+        return str(unknown(f"value for {name}:", value, words))
+    if words and error["type"] == "int_parsing":
+        return f"{unknown(f'value for {name}:', value, words)} Or give a number."
     reason = _reason(error)
     return f"{name} = {value!r} is not valid: {reason[0].lower()}{reason[1:].rstrip('.')}."

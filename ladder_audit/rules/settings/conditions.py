@@ -1,0 +1,44 @@
+"""Settings for the conditions of play: answering challenges, colors, and finishing and reporting games."""
+
+from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.values import Amount, Count, Duration
+
+
+class ConditionFields:
+    compulsory_challenges: bool = stated(
+        False,
+        "A challenge must be accepted from the player immediately below, or when the defender has no game open. "
+        "Absent players are excused and skipped.",
+    )
+    decline_forfeits: bool = stated(
+        True,
+        {
+            True: "Declining a compulsory challenge is a loss, at the time of the answer.",
+            False: "Declining a compulsory challenge moves nobody unless the log has a forfeit.",
+        },
+        when=any_on("compulsory_challenges"),
+    )
+    answer_within: Duration | None = stated(
+        None, "A compulsory challenge is unanswered after {answer_within}.", when=any_on("compulsory_challenges")
+    )
+    absence_protects: bool = stated(False, "A player who gave notice of absence cannot be forfeited.")
+    higher_chooses_color: bool = stated(
+        False,
+        "The higher player chooses color. After a drawn challenge from immediately below, the choice alternates for "
+        "as long as such draws go on.",
+    )
+    abandoned_after: Duration | None = stated(
+        None, "A started game must be finished. It is abandoned after {abandoned_after} of silence."
+    )
+    report_games: bool = stated(False, "Each game and its challenge must be reported.")
+    prior_agreement: bool = stated(False, "The players must agree before a game starts that it will count.")
+    dice_server_games: Count | None = stated(
+        None,
+        "A dice server is required if either player has more than {dice_server_games} games, and wins plus draws of "
+        "at least {dice_server_ratio} times their losses.",
+    )
+    dice_server_ratio: Amount = 2
+    competitive_training: bool = stated(False, "A training match counts only if played competitively.")
+    stalled_after: Duration | None = stated(
+        None, "A game with no communication for more than {stalled_after} may be adjudicated."
+    )
