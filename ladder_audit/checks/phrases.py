@@ -1,32 +1,48 @@
-"""Pieces of findings: settings in words, sides of a game, and the usual reasons for doubt."""
+"""Expressions that many checks share: settings and dates in words, the sides of a game, and the usual doubts."""
 
 import polars as pl
 
 from ladder_audit.engine.history import History
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.rules.prose import show
+from ladder_audit.schemas import models
 
-# What a finding about a game's start needs from `all_games`.
+# What a finding about a game's start, or its end, needs from `all_games`.
 AT_START = ("ladder", "game_id", "started_at", "start", "start_latest", "start_step", "source_file", "source_line")
+AT_END = ("ladder", "game_id", "end", "end_latest", "source_file", "source_line")
 AFTER_END = "the log ends before this"
+GAME = pl.format("game {} between {} and {}", "game_id", "player1", "player2")
 SIDES = ("player1", "player2", "partner1", "challenger")
 
 
 def said(history: History, setting: str) -> pl.Expr:
+    """A setting of each row's ladder in words, such as `14 days`."""
     return history.settings.value(lambda settings: show(getattr(settings, setting)))
 
 
 def either(condition: pl.Expr | str, if_so: str, if_not: str) -> pl.Expr:
+    """One of two texts."""
     return pl.when(condition).then(pl.lit(if_so)).otherwise(pl.lit(if_not))
 
 
 def day(history: History, moment: str) -> pl.Expr:
+    """The date of a time column, on the clock of each row's ladder."""
     return history.local(pl.col(moment)).dt.strftime("%Y-%m-%d")
 
 
 def latest_of(history: History, moment: str) -> pl.Expr:
     """The last instant that a time column of the log could mean."""
     return latest(pl.col(moment), pl.col(f"{moment}_precision"), history.log.tz)
+
+
+def winner(result: pl.Expr) -> pl.Expr:
+    """`player1` or `player2`, by the result. Blank unless one of them won."""
+    return pl.when(result == models.FIRST_WINS).then("player1").when(result == models.SECOND_WINS).then("player2")
+
+
+def other_than(player: pl.Expr) -> pl.Expr:
+    """Whichever of `player1` and `player2` is not this player. Blank if the player is neither."""
+    return pl.when(player == pl.col("player1")).then("player2").when(player == pl.col("player2")).then("player1")
 
 
 def challenger_or_first() -> pl.Expr:
@@ -53,6 +69,7 @@ def blame_challenger() -> pl.Expr:
 
 
 def doubt(condition: pl.Expr | bool, reason: str) -> pl.Expr:
+    """For a finding's `doubts`: the reason where the condition holds, and blank elsewhere."""
     return pl.when(condition).then(pl.lit(reason))
 
 
@@ -61,14 +78,16 @@ def start_unknown(started_at: str = "started_at") -> pl.Expr:
 
 
 def unless_at_any_hour(holds: pl.Expr) -> pl.Expr:
+    """A doubt, unless the breach `holds` whatever the hours behind any bare dates."""
     return doubt(~holds.fill_null(False), "the log has bare dates, and at some times of day the rule was kept")
 
 
 def after_the_log(history: History, moment: pl.Expr) -> pl.Expr:
+    """A doubt where a time is later than the last game or event of the row's ladder."""
     return doubt(moment > history.of_ladder("last_at"), AFTER_END)
 
 
 def unless_from_the_start(history: History, condition: pl.Expr, reason: str) -> pl.Expr:
-    """For what could be explained by something before the log."""
+    """A doubt where the condition holds, unless the log begins where the row's ladder did."""
     unseen = ~history.of_ladder("from_the_start")
     return doubt(unseen & condition, f"{reason}; pass --complete if the log is the whole history")

@@ -9,21 +9,44 @@ import polars as pl
 
 from ladder_audit import errors
 from ladder_audit.club.matching import pair_in_order, relax
-from ladder_audit.club.season import Game, Season
+from ladder_audit.club.season import Game, Season, between
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError
 from ladder_audit.schemas import models
 
 _SCORES = {models.FIRST_WINS: 1.0, models.DRAW: 0.5, models.SECOND_WINS: 0.0}
+_RESULTS: dict[float | None, str] = {score: result for result, score in _SCORES.items()}
+_FIELDS = {"cup": str, "format": str, "place": int, "player": str}
+_SCHEDULE = {"cup": str, "round": int, "white": str, "black": str, "result": str, "game_id": str}
+_TABLES = {"cup": str, "rank": int, "player": str, "points": float, "games": int}
 
 
 @dataclass(frozen=True)
 class Cups:
-    """`fields`: who plays for which cup. `schedule`: each round's games, with any results. `tables`: the scores."""
+    """The cups that follow a season. Made by `cups`."""
 
     fields: pl.DataFrame
+    """One row for each player, in the order of the final table.
+
+    Columns:
+        cup, format: The cup that they play for, and whether it is a `round robin` or a `swiss`.
+        place, player: Their place in the final table, and their name.
+    """
     schedule: pl.DataFrame
+    """One row for each game or bye, by cup and round.
+
+    Columns:
+        cup, round: Rounds count from 1.
+        white, black: The players. `black` is blank for a bye.
+        result, game_id: From White's side, or `bye`. Both are blank until the log has the game.
+    """
     tables: pl.DataFrame
+    """One row for each player, by cup and then best first.
+
+    Columns:
+        cup, rank, player: Players on equal points share a rank.
+        points, games: In the cup so far. A bye is a point but not a game.
+    """
 
 
 class _Board(NamedTuple):
@@ -32,6 +55,10 @@ class _Board(NamedTuple):
     black: str | None  # None for a bye
     score: float | None = None  # White's
     game_id: str | None = None
+
+    @property
+    def result(self) -> str | None:
+        return "bye" if self.black is None else _RESULTS.get(self.score)
 
 
 def cup_of_place(season: Season, place: int, players: int) -> str:
@@ -42,7 +69,22 @@ def cup_of_place(season: Season, place: int, players: int) -> str:
 
 
 def cups(history: History, *, ladder: str | None = None) -> Cups:
-    """The cups after a season. A Swiss is paired one round beyond the results in the log, and a bye scores 1."""
+    """Work out the cups that follow a season: who plays for which, their games, and the scores so far.
+
+    A Swiss is paired one round beyond the results in the log, and a bye scores 1.
+
+    Args:
+        history: The season, under a rule set with `cups`.
+        ladder: The season, if the log has several.
+
+    Returns:
+        The frames `fields`, `schedule` and `tables`.
+
+    Example:
+        >>> history = la.replay(la.sample("dgcc"), "dgcc")
+        >>> la.cups(history).fields.select("cup", "format", "place").row(0)
+        ("King's Cup", 'round robin', 1)
+    """
     season = Season.named(history, ladder)
     names = season.settings.cups
     if not names:
@@ -57,36 +99,17 @@ def cups(history: History, *, ladder: str | None = None) -> Cups:
         is_swiss = cup == names[-1] and len(names) > 1
         boards = _swiss(field, own, season.settings.swiss_rounds) if is_swiss else _round_robin(field, own)
         fields += [(cup, "swiss" if is_swiss else "round robin", list(seeding).index(p) + 1, p) for p in field]
-        results = {score: result for result, score in _SCORES.items()}
-        schedule += [
-            (
-                cup,
-                b.round,
-                b.white,
-                b.black,
-                "bye" if b.black is None else None if b.score is None else results[b.score],
-                b.game_id,
-            )
-            for b in boards
-        ]
+        schedule += [(cup, one.round, one.white, one.black, one.result, one.game_id) for one in boards]
         tables += [(cup, *row) for row in _table(field, boards)]
         games = [game for game in games if game not in own]
     split = [p for p in seeding if any(seeding[q] == seeding[p] and cup_of[q] != cup_of[p] for q in seeding)]
-    errors.warn(
-        [f"tied across two cups and seeded by name; give ratings to settle it: {', '.join(split)}"] * bool(split)
-    )
+    if split:
+        errors.warn([f"tied across two cups and seeded by name; give ratings to settle it: {', '.join(split)}"])
     errors.warn(f"cup game {game['game_id']} is not between two players of one cup, and is left out" for game in games)
-    text, number = pl.String, pl.Int64
     return Cups(
-        pl.DataFrame(fields, {"cup": text, "format": text, "place": number, "player": text}, orient="row"),
-        pl.DataFrame(
-            schedule,
-            {"cup": text, "round": number, "white": text, "black": text, "result": text, "game_id": text},
-            orient="row",
-        ),
-        pl.DataFrame(
-            tables, {"cup": text, "rank": number, "player": text, "points": pl.Float64, "games": number}, orient="row"
-        ),
+        pl.DataFrame(fields, _FIELDS, orient="row"),
+        pl.DataFrame(schedule, _SCHEDULE, orient="row"),
+        pl.DataFrame(tables, _TABLES, orient="row"),
     )
 
 
@@ -107,12 +130,14 @@ def _round_robin(field: Sequence[str], games: list[Game]) -> list[_Board]:
         pairs += [((pivot + step) % last, (pivot - step) % last) for step in range(1, len(seats) // 2)]
         for white, black in ((seats[a], seats[b]) for a, b in pairs):
             if white and black:
-                played = [game for game in games if {game["player1"], game["player2"]} == {white, black}]
-                boards += [_as_board(number, game) for game in played] or [_Board(number, white, black)]
+                boards += [_as_board(number, game) for game in between(games, white, black)] or [
+                    _Board(number, white, black)
+                ]
     return boards
 
 
 def _swiss(field: Sequence[str], games: list[Game], rounds: int) -> list[_Board]:
+    """The rounds in the log, with their byes, and the next round if the last is finished."""
     boards: list[_Board] = []
     last_round: Counter[str] = Counter()
     for game in games:
@@ -130,19 +155,19 @@ def _swiss(field: Sequence[str], games: list[Game], rounds: int) -> list[_Board]
     return sorted(boards, key=lambda board: board.round)
 
 
-def _points(boards: list[_Board]) -> dict[str, float]:
-    points: dict[str, float] = {}
+def _points(field: Sequence[str], boards: list[_Board]) -> dict[str, float]:
+    points = dict.fromkeys(field, 0.0)
     for board in boards:
         if board.score is not None:
-            points[board.white] = points.get(board.white, 0) + board.score
+            points[board.white] += board.score
             if board.black:
-                points[board.black] = points.get(board.black, 0) + 1 - board.score
+                points[board.black] += 1 - board.score
     return points
 
 
 def _next_swiss_round(field: Sequence[str], boards: list[_Board], number: int) -> Iterator[_Board]:
     """In each score group the top half meets the bottom half, with no repeats where that is possible."""
-    points = dict.fromkeys(field, 0.0) | _points(boards)
+    points = _points(field, boards)
     order = sorted(field, key=lambda player: -points[player])
     byes = Counter(board.white for board in boards if board.black is None)
     spare = min(reversed(order), key=byes.__getitem__) if len(order) % 2 else None
@@ -166,7 +191,8 @@ def _next_swiss_round(field: Sequence[str], boards: list[_Board], number: int) -
 
 
 def _table(field: Sequence[str], boards: list[_Board]) -> list[tuple[int, str, float, int]]:
-    points = dict.fromkeys(field, 0.0) | _points(boards)
+    """Each player's rank, name, points and games, best first."""
+    points = _points(field, boards)
     played = Counter(player for b in boards if b.black and b.score is not None for player in (b.white, b.black))
     ranked = sorted(field, key=lambda player: -points[player])
     return [(1 + sum(other > points[p] for other in points.values()), p, points[p], played[p]) for p in ranked]

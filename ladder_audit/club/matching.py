@@ -1,4 +1,4 @@
-"""Pairing a list of players in order, under exclusions. Plain Python: a club night is small."""
+"""Pair off a list of players from the top down, keeping some pairs apart. Plain Python, since a night is small."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""Proposing a club night's pairings and colors."""
+"""Propose a club night's pairings and colors."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,11 +9,12 @@ import polars as pl
 
 from ladder_audit import errors
 from ladder_audit.club.matching import pair_in_order, relax
-from ladder_audit.club.season import Night, Season
+from ladder_audit.club.season import Night, Season, between
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError
 from ladder_audit.log.identity.names import fold, tidy
 from ladder_audit.log.recognize.times import Moment, instant
+from ladder_audit.messages import Message
 
 _SCHEMA = pl.Schema({"board": pl.Int64, "white": pl.String, "black": pl.String, "note": pl.String})
 
@@ -26,7 +27,7 @@ def pair(
     ladder: str | None = None,
     seed: int = 0,
 ) -> pl.DataFrame:
-    """A night's boards, top first: `white`, `black` and a `note`. Whoever sits out is last, with no board.
+    """Propose a club night's pairings and colors.
 
     Args:
         history: The season so far.
@@ -34,17 +35,33 @@ def pair(
         night: The date to pair, from what was known before it. By default, the next night.
         ladder: The season, if the log has several.
         seed: Changes the lots that give a pair its first colors.
+
+    Returns:
+        One row for each board, top first. Whoever sits out is last.
+
+    Columns:
+        board: Its number, from 1. Blank for the player who sits out.
+        white, black: The players. The one who sits out is `white`.
+        note: How the colors were chosen, and whether the two had to meet again too soon.
+
+    Example:
+        >>> history = la.replay(la.sample("dgcc"), "dgcc")
+        >>> boards = la.pair(history, night="2024-04-16")
+        >>> boards.columns
+        ['board', 'white', 'black', 'note']
     """
     season = Season.named(history, ladder)
     if any(game["night"] is None for game in season.games):
         raise LadderError("the games have no dates, so there are no nights to pair from. Add a date column.")
     day, tonight = _night(season, night)
     notes: list[str] = []
-    players = _signed_in(season, tonight, notes) if present is None else _resolved(history, present, notes)
+    players = _signed_in(season, tonight, notes) if present is None else _named(history, present, notes)
     if len(players) < 2:
-        raise LadderError("fewer than two players are present. Name them with --present, or log their sign_in events.")
-    zone = season.settings.tz or history.log.tz
-    before = None if day == date.max else instant(day, zone, end_of_day=False)
+        how = Message("present=[…]", "--present")
+        raise LadderError(
+            "fewer than two players are present. Name them with " + how + ", or log their sign_in events."
+        )
+    before = None if day == date.max else instant(day, season.zone, end_of_day=False)
     order = [player for player in season.seeding(before, players) if player in players]
     spare = None
     if len(order) % 2:
@@ -64,11 +81,11 @@ def pair(
 
 
 def _night(season: Season, night: Moment | None) -> tuple[date, Night | None]:
+    """The date to pair, and what the log has of it. A next night that nobody has signed in to is `date.max`."""
     if night is None:
         waiting = season.nights[-1] if season.nights and not season.nights[-1].games else None
         return (waiting.date, waiting) if waiting else (date.max, None)
-    zone = season.settings.tz or season.history.log.tz
-    day = instant(night, zone).astimezone(ZoneInfo(zone)).date()
+    day = instant(night, season.zone).astimezone(ZoneInfo(season.zone)).date()
     return day, next((one for one in season.nights if one.date == day), None)
 
 
@@ -79,7 +96,7 @@ def _signed_in(season: Season, night: Night | None, notes: list[str]) -> list[st
     return players
 
 
-def _resolved(history: History, present: Sequence[str], notes: list[str]) -> list[str]:
+def _named(history: History, present: Sequence[str], notes: list[str]) -> list[str]:
     players: dict[str, str] = {}
     for name in filter(tidy, present.split(",") if isinstance(present, str) else present):
         try:
@@ -91,18 +108,13 @@ def _resolved(history: History, present: Sequence[str], notes: list[str]) -> lis
 
 
 def _colors(season: Season, day: date, players: tuple[str, str], seed: int) -> tuple[str, str, str]:
-    earlier = [
-        game for game in season.games if game["night"] < day and {game["player1"], game["player2"]} == set(players)
-    ]
-    if season.settings.alternate_colors and earlier and (black := earlier[-1]["white"]):
-        return players[players[0] == black], black, f"colors swapped from game {earlier[-1]['game_id']}"
+    """White, Black, and a note that says why."""
+    earlier = [game for game in between(season.games, *players) if game["night"] < day]
+    note = "colors by lot"
+    if season.settings.alternate_colors and earlier:
+        if black := earlier[-1]["white"]:
+            return players[players[0] == black], black, f"colors swapped from game {earlier[-1]['game_id']}"
+        note += f", since game {earlier[-1]['game_id']} does not give them"
     first, second = sorted(players)
-    lot = (
-        hashlib.sha256(repr((seed, season.history.log.ladders[season.ladder], first, second)).encode()).digest()[0] % 2
-    )
-    note = "colors by lot" + (
-        f", since game {earlier[-1]['game_id']} does not give them"
-        if earlier and season.settings.alternate_colors
-        else ""
-    )
+    lot = hashlib.sha256(repr((seed, season.name, first, second)).encode()).digest()[0] % 2
     return (first, second, note) if lot else (second, first, note)

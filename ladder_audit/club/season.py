@@ -1,23 +1,24 @@
-"""One ladder's club nights as a director sees them before pairing."""
+"""One ladder's club nights as plain Python values: who came, who met whom, and how the table stood."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
+from math import inf
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from ladder_audit.club.matching import Pair
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError
+from ladder_audit.messages import Message
 from ladder_audit.schemas import models
 
-Game = dict[str, Any]
+_COLUMNS = ("game", "game_id", "start_step", "player1", "player2", "white", "result", "kind", "on_ladder")
+Game = dict[str, Any]  # those columns of the view `all_games`, and its `night`
 Seeding = tuple[float, float]  # rank, then rating negated: lower is better, and equals may go in any order
 
 
@@ -31,62 +32,51 @@ class Night:
 
 
 class Season:
+    """The ladder with this number. `all_games` has its league and cup games too, and `games` does not."""
+
     def __init__(self, history: History, ladder: int) -> None:
         self.history, self.ladder, self.settings = history, ladder, history.settings.each[ladder]
-        own = pl.col("ladder").to_physical() == ladder
-        games = history.view("all_games").filter(own, "started", pl.col("result") != models.VOID).sort("start_step")
-        columns = (
-            "game",
-            "game_id",
-            "start",
-            "start_step",
-            "player1",
-            "player2",
-            "white",
-            "result",
-            "kind",
-            "on_ladder",
-        )
-        self.all_games = games.select(*columns, night=history.local(pl.col("start")).dt.date()).collect().to_dicts()
+        self.name, self.zone = history.log.ladders[ladder], self.settings.tz or history.log.tz
+
+        def own(view: str) -> pl.LazyFrame:
+            return history.view(view).filter(pl.col("ladder").to_physical() == ladder)
+
+        games = own("all_games").filter("started", pl.col("result") != models.VOID).sort("start_step")
+        self.all_games = games.select(*_COLUMNS, night=history.local(pl.col("start")).dt.date()).collect().to_dicts()
         self.games = [game for game in self.all_games if game["on_ladder"]]
         nights = {
-            night: Night(night, at, [], {}, set())
-            for night, at in history.view("nights").collect().filter(own).select("night", "at").rows()
+            day: Night(day, at, [], {}, set()) for day, at in own("nights").select("night", "at").collect().rows()
         }
         for game in (game for game in self.all_games if game["night"] in nights):
             if game["on_ladder"]:
                 nights[game["night"]].games.append(game)
             else:
                 nights[game["night"]].in_league.add(game["player1"])
-        for night, player, at in (
-            history.view("sign_ins").collect().filter(own).select("night", "player", history.local(pl.col("at"))).rows()
-        ):
-            if night in nights:
-                nights[night].signed_in[player] = at
+        for day, player, at in own("sign_ins").select("night", "player", history.local(pl.col("at"))).collect().rows():
+            if day in nights:
+                nights[day].signed_in[player] = at
         self.nights = list(nights.values())
-        self.ratings: dict[str, float] = dict(
-            history.view("opening").collect().filter(own).drop_nulls("rating").select("player", "rating").rows()
-        )
+        opening = own("opening").select("player", "rating", "joined_club").collect().rows()
+        self.ratings = {player: rating for player, rating, _ in opening if rating is not None}
+        self.joined_club = {player: joined for player, _, joined in opening if joined}
 
     @classmethod
     def named(cls, history: History, ladder: str | None) -> "Season":
+        """The name may be left out if the log has only one ladder."""
         ladders = history.log.names.ladder_numbers(ladder)
         if len(ladders) > 1:
-            raise LadderError(
-                f"the log has several ladders. Choose one with --ladder: {', '.join(history.log.ladders[:20])}."
-            )
-        return cls(history, int(ladders[0]))
+            how, names = Message('ladder="…"', "--ladder"), ", ".join(history.log.ladders[:20])
+            raise LadderError("the log has several ladders. Choose one with " + how + f": {names}.")
+        return cls(history, ladders[0])
 
     def seeding(self, before: datetime | None, also: Iterable[str] = ()) -> dict[str, Seeding]:
         """Everyone in the table before a time, and `also` others, best first."""
-        table = standings(
-            self.history._replay, np.array([self.ladder]), microseconds(before) - 1 if before else FOREVER
-        )
+        table = self.history.standings_at_tick(microseconds(before) - 1 if before else FOREVER, self.name)
         ranks: dict[str, float] = dict(table.select("player", "rank").rows())
         # Someone who has not played ties with those who have entered and not played.
         idle = table.filter(pl.col("games") == 0)["rank"].first() if "games" in table.columns else None
         ranks |= {player: idle if isinstance(idle, int) else table.height + 1 for player in also if player not in ranks}
-        keys = {player: (rank, -self.ratings.get(player, -np.inf)) for player, rank in ranks.items()}
+        keys = {player: (rank, -self.ratings.get(player, -inf)) for player, rank in ranks.items()}
         return dict(sorted(keys.items(), key=lambda item: (item[1], item[0])))
 
     def opponents(self, night: date) -> dict[str, list[tuple[int, str]]]:
@@ -100,16 +90,17 @@ class Season:
 
     def exclusions(self, night: date) -> list[Pair]:
         """Pairs who met too recently to play on `night`, oldest first."""
-        recent = self.settings.recent_opponents
         last_met: dict[Pair, int] = {}
-        for player, met in self.opponents(night).items() if recent else ():
-            last_met |= {frozenset((player, other)): step for step, other in met[-(recent or 0) :]}
+        if recent := self.settings.recent_opponents:
+            for player, met in self.opponents(night).items():
+                last_met |= {frozenset((player, other)): step for step, other in met[-recent:]}
         return sorted(last_met, key=last_met.__getitem__)
 
     def on_time(self, night: Night) -> list[str]:
-        limit = self.settings.sign_in_by
+        """Those who signed in on time, and were not there for a league game."""
+        limit = self.settings.sign_in_by or time.max
         return [
-            p for p, at in night.signed_in.items() if p not in night.in_league and (limit is None or at.time() <= limit)
+            player for player, at in night.signed_in.items() if player not in night.in_league and at.time() <= limit
         ]
 
     def sat_out(self, night: date) -> Counter[str]:
@@ -124,3 +115,7 @@ class Season:
 
 def players_of(games: Iterable[Game]) -> list[str]:
     return list(dict.fromkeys(player for game in games for player in (game["player1"], game["player2"])))
+
+
+def between(games: Iterable[Game], one: str, other: str) -> list[Game]:
+    return [game for game in games if {game["player1"], game["player2"]} == {one, other}]

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.clocks import deadlines
-from ladder_audit.checks.clocks.missed_timeout import _turns
+from ladder_audit.checks.clocks import deadlines, moves
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.schemas.models import TIME
@@ -18,7 +17,7 @@ def turns_of(history: History, game: int) -> pl.DataFrame:
     if not (history.log.has("moves.at") and history.timed):
         return pl.DataFrame(schema=_SCHEMA)
     games = history._replay.plan.timeline.fixtures.games
-    turns = _turns(history).filter(
+    turns = moves.turns(history).filter(
         pl.col("game_id") == games["game_id"][game], pl.col("ladder") == games["ladder"][game]
     )
     turns = turns.with_columns(deadline=deadlines.deadlines(history, turns, "since", absence.nominal(history)))

@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from ladder_audit.checks.clocks.moves import open_games_by_silence
+from ladder_audit.checks.clocks.moves import open_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.phrases import GAME
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
@@ -17,37 +18,28 @@ from ladder_audit.text import duration_of
     setting="abandoned_after",
 )
 def abandoned_game(history: History) -> Findings:
-    """Flag started games that were voided, and open ones with no sign of life for too long."""
+    """Flag started games that were voided, and open ones with no sign of life for too long.
+
+    Flagged: With a limit of 30 days, a game has its last move on 1 March and is still open when the log ends on 5
+    April.
+
+    Not flagged: It has another move on 20 March.
+    """
     players, limit = ["player1", "player2"], history.setting("abandoned_after")
-    voided = (
-        history.view("games")
-        .filter(pl.col("result") == models.VOID)
-        .collect()
-        .select(
-            finding(
-                pl.format("game {} between {} and {} was started and then voided", "game_id", *players),
-                at="end",
-                players=players,
-                games=["game_id"],
-                responsible="unknown",
-            )
-        )
-    )
-    games = open_games_by_silence(history).with_columns(last_sign=pl.max_horizontal("contact", "start"))
-    silence = history.of_ladder("now") - pl.col("last_sign")
-    silent = games.filter(silence > limit).select(
+    message = pl.format("{} was started and then voided", GAME)
+    voided = history.view("games").filter(result=models.VOID)
+    voided = voided.select(finding(message, at="end", players=players, games=["game_id"], responsible="unknown"))
+    last_sign = pl.max_horizontal("contact", "start")
+    silence = history.of_ladder("now") - last_sign
+    silent = open_games(history).filter(silence > limit)
+    silent = silent.select(
         finding(
-            pl.format(
-                "game {} between {} and {} is open, with no sign of life in the log for {}",
-                "game_id",
-                *players,
-                duration_of(silence),
-            ),
-            at=pl.col("last_sign") + limit,
+            pl.format("{} is open, with no sign of life in the log for {}", GAME, duration_of(silence)),
+            at=last_sign + limit,
             players=players,
             games=["game_id"],
             responsible="unknown",
-            last_sign_at="last_sign",
+            last_sign_at=last_sign,
         )
     )
-    return pl.concat([voided, silent], how="diagonal_relaxed")
+    return pl.concat([voided.collect(), silent], how="diagonal_relaxed")

@@ -1,4 +1,4 @@
-"""When a move was due."""
+"""When a move was due, allowing for weekends and vacations, and why the log may not prove it."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -15,6 +15,7 @@ _WEEK, _WORKING_WEEK = (timedelta(days=days) // timedelta(microseconds=1) for da
 
 
 def weekend_rule(history: History) -> pl.Expr:
+    """The setting `weekend`, except that a Turbo ladder's clock always `runs`."""
     return history.settings.value(lambda settings: "runs" if settings.turbo else settings.weekend)
 
 
@@ -26,7 +27,14 @@ def allowed_time(history: History) -> pl.Expr:
     return (history.setting("move_hours") * 3.6e9).round().cast(pl.Int64).cast(pl.Duration("us"))
 
 
+def shortest_time(history: History) -> pl.Expr:
+    """No deadline comes sooner than this after the clock starts, with or without a vacation."""
+    return pl.min_horizontal(allowed_time(history), history.setting("return_grace"))
+
+
 def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
+    """When the time `allowed` runs out, under the ladder's rule for weekends."""
+
     def as_instant(local: pl.Expr) -> pl.Expr:
         def convert(zone: str) -> pl.Expr:
             tries = (local, local + timedelta(hours=1))  # the clocks may skip that hour
@@ -38,28 +46,26 @@ def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
 
     plain = since + allowed
     next_monday = history.local(plain).dt.truncate("1w") + timedelta(days=7)
+    rule = weekend_rule(history)
+    rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(as_instant(next_monday)).otherwise(plain)
+    if not history.settings.any(lambda settings: settings.weekend == "pause"):
+        return rolled
     monday = history.local(since).dt.truncate("1w")
     used = (history.local(since) - monday).to_physical().clip(upper_bound=_WORKING_WEEK) + allowed.to_physical()
     paused = monday + (used // _WORKING_WEEK * _WEEK + used % _WORKING_WEEK).cast(pl.Duration("us"))
-    rule = weekend_rule(history)
-    rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(as_instant(next_monday)).otherwise(plain)
-    return (
-        pl.when(rule == "pause").then(as_instant(paused)).otherwise(rolled)
-        if history.settings.any(lambda s: s.weekend == "pause")
-        else rolled
-    )
+    return pl.when(rule == "pause").then(as_instant(paused)).otherwise(rolled)
 
 
 def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.DataFrame) -> pl.Series:
-    """For turns with a `player` that last `until` some time. Blank while the player is still away.
+    """The deadline of each row's `player`, whose turn lasted from `since` to `until`. Blank while they are away.
 
     A vacation that begins in time replaces the deadline with a short one after the return, which the next vacation
     may replace again.
     """
-    found = turns.select(
-        "ladder", "player", "until", since=since, deadline=due(history, pl.col(since), allowed_time(history))
-    ).with_row_index("row")
-    pending, result = found, found["deadline"].clone()
+    deadline = due(history, pl.col(since), allowed_time(history))
+    after_return = pl.when(~pl.col("open")).then(due(history, pl.col("end"), history.setting("return_grace")))
+    pending = turns.select("ladder", "player", "until", since=since, deadline=deadline).with_row_index("row")
+    result = pending["deadline"].clone()
     vacations = vacations.select("ladder", "player", "start", "end", "open").sort("start")
     while True:
         pending = (
@@ -68,24 +74,21 @@ def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.D
             .sort("by")
             .join_asof(vacations, left_on="by", right_on="start", by=["ladder", "player"], check_sortedness=False)
             .filter((pl.col("end") > pl.col("since")) | pl.col("open"))
-            .with_columns(
-                since="end",
-                deadline=pl.when(~pl.col("open")).then(due(history, pl.col("end"), history.setting("return_grace"))),
-            )
-            .select(found.columns)
+            .select("row", "ladder", "player", "until", since="end", deadline=after_return)
         )
         if pending.is_empty():
             return result
         result = result.scatter(pending["row"], pending["deadline"])
 
 
-def vacations_unknown(history: History, could_matter: pl.Expr) -> pl.Expr:
+def vacations_unknown(history: History) -> pl.Expr:
+    """A doubt about every deadline, in a log that says nothing of vacations."""
     unknown = not (history.log.has("vacations") or history.options.complete)
-    return doubt(could_matter & unknown, "the log has no vacations table, and a vacation changes the deadline")
+    return doubt(unknown, "the log has no vacations table, and a vacation changes the deadline")
 
 
 def unseen_vacation(history: History) -> pl.Expr:
-    """An export may leave out a vacation that began before it. A player who had already moved was not on one."""
+    """A doubt where a vacation from before the log may have been running, since the player had yet to move."""
     first_move = game_moves(history).group_by("player").agg(pl.col("at").min())
     moved = pl.col("player").replace_strict(first_move["player"], first_move["at"], default=None, return_dtype=TIME)
     early = (pl.col("since") - history.setting("vacation_quota") < history.of_ladder("first_at")).fill_null(False)
@@ -94,5 +97,6 @@ def unseen_vacation(history: History) -> pl.Expr:
 
 
 def clock_gaps(history: History) -> Iterator[str]:
+    """Why deadlines are only partly checked."""
     if history.settings.any(lambda settings: settings.move_clock and settings.move_hours is None):
         yield "the time for a move is not given for every ladder; add move_hours to a ladders table, or --set it"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.checks.clocks.moves import open_games_by_silence
+from ladder_audit.checks.clocks.moves import open_games
 from ladder_audit.checks.definition import Findings, Severity, check, finding
 from ladder_audit.engine.history import History
 from ladder_audit.reasons import Counted, Reason
@@ -12,7 +12,7 @@ from ladder_audit.text import duration_of
 
 
 def _gaps(history: History) -> Iterator[Reason]:
-    if unknown := open_games_by_silence(history)["contact"].null_count():
+    if unknown := open_games(history)["contact"].null_count():
         yield Counted("no move or last_contact_at is given for {}", unknown, "open game")
 
 
@@ -24,25 +24,23 @@ def _gaps(history: History) -> Iterator[Reason]:
     gaps=_gaps,
 )
 def stalled_game(history: History) -> Findings:
-    """Flag open games whose players have not been in touch for too long."""
+    """Flag open games whose players have not been in touch for too long.
+
+    Flagged: With a limit of 14 days, the players of an open game were last in touch on 1 March, and the log ends on 20
+    March.
+
+    Not flagged: They were last in touch on 10 March.
+    """
     silence, limit = history.of_ladder("now") - pl.col("contact"), history.setting("stalled_after")
-    return (
-        open_games_by_silence(history)
-        .filter(silence > limit)
-        .select(
-            finding(
-                pl.format(
-                    "{} and {} have not been in touch about game {} for {}, so it may be adjudicated",
-                    "player1",
-                    "player2",
-                    "game_id",
-                    duration_of(silence),
-                ),
-                at=pl.col("contact") + limit,
-                players=["player1", "player2"],
-                games=["game_id"],
-                responsible="unknown",
-                last_contact_at="contact",
-            )
+    stalled = open_games(history).filter(silence > limit)
+    out_of_touch = pl.format("{} and {} have not been in touch about game {}", "player1", "player2", "game_id")
+    return stalled.select(
+        finding(
+            pl.format("{} for {}, so it may be adjudicated", out_of_touch, duration_of(silence)),
+            at=pl.col("contact") + limit,
+            players=["player1", "player2"],
+            games=["game_id"],
+            responsible="unknown",
+            last_contact_at="contact",
         )
     )

@@ -11,7 +11,12 @@ from ladder_audit.schemas import models
 
 @check("color-alternation", Severity.BREACH, needs=["games.white"], setting="alternate_colors", relies_on=["games"])
 def color_alternation(history: History) -> Findings:
-    """Flag games in which the same player had White as in the pair's last game."""
+    """Flag games in which the same player had White as in the pair's last game.
+
+    Flagged: ann has White against bo in March, and again when they next meet in May.
+
+    Not flagged: bo has White in May.
+    """
     games = history.lookup(pair_games(history), *AT_START, "white", "result").filter(pl.col("result") != models.VOID)
     games = games.with_columns(pl.col("white", "game_id").shift().over("group").name.prefix("earlier_"))
     black = pl.when(pl.col("white") == pl.col("one")).then("other").when(pl.col("white") == pl.col("other")).then("one")

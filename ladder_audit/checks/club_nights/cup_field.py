@@ -11,6 +11,8 @@ from ladder_audit.club.cups import cup_of_place
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
 
+_SCHEMA = {"game": pl.UInt32, **dict.fromkeys(("player", "rival", "cup", "rivals_cup"), pl.String), "gap": pl.Boolean}
+
 
 @check("cup-field", Severity.BREACH, needs=["games.kind"], setting="cups", uses_rungs=True)
 def cup_field(history: History) -> Findings:
@@ -18,32 +20,18 @@ def cup_field(history: History) -> Findings:
 
     Players tied across two cups may be in either. It is a lead if someone placed higher played no cup game, since
     the fields may have closed up.
+
+    Flagged: With 8 players and cups of 4, the players placed 1 and 5 meet in a cup game.
+
+    Not flagged: The players placed 1 and 4 do.
     """
-    rows = [
-        row
-        for ladder, settings in enumerate(history.settings.each)
-        if settings.cups
-        for row in _strays(Season(history, ladder))
-    ]
-    schema = {
-        "game": pl.UInt32,
-        "player": pl.String,
-        "rival": pl.String,
-        "own": pl.String,
-        "their": pl.String,
-        "gap": pl.Boolean,
-    }
-    found = history.lookup(pl.DataFrame(rows, schema, orient="row"), *AT_START)
+    seasons = (Season(history, ladder) for ladder, settings in enumerate(history.settings.each) if settings.cups)
+    rows = [row for season in seasons for row in _games_across_cups(season)]
+    found = history.lookup(pl.DataFrame(rows, _SCHEMA, orient="row"), *AT_START)
+    played = pl.format("played cup game {} against {}, who belongs in {}", "game_id", "rival", "rivals_cup")
     return found.select(
         finding(
-            pl.format(
-                "{} belongs in {}, but played cup game {} against {}, who belongs in {}",
-                "player",
-                "own",
-                "game_id",
-                "rival",
-                "their",
-            ),
+            pl.format("{} belongs in {}, but {}", "player", "cup", played),
             at="start",
             players=["player", "rival"],
             games=["game_id"],
@@ -52,13 +40,14 @@ def cup_field(history: History) -> Findings:
                 history.doubt(),
                 doubt(pl.col("gap"), "a player placed higher has no cup game, so others may have moved up"),
             ],
-            cup="own",
-            opponents_cup="their",
+            cup="cup",
+            opponents_cup="rivals_cup",
         )
     )
 
 
-def _strays(season: Season) -> Iterator[tuple[int, str, str, str, str, bool]]:
+def _games_across_cups(season: Season) -> Iterator[tuple[int, str, str, str, str, bool]]:
+    """Rows of `_SCHEMA`. There is a `gap` if someone placed above one of the two has no cup game."""
     games = [game for game in season.all_games if game["kind"] == "cup"]
     if not games:
         return

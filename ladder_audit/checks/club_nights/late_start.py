@@ -7,22 +7,18 @@ import polars as pl
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
 from ladder_audit.checks.phrases import AT_START, said
 from ladder_audit.engine.history import History
-from ladder_audit.engine.timeline import ladders
 
 
 def _gaps(history: History) -> Iterator[str]:
-    asked = ladders.ladders(history.log).filter(history.setting("sign_in_by").is_not_null()).collect()
+    asked = history.view("ladders").filter(history.setting("sign_in_by").is_not_null()).collect()
     if not asked["ladder"].is_in(_sign_ins(history)["ladder"].implode()).all():
         yield "the log has no sign_in events with a time of day"
 
 
 def _sign_ins(history: History) -> pl.DataFrame:
-    return (
-        history.view("sign_ins")
-        .collect()
-        .filter(pl.col("at_precision").is_null())
-        .select("ladder", "player", "night", signed_in="at")
-    )
+    """Those with a time of day."""
+    timed = history.view("sign_ins").filter(pl.col("at_precision").is_null())
+    return timed.select("ladder", "player", "night", signed_in="at").collect()
 
 
 @check(
@@ -35,14 +31,16 @@ def _sign_ins(history: History) -> pl.DataFrame:
     gaps=_gaps,
 )
 def late_start(history: History) -> Findings:
-    """Flag games that started too late, and games of players who signed in too late. Times are in the ladder's zone."""
+    """Flag games that started too late, and games of players who signed in too late. Times are in the ladder's zone.
+
+    Flagged: Games start by 19:30, and one starts at 19:31. Or sign-in closes at 19:15, and ann signs in at 19:20 and is
+    paired.
+
+    Not flagged: She signs in at 19:15, and her game starts at 19:30.
+    """
     exact_start = pl.when(pl.col("started_at_precision").is_null()).then("started_at")
-    games = (
-        history.view("games")
-        .filter("in_log")
-        .select(*AT_START, "player1", "player2", began=exact_start, night=history.local(pl.col("start")).dt.date())
-        .collect()
-    )
+    logged = history.view("games").filter("in_log").with_columns(night=history.local(pl.col("start")).dt.date())
+    games = logged.select(*AT_START, "player1", "player2", "night", began=exact_start).collect()
     if not games["began"].count() and _sign_ins(history).is_empty():
         raise NotCheckedError("the log has no start times or sign_in events with a time of day")
     zone = history.settings.value(lambda settings: settings.tz or history.log.tz)
@@ -53,25 +51,18 @@ def late_start(history: History) -> Findings:
     def shown(moment: str) -> pl.Expr:
         return pl.format("{} ({})", clock(moment).dt.to_string("%H:%M:%S").str.strip_suffix(":00"), zone)
 
-    started_late = games.filter(clock("began") > history.setting("start_by")).select(
-        finding(
-            pl.format("game {} started at {}; games start by {}", "game_id", shown("began"), said(history, "start_by")),
-            at="start",
-            players=["player1", "player2"],
-            games=["game_id"],
-            responsible="operator",
-        )
+    message = pl.format(
+        "game {} started at {}; games start by {}", "game_id", shown("began"), said(history, "start_by")
     )
-    seats = pl.concat(games.with_columns(player=side, side=pl.lit(side)) for side in ("player1", "player2"))
+    started_late = games.filter(clock("began") > history.setting("start_by")).select(
+        finding(message, at="start", players=["player1", "player2"], games=["game_id"], responsible="operator")
+    )
+    seats = pl.concat(games.with_columns(player=side) for side in ("player1", "player2"))
     seats = seats.join(_sign_ins(history), on=["ladder", "player", "night"])
+    closes = said(history, "sign_in_by")
     came_late = seats.filter(clock("signed_in") > history.setting("sign_in_by")).select(
         finding(
-            pl.format(
-                "{} signed in at {} and was paired; sign-in closes at {}",
-                "player",
-                shown("signed_in"),
-                said(history, "sign_in_by"),
-            ),
+            pl.format("{} signed in at {} and was paired; sign-in closes at {}", "player", shown("signed_in"), closes),
             at="start",
             players=["player", "player1", "player2"],
             games=["game_id"],

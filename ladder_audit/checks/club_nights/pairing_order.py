@@ -1,7 +1,5 @@
 """The highest player present meets the next highest available."""
 
-from datetime import datetime
-
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
@@ -19,27 +17,20 @@ def pairing_order(history: History) -> Findings:
 
     Players who are tied may come in any order. Newcomers and their opponents are left out, and so are repeats of a
     recent opponent, which have a check of their own.
+
+    Flagged: ann, bo, cy and di stand in that order and have not met lately. ann is paired with cy, and bo with di.
+
+    Not flagged: ann is paired with bo, and cy with di.
     """
-    rows = []
-    joined = (
-        history.view("opening")
-        .collect()
-        .select(pl.col("ladder").to_physical(), "player", "joined_club")
-        .drop_nulls()
-        .rows()
-    )
-    for ladder, settings in enumerate(history.settings.each):
-        if settings.pair_by_standing:
-            season = Season(history, ladder)
-            since = {player: at for number, player, at in joined if number == ladder}
-            rows += [row for night in season.nights if (row := _first_difference(season, night, since))]
+    ladders = (ladder for ladder, settings in enumerate(history.settings.each) if settings.pair_by_standing)
+    seasons = (Season(history, ladder) for ladder in ladders)
+    rows = [row for season in seasons for night in season.nights if (row := _first_difference(season, night))]
     schema = {"game": pl.UInt32, "player": pl.String, "got": pl.String, "due": pl.String}
     found = history.lookup(pl.DataFrame(rows, schema, orient="row"), *AT_START)
+    date = day(history, "start")
     return found.select(
         finding(
-            pl.format(
-                "on {}, {} was paired with {}, where the rule gives {}", day(history, "start"), "player", "got", "due"
-            ),
+            pl.format("on {}, {} was paired with {}, where the rule gives {}", date, "player", "got", "due"),
             at="start",
             players=["player", "got", "due"],
             games=["game_id"],
@@ -49,8 +40,9 @@ def pairing_order(history: History) -> Findings:
     )
 
 
-def _first_difference(season: Season, night: Night, joined: dict[str, datetime]) -> tuple[int, str, str, str] | None:
-    met, first = season.opponents(night.date), season.nights[0]
+def _first_difference(season: Season, night: Night) -> tuple[int, str, str, str] | None:
+    """The highest board that breaks the rule: its game, the player, whom they got, and whom they were due."""
+    met, first, joined = season.opponents(night.date), season.nights[0], season.joined_club
 
     def is_new(player: str) -> bool:
         return night is not first and (joined[player] > first.at if player in joined else not met[player])

@@ -19,63 +19,37 @@ def time_control(history: History) -> Findings:
     """Flag games played at another time control than the club's for that clock.
 
     The shorter one needs a junior. It is a lead if their ages are not known, or if the time control cannot be read.
+
+    Flagged: The club plays G/90, or G/85 d5 on a digital clock, and G/60 with a junior. Two adults play at G/60.
+
+    Not flagged: They play at G/85 d5 on a digital clock.
     """
-    parts = (
-        pl.col("time_control")
-        .str.to_lowercase()
-        .str.replace_all(r"(\d)\s+(\d)", "${1};${2}")
-        .str.replace_all(r"\s", "")
-        .str.extract_groups(_CONTROL)
-    )
-    games = (
-        history.view("games")
-        .drop_nulls("time_control")
-        .select(*AT_START, "player1", "player2", "time_control", "clock", parts.struct.unnest())
-        .collect()
-    )
-    born = history.view("opening").collect().select("ladder", "player", born=latest_of(history, "born"))
+    typed = pl.col("time_control").str.to_lowercase().str.replace_all(r"(\d)\s+(\d)", "${1};${2}")
+    parts = typed.str.replace_all(r"\s", "").str.extract_groups(_CONTROL).struct.unnest()
+    games = history.view("games").drop_nulls("time_control")
+    games = games.select(*AT_START, "player1", "player2", "time_control", "clock", parts)
     for side in ("player1", "player2"):
-        games = games.join(born.rename({"player": side, "born": f"{side}_born"}), on=["ladder", side], how="left")
-    minutes, delay = (
-        pl.col("minutes").cast(pl.Int64),
-        pl.coalesce("delay", "after", "increment").cast(pl.Int64).fill_null(0),
-    )
+        born = history.view("opening").select("ladder", "player", latest_of(history, "born").alias(f"{side}_born"))
+        games = games.join(born, left_on=["ladder", side], right_on=["ladder", "player"], how="left")
+    minutes = pl.col("minutes").cast(pl.Int64)
+    delay = pl.coalesce("delay", "after", "increment").cast(pl.Int64).fill_null(0)
+    full, junior_age = history.setting("game_minutes"), history.setting("junior_age")
+    club_delay, delay_costs = history.setting("delay_seconds"), history.setting("delay_costs_minutes")
 
-    def is_control(setting: str) -> pl.Expr:
-        full = history.setting(setting)
-        digital = (minutes == full - history.setting("delay_costs_minutes")) & (
-            delay == history.setting("delay_seconds")
-        )
-        return (
-            (digital & pl.col("clock").ne_missing("analog"))
-            | ((minutes == full) & (delay == 0) & pl.col("clock").ne_missing("digital"))
-        ).fill_null(False)
+    def is_control(length: pl.Expr) -> pl.Expr:
+        digital = (minutes == length - delay_costs) & (delay == club_delay) & pl.col("clock").ne_missing("analog")
+        analog = (minutes == length) & (delay == 0) & pl.col("clock").ne_missing("digital")
+        return (digital | analog).fill_null(False)
 
-    years = pl.format("{}y", history.setting("junior_age"))
-    has_junior = pl.any_horizontal(
-        pl.col("start") < pl.col(f"{side}_born").dt.offset_by(years) for side in ("player1", "player2")
-    )
-    is_short = is_control("junior_minutes")
-    wanted = pl.format(
-        "G/{} d{} on a digital clock, or else G/{}",
-        history.setting("game_minutes") - history.setting("delay_costs_minutes"),
-        history.setting("delay_seconds"),
-        history.setting("game_minutes"),
-    )
-    why = (
-        pl.when(is_short)
-        .then(pl.format("that needs a player under {}", history.setting("junior_age")))
-        .otherwise(pl.format("the club plays {}", wanted))
-    )
-    return games.filter(~is_control("game_minutes"), ~(is_short & has_junior.fill_null(False))).select(
+    comes_of_age = pl.col("player1_born", "player2_born").dt.offset_by(pl.format("{}y", junior_age))
+    has_junior = pl.any_horizontal(comes_of_age > pl.col("start"))
+    is_short = is_control(history.setting("junior_minutes"))
+    usual = pl.format("the club plays G/{} d{} on a digital clock, or else G/{}", full - delay_costs, club_delay, full)
+    why = pl.when(is_short).then(pl.format("that needs a player under {}", junior_age)).otherwise(usual)
+    clock = pl.format(" (clock: {})", "clock").fill_null("")
+    return games.filter(~is_control(full), ~(is_short & has_junior.fill_null(False))).select(
         finding(
-            pl.format(
-                "game {} was played at {}{}; {}",
-                "game_id",
-                "time_control",
-                pl.format(" (clock: {})", "clock").fill_null(""),
-                why,
-            ),
+            pl.format("game {} was played at {}{}; {}", "game_id", "time_control", clock, why),
             at="start",
             players=["player1", "player2"],
             games=["game_id"],

@@ -3,9 +3,8 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, check, finding
-from ladder_audit.checks.phrases import doubt, start_unknown
+from ladder_audit.checks.phrases import doubt, other_than, start_unknown
 from ladder_audit.engine.history import History
-from ladder_audit.engine.timeline.games import pair_key
 from ladder_audit.schemas import models
 from ladder_audit.text import count_of
 
@@ -20,37 +19,30 @@ from ladder_audit.text import count_of
     uses_rungs=True,
 )
 def color_choice(history: History) -> Findings:
-    """Flag games in which the wrong player chose color."""
-    first_is_higher = pl.col("rung1_start") < pl.col("rung2_start")
-    games = (
-        history.view("games")
-        .filter("in_log", pl.col("rung1_start") != pl.col("rung2_start"))
-        .with_columns(
-            pair=pair_key("player1", "player2"),
-            higher=pl.when(first_is_higher).then("player1").otherwise("player2"),
-            lower=pl.when(first_is_higher).then("player2").otherwise("player1"),
-        )
-        .sort("ladder", "pair", "start_step")
-        .with_columns(from_below=pl.col("adjacent") & pl.col("challenger").ne_missing(pl.col("higher")))
-    )
-    same_pair = (pl.col("ladder") == pl.col("ladder").shift()) & (pl.col("pair") == pl.col("pair").shift())
-    after_draw = (
-        (pl.col("result").shift() == models.DRAW)
-        & (pl.col("end_step").shift() < pl.col("start_step"))
-        & (pl.col("lower") == pl.col("lower").shift())
-    )
-    continues = (same_pair & after_draw & pl.col("from_below") & pl.col("from_below").shift()).fill_null(False)
+    """Flag games in which the wrong player chose color.
+
+    Flagged: bo, on rung 2, challenges ann, on rung 1, and chooses color.
+
+    Not flagged: ann chooses, they draw, and bo chooses when he challenges her again.
+    """
+    higher = pl.when(pl.col("rung1_start") < pl.col("rung2_start")).then("player1").otherwise("player2")
+    from_below = pl.col("adjacent") & pl.col("challenger").ne_missing(higher)
+    games = history.view("games").filter("in_log", pl.col("rung1_start") != pl.col("rung2_start"))
+    games = games.with_columns(higher=higher, lower=other_than(higher), from_below=from_below)
+    codes = pl.col("player1", "player2").to_physical()
+    games = games.sort("ladder", pl.min_horizontal(codes), pl.max_horizontal(codes), "start_step")
+    same_places = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in ("ladder", "higher", "lower"))
+    after_draw = (pl.col("result").shift() == models.DRAW) & (pl.col("end_step").shift() < pl.col("start_step"))
+    continues = (same_places & after_draw & pl.col("from_below") & pl.col("from_below").shift()).fill_null(False)
     games = games.with_columns(run=(~continues).cum_sum()).with_columns(
         draws_before=pl.int_range(pl.len()).over("run"),
         unnamed=pl.col("challenger").is_null().cum_max().over("run"),
         unproved=history.doubt().forward_fill().over("run"),
     )
     games = games.with_columns(entitled=pl.when(pl.col("draws_before") % 2 == 1).then("lower").otherwise("higher"))
-    why = (
-        pl.when(pl.col("draws_before") > 0)
-        .then(pl.format("after {} from immediately below", count_of(pl.col("draws_before"), "drawn challenge")))
-        .otherwise(pl.lit("as the higher player"))
-    )
+    in_a_run = pl.col("draws_before") > 0
+    after_draws = pl.format("after {} from immediately below", count_of(pl.col("draws_before"), "drawn challenge"))
+    why = pl.when(in_a_run).then(after_draws).otherwise(pl.lit("as the higher player"))
     return games.filter(pl.col("color_chooser") != pl.col("entitled")).select(
         finding(
             pl.format(
@@ -63,7 +55,7 @@ def color_choice(history: History) -> Findings:
             doubts=[
                 pl.col("unproved"),
                 start_unknown(),
-                doubt(pl.col("unnamed") & (pl.col("draws_before") > 0), "the log does not say who challenged"),
+                doubt(pl.col("unnamed") & in_a_run, "the log does not say who challenged"),
             ],
             rungs=pl.concat_list("rung1_start", "rung2_start"),
             draws_before="draws_before",

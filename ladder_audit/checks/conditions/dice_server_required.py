@@ -10,6 +10,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 
 _RECORD = ("wins", "losses", "draws")
+_NO_RECORD = "the player's record before the log is not known; give it in a players table, or pass --complete"
 
 
 def _gaps(history: History) -> Iterator[str]:
@@ -27,22 +28,17 @@ def _gaps(history: History) -> Iterator[str]:
     gaps=_gaps,
 )
 def dice_server_required(history: History) -> Findings:
-    """Flag counted games with no dice server, although a player's record at the start called for one."""
-    games = (
-        history.view("games")
-        .filter("counts", ~pl.col("dice_server"))
-        .select("game", *AT_START, "player1", "player2")
-        .collect()
-    )
-    seats = games.join(
-        history._replay.plan.timeline.fixtures.seats.select("game", "player"), on="game", maintain_order="left_right"
-    )
-    seats = seats.join(
-        history.view("opening").collect().select("ladder", "player", *_RECORD, "games"),
-        on=["ladder", "player"],
-        how="left",
-        maintain_order="left",
-    )
+    """Flag counted games with no dice server, although a player's record at the start called for one.
+
+    Flagged: A server is due after more than 5 games, with twice as many wins and draws as losses. ann has won 4 and
+    lost 2, and plays without one.
+
+    Not flagged: She has won 4 and lost 3.
+    """
+    games = history.view("games").filter("counts", ~pl.col("dice_server")).select("game").collect()
+    seats = history.lookup(history.seats_of(games["game"]).select("game", "player"), *AT_START, "player1", "player2")
+    opening = history.view("opening").select("ladder", "player", *_RECORD, "games").collect()
+    seats = seats.join(opening, on=["ladder", "player"], how="left", maintain_order="left")
     nominal = _record(history, seats, "start_step", "end_step")
     exact = not history.log.has(models.BARE_DATES)
     # With bare dates: only wins that surely came before, and every loss that may have.
@@ -55,32 +51,18 @@ def dice_server_required(history: History) -> Findings:
 
     listed = pl.col("wins").is_not_null() & pl.col("losses").is_not_null()
     known = listed | (pl.col("games") == 0).fill_null(history.options.complete)
-    found = seats.with_columns(
-        *nominal.select(_RECORD), strong=is_strong(nominal, nominal), surely=is_strong(least, most), known=known
-    ).filter("strong")
-    found = found.sort("known", "surely", descending=True, maintain_order=True).unique(
-        "game", keep="first", maintain_order=True
-    )
-    return found.select(
+    seats = seats.with_columns(*nominal.select(_RECORD), surely=is_strong(least, most), known=known)
+    # Of two strong players in one game, name the one whose record is better proved.
+    strong = seats.filter(is_strong(nominal, nominal)).sort("known", "surely", descending=True, maintain_order=True)
+    record = pl.format("{} won, {} lost and {} drawn", *_RECORD)
+    return strong.unique("game", keep="first", maintain_order=True).select(
         finding(
-            pl.format(
-                "game {} used no dice server, although {} began it with {} won, {} lost and {} drawn",
-                "game_id",
-                "player",
-                *_RECORD,
-            ),
+            pl.format("game {} used no dice server, although {} began it with {}", "game_id", "player", record),
             at="start",
             players=["player", "player1", "player2"],
             games=["game_id"],
             responsible="player",
-            doubts=[
-                doubt(
-                    ~pl.col("known"),
-                    "the player's record before the log is not known; give it in a players table, or pass --complete",
-                ),
-                start_unknown(),
-                unless_at_any_hour(pl.col("surely")),
-            ],
+            doubts=[doubt(~pl.col("known"), _NO_RECORD), start_unknown(), unless_at_any_hour(pl.col("surely"))],
             wins="wins",
             losses="losses",
             draws="draws",
@@ -90,25 +72,16 @@ def dice_server_required(history: History) -> Findings:
 
 def _record(history: History, seats: pl.DataFrame, moment: str, ended: str) -> pl.DataFrame:
     """Each seat's record from before the log and from games whose `ended` is before its `moment`."""
-    results = history.lookup(
-        history.view("seats").drop_nulls("score").select("ladder", "player", "game", "score").collect(), ended
-    ).sort(ended)
+    who = ["ladder", "player"]
+    results = history.view("seats").drop_nulls("score").select(*who, "game", "score").collect()
     tallies = (
-        (pl.col("score") == score).cum_sum().over("ladder", "player").alias(f"new_{name}")
+        (pl.col("score") == score).cum_sum().over(who).alias(f"new_{name}")
         for name, score in zip(_RECORD, (1, 0, 0.5), strict=True)
     )
-    results = results.select("ladder", "player", *tallies, _ended=ended)
-    found = (
-        seats.with_row_index("_seat")
-        .sort(moment)
-        .join_asof(
-            results,
-            left_on=moment,
-            right_on="_ended",
-            by=["ladder", "player"],
-            allow_exact_matches=False,
-            check_sortedness=False,
-        )
+    results = history.lookup(results, ended).sort(ended).select(*who, *tallies, _ended=ended)
+    found = seats.with_row_index("_seat").sort(moment)
+    found = found.join_asof(
+        results, left_on=moment, right_on="_ended", by=who, allow_exact_matches=False, check_sortedness=False
     )
     return found.sort("_seat").select(
         *(pl.sum_horizontal(name, f"new_{name}") for name in _RECORD), games=pl.sum_horizontal("games", "^new_.*$")

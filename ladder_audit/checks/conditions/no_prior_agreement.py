@@ -18,27 +18,24 @@ from ladder_audit.text import duration_of
     setting="prior_agreement",
 )
 def no_prior_agreement(history: History) -> Findings:
-    """Flag counted games that were agreed to count only after they had started."""
+    """Flag counted games that were agreed to count only after they had started.
+
+    Flagged: ann and bo start a game at 14:00, and agree at 15:00 that it will count.
+
+    Not flagged: They agree at 14:00 or earlier.
+    """
     late = pl.col("agreed_at") - pl.col("start")
     known = pl.col("agreed_at") <= history.as_of if history.as_of else pl.lit(True)
-    return (
-        history.view("games")
-        .filter("counts", known, late > timedelta())
-        .select(
-            finding(
-                pl.format(
-                    "{} and {} agreed that game {} would count {} after it started",
-                    "player1",
-                    "player2",
-                    "game_id",
-                    duration_of(late),
-                ),
-                at="agreed_at",
-                players=["player1", "player2"],
-                games=["game_id"],
-                responsible="player",
-                doubts=[start_unknown(), unless_at_any_hour(pl.col("agreed_at") > pl.col("start_latest"))],
-                started_at="start",
-            )
+    games = history.view("games").filter("counts", known, late > timedelta())
+    agreed = pl.format("{} and {} agreed that game {} would count", "player1", "player2", "game_id")
+    return games.select(
+        finding(
+            pl.format("{} {} after it started", agreed, duration_of(late)),
+            at="agreed_at",
+            players=["player1", "player2"],
+            games=["game_id"],
+            responsible="player",
+            doubts=[start_unknown(), unless_at_any_hour(pl.col("agreed_at") > pl.col("start_latest"))],
+            started_at="start",
         )
     )

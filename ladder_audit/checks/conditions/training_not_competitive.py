@@ -11,10 +11,8 @@ from ladder_audit.schemas import models
 
 
 def _gaps(history: History) -> Iterator[Reason]:
-    unknown = (
-        history.view("games").filter("training", pl.col("competitive").is_null()).select(pl.len()).collect().item()
-    )
-    if unknown:
+    blank = history.view("games").filter("training", pl.col("competitive").is_null())
+    if unknown := blank.select(pl.len()).collect().item():
         yield Counted("games.competitive is blank in {}", unknown, "training game")
 
 
@@ -22,22 +20,15 @@ def _gaps(history: History) -> Iterator[Reason]:
     "training-not-competitive", Severity.BREACH, needs=["games.training"], setting="competitive_training", gaps=_gaps
 )
 def training_not_competitive(history: History) -> Findings:
-    """Flag training matches that counted although they were not played competitively."""
-    return (
-        history.view("games")
-        .filter("counts", "training", ~pl.col("competitive"), pl.col("result") != models.OPEN)
-        .select(
-            finding(
-                pl.format(
-                    "training match {} between {} and {} counted, but was not played competitively",
-                    "game_id",
-                    "player1",
-                    "player2",
-                ),
-                at="end",
-                players=["player1", "player2"],
-                games=["game_id"],
-                responsible="player",
-            )
-        )
+    """Flag training matches that counted although they were not played competitively.
+
+    Flagged: A finished game has `training` true and `competitive` false, and counts.
+
+    Not flagged: It has `competitive` true, or `counted` false.
+    """
+    games = history.view("games").filter("counts", "training", ~pl.col("competitive"), pl.col("result") != models.OPEN)
+    match = pl.format("training match {} between {} and {}", "game_id", "player1", "player2")
+    message = pl.format("{} counted, but was not played competitively", match)
+    return games.select(
+        finding(message, at="end", players=["player1", "player2"], games=["game_id"], responsible="player")
     )

@@ -4,39 +4,32 @@ import polars as pl
 
 from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
-from ladder_audit.checks.phrases import challenger_or_first, day, defender_or_second
+from ladder_audit.checks.phrases import GAME, challenger_or_first, day, defender_or_second
 from ladder_audit.engine.history import History
 
 
 @check("unreported-game", Severity.LEAD, needs=["challenges", TIMES], setting="report_games")
 def unreported_game(history: History) -> Findings:
-    """Flag accepted challenges with no game, and games with no challenge."""
+    """Flag accepted challenges with no game, and games with no challenge.
+
+    Flagged: ann accepts a challenge from bo on 1 March, and the log has no game between them.
+
+    Not flagged: The log has a game of theirs that starts on 2 March.
+    """
     challenges = challenges_with_games(history)
-    unplayed = challenges.filter(pl.col("response") == "accepted", pl.col("game").is_null()).select(
-        finding(
-            pl.format(
-                "{} accepted a challenge from {} on {}, but the log has no such game",
-                "defender",
-                "challenger",
-                day(history, "answered_at"),
-            ),
-            at="answered_at",
-            players=["challenger", "defender"],
-            responsible="unknown",
-        )
+    accepted = pl.format("{} accepted a challenge from {} on {}", "defender", "challenger", day(history, "answered_at"))
+    message = pl.format("{}, but the log has no such game", accepted)
+    unplayed = challenges.filter(pl.col("game").is_null(), response="accepted").select(
+        finding(message, at="answered_at", players=["challenger", "defender"], responsible="unknown")
     )
-    games = (
-        history.view("games")
-        .filter("in_log", ~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
-        .collect()
-    )
+    games = history.view("games").filter("in_log", ~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
     unannounced = games.select(
         finding(
-            pl.format("game {} between {} and {} has no challenge in the log", "game_id", "player1", "player2"),
+            pl.format("{} has no challenge in the log", GAME),
             at="start",
             players=[challenger_or_first(), defender_or_second()],
             games=["game_id"],
             responsible="unknown",
         )
     )
-    return pl.concat([unplayed, unannounced], how="diagonal_relaxed")
+    return pl.concat([unplayed, unannounced.collect()], how="diagonal_relaxed")

@@ -2,14 +2,14 @@
 
 from datetime import timedelta
 
-import numpy as np
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
 from ladder_audit.checks.phrases import after_the_log, day, doubt, said
-from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
+
+_NO_STARTS = "a defense depends on the rungs when a game started, which the log does not say"
 
 
 @check(
@@ -21,44 +21,39 @@ from ladder_audit.text import count_of
     uses_rungs=True,
 )
 def delinquent_defense(history: History) -> Findings:
-    """Flag each unbroken run of midnights at which a player had too few defenses."""
-    days = history.view("delinquencies").collect().sort("ladder", "player", "at")
-    window_opens = days.select(pl.col("at") - history.setting("defense_window")).to_series()
-    steps = history._replay.plan.timeline.steps_until(numbers(days["ladder"]), numbers(window_opens, np.int64), "left")
+    """Flag each unbroken run of midnights at which a player had too few defenses.
+
+    Flagged: With 14 defenses due in 7 days, ann is on rung 1 at midnight and has played 13 different players from below
+    her that week.
+
+    Not flagged: She has played 14 of them.
+    """
+    days = history.view("delinquencies").sort("ladder", "player", "at").collect()
+    just_before_window = (pl.col("at") - history.setting("defense_window")).to_physical() - 1
+    days = days.with_columns(first_step=history.step_after(days, just_before_window))
     unproved = pl.coalesce(
         history.doubt("step"),
-        history.doubt(pl.min_horizontal(pl.lit(column(steps)), "step")),
-        doubt(
-            history.of_ladder("starts_missing"),
-            "a defense depends on the rungs when a game started, which the log does not say",
-        ),
+        history.doubt(pl.min_horizontal("first_step", "step")),
+        doubt(history.of_ladder("starts_missing"), _NO_STARTS),
         after_the_log(history, pl.col("at")),
     )
+    days = days.with_columns(unproved=unproved)
     # Midnights are 23 to 25 hours apart.
     starts_run = (pl.col("at").diff().over("ladder", "player") > timedelta(hours=36)).fill_null(True)
-    runs = (
-        days.with_columns(unproved=unproved)
-        .group_by("ladder", "player", run=starts_run.cum_sum())
-        .agg(
-            pl.col("at", "rung", "defenses", "quota").first(),
-            last=pl.col("at").last(),
-            days=pl.len(),
-            rungs_lost=(pl.col("target") - pl.col("rung")).sum(),
-            unproved=pl.when(pl.col("unproved").is_not_null().all()).then(pl.col("unproved").first()),
-        )
+    runs = days.group_by("ladder", "player", run=starts_run.cum_sum()).agg(
+        pl.col("at", "rung", "defenses", "quota").first(),
+        last=pl.col("at").last(),
+        days=pl.len(),
+        rungs_lost=(pl.col("target") - pl.col("rung")).sum(),
+        unproved=pl.when(pl.col("unproved").is_not_null().all()).then(pl.col("unproved").first()),
     )
+    needed = pl.format("{} in {}", count_of(pl.col("quota"), "defense"), said(history, "defense_window"))
+    short_for = pl.format("short for {} from {}", count_of(pl.col("days"), "day"), day(history, "at"))
+    dropped = pl.format("dropped {}", count_of(pl.col("rungs_lost"), "rung"))
     return runs.select(
         finding(
             pl.format(
-                "{}, on rung {}, had {} of {} in {}; short for {} from {}, and dropped {}",
-                "player",
-                "rung",
-                "defenses",
-                count_of(pl.col("quota"), "defense"),
-                said(history, "defense_window"),
-                count_of(pl.col("days"), "day"),
-                day(history, "at"),
-                count_of(pl.col("rungs_lost"), "rung"),
+                "{}, on rung {}, had {} of {}; {}, and {}", "player", "rung", "defenses", needed, short_for, dropped
             ),
             at="at",
             players=["player"],

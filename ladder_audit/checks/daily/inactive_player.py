@@ -9,20 +9,15 @@ from ladder_audit.engine.history import History
 
 @check("inactive-player", Severity.NOTICE, needs=[TIMES], setting="inactivity")
 def inactive_player(history: History) -> Findings:
-    """Note each removal for inactivity."""
-    removals = history.view("ledger").collect().filter(pl.col("cause") == "inactivity")
+    """Note each removal for inactivity.
+
+    Flagged: With a limit of 30 days, ann last plays on 1 March, and the log runs on to 5 April.
+
+    Not flagged: She plays again on 25 March.
+    """
+    removals = history.view("ledger").filter(cause="inactivity")
+    idle = pl.format("no counted game in the log for {}", said(history, "inactivity"))
+    message = pl.format("{} was removed from the ladder on {}, with {}", "player", day(history, "at"), idle)
     return removals.select(
-        finding(
-            pl.format(
-                "{} was removed from the ladder on {}, with no counted game in the log for {}",
-                "player",
-                day(history, "at"),
-                said(history, "inactivity"),
-            ),
-            at="at",
-            players=["player"],
-            responsible="player",
-            sourced=False,
-            rung="from_rung",
-        )
+        finding(message, at="at", players=["player"], responsible="player", sourced=False, rung="from_rung")
     )

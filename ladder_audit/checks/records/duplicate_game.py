@@ -1,4 +1,4 @@
-"""One game entered twice."""
+"""No game should be in the log twice."""
 
 from datetime import timedelta
 
@@ -16,6 +16,10 @@ def duplicate_game(history: History) -> Findings:
     """Flag a game with the same players, exact time and result as another.
 
     A time of day is needed, since people do play twice in a day.
+
+    Flagged: Games g1 and g2 both have ann beating bo at 14:00 on 1 March.
+
+    Not flagged: g2 is at 14:30, or bo wins it.
     """
     log = history.log
     times = [name for name in ("started_at", "ended_at") if log.has(f"games.{name}")]
@@ -24,36 +28,22 @@ def duplicate_game(history: History) -> Findings:
         for name in times
     ):
         raise NotCheckedError("the games have bare dates; add times of day")
-    games = history.lookup(
-        pair_games(history, timedelta()).select("game").unique(),
-        *AT_START,
-        "ended_at",
-        "end",
-        "end_latest",
-        "result",
-    )
+    overlapping = pair_games(history, timedelta()).select("game").unique()
+    games = history.lookup(overlapping, *AT_START, "ended_at", "end", "end_latest", "result")
     exact = (pl.col("start") == pl.col("start_latest")) | (pl.col("end") == pl.col("end_latest"))
-    games = games.filter(
-        exact, pl.col("result") != models.VOID, pl.struct("ladder", "start", "ended_at").is_duplicated()
-    )
+    when = ("ladder", "start", "ended_at")
+    games = games.filter(exact, pl.col("result") != models.VOID, pl.struct(when).is_duplicated())
     if games.is_empty():
         return pl.DataFrame(schema={"message": pl.String})
-    seats = history._replay.plan.timeline.fixtures.seats.join(games.select("game", "result"), on="game").sort("player")
-    won = pl.col("team") == pl.col("result").to_physical()
-    decided = pl.col("result").is_in([models.FIRST_WINS, models.SECOND_WINS])
-    sides = seats.group_by("game").agg(everyone="player", winners=pl.col("player").filter(won & decided))
-    same = ("ladder", "start", "ended_at", pl.col("everyone", "winners").cast(pl.List(pl.String)).list.join("\n"))
-    games = games.join(sides, on="game").sort("start_step").with_columns(same=pl.struct(same))
-    return (
-        games.with_columns(original=pl.col("game_id").first().over("same"))
-        .filter(pl.col("original") != pl.col("game_id"))
-        .select(
-            finding(
-                pl.format("game {} has the same players, time and result as game {}", "game_id", "original"),
-                at="start",
-                players=["everyone"],
-                games=["game_id", "original"],
-                responsible="operator",
-            )
-        )
+    seats = history.lookup(history.seats_of(games["game"]), "result").sort("player")
+    winning_team = pl.when(result=models.FIRST_WINS).then(0).when(result=models.SECOND_WINS).then(1)
+    sides = seats.group_by("game").agg(
+        everyone="player", winners=pl.col("player").filter(pl.col("team") == winning_team)
+    )
+    who = pl.col("everyone", "winners").cast(pl.List(pl.String)).list.join("\n")
+    games = games.join(sides, on="game").sort("start_step").with_columns(same=pl.struct(*when, who))
+    games = games.with_columns(original=pl.col("game_id").first().over("same"))
+    message = pl.format("game {} has the same players, time and result as game {}", "game_id", "original")
+    return games.filter(pl.col("original") != pl.col("game_id")).select(
+        finding(message, at="start", players=["everyone"], games=["game_id", "original"], responsible="operator")
     )

@@ -1,4 +1,4 @@
-"""Who was on vacation when."""
+"""Who was on vacation when: as the log gives it, at the least, and at the most."""
 
 from collections.abc import Iterator
 
@@ -7,22 +7,24 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.timeline.ladders import ladders
 from ladder_audit.text import duration
 
 
 @once
 def nominal(history: History) -> pl.DataFrame:
+    """The view `vacations`, with rows that overlap or touch made one."""
     return vacations.merged(history.view("vacations").collect())
 
 
 @once
 def sure(history: History) -> pl.DataFrame:
+    """As `nominal`, but only the time away whatever the hours behind any bare dates."""
     return vacations.surely_away(history.view("vacations").collect())
 
 
 @once
 def possible(history: History) -> pl.DataFrame:
+    """As `nominal`, but with all the time away that any bare dates could mean."""
     return vacations.maybe_away(history.view("vacations").collect())
 
 
@@ -33,21 +35,21 @@ def while_away(history: History, rows: pl.DataFrame, player: str, moment: str) -
 
 
 def surely_away(history: History, rows: pl.DataFrame, player: str, moment: str, latest: str) -> pl.Series:
-    """Whether that holds at every time from `moment` to `latest`, whatever the hours of the vacation's own dates."""
+    """Whether each row's player is away from `moment` to `latest`, whatever the hours of the vacation's dates."""
     first, last = (vacations.away_at(rows, player, pl.col(name), sure(history))["start"] for name in (moment, latest))
     return (first == last).fill_null(False)
 
 
 def short_look_back(history: History) -> Iterator[str]:
-    """The gap in any check that totals vacations over a window which reaches back before the log."""
+    """Why totals of vacation are only partly checked: a ladder's window reaches back before the log."""
     if history.options.complete:
         return
-    look_back, length = history.setting("vacation_window"), history.of_ladder("now") - history.of_ladder("first_at")
-    covered = history.of_ladder("from_the_start") & (length >= look_back)
+    window, length = history.setting("vacation_window"), pl.col("now") - pl.col("first_at")
+    covered = pl.col("from_the_start") & (length >= window)
     has_no_games = length.is_null() & history.timed
-    short = ladders(history.log).filter(~covered.fill_null(False), ~has_no_games).with_columns(window=look_back)
-    for window in short.collect()["window"].unique():
+    short = history.view("ladders").filter(~covered.fill_null(False), ~has_no_games).with_columns(window=window)
+    for one in short.collect()["window"].unique():
         yield (
-            f"vacations are totalled over {duration(window)}, which reaches back before the log; "
+            f"vacations are totalled over {duration(one)}, which reaches back before the log; "
             "add earlier vacations, or pass --complete if there were none"
         )

@@ -3,67 +3,39 @@
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
-from ladder_audit.checks.phrases import day, latest_of, unless_at_any_hour
+from ladder_audit.checks.phrases import AT_END, day, latest_of, other_than, unless_at_any_hour, winner
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
-from ladder_audit.schemas import models
 
 
 @check("absent-forfeit", Severity.BREACH, needs=["games.termination", "vacations", TIMES], setting="absence_protects")
 def absent_forfeit(history: History) -> Findings:
-    """Flag forfeits charged to a player who had given notice of absence."""
-    first_lost = pl.col("result") == models.SECOND_WINS
-    forfeits = (
-        history.view("games")
-        .filter(
-            pl.col("termination").is_in(["forfeit", "timeout"]),
-            "in_log",
-            "counts",
-            ~pl.col("forfeited_by_leaving"),
-            first_lost | (pl.col("result") == models.FIRST_WINS),
-        )
-        .select(
-            "ladder",
-            "game",
-            "game_id",
-            "end",
-            "end_latest",
-            "source_file",
-            "source_line",
-            loser=pl.when(first_lost).then("player1").otherwise("player2"),
-            winner=pl.when(first_lost).then("player2").otherwise("player1"),
-        )
-        .collect()
-    )
+    """Flag forfeits charged to a player who had given notice of absence.
+
+    Flagged: bo gives notice of absence from 1 to 20 March, and loses a game by forfeit on 10 March.
+
+    Not flagged: The forfeit is on 25 March, after he is back.
+    """
+    charged = pl.col("termination").is_in(["forfeit", "timeout"]) & ~pl.col("forfeited_by_leaving")
+    games = history.view("games").filter(charged, "in_log", "counts").with_columns(winner=winner(pl.col("result")))
+    forfeits = games.drop_nulls("winner").select(*AT_END, "game", "winner", loser=other_than(pl.col("winner")))
     # A refusal is judged when the challenge was issued.
-    refusals = (
-        history.view("challenges")
-        .collect()
-        .filter(pl.col("response") == "declined")
-        .unique("game", keep="first", maintain_order=True)
-    )
-    forfeits = forfeits.join(
-        refusals.select("game", "issued_at", issued_latest=latest_of(history, "issued_at")), on="game", how="left"
-    )
-    forfeits = forfeits.with_columns(
+    refusals = history.view("challenges").filter(response="declined").unique("game", keep="first", maintain_order=True)
+    refusals = refusals.select("game", "issued_at", issued_latest=latest_of(history, "issued_at"))
+    forfeits = forfeits.join(refusals, on="game", how="left").with_columns(
         judged=pl.coalesce("issued_at", "end"), judged_latest=pl.coalesce("issued_latest", "end_latest")
     )
-    found = absence.while_away(history, forfeits, "loser", "judged")
+    found = absence.while_away(history, forfeits.collect(), "loser", "judged")
+    surely = absence.surely_away(history, found, "loser", "judged", "judged_latest")
+    since = day(history, "away_from")
     return found.select(
         finding(
-            pl.format(
-                "{} was forfeited in game {} although absent with notice since {}",
-                "loser",
-                "game_id",
-                day(history, "away_from"),
-            ),
+            pl.format("{} was forfeited in game {} although absent with notice since {}", "loser", "game_id", since),
             at="end",
             players=["loser", "winner"],
             games=["game_id"],
             responsible="operator",
-            doubts=[
-                unless_at_any_hour(pl.lit(absence.surely_away(history, found, "loser", "judged", "judged_latest")))
-            ],
+            doubts=[unless_at_any_hour(pl.lit(surely))],
             absent_from="away_from",
             absent_until="away_until",
         )

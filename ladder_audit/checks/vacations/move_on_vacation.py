@@ -12,21 +12,21 @@ from ladder_audit.text import count_of
 
 @check("move-on-vacation", Severity.BREACH, needs=["moves.at", "vacations"], setting="vacation_blocks_moves")
 def move_on_vacation(history: History) -> Findings:
-    """Flag moves made on vacation: one finding for each game, player and vacation."""
+    """Flag moves made on vacation: one finding for each game, player and vacation.
+
+    Flagged: ann is on vacation from 1 to 10 March, and moves in a ladder game on 5 March.
+
+    Not flagged: She moves on 11 March.
+    """
     made = absence.while_away(history, game_moves(history), "player", "at")
     made = made.with_columns(surely=absence.surely_away(history, made, "player", "at", "at_latest"))
     found = made.group_by("ladder", "game_id", "player", "away_from", maintain_order=True).agg(
         pl.col("at", "away_until", "source_file", "source_line").first(), pl.col("surely").any(), moves=pl.len()
     )
+    moves, since = count_of(pl.col("moves"), "move"), day(history, "away_from")
     return found.select(
         finding(
-            pl.format(
-                "{} made {} in game {} while on vacation since {}",
-                "player",
-                count_of(pl.col("moves"), "move"),
-                "game_id",
-                day(history, "away_from"),
-            ),
+            pl.format("{} made {} in game {} while on vacation since {}", "player", moves, "game_id", since),
             at="at",
             players=["player"],
             games=["game_id"],

@@ -15,6 +15,10 @@ def vacation_quota(history: History) -> Findings:
     """Flag vacations during which the player's total over the rolling window passed the quota.
 
     The time of the finding is when the quota ran out. A return that is no later than the site's lag is a notice.
+
+    Flagged: With a quota of 30 days in 365, ann takes 20 days in March and 11 in June.
+
+    Not flagged: She takes 20 days in March and 10 in June.
     """
     quota, window, lag = (history.setting(name) for name in ("vacation_quota", "vacation_window", "site_lag"))
     over = vacations.over_quota(absence.nominal(history), quota, window)
@@ -24,17 +28,11 @@ def vacation_quota(history: History) -> Findings:
         seen=vacations.taken_within(over, seen_until, window, absence.nominal(history)),
     )
     excess = pl.col("total") - quota
+    allowed = pl.format("{} of vacation in {}", said(history, "vacation_quota"), said(history, "vacation_window"))
+    went_over = pl.format("went {} over{}", duration_of(excess), either("open", " so far", ""))
     return over.select(
         finding(
-            pl.format(
-                "{} reached {} of vacation in {} on {}, and went {} over{}",
-                "player",
-                said(history, "vacation_quota"),
-                said(history, "vacation_window"),
-                day(history, "reached"),
-                duration_of(excess),
-                either("open", " so far", ""),
-            ),
+            pl.format("{} reached {} on {}, and {}", "player", allowed, day(history, "reached"), went_over),
             at="reached",
             players=["player"],
             key=pl.col("start").to_physical(),

@@ -12,40 +12,38 @@ from ladder_audit.text import duration_of
 
 @check("vacation-too-short", Severity.BREACH, needs=["vacations"], setting="vacation_minimum", relies_on=["vacations"])
 def vacation_too_short(history: History) -> Findings:
-    """Flag finished vacations under the minimum, unless the quota ran out and forced the return."""
-    minimum, quota, window = (
-        history.setting(name) for name in ("vacation_minimum", "vacation_quota", "vacation_window")
-    )
+    """Flag finished vacations under the minimum, unless the quota ran out and forced the return.
+
+    Flagged: With a minimum of 2 days, ann leaves at noon on 1 March and is back at noon on 2 March.
+
+    Not flagged: She is back at noon on 3 March, exactly 2 days after.
+    """
+    minimum = history.setting("vacation_minimum")
+    quota, window = history.setting("vacation_quota"), history.setting("vacation_window")
     length = pl.col("end") - pl.col("start")
     short = absence.nominal(history).filter(~pl.col("open"), length < minimum)
+    # Bare dates may join it to a neighbor, as well as lengthen it.
+    joined = vacations.away_at(short, "player", pl.col("start"), absence.possible(history))
     short = short.with_columns(
         total=vacations.taken_within(short, pl.col("end"), window, absence.nominal(history)),
         at_most=vacations.taken_within(short, pl.col("latest_end"), window, absence.possible(history)),
+        longest=pl.max_horizontal(joined["end"] - joined["start"], pl.col("latest_end") - pl.col("start")),
     )
-    # Bare dates may join it to a neighbor, as well as lengthen it.
-    longest = vacations.away_at(short, "player", pl.col("start"), absence.possible(history))
-    short = short.with_columns(
-        longest=pl.max_horizontal(longest["end"] - longest["start"], pl.col("latest_end") - pl.col("start"))
+    before_the_log = history.of_ladder("first_at") - (pl.col("end") - window)
+    may_be_forced = pl.col("total") + before_the_log >= quota
+    came_back = pl.format(
+        "came back after {} from the vacation begun on {}", duration_of(length), day(history, "start")
     )
-    unseen = history.of_ladder("first_at") - (pl.col("end") - window)
     return short.filter((pl.col("total") < quota).fill_null(True)).select(
         finding(
-            pl.format(
-                "{} came back after {} from the vacation begun on {}; the minimum is {}",
-                "player",
-                duration_of(length),
-                day(history, "start"),
-                said(history, "vacation_minimum"),
-            ),
+            pl.format("{} {}; the minimum is {}", "player", came_back, said(history, "vacation_minimum")),
             at="end",
             players=["player"],
             key=pl.col("start").to_physical(),
             responsible="player",
             doubts=[
                 unless_at_any_hour((pl.col("longest") < minimum) & (pl.col("at_most") < quota).fill_null(True)),
-                unless_from_the_start(
-                    history, pl.col("total") + unseen >= quota, "vacations before the log may have used up the quota"
-                ),
+                unless_from_the_start(history, may_be_forced, "vacations before the log may have used up the quota"),
             ],
             started_at="start",
             length=length,
