@@ -3,6 +3,7 @@
 import polars as pl
 
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.rules.prose import show
 from ladder_audit.schemas import models
@@ -15,7 +16,7 @@ GAME = pl.format("game {} between {} and {}", "game_id", "player1", "player2")
 SIDES = ("player1", "player2", "partner1", "challenger")
 
 
-def said(history: History, setting: str) -> pl.Expr:
+def said(history: Setup, setting: str) -> pl.Expr:
     """A setting of each row's ladder in words, such as `14 days`."""
     return history.settings.value(lambda settings: show(getattr(settings, setting)))
 
@@ -25,12 +26,12 @@ def either(condition: pl.Expr | str, if_so: str, if_not: str) -> pl.Expr:
     return pl.when(condition).then(pl.lit(if_so)).otherwise(pl.lit(if_not))
 
 
-def day(history: History, moment: str) -> pl.Expr:
+def day(history: Setup, moment: str) -> pl.Expr:
     """The date of a time column, on the clock of each row's ladder."""
     return history.local(pl.col(moment)).dt.strftime("%Y-%m-%d")
 
 
-def latest_of(history: History, moment: str) -> pl.Expr:
+def latest_of(history: Setup, moment: str) -> pl.Expr:
     """The last instant that a time column of the log could mean."""
     return latest(pl.col(moment), pl.col(f"{moment}_precision"), history.log.tz)
 

@@ -11,7 +11,7 @@ from ladder_audit import errors
 from ladder_audit.club.matching import pair_in_order, relax
 from ladder_audit.club.season import Night, Season, between
 from ladder_audit.engine.history import History
-from ladder_audit.errors import LadderError
+from ladder_audit.errors import LadderError, UnknownNameError
 from ladder_audit.log.identity.names import fold, tidy
 from ladder_audit.log.recognize.times import Moment, instant
 from ladder_audit.messages import Message
@@ -101,8 +101,8 @@ def _named(history: History, present: Sequence[str], notes: list[str]) -> list[s
     for name in filter(tidy, present.split(",") if isinstance(present, str) else present):
         try:
             name = history.log.player(name)
-        except LadderError as error:
-            notes.append(f"{str(error).partition(' Choose from')[0]} Paired as a newcomer.")
+        except UnknownNameError as error:
+            notes.append(f"{error.hint} Paired as a newcomer.")
         players.setdefault(fold(name, history.log.names.exact), tidy(name))
     return list(players.values())
 

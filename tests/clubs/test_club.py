@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
+from ladder_audit.messages import with_flags
 from tests.builders import build, event, game
 from tests.club import NIGHTS, evening, nights
 
@@ -137,3 +138,13 @@ def test_the_swiss_pairs_one_round_ahead_by_score():
     assert round_of(season(17), 2) == []
     assert [set(board) for board in round_of(season(17, "mo", "pn"), 2)] == [set("mp"), set("qn"), set("o")]
     assert round_of(season(17, "mo", "pn", "pm", "nq", "qp", "om"), 4) == []
+
+
+def test_errors_name_the_keyword_in_python_and_the_flag_on_the_command_line():
+    seasons = la.replay(build([*nights("ab", ladder="spring"), *nights("cd", ladder="fall")]), "dgcc")
+    with pytest.raises(la.LadderError, match='Choose one with ladder="…": fall, spring') as several:
+        la.cups(seasons)
+    assert "Choose one with --ladder: fall, spring." in with_flags(several.value)
+    with pytest.raises(la.LadderError, match=r"Name them with present=\[…\], or") as nobody:
+        la.pair(seasons, ladder="fall")
+    assert "Name them with --present, or" in with_flags(nobody.value)
