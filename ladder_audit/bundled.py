@@ -1,4 +1,4 @@
-"""The files that come with the package."""
+"""Where the presets, samples and notebooks that come with the package are."""
 
 from pathlib import Path
 

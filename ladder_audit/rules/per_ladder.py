@@ -1,7 +1,6 @@
 """A rule set as it applies to each ladder of a log, whose `ladders` table can change any setting."""
 
-import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import polars as pl
@@ -17,22 +16,30 @@ from ladder_audit.rules.settings.validation import column_type
 
 
 class LadderRules:
-    """`variants` are the distinct rule sets, and `variant_of` gives each ladder's, in the order of `log.ladders`."""
+    """The settings of each ladder, as `history.settings`. A log's `ladders` table can make them differ."""
+
+    variants: list[RuleSet]
+    """The distinct rule sets among the ladders."""
+    variant_of: list[int]
+    """Each ladder's place in `variants`, in the order of `log.ladders`."""
+    warnings: list[str]
+    """One for each column of the `ladders` table that is not a setting."""
 
     def __init__(self, log: Log, rules: RuleSet) -> None:
-        self.tz = log.tz
+        self._log_zone = log.tz
         self._types = setting_types(rules.settings.declared)
-        self.warnings: list[str] = []
+        self.variants, self.variant_of, self.warnings = [], [], []
         table = log.table("ladders")
         columns = self._setting_columns(table) if "ladders" in log.tables else {}
-        cells = pl.DataFrame([without_blanks(table[header]).rename(name) for name, header in columns.items()])
-        rows = table.select("ladder", place=pl.format("{} line {}", "source_file", "source_line")).rows()
-        changes = dict(zip((ladder for ladder, _ in rows), zip(cells.rows(), rows, strict=False), strict=False))
+        cells = [without_blanks(table[header]) for header in columns.values()]
+        places = table.select(pl.format("{} line {}", "source_file", "source_line")).to_series()
+        rows = {
+            ladder: (place, tuple(values))
+            for ladder, place, *values in zip(table["ladder"], places, *cells, strict=True)
+        }
         numbers: dict[tuple[object, ...], int] = {}
-        self.variants: list[RuleSet] = []
-        self.variant_of: list[int] = []
         for ladder in log.ladders:
-            values, (_, place) = changes.get(ladder, ((), (None, "")))
+            place, values = rows.get(ladder, ("", ()))
             if values not in numbers:
                 numbers[values] = len(self.variants)
                 given = {name: value for name, value in zip(columns, values, strict=False) if value is not None}
@@ -40,26 +47,34 @@ class LadderRules:
             self.variant_of.append(numbers[values])
 
     def _setting_columns(self, table: pl.DataFrame) -> dict[str, str]:
+        """The header of each setting that has a column. A header that is nearly a setting's name is an error."""
         known = {squeeze(name): name for name in self._types}
         columns = {}
         for header in (header for header in table.columns if header not in LADDER_COLUMNS):
             if squeeze(header) in known:
                 columns[known[squeeze(header)]] = header
-            elif near := difflib.get_close_matches(squeeze(header), known, 1, cutoff=0.8):
-                raise LadderError(f"the ladders table: unknown setting {header!r}. Did you mean {known[near[0]]!r}?")
+            elif near := _nearest(squeeze(header), known):
+                raise LadderError(f"the ladders table: unknown setting {header!r}. Did you mean {known[near]!r}?")
             else:
                 self.warnings.append(f"the ladders table: column {header!r} is not a rule setting, and is not used")
         return columns
 
     @cached_property
     def each(self) -> list[Settings]:
+        """Each ladder's settings, in the order of `log.ladders`. Every setting is an attribute: `each[0].k`."""
         return [self.variants[variant].settings for variant in self.variant_of]
 
     def any(self, test: Callable[[Settings], object]) -> bool:
+        """Whether `test` holds of any ladder's settings, as in `any(lambda settings: settings.inactivity)`."""
         return any(test(variant.settings) for variant in self.variants)
 
     def value(self, read: Callable[[Settings], object], dtype: pl.DataType | None = None) -> pl.Expr:
-        """Something read from the settings, for each row of a frame with a `ladder` column."""
+        """An expression for what `read` gives of the settings of each row's ladder.
+
+        It is for frames with a `ladder` column, as in `filter(value(lambda settings: settings.ranked_by == "rung"))`.
+        `read` is called once for each distinct rule set. Give `dtype` if it could return None for all of them. For one
+        setting as it stands, `history.setting(name)` is shorter.
+        """
         values = pl.Series([read(variant.settings) for variant in self.variants], dtype=dtype)
         if len(values) == 1:
             return pl.lit(values[0], values.dtype)
@@ -78,10 +93,18 @@ class LadderRules:
 
     def in_zone(self, convert: Callable[[str], pl.Expr]) -> pl.Expr:
         """`convert` for the zone of each row's ladder."""
-        zones = sorted({variant.settings.tz or self.tz for variant in self.variants})
-        zone = self.value(lambda settings: settings.tz or self.tz)
+        zones = sorted({variant.settings.tz or self._log_zone for variant in self.variants})
+        zone = self.value(lambda settings: settings.tz or self._log_zone)
         return convert(zones[0]) if len(zones) == 1 else pl.coalesce(pl.when(zone == z).then(convert(z)) for z in zones)
 
     @property
     def assumptions(self) -> list[str]:
+        """The assumed readings that are in force on any ladder."""
         return list(dict.fromkeys(found for variant in self.variants for found in variant.assumptions))
+
+
+def _nearest(header: str, names: Iterable[str]) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    found = process.extractOne(header, sorted(names, reverse=True), scorer=fuzz.ratio, score_cutoff=80)
+    return found[0] if found else None

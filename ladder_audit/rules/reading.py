@@ -1,4 +1,4 @@
-"""Finding and reading presets and rule files."""
+"""`la.rule_set`, which finds and reads presets and rule files."""
 
 import os
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ladder_audit import plugins
 from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_values
@@ -18,11 +19,20 @@ Rules: TypeAlias = str | os.PathLike[str] | Mapping[str, object] | RuleSet
 
 
 def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
-    """A preset by name, a TOML file, or a dict with a file's keys; with any `settings` changed.
+    """Read a rule set, and change any of its settings.
 
-    >>> rule_set("itsyourturn", rechallenge_wait="7 days").settings.rechallenge_wait.days
-    7
+    Args:
+        rules: A preset's name, a TOML file, a dict with a file's keys, or a rule set.
+        **settings: Values to change, written as in a rule file. They also win over a log's `ladders` table.
+
+    Returns:
+        The rule set. Printing it gives the rules as prose.
+
+    Example:
+        >>> la.rule_set("itsyourturn", rechallenge_wait="7 days").settings.rechallenge_wait.days
+        7
     """
+    plugins.load_installed()  # they may declare settings
     if isinstance(rules, Mapping):
         rules = _from_values(dict(rules), "custom", "the rules", Path(), ())
     elif not isinstance(rules, RuleSet):
@@ -52,6 +62,7 @@ def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, ex
         raise LadderError(
             f"{place}: `assumed` is a list of settings, and `also_assumed` a table of sentences by setting."
         )
+    plugins.refuse_plugin_key(values, place)
     known = setting_names()
     for key in (*values, *map(str, assumed), *notes):
         if key not in known:

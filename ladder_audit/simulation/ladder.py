@@ -1,4 +1,4 @@
-"""One ladder as a plain list. It shares no code with the engine, so that each is a witness to the other."""
+"""One simulated ladder, kept as a plain list. It shares no code with the engine, so that each tests the other."""
 
 import math
 from collections import Counter, defaultdict
@@ -8,6 +8,12 @@ from datetime import date
 from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation.clock import Action
 from ladder_audit.simulation.people import Outcome
+
+# Those that are written out again here. Any other would be played wrongly, so `simulate` refuses it.
+KNOWN_MOVEMENTS = (
+    *("leapfrog", "leapfrog_and_step", "challenger_leapfrog", "swap", "halfway", "halfway_and_drop"),
+    *("leapfrog_and_drop", "elo", "point_exchange", "club_points"),
+)
 
 
 @dataclass(eq=False)
@@ -57,7 +63,7 @@ class Ladder:
         self.meetings: defaultdict[frozenset[str], list[Game]] = defaultdict(list)
         self.began: int | None = None
         self.active_at: dict[str, int] = {}
-        self.snapshots: list[tuple[int, dict[str, int]]] = []  # kept only where challenges go by published rungs
+        self.past_tables: list[tuple[int, dict[str, int]]] = []  # kept only where challenges go by published rungs
 
     def between(self, one: str, other: str) -> list[Game]:
         return self.meetings.get(frozenset((one, other)), [])
@@ -111,8 +117,9 @@ class Ladder:
             self.active_at = dict.fromkeys(self.order, now)
 
     def changed(self, now: int) -> None:
+        """Call this whenever the order has changed."""
         if self.settings.publish_every:
-            self.snapshots.append((now, self.table()))
+            self.past_tables.append((now, self.table()))
 
     def settle(self, challenger: str, defender: str, winner: str | None, now: int) -> None:
         """Apply a result that counts."""

@@ -1,4 +1,4 @@
-"""Who plays. To bring people of your own, pass `Person`s, or a subclass, as `simulate(players=…)`."""
+"""The people in a simulation. To bring your own, pass `Person`s, or a subclass, as `simulate(players=…)`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

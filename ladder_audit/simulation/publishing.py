@@ -1,4 +1,4 @@
-"""The opening order, and the tables that a ladder publishes."""
+"""A simulated ladder's opening order, and the tables that it publishes."""
 
 from ladder_audit.simulation.ladder import Ladder
 from ladder_audit.simulation.world import World

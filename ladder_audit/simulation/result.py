@@ -1,4 +1,4 @@
-"""A finished simulation."""
+"""`Simulation`, the result of `simulate`: its tables as frames, and writing them to a folder."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.schemas import models
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.world import Row, World
 
 _TITLE = "# Simulated ladder log"
@@ -39,12 +39,23 @@ class Simulation:
     tables: dict[str, pl.DataFrame]
     """The log's tables, by name."""
     planted: pl.DataFrame
-    """One row for each fault: `check`, `ladder`, `players`, `games`, `at` and `note`."""
+    """One row for each fault.
+
+    Columns:
+        check: The check that should find it.
+        ladder, players, games, at: Where, who, in which games, and when. Some faults have no ladder, game or time.
+        note: What was done. It begins `side effect` if the fault follows from another one, or from the rules.
+    """
     sessions: pl.DataFrame
-    """When each `player` was at the site, from `at` to `until`. The log does not show this."""
+    """When each player was at the site. The log does not show this.
+
+    Columns:
+        player, at, until: Who came, when, and when they left.
+    """
 
     @cached_property
     def log(self) -> Log:
+        """The tables, loaded as a log."""
         return load(self.tables)
 
     def write(self, folder: str | os.PathLike[str]) -> None:
@@ -86,12 +97,12 @@ def _clear(folder: Path) -> None:
             (folder / f"{table}{suffix}").unlink(missing_ok=True)
 
 
-def gather(world: World, rules: RuleSet, seed: int) -> Simulation:
+def from_world(world: World, rules: RuleSet, seed: int) -> Simulation:
     settings = rules.settings
     # An empty table says that nothing happened, which a missing one does not.
     is_kept = {
-        "vacations": style.logs_vacations(settings),
-        "challenges": style.logs_challenges(settings) and world.pace != "club_nights",
+        "vacations": ladder_kind.logs_vacations(settings),
+        "challenges": ladder_kind.logs_challenges(settings) and world.pace != "club_nights",
         "corrections": settings.results_final,
     }
     tables = {

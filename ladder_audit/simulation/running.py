@@ -1,4 +1,4 @@
-"""`simulate`: checking what is asked for, and running it."""
+"""`la.simulate`, which checks what is asked for and plays a history out."""
 
 import math
 from collections import Counter
@@ -15,13 +15,14 @@ from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules.reading import Rules, rule_set
 from ladder_audit.rules.ruleset import RuleSet
-from ladder_audit.simulation import accounts, style
+from ladder_audit.simulation import accounts, ladder_kind
 from ladder_audit.simulation.clock import DAY, FIRST_DAY
 from ladder_audit.simulation.club.seasons import PLANTABLE, Club
+from ladder_audit.simulation.ladder import KNOWN_MOVEMENTS
 from ladder_audit.simulation.online.faults import NEED_LONG_GAMES, SLOW
 from ladder_audit.simulation.online.site import Site
 from ladder_audit.simulation.people import Person, population
-from ladder_audit.simulation.result import Simulation, gather
+from ladder_audit.simulation.result import Simulation, from_world
 from ladder_audit.simulation.world import World
 
 Faults = str | Iterable[str] | Mapping[str, int]
@@ -56,18 +57,30 @@ def simulate(
         standings: Publish a table each week, or after each club night.
         side_ladders: Where the rules have membership, let members open two more ladders from waiting lists.
 
+    Returns:
+        The simulation, with its `log` and what was `planted`.
+
     Raises:
         LadderError: If a fault does not apply to the rules, or the history gave no chance to plant it.
+
+    Example:
+        >>> made = la.simulate("leapfrog", players=8, days=20, faults="duplicate-game")
+        >>> made.planted["check"].to_list()
+        ['duplicate-game']
     """
     chosen = rule_set(rules)
-    players = style.usual_players(chosen.settings) if players is None else players
+    if chosen.settings.movement not in KNOWN_MOVEMENTS:
+        raise LadderError(
+            f"the movement {chosen.settings.movement} cannot be simulated. Use one of: {', '.join(KNOWN_MOVEMENTS)}."
+        )
+    players = ladder_kind.usual_players(chosen.settings) if players is None else players
     _check_size(chosen, players, games, days)
     wanted = _counted(chosen, faults)
     mix = _mix(chosen, cast or {})
     seconds, feeders = (wanted[check] for check in _BY_PEOPLE)
     casting = partial(accounts.cast, mix=mix, seconds=seconds, feeders=feeders)
     run = partial(_run, chosen, players, casting, seed, standings or wanted["standings-mismatch"] > 0, side_ladders)
-    days = days or style.usual_days(chosen.settings)
+    days = days or ladder_kind.usual_days(chosen.settings)
     if games:
         # A trial shows how long so many games take, so that joiners, leavers and faults can be spread over that time.
         trial, _ = run(days, games, Counter(), days)
@@ -77,10 +90,11 @@ def simulate(
     if len(world.rows["games"]) < (games or 1):
         played = text.count(len(world.rows["games"]), "game")
         raise LadderError(f"these players had {played} in {world.clock.day + 1} days. Give more players or more days.")
-    made, done = gather(world, chosen, seed), world.done
+    made, done = from_world(world, chosen, seed), world.done
     if seconds or feeders or mix != accounts.Mix():
         made = accounts.with_traces(made, people)
-        done += Counter(made.planted.filter(pl.col("note").is_in(accounts.PLAIN))["check"])
+        added = pl.col("players").list.last().is_in(people.as_faults)
+        done += Counter(made.planted.filter(pl.col("check").is_in(_BY_PEOPLE), added)["check"])
     if missing := wanted - done:
         listed = ", ".join(f"{check} ({done[check]} of {wanted[check]})" for check in missing)
         raise LadderError(
@@ -123,7 +137,7 @@ def _run(
 def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | None, days: int | None) -> None:
     if games is not None and days is not None:
         raise LadderError("give games or days, not both.")
-    most = _MOST_IN_A_CLUB if style.pace(rules.settings) == "club_nights" else _MOST_PLAYERS
+    most = _MOST_IN_A_CLUB if ladder_kind.pace(rules.settings) == "club_nights" else _MOST_PLAYERS
     size = len(players) if isinstance(players, Sequence) and not isinstance(players, str) else players
     for name, value, low, high in (
         ("players", size, 2, most),
@@ -154,7 +168,7 @@ def _mix(rules: RuleSet, cast: Mapping[str, int]) -> accounts.Mix:
             raise unknown("part", name, parts)
         if not isinstance(times, int) or not 0 <= times <= _MOST_PLAYERS:
             raise LadderError(f"{name}: give a whole number from 0 to {_MOST_PLAYERS:,}, not {times!r}.")
-        if times and style.pace(rules.settings) == "club_nights":
+        if times and ladder_kind.pace(rules.settings) == "club_nights":
             raise LadderError(
                 f"{name} cannot be cast: the rule set {rules.name} is played on club nights. Leave it out."
             )
@@ -172,7 +186,7 @@ def _counted(rules: RuleSet, faults: Faults) -> Counter[str]:
         if not checks[name].is_on(rules.settings):
             needed = " or ".join(checks[name].settings)
             raise LadderError(f"{name} cannot be planted: the rule set {rules.name} has no such rule. Set {needed}.")
-        pace = style.pace(rules.settings)
+        pace = ladder_kind.pace(rules.settings)
         if (pace == "club_nights" and name not in PLANTABLE) or (pace == "live" and name in NEED_LONG_GAMES):
             how = "on club nights" if pace == "club_nights" else "in games of minutes, to meet the quota of defenses"
             raise LadderError(f"{name} cannot be planted: the rule set {rules.name} is played {how}. Leave it out.")

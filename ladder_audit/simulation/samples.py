@@ -35,7 +35,18 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 
 def sample(name: str) -> Log:
-    """A small simulated log: `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`, for rules of that name."""
+    """Load a small simulated log, with a few faults planted in it.
+
+    Args:
+        name: `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`. It is played under the preset of that name.
+
+    Returns:
+        The log.
+
+    Example:
+        >>> la.sample("netchess").ladders
+        ['main']
+    """
     return load(sample_folder(name))
 
 

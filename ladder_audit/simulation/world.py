@@ -7,7 +7,7 @@ from random import Random
 from typing import Literal
 
 from ladder_audit.rules.settings import Settings
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import MINUTE, Clock
 from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.people import Person
@@ -26,9 +26,11 @@ class Challenge:
 
 
 class World:
+    """Everything that a running simulation knows. Times are whole seconds, as in `Clock`."""
+
     def __init__(self, settings: Settings, people: Sequence[Person], rng: Random, days: int, games: int | None) -> None:
         self.settings, self.rng, self.days, self.most_games = settings, rng, days, games
-        self.pace = style.pace(settings)
+        self.pace = ladder_kind.pace(settings)
         self.people = {person.name: person for person in people}
         self.clock = Clock(settings.tz or "UTC")
         self.ladders: list[Ladder] = []
@@ -37,7 +39,7 @@ class World:
         self.vacations: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self.members: list[str] = []
         self.gone: set[str] = set()  # they come no more
-        self.ducking: set[str] = set()  # they play nobody below them
+        self.not_defending: set[str] = set()  # they play nobody below them
         self.held: set[str] = set()  # a fault needs them to stay, and to take no vacation of their own
         self.sessions: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self.rows: defaultdict[str, list[Row]] = defaultdict(list)

@@ -46,6 +46,7 @@ def test_a_file_can_start_from_nothing(tmp_path):
         ('extends = "elo"\ndrop_table = [[1, 1], [1, 2]]', "each threshold once"),
         ('extends = "club.toml"', "in a circle"),
         ("movement = swap", "line 1"),
+        ('extends = "elo"\nplugin = "mine.py"', "never runs Python"),
     ],
 )
 def test_a_wrong_key_or_value_gets_the_nearest_right_one(tmp_path, text, remedy):

@@ -13,6 +13,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import ladder_audit as la
+from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.simulation import Outcome, Person
 from tests.simulation.verdicts import audited, breaches
 
@@ -36,6 +37,12 @@ def test_a_seed_gives_the_same_files_in_another_process(cli, tmp_path):
 def test_the_name_of_a_rule_set_plays_no_part():
     renamed = replace(la.rule_set("netchess"), name="yahoo")
     assert_frame_equal(*(la.simulate(rules, days=30).tables["games"] for rules in (renamed, "netchess")))
+
+
+def test_a_movement_that_the_simulator_does_not_know_is_refused(monkeypatch):
+    monkeypatch.setitem(MOVEMENTS, "take_half", MOVEMENTS["halfway"])
+    with pytest.raises(la.LadderError, match="take_half cannot be simulated"):
+        la.simulate({"movement": "take_half"})
 
 
 @pytest.mark.parametrize(("rules", "games"), [("elo", 1), ("yahoo", 500), ("netchess", 90), ("dgcc", 150)])

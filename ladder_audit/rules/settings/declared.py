@@ -12,4 +12,4 @@ class Declaration(NamedTuple):
 
 
 DECLARED: dict[str, Declaration] = {}
-"""By name. Removing an entry undoes the declaration, as `tests/rules/declaring.py` does."""
+"""By name. Removing an entry undoes its declaration."""

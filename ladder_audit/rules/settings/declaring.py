@@ -14,7 +14,7 @@ from ladder_audit.rules.settings.validation import declared_value
 from ladder_audit.rules.values import Duration
 
 # These stand beside settings in a rule file or a log's `ladders` table.
-RULE_FILE_KEYS = ("extends", "name", "title", "assumed", "also_assumed")
+_RULE_FILE_KEYS = ("extends", "name", "title", "assumed", "also_assumed", "plugin", "plugins")
 LADDER_COLUMNS = ("ladder", "seq", "source_file", "source_line")
 _ANNOTATIONS: dict[object, object] = {
     bool: bool,
@@ -51,7 +51,7 @@ def setting(name: str, kind: object, sentence: str, default: object = None) -> s
     if not name.isidentifier() or name.startswith("_"):
         raise LadderError(f"{name!r} cannot name a setting. Use letters, digits and underscores, as in 'rest_day'.")
     # A `ladders` table's headers are matched without case or underscores.
-    taken = {squeeze(one): one for one in (*setting_names(), *RULE_FILE_KEYS, *LADDER_COLUMNS)}
+    taken = {squeeze(one): one for one in (*setting_names(), *_RULE_FILE_KEYS, *LADDER_COLUMNS)}
     same = name if hasattr(Settings, name) else taken.get(squeeze(name))
     if same and not (same == name and name in DECLARED):
         raise LadderError(f"setting {name!r}: the name {same!r} is taken. Choose another.")

@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.recognize.vocabulary import BOOLEANS
+from ladder_audit.plugins import refuse_plugin_key
 from ladder_audit.rules.settings.declared import Declaration
 from ladder_audit.rules.settings.model import Settings, setting_types
 from ladder_audit.rules.values import is_off
@@ -28,6 +29,7 @@ _DTYPES: dict[type, pl.DataType] = {
 
 def validated(values: Mapping[str, object], place: str, declared: Mapping[str, Declaration]) -> Settings:
     """Settings with these values, of built-in and `declared` settings. An error starts with `place`."""
+    refuse_plugin_key(values, place)
     known = setting_types(declared)
     for name in values:
         if name not in known:

@@ -1,4 +1,4 @@
-"""Second accounts and feeders, and the innocent people who look like them."""
+"""Adds second accounts and win feeders to a simulation's people, and the innocent people who look like them."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -7,8 +7,6 @@ from random import Random
 
 from ladder_audit.errors import LadderError
 from ladder_audit.simulation.people import Outcome, Person, by_skill, invent_names
-
-PLAIN = _SECOND, _FEEDER = "second account", "feeder"  # the parts of those who are planted as faults
 
 
 @dataclass(frozen=True)
@@ -86,11 +84,15 @@ class Habits:
 
 @dataclass
 class Cast:
+    """Everyone in a simulation, with where they log in from and the part that each added account plays."""
+
     people: list[Person]
     habits: dict[str, Habits]
     owner: dict[str, str] = field(default_factory=dict)
     """The main account behind each second account."""
     role: dict[str, str] = field(default_factory=dict)
+    as_faults: list[str] = field(default_factory=list)
+    """The accounts that were added to plant a fault, and not for the mix."""
 
 
 def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix, *, seconds: int = 0, feeders: int = 0) -> Cast:
@@ -103,20 +105,17 @@ def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix, *, seconds:
     for _ in range(feeders):
         # A feeder sinks to the bottom, and under a range of challenges can reach only those who are near it.
         casting.plain_feeder(casting.someone(weakest=True))
-    for _ in range(seconds):
-        casting.plain_second(casting.someone())
-    for _ in range(mix.careless):
-        casting.careless(casting.someone(), feeds=rng.random() < 0.7)
-    for _ in range(mix.careful):
-        casting.careful(casting.someone())
-    for _ in range(mix.rings):
-        casting.ring(casting.someone())
-    for _ in range(mix.friends):
-        casting.friend(casting.someone())
-    for _ in range(mix.households):
-        casting.household(casting.someone())
-    for _ in range(mix.rivals):
-        casting.rival(casting.someone())
+    for times, add_to in (
+        (seconds, casting.plain_second),
+        (mix.careless, casting.careless),
+        (mix.careful, casting.careful),
+        (mix.rings, casting.ring),
+        (mix.friends, casting.friend),
+        (mix.households, casting.household),
+        (mix.rivals, casting.rival),
+    ):
+        for _ in range(times):
+            add_to(casting.someone())
     for _ in range(mix.quitters):
         casting.quitter()
     for person in rng.sample(people, min(mix.campus, len(people))):
@@ -143,16 +142,19 @@ class _Casting:
     def plain_second(self, main: Person) -> None:
         second = Person(self._name(), main.skill, visits_a_day=0, joins=main.joins, vacations=main.vacations)
         second.follows, second.follow_rate, second.only_rivals = main.name, 0.9, True
-        self._add(second, _SECOND, Habits(main.name, main.name), owner=main)
+        self._add(second, "second account", Habits(main.name, main.name), owner=main)
+        self.cast.as_faults.append(second.name)
 
     def plain_feeder(self, main: Person) -> None:
         name = self._name()
         feeder = PlainFeeder(name, main.skill, main=main.name, appetite=6, rivals=[main.name], loyalty=1)
         feeder.only_rivals = True
-        self._add(feeder, _FEEDER, Habits(name, name))
+        self._add(feeder, "feeder", Habits(name, name))
+        self.cast.as_faults.append(name)
 
-    def careless(self, main: Person, *, feeds: bool) -> None:
+    def careless(self, main: Person, *, always_feeds: bool = False) -> None:
         rng = self.rng
+        feeds = always_feeds or rng.random() < 0.7
         name = self._name(main.name + rng.choice(("2", "_2", "99", "_alt")) if rng.random() < 0.35 else None)
         second = self._feeder(name, main, haste=rng.uniform(0.6, 1)) if feeds else self._like(Person(name), main)
         second.follows, second.follow_rate = main.name, rng.uniform(0.3, 0.8)
@@ -172,7 +174,7 @@ class _Casting:
     def ring(self, main: Person) -> None:
         own = self.rng.random() < 0.5
         for _ in range(self.rng.randint(3, 5)):
-            self.careless(main, feeds=True) if own else self.friend(main)
+            self.careless(main, always_feeds=True) if own else self.friend(main)
             self.cast.role[self.cast.people[-1].name] = "ring of accounts" if own else "ring of friends"
 
     def friend(self, main: Person) -> None:

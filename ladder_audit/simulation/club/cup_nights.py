@@ -1,4 +1,4 @@
-"""The cups that close a club's season, all played on one day."""
+"""Simulates the cups that close a club's season, all played on one day."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def hold(world: World, ladder: Ladder, seeded: list[str]) -> None:
 
 
 def _round_robin(field: list[str]) -> Iterator[list[Board]]:
-    seats = [*field, *[""] * (len(field) % 2)]
+    seats = [*field, ""] if len(field) % 2 else list(field)
     for number in range(len(seats) - 1):
         boards = [(seats[seat], seats[-1 - seat]) for seat in range(len(seats) // 2)]
         yield [(other, one) if number % 2 else (one, other) for one, other in boards if one and other]

@@ -1,4 +1,4 @@
-"""A director's way of pairing a room."""
+"""Pairs the players at a simulated club night, from the top down, avoiding pairs that may not meet."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""A club that meets on Tuesday nights: seasons, pairings, league games and cups."""
+"""Simulates a club that meets on Tuesday nights: seasons, pairings, league games and cups."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from datetime import date, time, timedelta
 from functools import partial
 from itertools import count
 
-from ladder_audit.simulation import publishing, style
+from ladder_audit.simulation import ladder_kind, publishing
 from ladder_audit.simulation.clock import DAY, FIRST_DAY, HOUR, MINUTE
 from ladder_audit.simulation.club import cup_nights
 from ladder_audit.simulation.club.pairings import Board, pair_off
@@ -24,6 +24,8 @@ _WEEKS = {1: (0,), 2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 
 
 class Club:
+    """Making one puts its first season on the world's clock. Each season then schedules the next."""
+
     def __init__(self, world: World) -> None:
         self.world, rng = world, world.rng
         self.ratings: dict[str, int] = {}
@@ -85,13 +87,8 @@ class Club:
 
     def _plan_night(self, is_extra: bool) -> None:
         """Everything is settled on the table as it stood before the night."""
-        world, rules, clock, rng, ladder = (
-            self.world,
-            self.world.settings,
-            self.world.clock,
-            self.world.rng,
-            self.ladder,
-        )
+        world, ladder = self.world, self.ladder
+        rules, clock, rng = world.settings, world.clock, world.rng
         members = self._members()
         present = self._seeded([name for name in members if rng.random() < 0.85])
         if world.is_full:
@@ -112,8 +109,8 @@ class Club:
                 arrives = closes + 3 * MINUTE
             clock.at(arrives, partial(self._sign_in, player))
         for board in boards:
-            is_late = board is late
-            clock.at(starts + 25 * MINUTE * is_late + rng.randrange(4 * MINUTE), partial(self._play, board, is_late))
+            delay = 25 * MINUTE if board is late else 0
+            clock.at(starts + delay + rng.randrange(4 * MINUTE), partial(self._play, board, board is late))
         ladder.nights.append(clock.today)
         if is_extra:
             note = "an extra night was held this month"
@@ -183,9 +180,7 @@ class Club:
     def _play(self, board: Board, is_late: bool) -> None:
         world, ladder, rules = self.world, self.ladder, self.world.settings
         fault = self._faults.pop(frozenset(board), None)
-        if world.is_full:
-            return
-        if self._is_forbidden(board):
+        if world.is_full or self._is_forbidden(board):
             return
         game = games.start(world, ladder, *board)
         game.row.update(white=board[0], kind="ladder", **self._time_control(board))
@@ -213,7 +208,7 @@ class Club:
         ladder, before = self.ladder, self.ladder.order
         if ladder.settings.entry == "first_game":
             ladder.order = before + [player for player in board if player not in before]
-        ways = [board] if style.logs_challenger(ladder.settings) else [board, (board[1], board[0])]
+        ways = [board] if ladder_kind.logs_challenger(ladder.settings) else [board, (board[1], board[0])]
         is_forbidden = all(limits.objections(self.world, ladder, *way) for way in ways)
         ladder.order = before
         return is_forbidden
@@ -225,10 +220,8 @@ class Club:
         is_short = self.world.clock.day < 300 and any(player in self.juniors for player in board) and rng.random() < 0.6
         minutes = rules.junior_minutes if is_short and rules.junior_minutes else rules.game_minutes
         if minutes > rules.delay_costs_minutes and rng.random() < 0.7:
-            return {
-                "time_control": f"G/{minutes - rules.delay_costs_minutes} d{rules.delay_seconds}",
-                "clock": "digital",
-            }
+            shorter = minutes - rules.delay_costs_minutes
+            return {"time_control": f"G/{shorter} d{rules.delay_seconds}", "clock": "digital"}
         return {"time_control": f"G/{minutes}", "clock": "analog"}
 
     def _plan_league(self, ranked: list[str], present: list[str], starts: int) -> None:
@@ -249,9 +242,8 @@ class Club:
         if world.is_full:
             return
         score = world.rng.choice((0, 0, 0.5, 1, 1))
-        cup_nights.log_game(
-            world, ladder, kind, (player, visitor), {1.0: player, 0.0: visitor}.get(score), world.rng.randint(30, 90)
-        )
+        winner = {1.0: player, 0.0: visitor}.get(score)
+        cup_nights.log_game(world, ladder, kind, (player, visitor), winner, world.rng.randint(30, 90))
         if kind != "league_playoff":
             night = ladder.scores[player].setdefault(ladder.nights[-1], [score])
             night[night.index(min(night))] = max(min(night), score)

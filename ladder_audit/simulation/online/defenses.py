@@ -1,4 +1,4 @@
-"""The midnight check, and what players do to pass it."""
+"""The simulated midnight check for inactivity and defenses, and what players do to pass it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -41,8 +41,8 @@ class DailyCheck:
         for player in reversed(short):
             if player not in self.short:
                 note = "did not defend often enough"
-                world.plant("delinquent-defense", ladder, [player], [], note, asked=player in world.ducking)
-                world.ducking.discard(player)
+                world.plant("delinquent-defense", ladder, [player], [], note, asked=player in world.not_defending)
+                world.not_defending.discard(player)
             if rules.ranked_by == "rung":
                 floor = min(order.index(player) + 1 + rules.demotion, floor)
                 move(ladder.order, player, floor)
@@ -84,7 +84,7 @@ def _is_defensible(world: World, ladder: Ladder, order: list[str]) -> bool:
     midnight = world.clock.midnight_after(world.now)
     last_call = midnight - LAST_CALL
     for player in (new for new, old in zip(order, ladder.order, strict=True) if new != old):
-        needed = 0 if player in world.ducking else shortfall(ladder, order, player, midnight)
+        needed = 0 if player in world.not_defending else shortfall(ladder, order, player, midnight)
         for other in candidates(world, ladder, order, player, midnight) if world.now < last_call else ():
             if needed <= 0:
                 break

@@ -1,10 +1,10 @@
-"""Faults on an online ladder. Each planter looks for an opening, and says whether it found one."""
+"""Breaks rules on purpose in a simulation. Each planter looks for a chance, and says whether it found one."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from ladder_audit.schemas import models
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, HOUR, seconds
 from ladder_audit.simulation.ladder import Game
 from ladder_audit.simulation.online import games, limits, membership, play, turns, vacations
@@ -104,15 +104,15 @@ def _duplicate_game(world: World) -> bool:
 
 def _bystander(world: World, among: list[str]) -> str | None:
     """Someone who is around, and has no part in another fault."""
-    free = (player for player in among if vacations.can_go(world, player) and player not in world.ducking)
+    free = (player for player in among if vacations.can_go(world, player) and player not in world.not_defending)
     return next((player for player in free if world.people[player].leaves is None), None)
 
 
-def _duck(world: World) -> bool:
+def _stop_defending(world: World) -> bool:
     order = list(world.main.table())
     player = _bystander(world, order[: min(len(order) // 2, world.settings.defense_top)])
     if player:
-        world.ducking.add(player)
+        world.not_defending.add(player)
     return player is not None
 
 
@@ -263,7 +263,7 @@ def _keep_after_lapse(check: str, world: World) -> bool:
 
     def kept(player: str) -> list[int]:
         own = (n for n, one in enumerate(world.ladders) if player in one.order)
-        fitting = [n for n in own if style.is_for_members(world.ladders[n].settings) == restricted]
+        fitting = [n for n in own if ladder_kind.is_for_members(world.ladders[n].settings) == restricted]
         return fitting[:1] if restricted else fitting if len(fitting) > (rules.free_ladders or 0) else []
 
     player = _bystander(world, [player for player in world.shuffled(world.members) if kept(player)])
@@ -335,7 +335,7 @@ PLANTERS: dict[str, Callable[[World], bool]] = {
     **{check: partial(_bad_start, check) for check in _BAD_STARTS},
     **PAPERWORK,
     "duplicate-game": _duplicate_game,
-    "delinquent-defense": _duck,
+    "delinquent-defense": _stop_defending,
     "inactive-player": _fall_silent,
     "vacation-quota": _overstay,
     "vacation-too-short": _return_early,

@@ -1,7 +1,7 @@
-"""Starting and ending a game, and entering and leaving a ladder."""
+"""Starting and ending a simulated game, and entering and leaving a ladder."""
 
 from ladder_audit.schemas import models
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, HOUR
 from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.online import limits
@@ -40,7 +40,7 @@ def start(world: World, ladder: Ladder, challenger: str, defender: str, *, count
         player1=challenger,
         player2=defender,
         result=models.OPEN,
-        challenger=challenger if style.logs_challenger(rules) else None,
+        challenger=challenger if ladder_kind.logs_challenger(rules) else None,
         counted=counted if rules.rematch_wait is not None or rules.competitive_training else None,
     )
     plan, fixed = plan_game(world, challenger, defender)
@@ -144,5 +144,5 @@ def _keep_paperwork(world: World, game: Game) -> None:
 
 def note_contact(world: World, game: Game) -> None:
     rules = game.ladder.settings
-    if (rules.abandoned_after is not None or rules.stalled_after is not None) and not style.logs_moves(rules):
+    if (rules.abandoned_after is not None or rules.stalled_after is not None) and not ladder_kind.logs_moves(rules):
         game.row["last_contact_at"] = world.now

@@ -1,4 +1,4 @@
-"""Who may play whom, worked out from the rules without the checks' help."""
+"""Who may play whom in a simulation. The limits are written out again here, so that they test the checks."""
 
 import math
 
@@ -63,7 +63,7 @@ def _in_range(world: World, ladder: Ladder, challenger: str, defender: str) -> b
     own, their, size = ladder.rung(challenger), ladder.rung(defender), len(ladder.order)
     if every := seconds(ladder.settings.publish_every):
         published = world.now - world.now % every
-        table = next((table for at, table in reversed(ladder.snapshots) if at <= published), {})
+        table = next((table for at, table in reversed(ladder.past_tables) if at <= published), {})
         own, their = table.get(challenger, own), table.get(defender, their)
         size = len(table) if challenger in table or defender in table else size
     return not own or not their or _reaches(ladder.settings, own, their, size)

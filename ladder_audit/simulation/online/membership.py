@@ -1,8 +1,8 @@
-"""Paying members, and the further ladders that they open from waiting lists."""
+"""Simulates paying members, and the further ladders that they open from waiting lists."""
 
 from functools import partial
 
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, HOUR, seconds
 from ladder_audit.simulation.ladder import Ladder
 from ladder_audit.simulation.online import games
@@ -18,8 +18,8 @@ MAIN_LADDER: dict[str, object] = {"move_hours": 48.0, "turbo": False, "members_o
 def add_ladder(world: World, name: str, usual: dict[str, object]) -> Ladder:
     """The settings that the rule set leaves to each ladder go in the `ladders` table."""
     rules = world.settings
-    clocked = style.is_clocked(rules) and world.pace == "by_turns"
-    applies = {"move_hours": clocked, "turbo": clocked, "members_only": style.logs_membership(rules)}
+    clocked = ladder_kind.is_clocked(rules) and world.pace == "by_turns"
+    applies = {"move_hours": clocked, "turbo": clocked, "members_only": ladder_kind.logs_membership(rules)}
     own = {key: value for key, value in usual.items() if applies[key] and getattr(rules, key) is None}
     if own:
         world.log("ladders", ladder=name, **own)
@@ -30,7 +30,7 @@ def add_ladder(world: World, name: str, usual: dict[str, object]) -> Ladder:
 def set_up(world: World, side_ladders: bool) -> None:
     rules, rng = world.settings, world.rng
     for person in world.people.values():
-        if style.is_for_members(rules) or (not person.joins and not person.only_rivals and rng.random() < 0.45):
+        if ladder_kind.is_for_members(rules) or (not person.joins and not person.only_rivals and rng.random() < 0.45):
             world.members.append(person.name)
             world.event(None, person.name, "member_start")
     for player in world.members[3::6]:
@@ -50,7 +50,7 @@ def lapse(world: World, player: str) -> list[Ladder]:
     world.members.remove(player)
     world.event(None, player, "member_end")
     own = [ladder for ladder in world.ladders if player in ladder.players]
-    kept = [ladder for ladder in own if not style.is_for_members(ladder.settings)][: world.settings.free_ladders]
+    kept = [ladder for ladder in own if not ladder_kind.is_for_members(ladder.settings)][: world.settings.free_ladders]
     return [ladder for ladder in own if ladder not in kept]
 
 

@@ -1,10 +1,10 @@
-"""What a player does on a visit: moves, answers, and challenges."""
+"""What a simulated player does on a visit: moves, answers, and challenges."""
 
 import math
 from collections.abc import Iterator
 from functools import partial
 
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, MINUTE
 from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.online import defenses, games, limits, turns
@@ -37,7 +37,7 @@ def defend(world: World, ladder: Ladder, rounds_left: int) -> None:
     """An evening round in which those who are short of defenses make up their share."""
     midnight, order = world.clock.midnight_after(world.now), list(ladder.table())
     for player in order:
-        if not world.is_here(player) or player in world.ducking:
+        if not world.is_here(player) or player in world.not_defending:
             continue
         needed = math.ceil(defenses.shortfall(ladder, order, player, midnight) / rounds_left)
         others = list(defenses.candidates(world, ladder, order, player, midnight)) if needed > 0 else []
@@ -55,7 +55,7 @@ def is_free(world: World, ladder: Ladder, player: str) -> bool:
 
 def begin(world: World, ladder: Ladder, challenger: str, defender: str, *, counted: bool = True) -> Game:
     """Start a game at once, with a challenge on record if the rules want one."""
-    if style.logs_challenges(ladder.settings):
+    if ladder_kind.logs_challenges(ladder.settings):
         return _accept(world, issue(world, ladder, challenger, defender), counted)
     return _play(world, ladder, challenger, defender, counted)
 
@@ -90,7 +90,7 @@ def _seek_game(world: World, ladder: Ladder, person: Person) -> None:
             begin(world, ladder, *pair, counted=False)
         elif objections:
             continue
-        elif style.logs_challenges(rules) and world.pace == "by_turns":
+        elif ladder_kind.logs_challenges(rules) and world.pace == "by_turns":
             issue(world, ladder, *pair)
         else:
             begin(world, ladder, *pair, counted=not (rules.competitive_training and rng.random() < 0.03))
@@ -124,7 +124,7 @@ def _is_willing(world: World, ladder: Ladder, name: str, other: str) -> bool:
         return False
     if any(game.ended is None for game in ladder.between(name, other)):
         return False
-    if world.ducking and min(name, other, key=ladder.rung) in world.ducking:
+    if world.not_defending and min(name, other, key=ladder.rung) in world.not_defending:
         return False
     if other in person.rivals:
         return True
@@ -179,7 +179,7 @@ def end_live(world: World, game: Game) -> None:
         return
     winner, termination = defenses.safe_winner(world, game), game.plan.termination
     # A move clock of hours cannot run out in a game of minutes.
-    if winner is None or (termination == "timeout" and style.is_clocked(game.ladder.settings)):
+    if winner is None or (termination == "timeout" and ladder_kind.is_clocked(game.ladder.settings)):
         termination = "normal"
     game.plies = game.plan.plies
     games.finish(world, game, winner, termination)

@@ -1,10 +1,10 @@
-"""Running an online ladder, day by day."""
+"""Schedules each day of a simulated online ladder: visits, arrivals, faults and published tables."""
 
 from collections import defaultdict
 from functools import partial
 
 from ladder_audit.schemas import models
-from ladder_audit.simulation import publishing, style
+from ladder_audit.simulation import ladder_kind, publishing
 from ladder_audit.simulation.clock import DAY, HOUR, MINUTE
 from ladder_audit.simulation.online import defenses, faults, games, membership, play, vacations
 from ladder_audit.simulation.people import Person
@@ -14,10 +14,12 @@ _EVENING_ROUNDS = 8
 
 
 class Site:
+    """Making one puts its first day on the world's clock. Each midnight then schedules the next day."""
+
     def __init__(self, world: World, side_ladders: bool) -> None:
         self.world = world
         publishing.seat_founders(world, membership.add_ladder(world, models.DEFAULT_LADDER, membership.MAIN_LADDER))
-        if style.logs_membership(world.settings):
+        if ladder_kind.logs_membership(world.settings):
             membership.set_up(world, side_ladders)
         self.daily_check = defenses.DailyCheck(world, world.main)
         self.followers: defaultdict[str | None, list[Person]] = defaultdict(list)

@@ -1,9 +1,9 @@
-"""Games played by turns over days, with or without a move clock."""
+"""Simulates games that are played by turns over days, with or without a move clock."""
 
 from datetime import timedelta
 from functools import partial
 
-from ladder_audit.simulation import style
+from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import HOUR, seconds
 from ladder_audit.simulation.ladder import Game
 from ladder_audit.simulation.online import games
@@ -26,7 +26,7 @@ def take_turn(world: World, game: Game) -> None:
 
 
 def make_move(world: World, game: Game) -> None:
-    if style.logs_moves(game.ladder.settings):
+    if ladder_kind.logs_moves(game.ladder.settings):
         world.log("moves", ladder=game.ladder.name, game_id=game.id, player=game.turn, at=world.now)
     games.note_contact(world, game)
     game.plies += 1

@@ -1,4 +1,4 @@
-"""Going away and coming back."""
+"""Simulated players' vacations: going away, within the rules, and coming back."""
 
 from functools import partial
 

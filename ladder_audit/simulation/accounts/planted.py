@@ -1,17 +1,30 @@
-"""What a cast did, as rows of a simulation's `planted` frame."""
+"""Adds to a finished simulation what its second accounts and feeders did, and everyone's logins."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations
+from random import Random
 
 import polars as pl
 
 from ladder_audit.schemas import models
 from ladder_audit.simulation.accounts.casting import Cast, Feeder
+from ladder_audit.simulation.accounts.logins import logins
+from ladder_audit.simulation.result import Simulation
 
-LEAST_FED = 3  # wins, below which a would-be feeder is not listed
+_LEAST_FED = 3  # wins, below which a would-be feeder is not listed
 
 
-def answers(cast: Cast, tables: Mapping[str, pl.DataFrame]) -> Iterator[dict[str, object]]:
+def with_traces(simulation: Simulation, people: Cast) -> Simulation:
+    """Add a logins table to a simulation of `people.people`, and list their second accounts and feeding as planted."""
+    found = pl.DataFrame(list(_planted_rows(people, simulation.tables)), simulation.planted.schema)
+    signed_in = logins(Random(f"logins {simulation.seed}"), people, simulation.sessions)
+    return replace(
+        simulation, tables=simulation.tables | {"logins": signed_in}, planted=pl.concat([simulation.planted, found])
+    )
+
+
+def _planted_rows(cast: Cast, tables: Mapping[str, pl.DataFrame]) -> Iterator[dict[str, object]]:
     """A row for each two accounts of one person on a ladder, and each feeder that gave enough wins."""
     log = {
         name: rows if "ladder" in rows.columns else rows.with_columns(ladder=pl.lit(models.DEFAULT_LADDER))
@@ -32,6 +45,6 @@ def answers(cast: Cast, tables: Mapping[str, pl.DataFrame]) -> Iterator[dict[str
             main, players = feeder.main, [feeder.main, feeder.name]
             winner = pl.when(result=models.FIRST_WINS).then("player1").when(result=models.SECOND_WINS).then("player2")
             handed = own.filter(pl.col("player1").is_in(players), pl.col("player2").is_in(players), winner == main)
-            if handed.height >= LEAST_FED:
+            if handed.height >= _LEAST_FED:
                 row = {"check": "win-feeding", "ladder": ladder, "players": players, "note": cast.role[feeder.name]}
                 yield row | {"games": handed["game_id"].to_list(), "at": handed["ended_at"].max()}

@@ -1,4 +1,4 @@
-"""What kind of ladder a rule set describes, and so how it is played and what its log holds."""
+"""What kind of ladder a rule set describes, and so how it is simulated and what its log holds."""
 
 from typing import Literal
 

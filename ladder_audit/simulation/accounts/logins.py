@@ -1,4 +1,4 @@
-"""The logins table that a cast's visits leave behind."""
+"""Makes up the `logins` table: the address and device of each simulated visit."""
 
 import hashlib
 from datetime import datetime
