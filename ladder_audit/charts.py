@@ -1,6 +1,5 @@
 """Altair charts. Each is a plain chart that can be changed, combined or shown in a notebook."""
 
-from ladder_audit.present.charts import notebook
 from ladder_audit.present.charts.bump_chart import bump
 from ladder_audit.present.charts.defenses_chart import defenses
 from ladder_audit.present.charts.evidence_chart import evidence
@@ -11,5 +10,3 @@ from ladder_audit.present.charts.trajectory_chart import ratings, trajectory
 from ladder_audit.present.charts.vacation_days_chart import vacation_days
 
 __all__ = ["bump", "defenses", "evidence", "findings", "published", "ratings", "save", "trajectory", "vacation_days"]
-
-notebook.use_unless_chosen()

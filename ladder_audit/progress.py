@@ -1,91 +1,47 @@
 """A progress bar for long work, in a terminal or a notebook. It is silent anywhere else, and for short work."""
 
-import html
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import NamedTuple
 
 DELAY = 0.7  # seconds of work before a bar appears
 MANY_GAMES, MANY_BYTES = 2_000_000, 10**8  # work on this much is known to be long
-_WIDTH = 24
-_taken: ContextVar[bool] = ContextVar("ladder_audit_progress", default=False)
+_hidden: ContextVar[bool] = ContextVar("ladder_audit_progress", default=False)
 
 
-class _Terminal:
-    def draw(self, share: float, words: str) -> None:
-        import shutil
-
-        filled = round(share * _WIDTH)
-        line = f"[{'#' * filled}{'-' * (_WIDTH - filled)}] {share:4.0%} {words}"
-        self._write(line[: shutil.get_terminal_size().columns - 1])
-
-    def close(self) -> None:
-        self._write("")
-
-    @staticmethod
-    def _write(line: str) -> None:
-        sys.stderr.write(f"\r\x1b[K{line}")
-        sys.stderr.flush()
-
-
-class _Notebook:
-    """Plain HTML, which needs no widget extension."""
-
-    def __init__(self) -> None:
-        self._display: Any = sys.modules["IPython"].display
-        self._handle = self._display.display(self._display.HTML(""), display_id=True)
-
-    def draw(self, share: float, words: str) -> None:
-        self._handle.update(self._display.HTML(f'<progress value="{share:.3f}"></progress> {html.escape(words)}'))
-
-    def close(self) -> None:
-        self._handle.update(self._display.HTML(""))
-
-
-def _screen() -> _Terminal | _Notebook | None:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
-        return _Notebook()
-    return _Terminal() if sys.stderr is not None and sys.stderr.isatty() else None
-
-
-class Bar:
-    def __init__(self, total: float, shows_from: float) -> None:
-        self._total, self._shows_from = max(total, 1), shows_from
-        self._screen: _Terminal | _Notebook | None = None
-
-    def show(self, done: float, words: str) -> None:
-        """Say how much is done, and what comes next. The words must not be users' text."""
-        if time.monotonic() < self._shows_from:
-            return
-        self._screen = self._screen or _screen()
-        if self._screen:
-            self._screen.draw(min(done / self._total, 1), words)
-            self._shows_from = time.monotonic() + DELAY / 10
-
-    def close(self) -> None:
-        if self._screen:
-            self._screen.close()
+class Bar(NamedTuple):
+    show: Callable[[float, str], None]
+    """Say how much is done, and what comes next. The words must not be users' text."""
 
 
 @contextmanager
 def bar(total: float, *, long: bool = False) -> Iterator[Bar]:
     """Work that is known to be `long` shows its bar at once. Within another bar's work, nothing is shown."""
-    shown = Bar(total, float("inf") if _taken.get() else time.monotonic() + (0 if long else DELAY))
-    try:
-        with hidden():
-            yield shown
-    finally:
-        shown.close()
+    if _hidden.get() or not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
+        yield Bar(lambda done, words: None)
+        return
+    from tqdm import tqdm
+
+    look = "{bar:24}|{percentage:4.0f}% {desc}"
+    with (
+        hidden(),
+        tqdm(total=100, leave=False, bar_format=look, delay=0 if long else DELAY, mininterval=0, miniters=0) as drawn,
+    ):
+
+        def show(done: float, words: str) -> None:
+            drawn.set_description_str(words, refresh=False)
+            drawn.update(min(int(100 * done / max(total, 1)), 100) - drawn.n)
+
+        yield Bar(show)
 
 
 @contextmanager
 def hidden() -> Iterator[None]:
-    token = _taken.set(True)
+    """Show no bar for the work inside."""
+    token = _hidden.set(True)
     try:
         yield
     finally:
-        _taken.reset(token)
+        _hidden.reset(token)

@@ -1,7 +1,6 @@
 """A frame as aligned text, CSV or JSON."""
 
 import json
-import unicodedata
 from typing import Any
 
 import polars as pl
@@ -40,26 +39,18 @@ def marked(frame: pl.DataFrame, incomplete: bool) -> pl.DataFrame:
 
 def aligned(frame: pl.DataFrame, indent: str = "") -> str:
     """The same text at any terminal width, with numbers to the right."""
-    columns = []
-    for column in frame:
-        decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 1
-        cells = [
-            "" if cell is None else f"{cell:.{decimals}f}" if isinstance(cell, float) else text.printable(cell)
-            for cell in (column.name, *column)
-        ]
-        padding = _padding(list(map(_width, cells)))
-        columns.append(
-            [pad + cell if column.dtype.is_numeric() else cell + pad for cell, pad in zip(cells, padding, strict=True)]
-        )
-    return "\n".join((indent + "  ".join(row)).rstrip() for row in zip(*columns, strict=True))
+    from tabulate import tabulate
+
+    rows = [*zip(*map(_as_text, frame), strict=True)]
+    sides = ["right" if dtype.is_numeric() else "left" for dtype in frame.dtypes]
+    table = tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True)
+    return "\n".join((indent + line).rstrip() for line in table.split("\n"))
 
 
-def _padding(widths: list[int]) -> list[str]:
-    widest = max(widths)
-    return [" " * (widest - width) for width in widths]
-
-
-def _width(cell: str) -> int:
-    if cell.isascii():
-        return len(cell)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in cell)
+def _as_text(column: pl.Series) -> list[str]:
+    """A column's name, and then its cells."""
+    decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 1
+    return [
+        "" if cell is None else f"{cell:.{decimals}f}" if isinstance(cell, float) else text.printable(cell)
+        for cell in (column.name, *column)
+    ]

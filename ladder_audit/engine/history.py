@@ -15,7 +15,6 @@ from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import Plan, microseconds
 from ladder_audit.engine.runner import Replay, run
 from ladder_audit.engine.setup import Setup
-from ladder_audit.engine.timeline.ladders import memberships
 from ladder_audit.engine.views import games, ladders, seats, trajectories
 from ladder_audit.engine.views.catalog import VIEWS
 from ladder_audit.engine.views.replay_warnings import cautions
@@ -83,7 +82,8 @@ class History(Setup):
         names = list(dict.fromkeys(map(self.log.player, [players] if isinstance(players, str) else players)))
         homes = [self.log.ladders[number] for number in self.log.names.ladder_numbers(ladder)]
         if len(homes) > 1:
-            homes = memberships(self.log).filter(pl.col("player").is_in(names))["ladder"].unique().sort().to_list()
+            joined = self.view("memberships").filter(pl.col("player").is_in(names)).collect()
+            homes = joined["ladder"].unique().sort().to_list()
         paths = [self.follow(names, home) for home in homes]
         return pl.concat([pl.DataFrame(schema=trajectories.SCHEMA), *paths]).drop("tick", "game", "move")
 

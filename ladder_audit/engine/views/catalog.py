@@ -34,6 +34,7 @@ VIEWS: dict[str, Callable[[Replay], pl.DataFrame | pl.LazyFrame]] = {
         doubts.doubts,
         doubts.doubt_spans,
         inputs.opening,
+        inputs.memberships,
         inputs.corrections,
         inputs.events,
         inputs.signups,

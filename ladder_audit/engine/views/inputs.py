@@ -4,6 +4,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import column
 from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.timeline import ladders
 from ladder_audit.engine.timeline import opening as before_the_log
 
 
@@ -26,6 +27,15 @@ def opening(replay: Replay) -> pl.DataFrame:
         enters: Whether they start on the ladder.
     """
     return replay.plan.opening
+
+
+def memberships(replay: Replay) -> pl.DataFrame:
+    """Each ladder and player that any table of the log names together, whatever the cut-off.
+
+    Columns:
+        ladder, player: The two.
+    """
+    return ladders.memberships(replay.plan.log)
 
 
 def corrections(replay: Replay) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""A bump chart of the top of a ladder."""
+"""The bump chart: who held the top places of a ladder."""
 
 import altair as alt
 import polars as pl
@@ -9,7 +9,7 @@ from ladder_audit.log.recognize.times import Moment
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import Scene, Source
 
-_SNAPSHOTS, _MOST_NIGHTS, _MOST_PLACES = 12, 16, 30
+_MOMENTS, _MOST_NIGHTS, _MOST_PLACES = 12, 16, 30
 _ROW_HEIGHT = 30
 _DAY = 86_400_000_000  # ticks
 
@@ -30,11 +30,19 @@ def bump(
         source: A history, or an audit.
         top: How many places, up to 30.
         ladder, since, until: As for `trajectory`.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("dgcc"), "dgcc")
+        >>> la.charts.bump(history, top=5).title.text
+        'The top 5'
     """
     if not 1 <= top <= _MOST_PLACES:
         raise LadderError(f"a bump chart shows 1 to {_MOST_PLACES} places, not {top}. Give top a number in that range.")
     scene = Scene.of(source, None, ladder, since, until)
-    ticks = _snapshots(scene)
+    ticks = _moments(scene)
     tables = [
         scene.top(read_at, top).select(
             "player", "rank", place=pl.int_range(1, pl.len() + 1), tick=pl.lit(tick, pl.Int64), snapshot=number
@@ -81,14 +89,14 @@ def bump(
     )
 
 
-def _snapshots(scene: Scene) -> list[tuple[int, int]]:
+def _moments(scene: Scene) -> list[tuple[int, int]]:
     """Where each column is drawn, and when its table is read: for a club night, just before the next."""
     if scene.settings.ranked_by == "points" and scene.timed:
-        starts = scene.history.view("nights").collect().filter(scene.on_ladder).select(tick=pl.col("at").to_physical())
+        starts = scene.history.view("nights").filter(scene.on_ladder).select(tick=pl.col("at").to_physical()).collect()
         # A night starts at midnight, so the log's first one starts before the log's clock does.
         starts = starts.filter(pl.col("tick").is_between(scene.first - _DAY + 1, scene.last)).sort("tick")
         if 1 < starts.height <= _MOST_NIGHTS:
             return list(zip(starts["tick"].clip(scene.first), [*(starts["tick"][1:] - 1), scene.last], strict=True))
     span = scene.last - scene.first
-    ticks = {scene.first + span * step // (_SNAPSHOTS - 1) for step in range(_SNAPSHOTS)}
+    ticks = {scene.first + span * step // (_MOMENTS - 1) for step in range(_MOMENTS)}
     return [(tick, tick) for tick in sorted(ticks)]

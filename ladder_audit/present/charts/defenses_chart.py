@@ -1,19 +1,17 @@
-"""A player's defenses at each midnight, against the quota."""
+"""The defenses chart: a player's defenses at each midnight, against the quota."""
 
 from datetime import timedelta
 
 import altair as alt
-import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.arrays import column, numbers, times
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize.times import Moment, start_of_day
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import NothingToDrawError, Scene, Source, zoomable
+from ladder_audit.present.charts.scene import NothingToDrawError, Scene, Source, span_of, zoomable
+from ladder_audit.schemas.models import TIME
 
 _STATES = {"quota met": theme.BLUE, "too few": theme.VERMILION, "not required": theme.FAINT}
 _MOST_BARS = 720
@@ -33,6 +31,14 @@ def defenses(
         source: A history, or an audit.
         player: Whom to draw. By default, whoever fell short most often, or else the leader.
         ladder, since, until: As for `trajectory`.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("yahoo"), "yahoo")
+        >>> la.charts.defenses(history).title.text
+        "...'s defenses in the past 7 days"
     """
     if player is not None and not isinstance(player, str):
         raise LadderError("defenses are drawn for one player, since each has their own quota. Give one name.")
@@ -95,13 +101,13 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     """Each midnight that found the player on the ladder. The replay records only those with too few defenses, and
     its figures stand for these; the rest are worked out again from the ledger."""
     history, settings = scene.history, scene.settings
-    opened = int(clocks(history.log)[0][scene.number])
-    days = times(np.array([opened, scene.last])).dt.convert_time_zone(scene.zone).dt.date()
+    opened = span_of(history, [scene.number])[0]
+    days = pl.Series([opened, scene.last], dtype=TIME).dt.convert_time_zone(scene.zone).dt.date()
     rows = pl.select(tick=start_of_day(pl.date_range(days[0], days[1]), scene.zone).to_physical().unique().sort())
     # Of all that happens at midnight, only removals for inactivity come before the check.
     seen = (pl.col("tick") + (pl.col("cause") != "inactivity")).cum_max().alias("seen")
     change = pl.col("from_rung").is_null().cast(pl.Int64) - pl.col("to_rung").is_null().cast(pl.Int64)
-    sizes = history.view("ledger").collect().filter(scene.on_ladder).select(seen, size=change.cum_sum())
+    sizes = history.view("ledger").filter(scene.on_ladder).select(seen, size=change.cum_sum()).collect()
     rungs = history.follow([player], scene.ladder, "rung").select(seen, "rung")
     rows = rows.filter(pl.col("tick") > opened)
     for known in (rungs, sizes, _fewest_opponents(scene)):
@@ -134,19 +140,15 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     )
 
 
-def _ended(scene: Scene, seats: pl.DataFrame) -> pl.Series:
-    return column(scene.history._replay.plan.timeline.at[numbers(seats["end_step"])])
-
-
 def _fewest_opponents(scene: Scene) -> pl.DataFrame:
     """The replay takes the smallest game so far as the ladder's number of opponents."""
     seats = scene.history.view("seats").filter(scene.on_ladder, pl.col("score").is_not_null())
-    if any(map(scene.history.log.has, ("seats", "games.partner1", "games.partner2"))):
+    if scene.history.log.has("seats|games.partner1|games.partner2"):
         seats = seats.select("end_step", opponents=pl.len().over("game") - pl.len().over("game", "team"))
     else:
         seats = seats.select(pl.col("end_step").min(), opponents=1).drop_nulls()
     rows = seats.sort("end_step").collect()
-    return rows.select(seen=_ended(scene, rows) + 1, opponents=pl.col("opponents").cum_min())
+    return rows.select(seen=scene.ticks_of(rows["end_step"]) + 1, opponents=pl.col("opponents").cum_min())
 
 
 def _defended(scene: Scene, player: str, midnights: pl.DataFrame) -> pl.DataFrame:
@@ -161,7 +163,7 @@ def _defended(scene: Scene, player: str, midnights: pl.DataFrame) -> pl.DataFram
         )
         .collect()
     )
-    ended, ticks = _ended(scene, games), midnights["tick"]
+    ended, ticks = scene.ticks_of(games["end_step"]), midnights["tick"]
     # Each game is a defense at every midnight after its end, until it leaves the window.
     first, stop = (ticks.search_sorted(at, "right") for at in (ended, ended + microseconds(settings.defense_window)))
     nights = games.select("opponent", night=pl.int_ranges(first, stop)).explode("night").drop_nulls("night")

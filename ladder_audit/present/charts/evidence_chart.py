@@ -1,4 +1,4 @@
-"""The evidence about a pair of accounts, signal by signal."""
+"""The evidence chart: what speaks for and against a pair of accounts, signal by signal."""
 
 from collections.abc import Sequence
 from textwrap import wrap
@@ -8,10 +8,10 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.errors import LadderError, unknown
+from ladder_audit.errors import unknown
 from ladder_audit.investigate.suspects import Suspects, suspects
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import NothingToDrawError, Source, history_of, ladder_of
+from ladder_audit.present.charts.scene import NothingToDrawError, Source, history_of, ladder_of, several_ladders
 
 # For each check: its weight, its threshold, and the question that it asks.
 _CHECKS = {
@@ -32,6 +32,15 @@ def evidence(
         pair: Two players. By default, the likeliest pair.
         ladder: Which ladder, if they share several.
         check: `multi-account` or `win-feeding`. By default, the one that stands higher against its threshold.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("itsyourturn"), "itsyourturn")
+        >>> pair = ("fablebadger", "tidalegret")
+        >>> la.charts.evidence(history, pair, check="multi-account").title.text
+        'Are ... one person?'
     """
     if check is not None and check not in _CHECKS:
         raise unknown("check", check, _CHECKS)
@@ -97,8 +106,7 @@ def _pair(source: Source | Suspects, pair: Sequence[str] | None, ladder: str | N
     if found.pairs.is_empty():
         raise NothingToDrawError("nothing in the log points to any pair of accounts. Name two players to weigh them.")
     if pair is not None and found.pairs.height > 1:
-        shared = text.some(found.pairs["ladder"])
-        raise LadderError(f"these players share several ladders ({shared}). Choose one with ladder= or --ladder.")
+        raise several_ladders("these players share", found.pairs["ladder"])
     return found, found.pairs.row(0, named=True)
 
 

@@ -1,6 +1,7 @@
-"""Charts as files, and the parts of a page that draws them with no network."""
+"""Save a chart as a file, and give the report the script that draws charts with no network."""
 
 import html
+import io
 import json
 import os
 from functools import cache
@@ -13,29 +14,40 @@ import vl_convert
 from ladder_audit.errors import LadderError
 
 _VEGA_LITE = "v" + ".".join(alt.VEGALITE_VERSION.split(".")[:2])
-_PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,"></head>
-<body><div id="chart"></div>
-<script>{library}</script>
-<script>
-vegaEmbed("#chart", {spec}, {{renderer: "svg", actions: {{source: false, compiled: false, editor: false}}}});
-</script>
-</body></html>
-"""
+_EMBEDDING = {"renderer": "svg", "actions": {"source": False, "compiled": False, "editor": False}}
+
+
+class _ScriptEncoder(json.JSONEncoder):
+    """JSON in which no name can close the script element that holds it."""
+
+    def encode(self, value: object) -> str:
+        return super().encode(value).replace("<", "\\u003c")
 
 
 def save(chart: alt.TopLevelMixin, path: str | os.PathLike[str]) -> None:
-    """Write a chart as .png, .svg, or .html that works offline."""
+    """Write a chart as .png, .svg, or .html that works offline.
+
+    Args:
+        chart: One of these charts, or any that you make from them.
+        path: The file to write. Its ending chooses the format.
+
+    Returns:
+        Nothing.
+
+    Example:
+        >>> la.charts.save(la.charts.bump(la.replay(la.sample("dgcc"), "dgcc")), "top.svg")
+    """
     path = Path(path)
     form = check_ending(path)
-    spec = chart.to_dict()
     if form == ".png":
-        data = vl_convert.vegalite_to_png(spec, _VEGA_LITE, scale=2)
+        data = vl_convert.vegalite_to_png(chart.to_dict(), _VEGA_LITE, scale=2)
     elif form == ".svg":
-        data = vl_convert.vegalite_to_svg(spec, _VEGA_LITE).encode()
+        data = vl_convert.vegalite_to_svg(chart.to_dict(), _VEGA_LITE).encode()
     else:
-        title = html.escape(spec.get("description", "Chart"))
-        data = _PAGE.format(title=title, library=library(), spec=script_json(spec)).encode()
+        page = io.StringIO()
+        chart.save(page, "html", inline=True, embed_options=dict(_EMBEDDING), json_kwds={"cls": _ScriptEncoder})
+        title = html.escape(chart.to_dict().get("description", "Chart"))
+        data = page.getvalue().replace("<style>", f"<title>{title}</title><style>", 1).encode()
     write(path, data)
 
 
@@ -59,8 +71,7 @@ def library() -> str:
 
 
 def script_json(value: object) -> str:
-    """JSON in which no name can close the script element that holds it."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(value, separators=(",", ":"), cls=_ScriptEncoder)
 
 
 def compiled(spec: dict[str, Any]) -> dict[str, Any]:

@@ -1,19 +1,17 @@
-"""An audit's findings over time."""
+"""The findings chart: when an audit's findings arose."""
 
 from datetime import timedelta
 
 import altair as alt
-import numpy as np
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
-from ladder_audit.engine.arrays import times
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.errors import LadderError
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import ladder_of, time_axis
+from ladder_audit.present.charts.scene import ladder_of, span_of, time_axis
+from ladder_audit.schemas.models import TIME
 
 _PERIODS = {"day": ("1d", 1), "week": ("1w", 7), "month": ("1mo", 31), "quarter": ("1q", 92), "year": ("1y", 366)}
 _MOST_PERIODS = 36
@@ -27,6 +25,13 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         audit: What `audit` returned.
         player: Only the findings that name this player.
         ladder: Only this ladder's findings.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> la.charts.findings(la.audit(la.sample("dgcc"), "dgcc")).title.text
+        'Findings over time'
     """
     if not isinstance(audit, Audit):
         raise LadderError(f"findings are drawn from an audit, not a {type(audit).__name__}. Call audit first.")
@@ -37,7 +42,8 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     if (ladder := ladder_of(audit, ladder)) is not None:
         ladder = history.log.ladders[history.log.names.ladder_numbers(ladder)[0]]
         found = found.filter((pl.col("ladder") == ladder).fill_null(True))
-        heading += f" on {ladder}" * (len(history.log.ladders) > 1)
+        if len(history.log.ladders) > 1:
+            heading += f" on {ladder}"
     unchecked, undated = (audit.coverage["status"] != "checked").sum(), found["at"].null_count()
     notes = [
         f"{unchecked} of {text.count(audit.coverage.height, 'check')} did not run in full." if unchecked else None,
@@ -51,11 +57,8 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
     found = found.select("check", pl.col("severity").cast(pl.Enum(list(map(str, Severity)))), at).drop_nulls("at")
     # The axis spans the whole log, so that quiet stretches show as such.
-    numbers = history.log.names.ladder_numbers(ladder)
-    opened, closed = clocks(history.log)[0][numbers].min(), history._replay.plan.clock_end[numbers].max()
-    clock = pl.DataFrame({"at": times(np.array([opened, closed]))}).filter(
-        history.until is not None and bool(opened <= closed)
-    )
+    opened, closed = span_of(history, history.log.names.ladder_numbers(ladder))
+    clock = pl.DataFrame({"at": [opened, closed] if history.until and opened <= closed else []}, {"at": TIME})
     extent = pl.concat([clock.select(at), found.select("at")])["at"].sort().gather([0, -1])
     period, every = _period(extent[1] - extent[0])
     counts = found.group_by("severity", "check", start=pl.col("at").dt.truncate(every)).agg(findings=pl.len())

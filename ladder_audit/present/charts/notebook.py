@@ -10,9 +10,10 @@ from typing import Any
 import altair as alt
 import vl_convert
 
-from ladder_audit.present.charts import export, theme
+from ladder_audit.present.charts import export
 
 _NAME = "ladder_audit"
+SIGNATURE = "Drawn by ladder-audit."  # ends each description: the one mark that Altair keeps when charts are combined
 
 
 def use_unless_chosen() -> None:
@@ -30,7 +31,7 @@ def use_unless_chosen() -> None:
 
 def _is_ours(spec: dict[str, Any]) -> bool:
     parts = (part for key in ("layer", "hconcat", "vconcat", "concat") for part in spec.get(key, ()))
-    return spec.get("description", "").endswith(theme.SIGNATURE) or any(map(_is_ours, parts))
+    return spec.get("description", "").endswith(SIGNATURE) or any(map(_is_ours, parts))
 
 
 def _offline(spec: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,8 @@
 """Players' rungs or ratings over a period, and what happened along them, as rows to draw."""
 
-import numpy as np
 import polars as pl
 
 from ladder_audit.checks.vacations import absence
-from ladder_audit.engine.arrays import column, numbers
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
@@ -90,13 +88,12 @@ def results(scene: Scene, players: list[str]) -> pl.DataFrame:
     history = scene.history
     own = history.view("seats").filter(pl.col("player").is_in(players), pl.col("score").is_not_null(), scene.on_ladder)
     rows = own.select("player", "game", "team", "score", "end_step").collect()
-    ticks = history._replay.plan.timeline.at[numbers(rows["end_step"])]
-    return rows.with_columns(tick=column(ticks.astype(np.int64))).filter(scene.in_period).sort("end_step")
+    return rows.with_columns(tick=scene.ticks_of(rows["end_step"])).filter(scene.in_period).sort("end_step")
 
 
 def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     history = scene.history
-    seated = history.view("seats").filter(pl.col("game").is_in(rows["game"].implode())).collect()
+    seated = history.seats_of(rows["game"].unique().sort())
     against = pl.col("other").filter(pl.col("side") != pl.col("team")).cast(pl.String).str.join(", ")
     rows = (
         rows.join(seated.select("game", other="player", side="team"), on="game", maintain_order="left_right")
@@ -104,8 +101,9 @@ def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
         .agg(against=against)
     )
     outcome = pl.col("score").replace_strict({1.0: "win", 0.5: "draw", 0.0: "loss"}, return_dtype=pl.String)
-    game_id = pl.lit(history._replay.plan.timeline.fixtures.games["game_id"]).gather("game")
-    rows = rows.select(pl.col("player").cast(pl.String), "tick", "against", mark=outcome, game_id=game_id)
+    rows = history.lookup(rows, "game_id").select(
+        pl.col("player").cast(pl.String), "tick", "against", "game_id", mark=outcome
+    )
     # Under bare dates several games share a tick, so a game that moved its player is put where it left them.
     moved = whole.drop_nulls(["game_id", "value"]).unique(["player", "game_id"], keep="last")
     rows = along(scene, rows, whole).join(
@@ -117,8 +115,7 @@ def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
 
 def pass_marks(scene: Scene, played: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """Drops that came from someone else moving past, in no game of the player's own."""
-    game_id = pl.lit(scene.history._replay.plan.timeline.fixtures.games["game_id"]).gather("game")
-    own = played.select(pl.col("player").cast(pl.String), game_id=game_id)
+    own = scene.history.lookup(played, "game_id").select(pl.col("player").cast(pl.String), "game_id")
     rows = whole.filter(pl.col("value").diff().over("player") > 0, pl.col("by") != pl.col("player"))
     rows = rows.join(own, on=["player", "game_id"], how="anti", maintain_order="left")
     what = _in_game(scene, rows, pl.format("passed by {} ({})", "by", pl.col("cause").replace(_CAUSES)))

@@ -1,25 +1,21 @@
-"""What a chart over time is about: one ladder, and a period of it."""
+"""The ladder, players and period that a chart over time shows, and its time axis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import altair as alt
-import numpy as np
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
-from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.timeline.ladders import memberships
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views import doubts
-from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.sources import reasons_for_doubt
 from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import option
 from ladder_audit.present.charts import theme
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas.models import TIME
@@ -45,12 +41,21 @@ def ladder_of(source: Source, ladder: str | None) -> str | None:
     """An audit of one ladder has no findings for the others, and drawing them would make them look clean."""
     if not isinstance(source, Audit) or source.ladder is None:
         return ladder
-    if (
-        ladder is not None
-        and source.history.log.ladders[source.history.log.names.ladder_numbers(ladder)[0]] != source.ladder
-    ):
+    log = source.history.log
+    if ladder is not None and log.ladders[log.names.ladder_numbers(ladder)[0]] != source.ladder:
         raise LadderError(f"this audit covers only {source.ladder}. Audit {ladder}, or draw from audit.history.")
     return source.ladder
+
+
+def several_ladders(who: str, ladders: Iterable[str]) -> LadderError:
+    return LadderError(f"{who} several ladders ({text.some(ladders)}). Choose one with " + option("ladder") + ".")
+
+
+def span_of(history: History, ladders: list[int]) -> tuple[int, int]:
+    """The first and last tick of these ladders. The first is the later if nothing has happened on them."""
+    rows = pl.DataFrame({"ladder": pl.Series(history.log.ladders, dtype=history.log.names.ladders)[ladders]})
+    first, last = rows.select(history.of_ladder("first_tick").min(), history.of_ladder("now_tick").max()).row(0)
+    return first, last
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class Scene:
         if len(names) > theme.MOST_PLAYERS:
             raise LadderError(f"{len(names)} lines cannot be told apart. Name up to {theme.MOST_PLAYERS} players.")
         number = _ladder(history, names, ladder_of(source, ladder))
-        first, last = int(clocks(history.log)[0][number]), int(history._replay.plan.clock_end[number])
+        first, last = span_of(history, [number])
         if first > last:
             raise NothingToDrawError(
                 f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn."
@@ -122,25 +127,17 @@ class Scene:
 
     def top(self, tick: int, places: int) -> pl.DataFrame:
         """The best `player`s at a moment, with their `rank`."""
-        ladders = np.array([self.number])
-        if self.settings.ranked_by != "rung":
-            return standings(self.history._replay, ladders, tick).head(places).select("player", "rank")
-        # The ledger has the order, without the cost of everyone's record.
-        order, _ = self.history._replay.ledger.orders(ladders, tick)
-        players = enum(order[:places], self.history.log.names.players).cast(pl.String)
-        return pl.DataFrame({"player": players}).with_columns(rank=pl.int_range(1, pl.len() + 1))
+        return self.history.standings_at_tick(tick, self.ladder).head(places).select("player", "rank")
+
+    def ticks_of(self, steps: pl.Series) -> pl.Series:
+        return self.history.view("steps").select(pl.col("tick").gather(steps)).collect().to_series()
 
     def leaders(self) -> list[str]:
         """The top few at the end; or, if the ladder had emptied by then, those who moved most."""
         top = self.top(self.last, DEFAULT_PLAYERS)["player"]
         if top.is_empty():
-            movers = (
-                self.history.view("ledger")
-                .collect()
-                .filter(self.on_ladder)
-                .group_by("player", maintain_order=True)
-                .len()
-            )
+            moves = self.history.view("ledger").filter(self.on_ladder)
+            movers = moves.group_by("player", maintain_order=True).len().collect()
             top = movers.sort("len", descending=True, maintain_order=True)["player"]
         return top.head(DEFAULT_PLAYERS).to_list()
 
@@ -218,14 +215,11 @@ def thinned(rows: pl.DataFrame, value: str) -> pl.DataFrame:
 def _ladder(history: History, players: list[str], ladder: str | None) -> int:
     numbers = history.log.names.ladder_numbers(ladder)
     if len(numbers) > 1 and players:
-        joined = memberships(history.log).filter(pl.col("player").is_in(players))["ladder"].to_physical()
-        numbers = joined.unique().sort().to_list()
+        joined = history.view("memberships").filter(pl.col("player").is_in(players)).collect()
+        numbers = joined["ladder"].to_physical().unique().sort().to_list()
     if not numbers:
         raise LadderError("there is nothing to draw: none of these players was on a ladder. Name others.")
     if len(numbers) > 1:
-        ladders = history.log.ladders
-        raise LadderError(
-            f"{'these players are on' if players else 'the log has'} several ladders "
-            f"({text.some(ladders[number] for number in numbers)}). Choose one with ladder= or --ladder."
-        )
+        who = "these players are on" if players else "the log has"
+        raise several_ladders(who, (history.log.ladders[number] for number in numbers))
     return int(numbers[0])

@@ -12,6 +12,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
+from ladder_audit.present.charts import notebook
 
 # Okabe and Ito's colors less the yellow, then three of Paul Tol's. Both sets were made for color-blind readers.
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
@@ -20,7 +21,6 @@ INK, MUTED, FAINT = "#222222", "#5f6368", "#b4b9bf"
 SEVERITY_COLORS = {"breach": VERMILION, "lead": BLUE, "notice": "#8d939a"}
 WIDTH, HEIGHT = 720, 340
 MOST_ROWS = 4_000  # Altair refuses more than 5,000 in one layer
-SIGNATURE = "Drawn by ladder-audit."
 _DASHES = ([1, 0], [6, 3])
 MOST_PLAYERS = len(COLORS) * len(_DASHES)
 _SUBTITLE_CHARACTERS = 125
@@ -104,10 +104,12 @@ def titled(heading: str, lines: Sequence[str]) -> alt.Title:
 
 
 def finished(layers: Sequence[alt.Chart], heading: alt.Title, height: int = HEIGHT) -> alt.LayerChart:
+    """The layers as one chart, which Jupyter will draw offline."""
+    notebook.use_unless_chosen()
     return alt.LayerChart(
         layer=list(layers),
         title=heading,
-        description=f"{heading.text}. {SIGNATURE}",
+        description=f"{heading.text}. {notebook.SIGNATURE}",
         width=WIDTH,
         height=height,
         view=alt.ViewBackground(stroke=None),

@@ -1,4 +1,4 @@
-"""Players' rungs and ratings over time."""
+"""The trajectory and ratings charts: players' rungs or ratings over time."""
 
 import altair as alt
 import polars as pl
@@ -43,9 +43,17 @@ def trajectory(
         players: Whom to draw. By default, the top five.
         ladder: Which ladder, if the players are on several.
         since, until: The period, both included. By default, the whole log.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("itsyourturn"), "itsyourturn")
+        >>> la.charts.trajectory(history, "fablebadger", since="2024-03-01").title.text
+        "fablebadger's rung over time on ..."
     """
     scene = Scene.of(source, players, ladder, since, until)
-    return _career(source, scene, measure_of(scene))
+    return _chart(source, scene, measure_of(scene))
 
 
 def ratings(
@@ -56,12 +64,24 @@ def ratings(
     since: Moment | None = None,
     until: Moment | None = None,
 ) -> alt.LayerChart:
-    """Players' ratings over time, also where ratings are only shown beside rungs. Arguments as for `trajectory`."""
+    """Players' ratings over time, also where ratings are only shown beside rungs.
+
+    Args:
+        source, players, ladder, since, until: As for `trajectory`.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("squadleader"), "squadleader")
+        >>> la.charts.ratings(history).title.text
+        'Ratings over time'
+    """
     scene = Scene.of(source, players, ladder, since, until)
     if not scene.settings.has_ratings:
         raise LadderError(f"the rule set {scene.history.rules.name} has no ratings. Replay the log under elo.")
     stand_in = "Elo is a stand-in here, and does not decide the rungs." if measure_of(scene) == "rung" else None
-    return _career(source, scene, "rating", stand_in)
+    return _chart(source, scene, "rating", stand_in)
 
 
 def measure_of(scene: Scene) -> str:
@@ -88,7 +108,7 @@ def level_axis(label: str, values: pl.Series, padding: int = 24) -> alt.Y:
     return alt.Y("value:Q", title=label, scale=scale, axis=theme.axis(format="d", values=theme.rung_ticks(best, worst)))
 
 
-def _career(source: Source, scene: Scene, measure: str, note: str | None = None) -> alt.LayerChart:
+def _chart(source: Source, scene: Scene, measure: str, note: str | None = None) -> alt.LayerChart:
     names = scene.players or scene.leaders()
     whole, label = paths.path(scene, names, measure), label_of(scene, measure)
     drawn = set(whole.drop_nulls("value")["player"].unique())
@@ -113,7 +133,7 @@ def _career(source: Source, scene: Scene, measure: str, note: str | None = None)
         away = unless_crowded(paths.vacation_spans(scene, whole), _MOST_VACATIONS, "vacation")
 
     x, y, color = scene.x(), level_axis(label, whole["value"]), theme.player_color(names)
-    shape = _shape({*results["mark"], *flags["mark"], *["vacation"] * (not away.is_empty())})
+    shape = _shape({*results["mark"], *flags["mark"], *(["vacation"] if away.height else [])})
     where = ["player:N", "when:N", alt.Tooltip("value:Q", title=label.lower(), format=".0f")]
     line = theme.layer(scene.placed(paths.line(scene, whole)))
     layers = [_vacations(scene, away).encode(scene.x(spans=True), y, color)] if away.height else []

@@ -1,4 +1,4 @@
-"""Rolling vacation days against the quota."""
+"""The vacation-days chart: days away in the rolling window, against the quota."""
 
 from datetime import timedelta
 
@@ -38,6 +38,14 @@ def vacation_days(
         source: A history, or an audit.
         players: Whom to draw. By default, the five whose totals peaked highest.
         ladder, since, until: As for `trajectory`.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("netchess"), "netchess")
+        >>> la.charts.vacation_days(history).title.text
+        'Vacation in the past 365 days'
     """
     scene = Scene.of(source, players, ladder, since, until)
     if not scene.history.log.has("vacations") or not scene.timed:

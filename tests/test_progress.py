@@ -13,6 +13,14 @@ AUDIT = ("audit", "sample_data/netchess", "--rules", "netchess", "--select", "re
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal and signals")
 
 
+def is_wiped(drawn):
+    """Whether nothing is left to see, when each carriage return starts the line again."""
+    line = ""
+    for part in drawn.split("\r"):
+        line = part + line[len(part) :]
+    return "\n" not in drawn and not line.strip()
+
+
 @posix
 def test_a_terminal_gets_a_bar_that_is_wiped_and_a_pipe_gets_nothing():
     command = [sys.executable, "-c", AT_ONCE + COMMAND, *AUDIT]
@@ -22,7 +30,7 @@ def test_a_terminal_gets_a_bar_that_is_wiped_and_a_pipe_gets_nothing():
     for end in (screen, terminal):
         os.close(end)
     assert all(words in drawn for words in ("0% reading", "replaying", "checking"))
-    assert drawn.endswith("\r\x1b[K")
+    assert is_wiped(drawn)
     assert (piped.stderr, piped.stdout) == (b"", shown.stdout)
 
 
@@ -32,8 +40,8 @@ def test_a_notebook_gets_a_bar_that_is_wiped():
     process = client.process_message
     client.process_message = lambda message, *more: seen.append(str(message["content"])) or process(message, *more)
     outputs = client.execute().cells[0].outputs
-    assert any("<progress" in content for content in seen)
-    assert {output.data["text/html"] for output in outputs} == {""}
+    assert any("% reading" in content for content in seen)
+    assert is_wiped("".join(output.text for output in outputs))
 
 
 @posix
