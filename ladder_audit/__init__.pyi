@@ -25,6 +25,7 @@ from .log.problems import BadRowsError as BadRowsError
 from .present.html.report import report as report
 from .rules.reading import rule_set as rule_set
 from .rules.ruleset import RuleSet as RuleSet
+from .rules.settings import setting as setting
 from .simulation.running import simulate as simulate
 from .simulation.samples import sample as sample
 from .version import __version__ as __version__

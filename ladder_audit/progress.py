@@ -27,7 +27,9 @@ def bar(total: float, *, long: bool = False) -> Iterator[Bar]:
     look = "{bar:24}|{percentage:4.0f}% {desc}"
     with (
         hidden(),
-        tqdm(total=100, leave=False, bar_format=look, delay=0 if long else DELAY, mininterval=0, miniters=0) as drawn,
+        tqdm(
+            total=100, leave=False, bar_format=look, delay=0 if long else DELAY, mininterval=DELAY / 10, miniters=0
+        ) as drawn,
     ):
 
         def show(done: float, words: str) -> None:

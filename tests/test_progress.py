@@ -25,10 +25,12 @@ def is_wiped(drawn):
 def test_a_terminal_gets_a_bar_that_is_wiped_and_a_pipe_gets_nothing():
     command = [sys.executable, "-c", AT_ONCE + COMMAND, *AUDIT]
     piped, (screen, terminal) = subprocess.run(command, capture_output=True), os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
     shown = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal)
-    drawn = os.read(screen, 2**16).decode()
-    for end in (screen, terminal):
-        os.close(end)
+    os.set_blocking(screen, False)
+    with os.fdopen(screen, "rb") as written:
+        drawn = written.read().decode()
+    os.close(terminal)
     assert all(words in drawn for words in ("0% reading", "replaying", "checking"))
     assert is_wiped(drawn)
     assert (piped.stderr, piped.stdout) == (b"", shown.stdout)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.arrays import column, numbers
+from ladder_audit.engine.arrays import column, enum, numbers
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import Plan, microseconds
 from ladder_audit.engine.runner import Replay, run
@@ -179,6 +179,11 @@ class History(Setup):
     def standings_at_tick(self, tick: int, ladder: str | None = None) -> pl.DataFrame:
         """As `standings`, after every step up to a tick, and with no daily check beyond those that were replayed."""
         return standings(self._replay, np.array(self.log.names.ladder_numbers(ladder)), tick)
+
+    def order_at(self, tick: int, ladder: str) -> pl.Series:
+        """The players on a ladder of rungs after every step up to a tick, top first. It tallies no records."""
+        players, _ = self._replay.ledger.orders(np.array([self.log.ladders.index(ladder)]), tick)
+        return enum(players, self.log.names.players).alias("player")
 
     def follow(self, players: Sequence[str], ladder: str, by: Literal["rung", "rating"] | None = None) -> pl.DataFrame:
         """As `trajectory` on one ladder, with each change's `tick`, `game` and `move`: its row in the view `ledger`.

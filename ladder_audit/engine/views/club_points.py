@@ -75,7 +75,7 @@ def table(replay: Replay, entered: pl.DataFrame, stop: pl.Expr, moment: int) -> 
             cumulative=(pl.col("points") * pl.col("weight")).sum().round(9),
         )
     )
-    ever_entered = ledger(replay).filter(pl.col("tick") <= moment).select(_WHO)
+    ever_entered = ledger(replay).filter(pl.col("tick") <= moment).select(_WHO).collect()
     guests = (
         totals.select(_WHO)
         .join(ever_entered, on=_WHO, how="anti")

@@ -191,6 +191,7 @@ def _misspellings(replay: Replay, found: _Doubts) -> None:
         return
     rows = (
         ledger(replay)
+        .collect()
         .filter(pl.col("player").is_in(list(slips)))
         .unique(["ladder", "player"], keep="first", maintain_order=True)
     )
@@ -231,7 +232,7 @@ def _same_day(replay: Replay, found: _Doubts) -> None:
             pl.lit(steps.fixtures.challenges[challenge]).gather(pl.when(is_challenge).then(row)),
         )
 
-    moved = ledger(replay)
+    moved = ledger(replay).collect()
     entering = moved.filter(pl.col("cause") == "entry")["game"].cast(pl.Int32).implode()
     decided = of_game(replay, "result", pl.when(is_game).then(row)).is_in(["1-0", "0-1"])
     draws_matter = replay.plan.rules.value(lambda s: s.ranked_by != "rung" or s.on_draw != "nothing")

@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.cache import once
-from ladder_audit.engine.arrays import column, enum, owners_of, times
+from ladder_audit.engine.arrays import column, enum, times
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.views.columns import CAUSE, moments, or_blank
 
 
 @once
-def ledger(replay: Replay) -> pl.DataFrame:
+def ledger(replay: Replay) -> pl.LazyFrame:
     """One row for each direct move, by ladder and then in order. Players who were merely shifted have no row.
 
     Columns:
@@ -20,17 +20,18 @@ def ledger(replay: Replay) -> pl.DataFrame:
         cause: Such as `win`, `entry`, `demotion` or `leave`.
         game: The game that caused it, if one did.
     """
-    rows, log = replay.ledger.rows, replay.plan.log
-    games = column(rows.game)
-    ladders = owners_of(replay.ledger.first_move)
-    return pl.DataFrame({"ladder": enum(ladders, log.names.ladders)}).with_columns(
+    rows, names = replay.ledger.rows, replay.plan.log.names
+    ladder = pl.lit(column(replay.ledger.first_move)).search_sorted(pl.int_range(pl.len()), "right") - 1
+    recorded = pl.LazyFrame({name: column(buffer) for name, buffer in rows._asdict().items()})
+    return recorded.select(
+        ladder=ladder.cast(pl.UInt32).cat.to(names.ladders),
         at=moments(replay, rows.at),
-        player=enum(rows.player, log.names.players),
-        from_rung=or_blank(column(rows.source)),
-        to_rung=or_blank(column(rows.target)),
-        cause=enum(rows.cause, CAUSE),
-        game=pl.when(games >= 0).then(games).cast(pl.UInt32),
-        tick=column(rows.at),
+        player=pl.col("player").cast(pl.UInt32).cat.to(names.players),
+        from_rung=or_blank(pl.col("source")),
+        to_rung=or_blank(pl.col("target")),
+        cause=pl.col("cause").cast(pl.UInt8).cat.to(CAUSE),
+        game=pl.when(pl.col("game") >= 0).then("game").cast(pl.UInt32),
+        tick="at",
     )
 
 

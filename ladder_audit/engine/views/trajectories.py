@@ -67,7 +67,7 @@ def _ratings(replay: Replay, ladder: int, player: str) -> pl.DataFrame:
     opening = replay.plan.opening.filter(own)["rating"].first()
     start = replay.plan.rules.each[ladder].start if opening is None else opening
     changes = rating_changes(replay).filter(own).select("tick", "at", "cause", "game", rating="after", late=pl.lit(1))
-    doors = ledger(replay).filter(own, pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
+    doors = ledger(replay).filter(own, pl.col("from_rung").is_null() | pl.col("to_rung").is_null()).collect()
     doors = doors.select("tick", "at", "cause", "game", late=pl.col("to_rung").is_null().cast(pl.Int32) * 2)
     rating = pl.when(pl.col("late") < 2).then(pl.col("rating").forward_fill().fill_null(pl.lit(start)))
     path = pl.concat([doors, changes], how="diagonal").sort("tick", "late", maintain_order=True)

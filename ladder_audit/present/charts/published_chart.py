@@ -6,7 +6,6 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.views.doubts import MISMATCH
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.reconcile import reconcile
 from ladder_audit.log.recognize.times import Moment
@@ -104,7 +103,7 @@ def published(
     ]
     return theme.finished(
         layers,
-        scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside=MISMATCH.reason)),
+        scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside="mismatch")),
     )
 
 

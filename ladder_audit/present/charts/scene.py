@@ -11,9 +11,8 @@ from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.plan import microseconds
-from ladder_audit.engine.views import doubts
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.sources import reasons_for_doubt
+from ladder_audit.investigate.sources import doubts_in
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option
 from ladder_audit.present.charts import theme
@@ -127,7 +126,10 @@ class Scene:
 
     def top(self, tick: int, places: int) -> pl.DataFrame:
         """The best `player`s at a moment, with their `rank`."""
-        return self.history.standings_at_tick(tick, self.ladder).head(places).select("player", "rank")
+        if self.settings.ranked_by != "rung":
+            return self.history.standings_at_tick(tick, self.ladder).head(places).select("player", "rank")
+        players = self.history.order_at(tick, self.ladder).head(places).cast(pl.String)
+        return players.to_frame().with_columns(rank=pl.int_range(1, pl.len() + 1))
 
     def ticks_of(self, steps: pl.Series) -> pl.Series:
         return self.history.view("steps").select(pl.col("tick").gather(steps)).collect().to_series()
@@ -169,11 +171,11 @@ class Scene:
         )
 
     def unproved(self, beside: str | None = None) -> str | None:
-        """For a chart that rests on the standings: why the log does not prove them, `beside` what it shows anyway."""
-        reasons = reasons_for_doubt(self.history, self.number, self.first, self.last)
-        # Every title tells of skipped rows, and what follows a semicolon is the remedy.
-        gists = [reason.partition(";")[0] for reason in reasons if reason not in (doubts.SKIPPED.reason, beside)]
-        return f"Not proved: {text.some(gists, 1)}." if gists else None
+        """Why the log does not prove the standings that are drawn, `beside` a kind of doubt that it shows."""
+        found = doubts_in(self.history, self.number, self.first, self.last)
+        # Every title tells of skipped rows already.
+        facts = [fact for kind, fact in found.select("kind", "fact").rows() if kind not in ("skipped_row", beside)]
+        return f"Not proved: {text.some(facts, 1)}." if facts else None
 
     def title(self, heading: str, *notes: str | None) -> alt.Title:
         period = None
