@@ -1,4 +1,4 @@
-"""Work on another core."""
+"""Run work on another thread while the caller goes on."""
 
 import os
 from collections.abc import Callable

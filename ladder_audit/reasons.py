@@ -1,4 +1,4 @@
-"""Reasons why a check was not run in full, in a form that adds up over batches of ladders."""
+"""Reasons why a check was not run in full, with counts that add up over batches of ladders."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

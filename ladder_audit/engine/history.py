@@ -17,7 +17,7 @@ from ladder_audit.engine.runner import Replay, run
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.views import games, ladders, seats, trajectories
 from ladder_audit.engine.views.catalog import VIEWS
-from ladder_audit.engine.views.replay_warnings import cautions
+from ladder_audit.engine.views.replay_warnings import replay_warnings
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
@@ -43,7 +43,7 @@ class History(Setup):
     @cached_property
     def warnings(self) -> list[str]:
         """What may limit how far the replay can be trusted."""
-        return [text.printable(warning) for warning in cautions(self._replay)]
+        return [text.printable(warning) for warning in replay_warnings(self._replay)]
 
     @property
     def until(self) -> datetime | None:

@@ -1,7 +1,7 @@
-"""Everything that one replay is given: the log, the rules, the cut-off, and any changes to try."""
+"""The input to one replay: the log as these rules and options see it, with corrections and the cut-off applied."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -10,23 +10,23 @@ import polars as pl
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.kernel.machine import COMPARE, FOREVER, NEVER, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
 from ladder_audit.engine.options import ReplayOptions
+from ladder_audit.engine.ticks import microseconds as microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.opening import opening
 from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
 from ladder_audit.errors import LadderError
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
+from ladder_audit.messages import option
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.text import iso
 
 
-def microseconds(moment: datetime | timedelta | None) -> int:
-    return int(pl.Series([moment]).to_physical()[0] or 0)
-
-
 def no_table_to_open_from(moment: datetime, remedy: str) -> LadderError:
-    return LadderError(f"--from: no full table of rungs or ratings was published at {iso(moment)}. {remedy}")
+    return LadderError(
+        option("from_table") + f": no full table of rungs or ratings was published at {iso(moment)}. {remedy}"
+    )
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Plan:
 
     @cached_property
     def timeline(self) -> Timeline:
+        """The log's steps, and one more for each removal for too much vacation."""
         steps = timeline(self.log)
         if not (
             steps.timed
@@ -54,6 +55,7 @@ class Plan:
 
     @cached_property
     def clock_end(self) -> Array:
+        """By ladder: the tick up to which daily checks are run."""
         start, end = clocks(self.log)
         return np.where(start < FOREVER, microseconds(self.options.as_of), NEVER) if self.options.as_of else end
 
@@ -67,6 +69,7 @@ class Plan:
 
     @cached_property
     def stop_step(self) -> Array:
+        """By ladder: the first step that lies beyond the cut-off."""
         steps, ladders = self.timeline, np.arange(len(self.log.ladders))
         return (
             steps.steps_until(ladders, np.array(microseconds(self.options.as_of)))
@@ -80,7 +83,7 @@ class Plan:
 
     @cached_property
     def corrections(self) -> pl.DataFrame:
-        """Those that apply, in the order that they were made, each with its `game`."""
+        """The corrections that apply, in the order that they were made, each with its `game`."""
         rows = self.log.scan("corrections")
         if self.options.as_of and not self.options.restated:
             rows = rows.filter((pl.col("at") <= self.options.as_of).fill_null(True))

@@ -1,4 +1,4 @@
-"""The replay: from a log and a rule set to a `History`."""
+"""`replay`: check what a user asked for, and make the `History`."""
 
 from ladder_audit import errors
 from ladder_audit.engine.history import History, cut_off
@@ -7,6 +7,7 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import option
 from ladder_audit.rules.reading import Rules, rule_set
 
 __all__ = ["History", "replay"]
@@ -30,6 +31,14 @@ def replay(
         restated: Also apply corrections that were made after `as_of`.
         complete: The log holds each ladder's whole life, so its rungs and records are known from the start.
         from_table: Open from the full table that was published at this time or on this date.
+
+    Returns:
+        The `History`, which gives standings at any instant and the views that checks are written against.
+
+    Example:
+        >>> games = pl.DataFrame({"player1": ["ann", "ann"], "player2": ["bo", "cy"], "winner": ["ann", "cy"]})
+        >>> la.replay(la.load(games), "leapfrog").standings()["player"].to_list()
+        ['cy', 'ann', 'bo']
     """
     history = History(make_plan(log, rules, as_of, restated, complete, from_table))
     errors.warn(history.warnings)
@@ -46,6 +55,7 @@ def make_plan(
     *,
     resumes: bool = False,
 ) -> Plan:
+    """The arguments are those of `replay`. An audit's replay `resumes` from each full published table."""
     if not isinstance(log, Log):
         raise LadderError(f"expected a log, not a {type(log).__name__}. Read it first with ladder_audit.load(…).")
     if not log.has("games.game_id"):
@@ -56,5 +66,6 @@ def make_plan(
     if from_table is not None:
         opens = (cut_off(log, chosen, from_table, end_of_day=False), cut_off(log, chosen, from_table))
         if until and until < opens[0]:
-            raise LadderError("--as-of is before --from. Give a later --as-of, or an earlier table.")
+            late, early = option("from_table"), option("as_of")
+            raise LadderError(early + " is before " + late + ". Give a later " + early + ", or an earlier table.")
     return Plan(log, chosen, ReplayOptions(until, restated, complete, opens, resumes))

@@ -1,4 +1,4 @@
-"""The games that a replay may apply, with their seats: the log's own, and a forfeit for each refusal not among them."""
+"""The games to replay, with their players: the log's own, and a forfeit for each refused challenge that has no row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Giving a ladder to rows that have none, and so apply to all."""
+"""Decide which ladders a row applies to when it names none."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Who met whom, sorted by pair once for everything that needs it."""
+"""Link each game to the same two players' previous game."""
 
 import numpy as np
 import polars as pl

@@ -1,4 +1,4 @@
-"""How each ladder stood before its first step."""
+"""The opening order and records of each ladder, from the players table or a waiting list."""
 
 import polars as pl
 

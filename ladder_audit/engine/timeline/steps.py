@@ -1,4 +1,4 @@
-"""The order in which things happened. It depends on the log alone, so it is worked out once for each."""
+"""Sort a log's games, events, challenges and published tables into the steps that a replay takes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

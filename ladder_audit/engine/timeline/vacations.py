@@ -1,4 +1,4 @@
-"""Vacations: merged where they overlap, and totalled over a rolling window."""
+"""Arithmetic on vacations: merging those that overlap, and totalling them over a rolling window."""
 
 from datetime import datetime
 

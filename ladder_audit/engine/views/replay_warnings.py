@@ -1,4 +1,4 @@
-"""What a replay has to warn of."""
+"""The warnings of a replay: where it had to assume something, or could not apply a rule."""
 
 from collections.abc import Iterator
 
@@ -12,12 +12,13 @@ from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
+from ladder_audit.messages import option
 from ladder_audit.schemas import models
 
 _DAY = 86_400 * 10**6
 
 
-def cautions(replay: Replay) -> Iterator[str]:
+def replay_warnings(replay: Replay) -> Iterator[str]:
     plan, log = replay.plan, replay.plan.log
     rules, steps = plan.rules, plan.timeline
     yield from rules.warnings
@@ -52,4 +53,5 @@ def cautions(replay: Replay) -> Iterator[str]:
         opened = published(replay).filter(pl.col("action") == machine.OPEN_AT).unique("table")
         if omitted := opened["omitted"].sum():
             players = text.count(int(omitted), "player")
-            yield f"the table given by --from leaves out {players} whom the log has on the ladder; they were removed"
+            removed = f" leaves out {players} whom the log has on the ladder; they were removed"
+            yield "the table given by " + option("from_table") + removed

@@ -1,4 +1,4 @@
-"""Standings at an instant, from the ledger."""
+"""The standings at an instant, read from the ledger."""
 
 import numpy as np
 import polars as pl

@@ -1,4 +1,4 @@
-"""One player's path through the ledger."""
+"""Each change of one player's rung, rating or rank, read from the ledger."""
 
 from collections.abc import Sequence
 

@@ -1,0 +1,63 @@
+"""History's views have the columns that their documentation lists, and its methods agree with them."""
+
+import inspect
+import re
+from functools import cache
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import ladder_audit as la
+from ladder_audit.engine.views.catalog import VIEWS
+from tests.builders import build, game, moment
+
+
+@cache
+def replayed(name):
+    log = la.load(pl.DataFrame({"winner": ["b", "c"], "loser": ["a", "a"]})) if name == "swap" else la.sample(name)
+    return la.replay(log, name).replayed_with(resumes=True)
+
+
+def documented(view, log):
+    columns = inspect.getdoc(VIEWS[view]).partition("Columns:\n")[2]
+    own = {name for names in re.findall(r"^ {4}([\w, ]+):", columns, re.MULTILINE) for name in names.split(", ")}
+    if table := re.search(r"Those of the log's `(\w+)` table", columns):
+        own |= set(log.scan(table[1]).collect_schema())
+    return own | documented("all_games", log) if "Those of `all_games`" in columns else own
+
+
+@pytest.mark.parametrize("sample", ["itsyourturn", "netchess", "dgcc", "squadleader", "swap"])
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_view_has_the_columns_that_it_lists(view, sample):
+    history = replayed(sample)
+    assert set(history.view(view).collect().columns) == documented(view, history.log)
+
+
+def test_the_quick_ways_to_read_a_few_games_agree_with_the_views():
+    history, numbers = replayed("netchess"), pl.Series("game", [40, 3, 17], pl.UInt32)
+    games = history.view("all_games").collect()
+    assert_frame_equal(
+        history.lookup(numbers.to_frame(), *games.drop("game").columns), games[numbers], check_column_order=False
+    )
+    seats = history.view("seats").filter(pl.col("game").is_in(numbers.implode())).collect()
+    assert_frame_equal(history.seats_of(numbers.sort()), seats)
+
+
+def test_the_ladder_is_read_at_any_tick():
+    history = la.replay(build([game("b", "a", 1), game("c", "b", 3)]), "leapfrog")
+    [ladder], between = history.log.ladders, pl.lit(moment(2))
+    tick = pl.select(between.to_physical()).item()
+    order = history.standings(moment(2))["player"].to_list()
+    assert history.order_at(tick, ladder).to_list() == history.standings_at_tick(tick)["player"].to_list() == order
+    rows = history.view("memberships").collect()
+    expected = [order.index(player) + 1 if player in order else None for player in rows["player"]]
+    assert history.rungs_at(rows, "player", between)["rung"].to_list() == expected
+    ticks = history.view("steps").collect()["tick"]
+    assert set(history.step_after(rows, between)) == {(ticks <= tick).sum()}
+
+
+@pytest.mark.parametrize(("method", "name", "meant"), [("view", "seat", "seats"), ("of_ladder", "first", "first_at")])
+def test_a_wrong_name_gets_a_suggestion(method, name, meant):
+    with pytest.raises(la.LadderError, match=f"Did you mean .*'{meant}'"):
+        getattr(replayed("swap"), method)(name)
