@@ -21,7 +21,6 @@ from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.tables import records
 
 _WHO = ["ladder", "player"]
-_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,15 +28,29 @@ class Comparison(Result):
     """Made by `compare`. Every other scenario is measured against the first, the baseline."""
 
     scenarios: pl.DataFrame
-    """scenario, kind (baseline, rules, reading or voided), gainers, losers, findings, findings_changed."""
-    standings: pl.DataFrame
-    """One row per scenario and player: scenario, ladder, player, rank, baseline_rank, gain, score, baseline_score.
+    """One row for each scenario.
 
-    `gain` is in places, positive going up. A blank rank is off the ladder. A score is a rating or points.
+    Columns:
+        scenario, kind: Its name; and `baseline`, `rules`, `reading` or `voided`.
+        gainers, losers: How many players end higher than in the baseline, and how many lower.
+        findings, findings_changed: How many findings it has, and how many differ from the baseline's.
+    """
+    standings: pl.DataFrame
+    """One row for each scenario and player.
+
+    Columns:
+        scenario, ladder, player: Whose place, in which scenario.
+        rank, baseline_rank, gain: A blank rank is off the ladder. `gain` is in places, positive going up.
+        score, baseline_score: The rating or points.
     """
     findings: pl.DataFrame
-    """Each finding that differs from the baseline's: scenario, kind, effect (gone, new or changed), id, check,
-    severity, baseline_severity, message. Those of kind `reading` depend on an assumed reading."""
+    """One row for each finding that differs from the baseline's.
+
+    Columns:
+        scenario, kind: As in `scenarios`. A finding of the kind `reading` depends on an assumed reading.
+        effect: `gone`, `new` or `changed`.
+        id, check, severity, baseline_severity, message: The finding, with its severity in each.
+    """
     cautions: list[str]
     history: History
     """The baseline's replay."""
@@ -70,7 +83,7 @@ class _Scenario(NamedTuple):
     kind: str
     log: Log
     rules: RuleSet
-    without: Sequence[str] = ()
+    without: Sequence[str] = ()  # players to leave out of the standings
 
 
 def compare(
@@ -95,6 +108,14 @@ def compare(
         void_players: And with every game of these accounts voided, and the accounts left out of the standings.
         as_of, restated, complete, from_table: As for `replay`.
         ladder: Only this ladder.
+
+    Returns:
+        A `Comparison`.
+
+    Example:
+        >>> games = pl.DataFrame({"winner": ["ann", "bo", "cy"], "loser": ["bo", "cy", "ann"]})
+        >>> la.compare(la.load(games), "leapfrog", "swap").scenarios.select("scenario", "gainers", "losers").rows()
+        [('leapfrog', 0, 0), ('swap', 1, 1)]
     """
     listed: list[Any] = [one for given in rules for one in (given if isinstance(given, list | tuple) else [given])]
     if not listed:
@@ -108,9 +129,8 @@ def compare(
     games = [void_games] if isinstance(void_games, str | int) else list(void_games)
     players = [log.player(name) for name in ([void_players] if isinstance(void_players, str) else void_players)]
     if games or players:
-        home = None if ladder is None else log.ladders[history.log.names.ladder_numbers(ladder)[0]]
         name = f"without {text.some([*players, *(f'game {game}' for game in games)], 3)}"
-        scenarios.append(_Scenario(name, "voided", with_voided(log, games, players, home), base, players))
+        scenarios.append(_Scenario(name, "voided", with_voided(history, games, players, ladder), base, players))
         cautions.append(f"{name}: a finding that is new there accuses nobody, since players acted on the real table")
     if readings or (readings is None and len(scenarios) == 1):
         for setting in assumed_settings(base):
@@ -136,14 +156,16 @@ def compare(
 
 
 def _name(rules: RuleSet) -> str:
-    return " ".join([rules.name, *(f"{name}={show(value)}" for name, value in rules._overrides.items())])
+    return " ".join([rules.name, *(f"{name}={show(value)}" for name, value in rules.overrides.items())])
 
 
 class _Outcome:
+    """The findings and the final standings of one scenario."""
+
     def __init__(self, scenario: _Scenario, ladder: str | None, options: dict[str, Any]) -> None:
         self.name, self.kind = scenario.name, scenario.kind
         # What was published took the voided games in, so it says nothing of a ladder without them.
-        self.ignored = ["standings-mismatch"] * (scenario.kind == "voided")
+        self.ignored = ["standings-mismatch"] if scenario.kind == "voided" else []
         with warnings.catch_warnings(action="ignore", category=LadderWarning):  # they become cautions
             result = audit(scenario.log, scenario.rules, ladder=ladder, ignore=self.ignored, **options)
         self.findings, self.warnings, self.history = result.findings, result.warnings, result.history

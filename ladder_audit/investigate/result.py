@@ -5,9 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import polars as pl
+
 from ladder_audit import text
 from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
+from ladder_audit.tables import records
 
 
 class Result(ABC):
@@ -29,7 +32,7 @@ class Result(ABC):
 
 
 def basis(history: History) -> dict[str, Any]:
-    """The opening of a result's JSON."""
+    """The first keys of a result's JSON: the rules, the cut-off, and whether rows were skipped."""
     return {
         "incomplete": history.incomplete,
         "rules": {"name": history.rules.name, "assumptions": history.assumptions},
@@ -37,9 +40,15 @@ def basis(history: History) -> dict[str, Any]:
     }
 
 
+def findings_json(findings: pl.DataFrame | None) -> list[dict[str, Any]] | None:
+    return None if findings is None else records(findings.drop("evidence"))
+
+
 def caveat(history: History, doubts: Sequence[str]) -> list[str]:
-    """A summary is pasted without its cautions, so it ends with their gist."""
+    """A summary's last sentence, if it may be wrong. It is pasted into replies without the result's `cautions`."""
     if history.incomplete:
         skipped = text.count(history.log.rejected.height, "bad row")
         return [f"This leaves out {skipped} of the log, so it may be wrong."]
-    return ["The log does not prove these standings, so they may differ from those that players saw."] * bool(doubts)
+    if doubts:
+        return ["The log does not prove these standings, so they may differ from those that players saw."]
+    return []

@@ -1,16 +1,13 @@
 """Other ways to replay one log: another reading of an assumed rule, or with some results struck out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import get_args
 
 import polars as pl
 
-from ladder_audit import text
-from ladder_audit.engine.timeline.games import fixtures
-from ladder_audit.errors import LadderError
-from ladder_audit.investigate.game_explanation import rows_with_id
+from ladder_audit.engine.history import History
+from ladder_audit.investigate.sources import game_number, games_of
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
 from ladder_audit.rules import prose
@@ -46,28 +43,21 @@ def other_values(settings: Settings, name: str) -> list[object]:
 
 
 def assumed_settings(rules: RuleSet) -> Iterator[str]:
-    return (one.setting for one in prose.statements(rules.settings) if one.setting in rules._assumed)
+    return (one.setting for one in prose.statements(rules.settings) if one.setting in rules.assumed)
 
 
-def with_voided(log: Log, game_ids: Sequence[object], players: Sequence[str], ladder: str | None) -> Log:
-    """These games, and every game and refused challenge of these players, no longer count."""
-    games, tables = log.games, {name: log.table(name) for name in log.tables}
-    rows = []
-    for game_id in game_ids:
-        found = [row for row in rows_with_id(games, game_id) if ladder in (None, games["ladder"][row])]
-        if len(found) != 1:
-            homes = games["ladder"].gather(rows_with_id(games, game_id))
-            raise LadderError(f"game {game_id} is on {text.some(homes)}. Name one of these with --ladder.")
-        rows += found
-    rows += fixtures(log).seats.filter(pl.col("player").is_in(players))["game"].to_list()
+def with_voided(history: History, game_ids: Sequence[object], players: Sequence[str], ladder: str | None) -> Log:
+    """The history's log, in which these games, and every game and refused challenge of these players, do not count."""
+    log, rows = history.log, [game_number(history, game_id, ladder, in_log=True) for game_id in game_ids]
+    rows += [game for player in players for game in games_of(history, player)["game"]]
     struck = pl.Series(rows, dtype=pl.UInt32).implode()
     result = pl.when(pl.int_range(pl.len(), dtype=pl.UInt32).is_in(struck)).then(pl.lit(models.VOID, models.RESULT))
-    tables["games"] = games.with_columns(result=result.otherwise("result"))
-    if "corrections" in tables:  # or one would bring a result back
-        corrected = with_game(log.scan("corrections").collect(), games)["game"]
-        tables["corrections"] = tables["corrections"].filter(~corrected.is_in(struck).fill_null(False))
-    if "challenges" in tables:
+    tables = {"games": log.games.with_columns(result=result.otherwise("result"))}
+    if log.has("corrections"):  # or one would bring a result back
+        corrected = with_game(log.scan("corrections").collect(), log.games)["game"]
+        tables["corrections"] = log.table("corrections").filter(~corrected.is_in(struck).fill_null(False))
+    if log.has("challenges"):
         theirs = pl.any_horizontal(pl.col("challenger", "defender").is_in(players))
         refused = log.scan("challenges").select(theirs & pl.col("response").eq_missing("declined")).collect()
-        tables["challenges"] = tables["challenges"].filter(~refused.to_series())
-    return replace(log, _tables=tables)
+        tables["challenges"] = log.table("challenges").filter(~refused.to_series())
+    return log.with_tables(**tables)

@@ -1,4 +1,4 @@
-"""What an investigation is given: a replay or an audit, a player's ladders, a period."""
+"""Find what an investigation is asked about: the replay, a player's ladders, a game, a period and its doubts."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,17 +8,21 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
+from ladder_audit.cache import once
 from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.kernel.machine import FOREVER, NEVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.replaying import replay
-from ladder_audit.errors import LadderError
+from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import option
 from ladder_audit.rules.reading import Rules
+from ladder_audit.schemas import models
 
 Source = Audit | History
+_MOST_IDS_SEARCHED = 20_000
 
 
 def history_of(source: Source | Log, rules: Rules | None = None) -> History:
@@ -36,29 +40,66 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
     return source
 
 
-def code_of(history: History, player: str) -> int:
-    """A player's number in the kernel's arrays."""
-    return history.log.names.player_number(player)
-
-
 def require_standings(log: Log) -> None:
     if not log.has("standings.player"):
-        raise LadderError("the log has no published standings. Add a standings table, or --table standings=FILE.")
+        attach = option("tables", {"standings": "FILE"})
+        raise LadderError("the log has no published standings. Add a standings table, or " + attach + ".")
+
+
+@once
+def ledger_of(history: History) -> pl.DataFrame:
+    """The view `ledger`, kept for the next question."""
+    return history.view("ledger").collect()
 
 
 def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:
-    """The ladder asked for, or else each one that the player has been on or played in."""
+    """The number of the ladder asked for, or else of each one that the player has been on or played in."""
     ladders = history.log.names.ladder_numbers(ladder)
-    if len(ladders) > 1:
-        code, ledger, planned = code_of(history, player), history._replay.ledger, history._replay.plan.timeline.fixtures
-        moved = np.searchsorted(ledger.first_move, np.flatnonzero(np.asarray(ledger.rows.player) == code), "right") - 1
-        games = planned.games_of(np.flatnonzero(planned.seat_players == code))
-        ladders = np.union1d(moved, planned.games["ladder"].gather(games).to_physical().to_numpy()).tolist()
-    return [int(one) for one in ladders]
+    if len(ladders) == 1:
+        return ladders
+    moves = ledger_of(history).select("ladder", "player").filter(_is(history, player))
+    return sorted({*moves["ladder"].to_physical(), *games_of(history, player)["ladder"].to_physical()})
+
+
+def games_of(history: History, player: str) -> pl.DataFrame:
+    """The `game` and `ladder` of each of a player's games, also of those beyond the cut-off."""
+    seats = history.view("seats").select("game", "player").collect().filter(_is(history, player))
+    return seats.select("game", ladder=_games(history)["ladder"].gather(seats["game"]))
+
+
+def _is(history: History, player: str) -> pl.Expr:
+    """By number, since comparing with a name takes time for each player in the log."""
+    return pl.col("player").to_physical() == history.log.names.player_number(player)
+
+
+def _games(history: History) -> pl.DataFrame:
+    return history.view("all_games").select("ladder", "game_id").collect()
+
+
+def game_number(history: History, game_id: object, ladder: str | None, *, in_log: bool = False) -> int:
+    """The one game with this id, on the ladder if one is named. With `in_log`, it must have a row in the log."""
+    games, wanted = history.log.games if in_log else _games(history), str(game_id).strip()
+    rows = (games["game_id"] == wanted).arg_true()
+    if rows.is_empty():
+        raise unknown("game", wanted, _ids_like(games["game_id"], wanted))
+    ladders = games["ladder"].gather(rows)
+    found = rows.filter(ladders.to_physical().is_in(history.log.names.ladder_numbers(ladder)))
+    if len(found) != 1:
+        where = f"game {game_id} is on {text.some(ladders)}."
+        raise LadderError(where + " Name one of these with " + option("ladder") + ".")
+    return int(found.item())
+
+
+def _ids_like(ids: pl.Series, wanted: str) -> pl.Series:
+    """Comparing with millions of ids would take minutes, so a long log offers those that start alike."""
+    for length in range(1, len(wanted) + 1):
+        if len(ids) > _MOST_IDS_SEARCHED and len(alike := ids.filter(ids.str.starts_with(wanted[:length]))):
+            ids = alike
+    return ids.head(_MOST_IDS_SEARCHED)
 
 
 def moment_in(history: History, moment: Moment | None, *, end_of_day: bool = True) -> datetime | None:
-    """A time that the replay has reached."""
+    """A time that a user gave, as an instant. One after the replay's cut-off is refused."""
     if moment is None:
         return None
     found = cut_off(history.log, history.rules, moment, end_of_day=end_of_day)
@@ -68,7 +109,7 @@ def moment_in(history: History, moment: Moment | None, *, end_of_day: bool = Tru
 
 
 class Period:
-    """Both ends are included. `first` and `last` are the same as the kernel's ticks."""
+    """A span of time with both ends included. `first` and `last` are its ends as ticks."""
 
     def __init__(self, history: History, since: Moment | None, until: Moment | None) -> None:
         self.since, self.until = moment_in(history, since, end_of_day=False), moment_in(history, until)
@@ -79,7 +120,17 @@ class Period:
 
     @property
     def holds(self) -> pl.Expr:
+        """Whether each row's `tick` is in the period."""
         return pl.col("tick").is_between(self.first, self.last)
+
+
+def time_of_tick(history: History) -> pl.Expr:
+    """Each row's `tick` as a time. Blank if the log has no times."""
+    return pl.when(history.timed).then(pl.col("tick").cast(models.TIME))
+
+
+def tick_of_step(history: History, step: pl.Expr) -> pl.Expr:
+    return pl.lit(history.view("steps").collect()["tick"]).gather(step)
 
 
 def ladder_frame(history: History, ladders: Sequence[int]) -> pl.DataFrame:

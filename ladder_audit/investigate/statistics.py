@@ -3,23 +3,23 @@
 import polars as pl
 
 from ladder_audit.engine.history import History
-from ladder_audit.engine.views.games import of_game
-from ladder_audit.engine.views.standings import WHO, tally
-from ladder_audit.investigate.sources import Period, Source, history_of
+from ladder_audit.investigate.sources import Period, Source, history_of, tick_of_step
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.tables import marked
+
+_WHO = ("ladder", "player")
 
 
 def _results(history: History, period: Period, ladder: str | None) -> pl.LazyFrame:
     """One row per player of each counted game that ended in the period, in order of ending."""
-    ticks = pl.lit(pl.Series(history._replay.plan.timeline.at)).gather("end_step")
+    ends = history.view("all_games").select("end").collect().to_series()
     return (
         history.view("seats")
         .filter(
             pl.col("score").is_not_null(),
             pl.col("ladder").to_physical().is_in(history.log.names.ladder_numbers(ladder)),
         )
-        .with_columns(of_game(history._replay, "end"), tick=ticks)
+        .with_columns(end=pl.lit(ends).gather("game"), tick=tick_of_step(history, pl.col("end_step")))
         .filter(period.holds)
         .sort("end_step", maintain_order=True)
     )
@@ -31,7 +31,14 @@ def _against(results: pl.LazyFrame, everyone: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _record() -> list[pl.Expr]:
-    return [pl.len().cast(pl.Int64).alias("games"), *tally(), pl.col("score").mean().alias("score_share")]
+    score = pl.col("score")
+    counts = {
+        "games": pl.len(),
+        "wins": (score == 1).sum(),
+        "losses": (score == 0).sum(),
+        "draws": (score == 0.5).sum(),
+    }
+    return [*(count.cast(pl.Int64).alias(name) for name, count in counts.items()), score.mean().alias("score_share")]
 
 
 def player_stats(
@@ -42,11 +49,7 @@ def player_stats(
     until: Moment | None = None,
     ladder: str | None = None,
 ) -> pl.DataFrame:
-    """One row for each ladder and player, best first. Only counted games in the log are included.
-
-    The columns are ladder, rank (at the period's end; blank if off the ladder), player, games, wins, losses, draws,
-    score_share (a draw is half), opponents, longest_win_streak, longest_loss_streak, streak (the current one: wins are
-    positive), first_game and last_game; then rating and peak_rating where the rules have ratings.
+    """Give each player's record and streaks. Only counted games in the log are included.
 
     Args:
         source: What `audit` or `replay` returned.
@@ -54,6 +57,22 @@ def player_stats(
         since: Only games that ended then or later. A bare date is the start of that day.
         until: Only games that ended by then. A bare date is the end of that day.
         ladder: Only this ladder.
+
+    Returns:
+        One row for each ladder and player, best first.
+
+    Columns:
+        ladder, rank, player: `rank` is at the period's end, and blank if off the ladder.
+        games, wins, losses, draws, score_share: The record. In `score_share`, a draw is half a win.
+        opponents: How many different players they met.
+        longest_win_streak, longest_loss_streak, streak: `streak` is the current one, and negative for losses.
+        first_game, last_game: When those games ended.
+        rating, peak_rating: Under rules with ratings.
+
+    Example:
+        >>> games = pl.DataFrame({"winner": ["ann", "ann", "bo"], "loser": ["bo", "cy", "ann"]})
+        >>> la.player_stats(la.replay(la.load(games), "elo"), "ann").select("wins", "losses", "streak").row(0)
+        (2, 1, -1)
     """
     history = history_of(source)
     chosen = pl.lit(True) if player is None else pl.col("player") == history.log.player(player)
@@ -61,7 +80,7 @@ def player_stats(
     results, score = everyone.filter(chosen), pl.col("score")
     runs = score.rle()
     length, kind = runs.struct.field("len").cast(pl.Int64), runs.struct.field("value")
-    own = results.group_by(WHO).agg(
+    own = results.group_by(_WHO).agg(
         *_record(),
         longest_win_streak=(length * (kind == 1)).max(),
         longest_loss_streak=(length * (kind == 0)).max(),
@@ -70,16 +89,16 @@ def player_stats(
         last_game=pl.col("end").max(),
         peak_rating=pl.max_horizontal("rating_before", "rating_after").max(),
     )
-    met = _against(results, everyone).group_by(WHO).agg(opponents=pl.col("opponent").n_unique().cast(pl.Int64))
-    played = own.join(met, on=WHO).with_columns(
+    met = _against(results, everyone).group_by(_WHO).agg(opponents=pl.col("opponent").n_unique().cast(pl.Int64))
+    played = own.join(met, on=_WHO).with_columns(
         pl.when(history.settings.value(lambda settings: settings.has_ratings)).then("peak_rating")
     )
     table = history.standings(until, ladder=ladder).filter(chosen)
-    ratings = ["rating", "peak_rating"] * ("rating" in table.columns)
+    ratings = ["rating", "peak_rating"] if "rating" in table.columns else []
     counts = ("games", "wins", "losses", "draws", "opponents", "longest_win_streak", "longest_loss_streak", "streak")
     found = (
-        table.select(*WHO, "rank", *ratings[:1])
-        .join(played.with_columns(pl.col(WHO).cast(pl.String)).collect(), on=WHO, how="full", coalesce=True)
+        table.select(*_WHO, "rank", *ratings[:1])
+        .join(played.with_columns(pl.col(_WHO).cast(pl.String)).collect(), on=_WHO, how="full", coalesce=True)
         .with_columns(pl.col(counts).fill_null(0))
         .sort("ladder", "rank", "player", nulls_last=True)
         .select(
@@ -98,10 +117,26 @@ def head_to_head(
     until: Moment | None = None,
     ladder: str | None = None,
 ) -> pl.DataFrame:
-    """One row for each ladder, player and opponent who have met in a counted game, from the player's side.
+    """Give each player's record against each opponent whom they met in a counted game.
 
-    The columns are ladder, player, opponent, games, wins, losses, draws, score_share, first_game and last_game.
-    Partners are not opponents, and in a free-for-all the better place wins. The arguments are as for `player_stats`.
+    Partners are not opponents, and in a free-for-all the better place wins.
+
+    Args:
+        source, player, since, until, ladder: As for `player_stats`.
+        opponent: Only games against this player.
+
+    Returns:
+        One row for each ladder, player and opponent.
+
+    Columns:
+        ladder, player, opponent: Who met.
+        games, wins, losses, draws, score_share: The record from the player's side. A draw is half a win.
+        first_game, last_game: When those games ended.
+
+    Example:
+        >>> games = pl.DataFrame({"winner": ["ann", "ann", "bo"], "loser": ["bo", "cy", "ann"]})
+        >>> la.head_to_head(la.replay(la.load(games), "elo"), "ann").select("opponent", "wins", "losses").rows()
+        [('bo', 1, 1), ('cy', 1, 0)]
     """
     history = history_of(source)
     everyone = _results(history, Period(history, since, until), ladder)
@@ -113,9 +148,9 @@ def head_to_head(
     lead = pl.when(lead == 0).then(pl.col("their_place") - pl.col("place")).otherwise(lead).fill_null(0)
     found = (
         met.with_columns(score=(lead.sign() + 1) / 2)
-        .group_by(*WHO, "opponent")
+        .group_by(*_WHO, "opponent")
         .agg(*_record(), first_game=pl.col("end").min(), last_game=pl.col("end").max())
-        .with_columns(pl.col(*WHO, "opponent").cast(pl.String))
-        .sort(*WHO, "games", "opponent", descending=[False, False, True, False])
+        .with_columns(pl.col(*_WHO, "opponent").cast(pl.String))
+        .sort(*_WHO, "games", "opponent", descending=[False, False, True, False])
     )
     return marked(found.collect(), history.incomplete)

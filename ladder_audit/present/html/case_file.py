@@ -1,4 +1,4 @@
-"""What a report on one player adds: their story, their changes and their games."""
+"""What a report on one player adds: a summary, their changes and their games."""
 
 from typing import NamedTuple
 
@@ -20,14 +20,14 @@ class Case(NamedTuple):
 
 
 def of(audit: Audit, player: str) -> Case:
-    story, log = explain(audit, player, ladder=audit.ladder), audit.history.log
+    explained, log = explain(audit, player, ladder=audit.ladder), audit.history.log
 
     def latest_first(rows: pl.DataFrame) -> Table:
         rows = rows.drop("ladder") if len(log.ladders) == 1 else rows
         return table(rows.reverse(), zone_of(audit.history), _MOST_ROWS)
 
-    changes = story.changes.select("ladder", "at", "before", "after", "why")
-    games = story.games.select("ladder", "at", "game_id", "opponents", "outcome", "rung_start", "rung_end", "note")
+    changes = explained.changes.select("ladder", "at", "before", "after", "why")
+    games = explained.games.select("ladder", "at", "game_id", "opponents", "outcome", "rung_start", "rung_end", "note")
     games = games.rename({"rung_start": "rung_at_start", "rung_end": "before_result"})
-    ladders = story.totals["ladder"].to_list()
-    return Case(story.summary, story.cautions, ladders, latest_first(changes), latest_first(games))
+    ladders = explained.totals["ladder"].to_list()
+    return Case(explained.summary, explained.cautions, ladders, latest_first(changes), latest_first(games))

@@ -1,4 +1,4 @@
-"""Values and frames as the text of a page."""
+"""Turn values and frames into the text of a report's tables."""
 
 from dataclasses import dataclass
 from datetime import datetime, time

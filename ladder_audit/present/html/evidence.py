@@ -76,12 +76,13 @@ def _evidence(evidence: dict[str, Any], zone: str) -> tuple[dict[str, str], dict
 
 
 def _span(seconds: int) -> str:
-    """In full, since this is what a disputed finding is checked against."""
+    """A duration in every unit, since this is what a disputed finding is checked against."""
     parts, rest = [], abs(seconds)
     for unit, size in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
         number, rest = divmod(rest, size)
-        parts += [text.count(number, unit)] * (number > 0)
-    return "-" * (seconds < 0) + (" ".join(parts) or "0 seconds")
+        if number:
+            parts.append(text.count(number, unit))
+    return ("-" if seconds < 0 else "") + (" ".join(parts) or "0 seconds")
 
 
 def _table(headers: tuple[str, ...], rows: list[list[str]], left_out: int = 0) -> Table:

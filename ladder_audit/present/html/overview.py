@@ -45,7 +45,9 @@ def facts(audit: Audit) -> dict[str, str]:
         "Tables (rows)": ", ".join(f"{name} ({log.table(name).height:,})" for name in log.tables),
     }
     if len(log.ladders) > 1:
-        found["Ladders"] = text.some(ladders(audit)) + f" only, of {len(log.ladders):,}" * (audit.ladder is not None)
+        found["Ladders"] = (
+            f"{audit.ladder} only, of {len(log.ladders):,}" if audit.ladder else text.some(ladders(audit))
+        )
     return found | {"As of": f"{cell(history.until, zone)}. Times are in {zone}." if history.until else "the log's end"}
 
 
@@ -59,8 +61,8 @@ def counts(audit: Audit, player: str | None) -> list[Count]:
         if player is not None and severity == Severity.BREACH and rows.height:
             own = rows.filter(pl.col("players").list.first() == player, pl.col("responsible") == "player").height
             meaning = f"{own:,} laid to {player}; {rows.height - own:,} to an opponent, the site or nobody known."
-        plural = "es" if severity == Severity.BREACH else "s"
-        found.append(Count(severity.value, rows.height, severity.value + plural * (rows.height != 1), meaning))
+        plural = "breaches" if severity == Severity.BREACH else f"{severity}s"
+        found.append(Count(severity.value, rows.height, severity.value if rows.height == 1 else plural, meaning))
     return found
 
 

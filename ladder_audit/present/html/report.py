@@ -19,11 +19,9 @@ from ladder_audit.present.html import case_file, evidence, figures, overview
 from ladder_audit.present.html.cells import zone_of
 from ladder_audit.version import __version__
 
-__all__ = ["report"]
-
 
 def report(audit: Audit, path: str | os.PathLike[str], *, player: str | None = None) -> Path:
-    """Write an audit as one HTML file that needs no network, and give its path.
+    """Write an audit as one HTML file that needs no network.
 
     It holds the verdict, what was and was not checked, the assumptions, the findings with their evidence, the
     standings and charts.
@@ -32,6 +30,14 @@ def report(audit: Audit, path: str | os.PathLike[str], *, player: str | None = N
         audit: What `audit` returned. Give that a `ladder` to report on only one.
         path: The file to write.
         player: Make it this player's case file: their findings, their games and each change of their standing.
+
+    Returns:
+        The path of the file.
+
+    Example:
+        >>> audit = la.audit(la.sample("squadleader"), "squadleader")
+        >>> la.report(audit, "northcrane.html", player="northcrane").name
+        'northcrane.html'
     """
     if not isinstance(audit, Audit):
         raise LadderError(f"a report is made from an audit, not a {type(audit).__name__}. Call audit first.")

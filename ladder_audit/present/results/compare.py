@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.investigate.compare import _SHOWN, Comparison
-from ladder_audit.present.results.sections import Section, footing, readable
+from ladder_audit.investigate.compare import Comparison
+from ladder_audit.present.results.sections import Section, first_lines, footing, readable
+
+_SHOWN = 5
 
 
 def sections(result: Comparison) -> Iterator[Section]:
@@ -20,7 +22,6 @@ def sections(result: Comparison) -> Iterator[Section]:
             moved = pl.concat([moved.head(_SHOWN), moved.drop_nulls("gain").slice(_SHOWN).tail(_SHOWN)])
         yield Section(f"{name}: who gains and loses most", readable(result.history, moved))
         found = result.findings.filter(pl.col("scenario") == name)
-        lines = found.head(_SHOWN).select(pl.format("{}, {}: {}", "effect", "check", "message")).to_series()
-        more = [f"… and {found.height - _SHOWN:,} more"] * (found.height > _SHOWN)
-        yield Section(f"{name}: findings that differ", [*lines, *more])
+        lines = first_lines(found, pl.format("{}, {}: {}", "effect", "check", "message"), _SHOWN)
+        yield Section(f"{name}: findings that differ", lines)
     yield from footing(result.history, result.cautions)

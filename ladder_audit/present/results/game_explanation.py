@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.investigate.game_explanation import _LAST_TURNS, GameExplanation
+from ladder_audit.investigate.explaining.game import GameExplanation
 from ladder_audit.present.results.sections import Section, findings_section, footing, readable, under
+
+_LAST_TURNS = 6
 
 
 def sections(result: GameExplanation) -> Iterator[Section]:
@@ -14,7 +16,7 @@ def sections(result: GameExplanation) -> Iterator[Section]:
     yield Section("Players", result.players)
     yield Section("Moved", readable(history, result.moved))
     telling = result.clock.filter(pl.col("late") | (pl.int_range(pl.len()) >= pl.len() - _LAST_TURNS))
-    cut = f": the last {_LAST_TURNS} of {result.clock.height:,} turns, and any that ran late"
-    yield Section("Clock" + cut * (telling.height < result.clock.height), readable(history, telling))
+    cut = f"Clock: the last {_LAST_TURNS} of {result.clock.height:,} turns, and any that ran late"
+    yield Section(cut if telling.height < result.clock.height else "Clock", readable(history, telling))
     yield from findings_section(result.findings)
     yield from footing(history, result.cautions)

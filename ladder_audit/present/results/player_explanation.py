@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ladder_audit.investigate.player_explanation import PlayerExplanation
+from ladder_audit.investigate.explaining.player import PlayerExplanation
 from ladder_audit.present.results.sections import Section, findings_section, footing, readable, under
 
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
-from ladder_audit.reconciling.divergences import figure
 from ladder_audit.tables import aligned
 
 _MOST_ROWS = 60
@@ -59,7 +58,7 @@ def _as_html(body: str | list[str] | pl.DataFrame) -> str:
     sides = ["right" if dtype.is_numeric() else "left" for dtype in body.dtypes]
 
     def row(cells: Iterable[object], tag: str) -> str:
-        texts = ("" if cell is None else figure(cell) if isinstance(cell, float) else str(cell) for cell in cells)
+        texts = ("" if cell is None else text.figure(cell) if isinstance(cell, float) else str(cell) for cell in cells)
         shown = (
             f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
             for cell, side in zip(texts, sides, strict=True)
@@ -88,12 +87,18 @@ def under(history: History) -> str:
 
 
 def footing(history: History, cautions: Iterable[str] = ()) -> list[Section]:
-    """The end of a result's display: how far it can be trusted."""
-    skipped = f"INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped"
-    return [Section("Caution", [*[skipped] * history.incomplete, *cautions]), Section("Assumed", history.assumptions)]
+    """The last sections of every result: its cautions, and the readings that the rules assume."""
+    if history.incomplete:
+        cautions = [f"INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped", *cautions]
+    return [Section("Caution", list(cautions)), Section("Assumed", history.assumptions)]
+
+
+def first_lines(rows: pl.DataFrame, line: pl.Expr, most: int) -> list[str]:
+    """A line for each of the first few rows, and a count of the rest."""
+    lines = rows.head(most).select(line).to_series().to_list()
+    return [*lines, f"… and {rows.height - most:,} more"] if rows.height > most else lines
 
 
 def findings_section(findings: pl.DataFrame | None) -> Iterator[Section]:
     if findings is not None:
-        lines = findings.select(pl.format("{}, {}: {}", "severity", "check", "message")).to_series()
-        yield Section("Findings", [*lines.head(20), *[f"… and {len(lines) - 20:,} more"] * (len(lines) > 20)])
+        yield Section("Findings", first_lines(findings, pl.format("{}, {}: {}", "severity", "check", "message"), 20))

@@ -1,4 +1,4 @@
-"""One game's clock, by the same rules that the timeout checks apply."""
+"""The turns of one game and their deadlines, by the same rules that the timeout checks apply."""
 
 import polars as pl
 
@@ -12,13 +12,10 @@ _SCHEMA = pl.Schema(
 )
 
 
-def turns_of(history: History, game: int) -> pl.DataFrame:
+def turns_of(history: History, ladder: str, game_id: str) -> pl.DataFrame:
     """Each wait for a move. A deadline is blank where the rules give no time for a move, or the player is away."""
     if not (history.log.has("moves.at") and history.timed):
         return pl.DataFrame(schema=_SCHEMA)
-    games = history._replay.plan.timeline.fixtures.games
-    turns = moves.turns(history).filter(
-        pl.col("game_id") == games["game_id"][game], pl.col("ladder") == games["ladder"][game]
-    )
+    turns = moves.turns(history).filter(ladder=ladder, game_id=game_id)
     turns = turns.with_columns(deadline=deadlines.deadlines(history, turns, "since", absence.nominal(history)))
     return turns.with_columns(late=pl.col("until") > pl.col("deadline")).select(_SCHEMA.names()).cast(_SCHEMA)

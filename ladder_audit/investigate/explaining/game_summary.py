@@ -1,0 +1,64 @@
+"""Sum up what became of one game, in sentences to paste into a reply."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from ladder_audit import text
+from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import when
+
+
+def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame) -> Iterator[str]:
+    """Who won and when, and whatever overruled the game's own row."""
+
+    def side(*outcomes: str) -> str:
+        return " and ".join(players.filter(pl.col("outcome").is_in(outcomes))["player"])
+
+    if side("win"):
+        result = f"{side('win')} beat {side('loss')}"
+    elif side("draw"):
+        result = f"{side('draw')} drew"
+    else:
+        result = f"{side('open', 'void')} {'are still playing' if side('open') else 'played'}"
+    is_unusual = game["ended_at"] and game["termination"] not in (None, "normal")
+    yield f"{result} ({game['termination']})." if is_unusual else f"{result}."
+    if game["challenger"]:
+        yield f"{game['challenger']} was the challenger."
+    if times := [f"{verb} {when(history, game[f'{verb}_at'])}" for verb in ("started", "ended") if game[f"{verb}_at"]]:
+        yield f"The game {' and '.join(times)}."
+    if game["forfeited_by_leaving"]:
+        yield "It was forfeited when a player left the ladder."
+    if not game["in_log"]:
+        yield "It is the forfeit of a compulsory challenge that was declined."
+    for at, result in history.view("corrections").filter(game=game["game"]).select("at", "result").collect().rows():
+        made = f" on {when(history, at)}" if at else ""
+        yield f"Its row says {game['logged_result']}; a correction{made} made it {result}."
+
+
+def effects(game: dict[str, Any], players: pl.DataFrame, moved: pl.DataFrame) -> Iterator[str]:
+    """Where the players stood, whether the game counted, and whom it moved."""
+    for moment, column in (("At its start", "rung_start"), ("When it ended", "rung_end")):
+        rungs = players.drop_nulls(column).select(pl.format("{} was on rung {}", "player", column)).to_series()
+        if len(rungs) and (column == "rung_end" or game["started_at"]):
+            yield f"{moment}, {' and '.join(rungs)}."
+    if game["not_counted"]:
+        yield f"It does not count: {game['not_counted']}."
+    if not game["counted"]:
+        return
+    no_effect = players["rung_end"].count() and moved.is_empty() and not players["rating_after"].count()
+    yield "It counted, and moved nobody." if no_effect else "It counted."
+    for player, before, after, _ in moved.filter("played").rows():
+        yield f"{player} went from rung {before} to {after}." if after else f"{player} was removed from rung {before}."
+    if len(others := moved.filter(played=False)["player"]):
+        yield f"It also shifted {text.count(len(others), 'other player')}: {text.some(others)}."
+    for player, before, after in players.select("player", "rating_before", "rating_after").drop_nulls().rows():
+        yield f"{player}'s rating went from {text.figure(before)} to {text.figure(after)}."
+
+
+def on_the_clock(history: History, clock: pl.DataFrame) -> Iterator[str]:
+    if late := clock.filter("late").height:
+        yield f"{text.count(late, 'turn')} ran past the deadline."
+    for player, deadline, ending in clock.select("player", "deadline", "ending").tail(1).drop_nulls().rows():
+        yield f"The last turn was {player}'s, due {when(history, deadline, exact=True)}; it lasted until {ending}."
