@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from typing import get_args
 
 import polars as pl
 
@@ -13,6 +12,7 @@ from ladder_audit.log.log import Log
 from ladder_audit.rules import prose
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.settings.validation import choices
 from ladder_audit.schemas import models
 
 # The other reading of a rule page, where it is a figure and not one of a setting's few values.
@@ -30,16 +30,16 @@ _OTHER_FIGURES: dict[str, tuple[object, ...]] = {
 def other_values(settings: Settings, name: str) -> list[object]:
     """What else a setting could reasonably be. Empty where there is no natural alternative, as for a lost table."""
     value = getattr(settings, name)
-    choices: Sequence[object] = ()
+    values: Sequence[object] = ()
     if name in _OTHER_FIGURES:
-        choices = _OTHER_FIGURES[name]
+        values = _OTHER_FIGURES[name]
     elif isinstance(value, bool):
-        choices = (True, False)
+        values = (True, False)
     elif isinstance(value, timedelta):
-        choices = (value / 2, value * 2)
+        values = (value / 2, value * 2)
     elif isinstance(value, str):
-        choices = [choice for choice in get_args(Settings.model_fields[name].annotation) if isinstance(choice, str)]
-    return [choice for choice in choices if choice != value]
+        values = choices(settings, name)
+    return [other for other in values if other != value]
 
 
 def assumed_settings(rules: RuleSet) -> Iterator[str]:

@@ -140,7 +140,7 @@ def _place(facts: PlayerPeriod) -> Iterator[str]:
         facts.history.standings_at_tick(tick, facts.ladder).select("player", "rank", measure)
         for tick in (facts.period.first - 1, facts.period.last)
     )
-    was, rank = (table.filter(player=player)["rank"].first() for table in (start, end))
+    was, rank = (next(iter(table.filter(player=player)["rank"]), None) for table in (start, end))
     if rank is None:
         yield f"{player} is not in the standings at the end of this period."
         return

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ladder_audit as la
+from ladder_audit.investigate.explaining import player_period, seats
 from tests.investigate.keeper import NAMES, day, log_of, random_games, table
 
 MEASURES = {"elo": "rating", "squadleader": "rating", "dgcc": "points"}
@@ -129,8 +130,8 @@ def test_a_games_clock_shows_a_timeout_given_early():
     [
         ({"player": "adda"}, "Did you mean 'ada'"),
         ({"game": "g11"}, "Did you mean 'g1'"),
-        ({}, "either a player or a game"),
-        ({"game": "g1", "since": "2024-01-01"}, "not to a game"),
+        ({}, 'either a player or a game to explain .player="NAME" or game="ID"'),
+        ({"game": "g1", "since": "2024-01-01"}, "not to a game. Leave out since= and until="),
         ({"player": "ada", "since": "2024-02-01", "until": "2024-01-01"}, "before it starts"),
     ],
 )
@@ -158,6 +159,26 @@ def test_the_record_leaves_out_games_that_did_not_count():
     summary = la.explain(la.replay(log_of(games), "leapfrog"), "ada").summary
     assert "ada won 1 game, lost 0 and drew 0, leaving out 2 games that did not count." in summary
     assert "Each of games g2, g3 does not count" in summary
+
+
+def test_rewording_the_notes_and_citations_changes_no_count(monkeypatch):
+    uncounted = [{"pair": pair, "counted": False} for pair in ("ada cy", "di ada")]
+    history = la.replay(log_of([*["ada bo"] * 5, *uncounted]), "leapfrog")
+    monkeypatch.setattr(player_period, "NOTES", dict.fromkeys(player_period.NOTES, pl.lit("reworded")))
+    monkeypatch.setattr(seats, "citation", lambda _: pl.format("match {}", "game_id"))
+    found = la.explain(history, "ada")
+    assert set(found.games["note"]) == {"reworded"}
+    assert "ada won 5 games, lost 0 and drew 0, leaving out 2 games that did not count." in found.summary
+    assert "The win in match g5 moved them nowhere, because reworded." in found.summary
+    assert "already ahead in 2 earlier wins" in found.summary
+    assert "Each of games g6, g7 does not count" in found.summary
+
+
+def test_an_id_on_two_ladders_needs_the_ladder():
+    history = la.replay(log_of([{"pair": "bo ada", "game_id": "g", "ladder": name} for name in "AB"], None), "elo")
+    with pytest.raises(la.LadderError, match=r"is on A, B\. Name one of these with ladder="):
+        la.explain(history, game="g")
+    assert la.explain(history, game="g", ladder="b").game["ladder"] == "B"
 
 
 def test_a_demotion_gives_the_defenses_and_the_quota():
