@@ -154,9 +154,5 @@ def doubts_in(history: History, ladder: int, first: int, last: int) -> pl.DataFr
 
 def doubts_between(history: History, ladder: int, first: int, last: int) -> list[str]:
     """`doubts_in`, worded for a result's `cautions`."""
-    reasons = reasons_for_doubt(history, ladder, first, last)
+    reasons = doubts_in(history, ladder, first, last)["reason"]
     return [f"the standings are not proved by the log: {reason}" for reason in reasons]
-
-
-def reasons_for_doubt(history: History, ladder: int, first: int, last: int) -> list[str]:
-    return doubts_in(history, ladder, first, last)["reason"].to_list()

@@ -126,8 +126,7 @@ def _moved(history: History, ladder: int, game: dict[str, Any], players: pl.Data
     own = ((moves["game"] == game["game"]) & (moves["cause"] != "entry")).arg_true()
     if own.is_empty():
         return pl.DataFrame(schema=_MOVED)
-    order = history.standings_at_tick(game["tick"] - 1, game["ladder"])["player"].cast(history.log.names.players)
-    before = _after_moves(order.to_physical(), moves[: own[0]])
+    before = _after_moves(history.order_at(game["tick"] - 1, game["ladder"]).to_physical(), moves[: own[0]])
     after = _after_moves(before, moves[own[0] : own[-1] + 1])
     old, new = (
         order.to_frame("player").with_row_index(name, 1) for order, name in ((before, "before"), (after, "after"))
