@@ -15,7 +15,7 @@ from ladder_audit.log.identity.ladders import resolve_ladders
 from ladder_audit.log.identity.misspellings import suggest_aliases, warn_about_names, warn_of_slips
 from ladder_audit.log.identity.names import Roster, Tables, resolve_names
 from ladder_audit.log.identity.player_ids import names_for_ids
-from ladder_audit.log.identity.repeats import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
+from ladder_audit.log.identity.repeated_rows import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
 from ladder_audit.log.identity.roster import Names
 from ladder_audit.log.log import Log
 from ladder_audit.log.options import ReadOptions
@@ -23,7 +23,7 @@ from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.sources import Source, TableFinder, TableSource, as_path, common_folder
 from ladder_audit.log.recognize.parsing import Reading, parse_sheet
-from ladder_audit.log.rejection import rejected_rows, still_rejected
+from ladder_audit.log.skipped_rows import rejected_rows, still_rejected
 from ladder_audit.log.store.file_format import Store, date_final_standings, read_store
 from ladder_audit.schemas import models
 

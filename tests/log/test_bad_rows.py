@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 import ladder_audit as la
-from ladder_audit.log import limits
+from ladder_audit.log.read import size_limits
 from tests.log.helpers import WIN, column, games, refusal, warned, write, write_tables
 
 FAULTY = """game_id,Started,Ended,P1,P2,Winner
@@ -85,8 +85,8 @@ def test_control_characters_never_reach_a_message(tmp_path):
     assert "\\x1b[2Ja" in message
 
 
-LONG = "x" * (limits.FIELD_LENGTH + 1)
-WIDE = range(limits.COLUMNS + 1)
+LONG = "x" * (size_limits.FIELD_LENGTH + 1)
+WIDE = range(size_limits.COLUMNS + 1)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_limits_of_workbooks(tmp_path, monkeypatch):
         sheet.write_column("B1", ["loser", "bo"])
         sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
     assert games(la.load(tmp_path / "formatted.xlsx")) == [("ada", "bo", WIN)]
-    monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE", 2**20)
+    monkeypatch.setattr(size_limits, "UNPACKED_ALLOWANCE", 2**20)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * 2**22)
     assert "decompressed size is over the limit" in refusal(tmp_path / "big.xlsx")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ladder_audit as la
-from ladder_audit.log.read import delimited, row_scan
+from ladder_audit.log.read import csv_files, csv_rows
 from tests.log.helpers import WIN, column, games, refusal, warned, write, write_tables
 
 CLEAN = "winner,loser,note\nZoë,bo,x\nbo,José,y\n"
@@ -106,14 +106,14 @@ def test_another_encoding_can_be_named(tmp_path):
 def test_polars_agrees_with_the_csv_module_wherever_it_is_used(pieces, block):
     data = "".join(pieces).encode()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(row_scan, "_BLOCK", block)
-        quick = delimited.read_with_polars(data, ",", "f", padded=False)
+        patch.setattr(csv_rows, "_BLOCK", block)
+        quick = csv_files.read_with_polars(data, ",", "f", padded=False)
     if quick is not None:
-        plain = delimited.read_with_csv(data, ",", "f", padded=False)
+        plain = csv_files.read_with_csv(data, ",", "f", padded=False)
         assert quick.cells.rows() == plain.cells.rows()
         assert (quick.lines.to_list(), quick.widths.to_list()) == (plain.lines.to_list(), plain.widths.to_list())
 
 
 def test_titles_and_ragged_rows_stay_on_the_vectorized_path():
-    sheet = delimited.read_with_polars(b'Title\r\n\r\na,b,c\r\n"1\r\n",2\r\n4,5,6,7\r\n\r\n', ",", "f", padded=False)
+    sheet = csv_files.read_with_polars(b'Title\r\n\r\na,b,c\r\n"1\r\n",2\r\n4,5,6,7\r\n\r\n', ",", "f", padded=False)
     assert (sheet.lines.to_list(), sheet.widths.to_list()) == ([1, 2, 3, 4, 6, 7], [1, 1, 3, 2, 4, 1])

@@ -7,7 +7,7 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit.log.read import memory_map
-from ladder_audit.log.read.delimited import read_with_polars
+from ladder_audit.log.read.csv_files import read_with_polars
 
 PLAIN = "date,winner,loser\n2024-01-01,Zoë,bo\n2024-01-02,bo,cy\n"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log import limits
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.sheet import Sheet, from_frame, from_records
 
 
@@ -19,9 +19,9 @@ def read_parquet(path: Path, label: str) -> list[Sheet]:
     try:
         # Arrow reports a damaged file as an error, where Polars may panic.
         with pyarrow.parquet.ParquetFile(path) as file:
-            limits.check_columns(label, file.metadata.num_columns)
+            size_limits.check_columns(label, file.metadata.num_columns)
             groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-            limits.check_unpacked(label, path.stat().st_size, sum(group.total_byte_size for group in groups))
+            size_limits.check_unpacked(label, path.stat().st_size, sum(group.total_byte_size for group in groups))
             table = file.read()
         table.validate(full=True)
         # Naming the fields decodes their names, which Polars would take on trust.

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log import limits
-from ladder_audit.log.read import lichess
+from ladder_audit.log.read import lichess, size_limits
 from ladder_audit.log.read.sheet import Sheet, from_records
 from ladder_audit.log.read.text_files import Text
 from ladder_audit.schemas.models import MODELS
@@ -32,7 +31,7 @@ def read_json(text: Text, label: str) -> list[Sheet]:
             "Mend it there, or export the file again."
         ) from error
     except RecursionError:
-        raise limits.nested_too_deep(f"{label} line {document.line()}") from None
+        raise size_limits.nested_too_deep(f"{label} line {document.line()}") from None
     sheets = []
     for name, records in tables.items():
         is_lichess = bool(records) and lichess.is_lichess_game(records[0][1])
@@ -140,8 +139,8 @@ def _flatten(record: dict[str, Any], place: str) -> dict[str, str | None]:
     cells: dict[str, str | None] = {}
 
     def visit(path: str, value: Any, depth: int) -> None:
-        if depth > limits.JSON_DEPTH:
-            raise limits.nested_too_deep(place)
+        if depth > size_limits.JSON_DEPTH:
+            raise size_limits.nested_too_deep(place)
         if isinstance(value, dict) or (isinstance(value, list) and len(value) <= _SHORT_LIST):
             for key, member in value.items() if isinstance(value, dict) else enumerate(value):
                 visit(f"{path}.{key}" if path else str(key), member, depth + 1)

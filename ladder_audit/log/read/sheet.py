@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log import limits
+from ladder_audit.log.read import size_limits
 
 
 @dataclass
@@ -37,13 +37,13 @@ class Sheet:
         return replace(self, cells=self.cells.filter(~rows), lines=self.lines.filter(~rows), widths=widths)
 
     def check_limits(self) -> None:
-        limits.check_columns(self.file, self.cells.width)
+        size_limits.check_columns(self.file, self.cells.width)
         for column in (column for column in self.cells if column.dtype == pl.String):
             # Bytes are known without a scan, and no text has more characters than bytes.
-            if (column.str.len_bytes() > limits.FIELD_LENGTH).any():
-                too_long = self.lines.filter(column.str.len_chars() > limits.FIELD_LENGTH)
+            if (column.str.len_bytes() > size_limits.FIELD_LENGTH).any():
+                too_long = self.lines.filter(column.str.len_chars() > size_limits.FIELD_LENGTH)
                 if len(too_long):
-                    raise limits.field_too_long(f"{self.file} line {too_long[0]}")
+                    raise size_limits.field_too_long(f"{self.file} line {too_long[0]}")
 
 
 def numbered(rows: int, first: int = 1) -> pl.Series:
@@ -68,7 +68,7 @@ def from_records(records: Iterable[tuple[int, dict[str, str | None]]], file: str
         for key, value in record.items():
             if key not in columns:
                 columns[key] = []
-                limits.check_columns(file, len(columns))
+                size_limits.check_columns(file, len(columns))
             column = columns[key]
             column.extend([None] * (len(lines) - len(column)))
             column.append(value)

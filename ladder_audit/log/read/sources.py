@@ -14,7 +14,7 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.digests import digest_file
 from ladder_audit.log.log import Origin
 from ladder_audit.log.options import ReadOptions
-from ladder_audit.log.read.files import DATABASE_SUFFIXES, SUFFIXES, read_file
+from ladder_audit.log.read.formats import DATABASE_SUFFIXES, SUFFIXES, read_file
 from ladder_audit.log.read.sheet import Sheet, from_frame
 from ladder_audit.log.recognize.headers import SAMPLE_ROWS
 from ladder_audit.log.recognize.parsing import lay_out

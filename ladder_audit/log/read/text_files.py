@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ladder_audit.decoding import decode, is_utf8
 from ladder_audit.errors import LadderError
-from ladder_audit.log import limits
+from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.memory_map import Mapped
 
 _WRAPPING = re.compile(rb"(?:(?:```\w*|//[^\r\n]*)\r?\n)+")
@@ -72,7 +72,7 @@ def _gunzip(packed: bytes, label: str) -> bytes:
         with gzip.open(io.BytesIO(packed)) as file:
             while block := file.read(16 * 2**20):
                 unpacked.write(block)
-                limits.check_unpacked(label, len(packed), unpacked.tell())
+                size_limits.check_unpacked(label, len(packed), unpacked.tell())
     except (OSError, EOFError, zlib.error) as error:
         raise LadderError(f"{label}: the gzip file is damaged or cut short ({error}). Export it again.") from error
     return unpacked.getvalue()

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log import limits
+from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.sheet import Sheet, numbered
 
 _EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
@@ -49,21 +49,21 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
 
 def _check_size(path: Path, label: str) -> None:
     with zipfile.ZipFile(path) as archive:
-        limits.check_unpacked(label, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+        size_limits.check_unpacked(label, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if not name.startswith("xl/worksheets/"):
                 continue
             with archive.open(name) as member:
                 declared = _EXTENT.search(member.read(4096))
             # The declared extent counts cells that are only formatted, which cost nothing.
-            if declared and _cells(*declared.groups()) > limits.SHEET_CELLS:
+            if declared and _cells(*declared.groups()) > size_limits.SHEET_CELLS:
                 filled = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
                 column = max((letters for letters, _ in filled), key=lambda letters: (len(letters), letters))
                 row = max((digits for _, digits in filled), key=int)
-                if _cells(column, row) > limits.SHEET_CELLS:
+                if _cells(column, row) > size_limits.SHEET_CELLS:
                     raise LadderError(
                         f"{label}: a sheet reaches to cell {(column + row).decode()}, over the limit of "
-                        f"{limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
+                        f"{size_limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
                     )
 
 

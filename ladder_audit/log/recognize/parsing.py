@@ -8,13 +8,12 @@ from ladder_audit.errors import LadderError
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, SOURCE, Problems
-from ladder_audit.log.read import grid
 from ladder_audit.log.read.sheet import Sheet
-from ladder_audit.log.recognize import cells, outcomes, sheet_warnings, unplayed
+from ladder_audit.log.recognize import cells, header_row, sheet_warnings, unplayed, winners
+from ladder_audit.log.recognize.columns import recognize
 from ladder_audit.log.recognize.headers import Layout, targets
-from ladder_audit.log.recognize.layout import recognize
-from ladder_audit.log.recognize.ragged import check_widths
 from ladder_audit.log.recognize.results import parse_results
+from ladder_audit.log.recognize.row_widths import check_widths
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import parse_times
 from ladder_audit.schemas import models
@@ -39,7 +38,9 @@ def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = Fa
     """A sheet's data rows and what each column holds, if it can be read as `table`."""
     names, mapping = options.columns_for(table), options.map_for(table)
     try:
-        return grid.lay_out(sheet, lambda body: recognize(table, body, mapping, seated=seated), names, seated=seated)
+        return header_row.lay_out(
+            sheet, lambda body: recognize(table, body, mapping, seated=seated), names, seated=seated
+        )
     except LadderError as error:
         raise error if str(error).startswith(sheet.file) else LadderError(f"{sheet.file}: {error}") from None
 
@@ -69,7 +70,7 @@ def parse_sheet(
     if table == "events" and not rows.has("value"):  # so that a move or rename without one is caught
         frame = frame.with_columns(value=pl.lit(None, pl.String))
     if table == "games":
-        frame = outcomes.with_results(rows, frame)
+        frame = winners.with_results(rows, frame)
         sheet_warnings.warn_about_games(rows, frame)
         sheet_warnings.warn_of_swapped_dates(rows, frame)
         frame = unplayed.settle(rows, frame, seated)
@@ -116,7 +117,7 @@ def _kept_columns(rows: SheetRows) -> list[pl.Series]:
     kept = []
     for column in rows.sheet.cells.drop(rows.layout.used() - {rows.layout.columns.get("status")}):
         name = column.name
-        if name.startswith(grid.SKIPPED) or (name.startswith("column ") and not cells.trimmed(column).count()):
+        if name.startswith(header_row.SKIPPED) or (name.startswith("column ") and not cells.trimmed(column).count()):
             continue
         if name.casefold() in own or name.casefold().endswith(("_precision", "_as_written")) or name[0] == "_":
             name = f"{name.lstrip('_')} (kept)"

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from ladder_audit.log.recognize import cells
-from ladder_audit.log.recognize.layout import is_mirrored
+from ladder_audit.log.recognize.columns import is_mirrored
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, SECOND_WINS

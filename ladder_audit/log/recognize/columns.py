@@ -11,7 +11,7 @@ from ladder_audit.log.recognize.cells import as_text
 from ladder_audit.log.recognize.headers import Headers, Layout
 from ladder_audit.log.recognize.results import read_result
 from ladder_audit.log.recognize.synonyms import SHAPES, Shape
-from ladder_audit.log.recognize.time_layout import find_game_times, find_time
+from ladder_audit.log.recognize.time_columns import find_game_times, find_time
 from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
 from ladder_audit.schemas import models
 

@@ -16,9 +16,9 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log import limits
+from ladder_audit.log.read import size_limits
+from ladder_audit.log.read.csv_rows import Counts, count_even_rows, scan_rows
 from ladder_audit.log.read.memory_map import Mapped
-from ladder_audit.log.read.row_scan import Counts, count_even_rows, scan_rows
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.text_files import Text
 
@@ -77,8 +77,8 @@ def _read_rows(
     data: bytes | Mapped, separator: str, label: str, lines: Counts, widths: Counts, padded: bool
 ) -> Sheet | None:
     width = int(widths.max(initial=1))
-    limits.check_columns(label, width)
-    limits.check_cells(label, width * len(lines), len(data))
+    size_limits.check_columns(label, width)
+    size_limits.check_cells(label, width * len(lines), len(data))
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     has_quotes = b'"' in data
     has_returns = has_quotes and b"\r" in data
@@ -108,8 +108,8 @@ def read_with_csv(data: bytes, separator: str, label: str, *, padded: bool) -> S
     batches = [pl.DataFrame(schema={"line": pl.UInt32, "width": pl.UInt32})]
     while batch := list(islice(rows, 100_000)):
         width = max(len(row) for _, row in batch)
-        limits.check_columns(label, width)
-        limits.check_cells(label, width * batch[-1][0], len(data))
+        size_limits.check_columns(label, width)
+        size_limits.check_cells(label, width * batch[-1][0], len(data))
         schema = {"line": pl.UInt32, "width": pl.UInt32} | {str(i): pl.String for i in range(width)}
         filled = [[line, len(row), *row, *[None] * (width - len(row))] for line, row in batch]
         batches.append(pl.DataFrame(filled, schema=schema, orient="row"))
@@ -119,7 +119,7 @@ def read_with_csv(data: bytes, separator: str, label: str, *, padded: bool) -> S
 
 def _rows(data: bytes, separator: str, label: str, skip_spaces: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the line on which it starts."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
+    csv.field_size_limit(max(csv.field_size_limit(), size_limits.FIELD_LENGTH))
     exhausted = False
 
     def lines() -> Iterator[str]:
@@ -137,7 +137,7 @@ def _rows(data: bytes, separator: str, label: str, skip_spaces: bool) -> Iterato
             yield line, row or [""]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise limits.field_too_long(f"{label} line {line}") from error
+        raise size_limits.field_too_long(f"{label} line {line}") from error
 
 
 def _check_no_rows_swallowed(sheet: Sheet, separator: str, padded: bool) -> None:

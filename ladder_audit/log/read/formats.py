@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.read import binary, delimited, json_records, pgn, workbook
+from ladder_audit.log.read import binary, csv_files, json_records, pgn, workbook
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.text_files import Text, read_text
 
@@ -46,4 +46,4 @@ def _text_reader(text: Text) -> Callable[[Text, str], list[Sheet]]:
     head = text.head()
     if pgn.looks_like_pgn(head):
         return pgn.read_pgn
-    return json_records.read_json if json_records.looks_like_json(head) else delimited.read_delimited
+    return json_records.read_json if json_records.looks_like_json(head) else csv_files.read_delimited
