@@ -1,1 +1,1 @@
-"""Reading logs: `load` turns files and frames into a validated `Log`."""
+"""Read files and data frames into a validated `Log`."""

@@ -1,4 +1,4 @@
-"""SHA-256 digests of what a log was read from."""
+"""SHA-256 digests of a log's files, by which an audit says exactly what it read."""
 
 import hashlib
 from concurrent.futures import Future

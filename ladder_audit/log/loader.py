@@ -1,4 +1,4 @@
-"""The steps from sources to a validated log, in order."""
+"""The steps of a load, in order: parse each source, match names, validate, and make the `Log`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,40 +7,48 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import progress, text
+from ladder_audit.cache import once
 from ladder_audit.errors import LadderError
 from ladder_audit.log import validation
-from ladder_audit.log.identity import seating
+from ladder_audit.log.identity import misspellings, seating
 from ladder_audit.log.identity.game_ids import with_game_ids
 from ladder_audit.log.identity.ladders import resolve_ladders
-from ladder_audit.log.identity.misspellings import suggest_aliases, warn_about_names, warn_of_slips
-from ladder_audit.log.identity.names import Roster, Tables, resolve_names
+from ladder_audit.log.identity.names import Names
 from ladder_audit.log.identity.player_ids import names_for_ids
+from ladder_audit.log.identity.players import resolve_names
 from ladder_audit.log.identity.repeated_rows import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
-from ladder_audit.log.identity.roster import Names
 from ladder_audit.log.log import Log
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
 from ladder_audit.log.read.sheet import Sheet
-from ladder_audit.log.read.sources import Source, TableFinder, TableSource, as_path, common_folder
+from ladder_audit.log.read.sources import LogSource, TableSource, as_path, common_folder
 from ladder_audit.log.recognize.parsing import Reading, parse_sheet
 from ladder_audit.log.skipped_rows import rejected_rows, still_rejected
 from ladder_audit.log.store.file_format import Store, date_final_standings, read_store
+from ladder_audit.log.table_finder import TableFinder
+from ladder_audit.messages import option, with_flags
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 _READING = 0.6  # its share of a load's time
 
 
 class Loader:
-    """Parses each source by itself, then resolves and validates them together."""
+    """Parses each source by itself, then resolves and validates them together.
 
-    def __init__(self, sources: Sequence[Source | Store], attached: Mapping[str, TableSource], given: dict[str, Any]):
+    A *part* is one table of one source. `readings` has an entry for each, and rows carry its index in `PART`.
+    """
+
+    def __init__(
+        self, sources: Sequence[LogSource | Store], attached: Mapping[str, TableSource], given: dict[str, Any]
+    ):
         # A store that is handed over open is about to change, and on Windows cannot be read meanwhile.
         is_adding = any(isinstance(source, Store) for source in sources)
         sources = [_opened(source) for source in sources]
         stores = [source for source in sources if isinstance(source, Store)]
         given = {name: value for name, value in given.items() if value is not None}
         for store in stores:
-            given = store.settle_options(given)
+            given = store.with_stored_options(given)
         self.options = ReadOptions(**given)
         self.problems = Problems()
         self.readings: list[Reading] = []
@@ -50,17 +58,21 @@ class Loader:
         self._parts: dict[str, list[pl.DataFrame]] = {}
         self._stores = stores
         self._stored_parts: list[int] = []
-        self._finder = finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
-        finder.only_files = not is_adding
-        for store in stores if not is_adding else ():
-            finder.note(store.path)
+        self._finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
+        if is_adding:
+            self._finder.only_files = False
+        else:
+            for store in stores:
+                self._finder.register(store.path)
         self._long = sum(map(_size, sources)) > progress.MANY_BYTES
+        self._read(sources, attached)
+
+    def _read(self, sources: Sequence[LogSource | Store], attached: Mapping[str, TableSource]) -> None:
+        finder, last = self._finder, len(sources) - 1
         with progress.bar(len(sources) / _READING, long=self._long) as bar:
             for index, one in enumerate(sources):
                 bar.show(index, "reading")
-                extra = {
-                    name: finder.table(name, table) for name, table in attached.items() if index == len(sources) - 1
-                }
+                extra = {name: finder.table(name, table) for name, table in attached.items() if index == last}
                 if isinstance(one, Store):
                     self._add_store(one)
                 found = {} if isinstance(one, Store) else finder.find(one)
@@ -74,7 +86,8 @@ class Loader:
         if "games" not in self._parts:
             raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
         if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - self._parts.keys():
-            raise LadderError(f"--map names the table {min(unused)}, which the log lacks. Attach it with --table.")
+            fault = option("map") + f" names the table {min(unused)}, which the log lacks. "
+            raise LadderError(fault + "Attach it with " + option("tables") + ".")
 
     def _first_row(self, table: str) -> int:
         return sum(frame.height for frame in self._parts.get(table, []))
@@ -100,47 +113,50 @@ class Loader:
             self._parts.setdefault(table, []).append(frame)
             self.readings.append(reading)
 
+    @once
     def suggested_aliases(self) -> pl.DataFrame:
         """Likely misspellings, once `log` has run, even if it found bad rows."""
-        return suggest_aliases(*self._named)
+        return misspellings.suggest_aliases(*self._resolved)
 
     def log(self) -> Log:
-        """Call this once. It leaves `bad_cells` and `warnings` filled in, even if it raises `BadRowsError`."""
+        """Call this once. For `validate`, it fills in `bad_cells` and `warnings`, worded for the command line."""
         tables = names_for_ids({name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts})
         tables = date_final_standings(tables, self._stored_parts)
-        tables, ladder_dtype = resolve_ladders(tables, self.problems)
+        tables, ladders = resolve_ladders(tables, self.problems)
         with progress.bar(1, long=self._long) as bar:
             bar.show(_READING, "matching names")
-            tables, roster = resolve_names(tables, self.problems, self.options.exact_names)
-            self._named = tables, roster
-            warn_about_names(tables, roster, self.problems)
-            slips = warn_of_slips(tables, roster, self.problems)
+            self._resolved = tables, names = resolve_names(tables, ladders, self.problems, self.options.exact_names)
+            misspellings.warn_about_names(tables, names, self.problems)
+            if misspellings.may_be_typed(names):
+                names = misspellings.with_misspellings(names, self.suggested_aliases(), tables, self.problems)
             bar.show(0.85, "validating")
-            tables = tables | {"games": self._completed_games(tables, roster)}
+            tables = tables | {"games": self._completed_games(tables, names)}
             sound = self._validated(tables)
         headers = {(part, name): header for part, r in enumerate(self.readings) for name, header in r.columns.items()}
         self.bad_cells = self.problems.frame(headers)
-        self.warnings = [text.printable(warning) for warning in dict.fromkeys(self.problems.warnings)]
         if self.bad_cells.height and not self.options.skip_bad_rows:
             raise BadRowsError(self.bad_cells)
+        warnings = [text.printable(warning) for warning in dict.fromkeys(self.problems.warnings)]
         earlier = [still_rejected(store.rejected, sound, self._stored_parts) for store in self._stores]
         if count := sum(rows.height for rows in earlier):
-            self.warnings.append(f"the store lacks {text.count(count, 'bad row')}, listed in its table `rejected`")
+            warnings.append(f"the store lacks {text.count(count, 'bad row')}, listed in its table `rejected`")
+        self.warnings = list(map(with_flags, warnings))
         rejected = pl.concat([*earlier, rejected_rows(self.bad_cells, tables)]).unique(maintain_order=True)
-        skipped = f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete"
+        if rejected.height:
+            warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
         return Log(
             {name: _finished(name, frame) for name, frame in sound.items()},
-            Names(roster, ladder_dtype, slips),
+            names,
             tz=self.options.tz,
             order=self.options.order,
             rejected=rejected,
-            warnings=[*self.warnings, skipped] if rejected.height else self.warnings,
+            warnings=warnings,
             folder=self.folder,
-            origin=replace(self._finder.origin(), readings=self.readings),
+            origin=self._finder.origin(self.readings),
         )
 
-    def _completed_games(self, tables: Tables, roster: Roster) -> pl.DataFrame:
-        games = with_game_ids(seating.apply_winners(tables["games"], self.problems), roster)
+    def _completed_games(self, tables: Tables, names: Names) -> pl.DataFrame:
+        games = with_game_ids(seating.apply_winners(tables["games"], self.problems), names)
         if "seats" not in tables:
             return games
         seats = merge_repeats("seats", tables["seats"], Problems())  # their faults are reported with the others
@@ -163,7 +179,7 @@ class Loader:
         return sound
 
 
-def _size(source: Source | Store) -> int:
+def _size(source: LogSource | Store) -> int:
     """In bytes, roughly."""
     path = source.path if isinstance(source, Store) else as_path(source)
     try:
@@ -172,7 +188,7 @@ def _size(source: Source | Store) -> int:
         return 0  # reported when it is read
 
 
-def _opened(source: Source | Store) -> Source | Store:
+def _opened(source: LogSource | Store) -> LogSource | Store:
     path = as_path(source)
     return (read_store(path) if path else None) or source
 

@@ -1,4 +1,4 @@
-"""Reading logs: `load` turns files and frames into a validated `Log`."""
+"""The public function `load`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,14 +8,12 @@ from typing import Any
 from ladder_audit import errors
 from ladder_audit.log.loader import Loader
 from ladder_audit.log.log import Log
-from ladder_audit.log.read.sources import Source, TableSource
+from ladder_audit.log.read.sources import LogSource, TableSource
 from ladder_audit.log.store.appending import load_into
-
-__all__ = ["Log", "load"]
 
 
 def load(
-    source: Source | Sequence[Source],
+    source: LogSource | Sequence[LogSource],
     *,
     tz: str | None = None,
     map: Mapping[str, str] | None = None,
@@ -48,9 +46,17 @@ def load(
         skip_bad_rows: Go on without bad rows, keep them in `Log.rejected`, and mark results as incomplete.
         into: A store to create or add to. The log returned is all that the store then holds.
 
+    Returns:
+        The log. Each of its `warnings` is also emitted, as a `LadderWarning`.
+
     Raises:
         BadRowsError: If rows cannot be used. It lists them all.
         LadderError: If a file cannot be read, or can be read in two ways.
+
+    Example:
+        >>> log = la.load(pl.DataFrame({"Date": ["2024-03-09"], "Winner": ["ann"], "Loser": ["bo"]}))
+        >>> log.games.select("player1", "player2", "result").rows()
+        [('ann', 'bo', '1-0')]
     """
     given = {
         "tz": tz,

@@ -1,4 +1,4 @@
-"""The loaded log."""
+"""`Log`: a loaded log's tables, its names, and where it came from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from ladder_audit import text
 from ladder_audit.cache import once
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import connect
-from ladder_audit.log.identity.roster import Names
+from ladder_audit.log.identity.names import Names
 from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.schemas import models
 
@@ -27,7 +27,7 @@ class Origin:
 
     digests: Mapping[str, str] | None = None  # None if any part was no file
     paths: Mapping[str, Path] = field(default_factory=dict)
-    options: Mapping[str, Any] = field(default_factory=dict)  # those that were given, and that it does not keep itself
+    options: Mapping[str, Any] = field(default_factory=dict)  # those that were given, and that the Log does not keep
     readings: Sequence[Reading] = ()  # how each sheet's columns were understood
 
 
@@ -50,7 +50,14 @@ class Log:
     tz: str
     order: str
     rejected: pl.DataFrame
-    """One row for each row left out by `skip_bad_rows`, with its problem and its cells."""
+    """One row for each row left out by `skip_bad_rows`, with its problem and its cells.
+
+    Columns:
+        table, file, line: Where the row is.
+        column, value, problem, remedy: As in `BadRowsError.problems`. Several are joined by ` | `.
+        row: Its cells, as JSON.
+        ladder, at, until: Its ladder, and its first and last time, where those could be read.
+    """
     warnings: Sequence[str] = ()
     folder: Path | None = None
     """What the `source_file` of each row is relative to."""
@@ -66,6 +73,13 @@ class Log:
 
     @property
     def games(self) -> pl.DataFrame:
+        """One row for each game, as it was logged. Corrections apply at replay.
+
+        Columns:
+            ladder, game_id, started_at, ended_at, player1, player2, result: Always there.
+            id_occurrence: If ids were generated, how many games like this one came before it.
+            The rest: As in `table`.
+        """
         return self._tables["games"]
 
     @cached_property
@@ -77,13 +91,20 @@ class Log:
         return not self.rejected.is_empty()
 
     def table(self, name: str) -> pl.DataFrame:
-        """A table with the columns that it was given, or an empty one if the log has none."""
+        """A table with the columns that it was given, or an empty one if the log has none.
+
+        Columns:
+            Those of the table's schema that the log gave, and always `ladder`. Unknown ones are kept.
+            <time>_precision: `day`, `month` or `year`, where a time is known no better.
+            <player>_as_written: The log's own spelling, where it differs from the player's name.
+            source_file, source_line: Where the row was read.
+        """
         if name not in models.MODELS:
             raise unknown("table", name, models.MODELS)
         return self._tables[name] if name in self._tables else self.scan(name).collect()
 
     def scan(self, name: str) -> pl.LazyFrame:
-        """A table with every column of its model, blank where the log lacks it."""
+        """A table with every column of its schema, blank where the log lacks it."""
         if name not in self._scans:
             self._scans[name] = self._with_every_column(name)
         return self._scans[name]

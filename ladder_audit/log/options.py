@@ -8,10 +8,12 @@ from zoneinfo import available_timezones
 import polars as pl
 
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.messages import Message, option
 from ladder_audit.schemas.models import MODELS
 
 ORDERS = ("time", "file")
 BLANK_RESULTS = ("unplayed", "draw")
+IN_MAP = Message(" in `map`", " in --map")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class ReadOptions:
         for target in self.map:
             table, dot, _ = target.partition(".")
             if dot and table not in MODELS:
-                raise unknown("table in --map", table, MODELS)
+                raise unknown("table" + IN_MAP, table, MODELS)
         if self.encoding:
             try:
                 codecs.decode(b"", self.encoding).isprintable()
@@ -46,17 +48,23 @@ class ReadOptions:
                 raise LadderError(f"unknown encoding {self.encoding!r}. Try utf-8, cp1252 or shift_jis.") from None
 
     def columns_for(self, table: str) -> list[str] | None:
-        """The names of `--columns`, which are those of games."""
+        """The names of `columns`, which are those of games."""
         if self.columns is None or table != "games":
             return None
         return [name.strip() for name in (self.columns.split(",") if isinstance(self.columns, str) else self.columns)]
 
     def map_for(self, table: str) -> dict[str, str]:
-        """The `--map` entries of one table. An entry with no table is about games."""
+        """The `map` entries of one table. An entry with no table is about games."""
         targets = {(target if "." in target else f"games.{target}"): header for target, header in self.map.items()}
         return {
             target.partition(".")[2]: header for target, header in targets.items() if target.startswith(f"{table}.")
         }
+
+
+def pair_option(keyword: str, pairs: dict[str, str]) -> Message:
+    """As `option`, but quoted for a shell, since the pairs hold a user's own headers or file names."""
+    flag = option(keyword).command_line
+    return Message(option(keyword, pairs), " ".join(f"{flag} '{key}={value}'" for key, value in pairs.items()))
 
 
 def check_zone(zone: str) -> str:

@@ -1,4 +1,4 @@
-"""Bad rows: collecting them, and the error that lists them."""
+"""Collect a load's bad rows and warnings, and word the error that lists the bad rows."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,22 +7,24 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
+from ladder_audit.messages import Message, option, with_flags
 from ladder_audit.schemas.models import TIME
 
-# Columns that every table carries while it is being read.
+# Columns that every table carries while it is being read: each row's number in its table, and that of the sheet
+# that it came from. Only the `SOURCE` columns stay.
 ROW, PART = "_row", "_part"
 SOURCE = ("source_file", "source_line")
 
 _COLUMNS = ("table", "file", "line", "column", "value", "problem", "remedy")
 PROBLEM_SCHEMA = pl.Schema([(name, pl.Int64() if name == "line" else pl.String()) for name in _COLUMNS])
-_CONTEXT: list[tuple[str, pl.DataType]] = [("row", pl.String()), ("ladder", pl.String()), ("at", TIME), ("until", TIME)]
-REJECTED_SCHEMA = pl.Schema([*PROBLEM_SCHEMA.items(), *_CONTEXT])
+REJECTED_SCHEMA = pl.Schema({**PROBLEM_SCHEMA, "row": pl.String(), "ladder": pl.String(), "at": TIME, "until": TIME})
+_IN_PYTHON = "_remedy_in_python"  # `remedy` names flags, since it goes into JSON and stores
 _LINES = 8  # named in a warning
 _LISTED = 50  # problems shown for each kind before the rest are counted
 
 
 def _expr(value: str | pl.Expr) -> pl.Expr:
-    return pl.lit(value) if isinstance(value, str) else value.cast(pl.String)
+    return pl.lit(str(value)) if isinstance(value, str) else value.cast(pl.String)
 
 
 def shown(rows: pl.DataFrame, column: str) -> pl.Expr:
@@ -34,7 +36,7 @@ class Problems:
     """Everything wrong with, or worth a warning about, the rows read so far."""
 
     def __init__(self) -> None:
-        self._found = [pl.DataFrame(schema={**PROBLEM_SCHEMA, ROW: pl.UInt32, PART: pl.UInt32})]
+        self._found = [pl.DataFrame(schema={**PROBLEM_SCHEMA, _IN_PYTHON: pl.String, ROW: pl.UInt32, PART: pl.UInt32})]
         self.warnings: list[str] = []
         self.completed: Counter[str] = Counter()  # by table: rows whose blanks a later row filled
 
@@ -44,7 +46,7 @@ class Problems:
         rows: pl.DataFrame,
         column: str | pl.Expr,
         problem: str | pl.Expr,
-        remedy: str | pl.Expr,
+        remedy: str,
         value: pl.Expr | None = None,
     ) -> None:
         """Record a problem in each of `rows`. The value shown is that of `column` unless given."""
@@ -60,8 +62,8 @@ class Problems:
                 column=_expr(column),
                 value=_expr(value),
                 problem=_expr(problem),
-                remedy=_expr(remedy),
-                **{ROW: pl.col(ROW), PART: pl.col(PART)},
+                remedy=_expr(with_flags(remedy)),
+                **{_IN_PYTHON: _expr(remedy), ROW: pl.col(ROW), PART: pl.col(PART)},
             )
         )
 
@@ -70,9 +72,11 @@ class Problems:
         for (file,), part in rows.select(SOURCE).partition_by("source_file", as_dict=True).items():
             lines = part["source_line"].unique().sort()
             more = f" and {len(lines) - _LINES:,} more" if len(lines) > _LINES else ""
-            self.warnings.append(f"{file} line{'s' * (len(lines) > 1)} {text.some(lines[:_LINES])}{more}: {message}")
+            noun = "lines" if len(lines) > 1 else "line"
+            self.warnings.append(f"{file} {noun} {text.some(lines[:_LINES])}{more}: " + message)
 
     def rows(self, table: str) -> pl.Series:
+        """The `ROW` of each bad row of a table."""
         return pl.concat(self._found).filter(pl.col("table") == table)[ROW].unique()
 
     def without_bad_rows(self, table: str, frame: pl.DataFrame) -> pl.DataFrame:
@@ -100,18 +104,25 @@ class Problems:
 
 
 class BadRowsError(LadderError):
-    """A log has rows that cannot be used. `problems` has one row per problem."""
+    """A log has rows that cannot be used. `problems` has one row per problem.
+
+    Columns:
+        table, file, line: Where the row is.
+        column, value: The cell, under the file's own header. `column` is empty if the whole row is at fault.
+        problem, remedy: What is wrong and what to do, as the command line words them.
+    """
 
     def __init__(self, problems: pl.DataFrame) -> None:
-        self.problems = problems.select(PROBLEM_SCHEMA.names())
+        self.problems, self._found = problems.select(PROBLEM_SCHEMA.names()), problems
         rows = problems.n_unique(["table", ROW] if ROW in problems.columns else ["file", "line"])
-        lines = [f"{text.count(rows, 'bad row')}:", *(f"  {line}" for line in describe_problems(problems))]
-        lines.append("Mend them, or pass --skip-bad-rows to go on without them and get results marked as incomplete.")
-        super().__init__("\n".join(lines))
+        in_python = problems.with_columns(remedy=_IN_PYTHON) if _IN_PYTHON in problems.columns else problems
+        listed = Message(*("".join(f"  {line}\n" for line in describe_problems(one)) for one in (in_python, problems)))
+        skip = option("skip_bad_rows", True) + " to go on without them and get results marked as incomplete."
+        super().__init__(f"{text.count(rows, 'bad row')}:\n" + listed + "Mend them, or pass " + skip)
 
     def __reduce__(self) -> tuple[type["BadRowsError"], tuple[pl.DataFrame]]:
         """So that it can come back from a worker."""
-        return type(self), (self.problems,)
+        return type(self), (self._found,)
 
 
 def describe_problems(problems: pl.DataFrame, most: int | None = _LISTED) -> list[str]:
@@ -123,12 +134,8 @@ def describe_problems(problems: pl.DataFrame, most: int | None = _LISTED) -> lis
         place = f"{row['file']} line {row['line']}" + (f", column {row['column']!r}" if row["column"] else "")
         value = row["value"] or ""
         value = value if len(value) <= 120 else value[:120] + "…"
-        lines.append(text.printable(f"{place}, value {value!r}: {row['problem']}; {row['remedy']}"))
+        lines.append(f"{place}, value {value!r}: {row['problem']}; {row['remedy']}")
     rest = problems.filter(~listed).group_by(kind, maintain_order=True).agg(pl.len(), pl.col("line").max())
-    lines += [
-        text.printable(
-            f"{file}: {more:,} more like these in column {column!r}, up to line {last} (`validate` lists all)"
-        )
-        for file, column, _, more, last in rest.iter_rows()
-    ]
-    return lines
+    for file, column, _, more, last in rest.iter_rows():
+        lines.append(f"{file}: {more:,} more like these in column {column!r}, up to line {last} (`validate` lists all)")
+    return list(map(text.printable, lines))

@@ -1,10 +1,10 @@
-"""The record of rows that were skipped."""
+"""Record the bad rows that a load skipped, and clear those that a later export mends."""
 
 import polars as pl
 
-from ladder_audit.log.identity.names import Tables
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 
 def _times(frame: pl.DataFrame) -> list[pl.Expr]:

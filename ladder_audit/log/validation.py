@@ -1,4 +1,4 @@
-"""Running the Pandera models, and the rules that span tables. Each failure becomes a problem with its row."""
+"""Check tables against the Pandera models, and against each other. Each failure is recorded with its row."""
 
 from datetime import timedelta
 
@@ -7,9 +7,10 @@ import polars as pl
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
-from ladder_audit.log.identity.names import Tables
 from ladder_audit.log.problems import Problems
+from ladder_audit.messages import option
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 _SLICE = 1_000_000  # Pandera's memory grows with the number of failures in one call
 _MANY = 10_000
@@ -63,6 +64,7 @@ def check_times_given(tables: Tables, problems: Problems) -> None:
 
 
 def check_references(tables: Tables, problems: Problems) -> None:
+    """Each `game_id` outside `games` must mean exactly one game."""
     games = tables["games"]
     for table in ("seats", "moves", "corrections", "challenges"):
         if table not in tables or "game_id" not in tables[table].columns:
@@ -76,14 +78,12 @@ def check_references(tables: Tables, problems: Problems) -> None:
             problems.warn_about(orphans, "no game has this id, so these moves are not judged")
             if "seats" not in tables:
                 seats = (pl.lit(games[seat]).gather("game") for seat in models.SEATS if seat in games.columns)
-                strangers = rows.filter(pl.col("matches") == 1).filter(
-                    *(seat.ne_missing(pl.col("player")) for seat in seats)
-                )
+                strangers = rows.filter(pl.col("matches") == 1).filter(pl.col("player").ne_missing(s) for s in seats)
                 problems.add(table, strangers, "player", "this player is not in the game", "correct the name or the id")
         elif table != "challenges":
-            remedy = "correct the id, or add the game" + "; generated ids change with --tz" * (
-                OCCURRENCE in games.columns
-            )
+            remedy = "correct the id, or add the game"
+            if OCCURRENCE in games.columns:
+                remedy += "; generated ids change with " + option("tz")
             problems.add(table, orphans, "game_id", "no game has this id", remedy)
 
 
@@ -93,7 +93,7 @@ def warn_of_far_dates(tables: Tables, problems: Problems) -> None:
         if table not in tables:
             continue
         frame = tables[table]
-        others = [tables["games"][name] for name in ("ended_at",) if table == "events"]
+        others = [tables["games"]["ended_at"]] if table == "events" else []
         times = pl.concat([frame[column], *others]).drop_nulls()
         for edge in (times.top_k(200).sort(descending=True), times.bottom_k(200).sort()):
             gaps = edge.diff().abs().drop_nulls()

@@ -1,4 +1,4 @@
-"""The files in `schemas/`, made from the Pandera models. Run `python -m ladder_audit.schemas.json_schemas schemas`."""
+"""Write each table's JSON Schema and CSV template: `python -m ladder_audit.schemas.json_schemas schemas`."""
 
 import json
 import sys
@@ -61,15 +61,16 @@ def json_schema(table: str) -> dict[str, Any]:
 
 def _property(table: str, name: str, required: bool) -> dict[str, Any]:
     column, holds = models.schema(table).columns[name], models.fields(table)[name]
-    types = [_TYPES.get(holds, "string"), *["integer"] * (holds == "id")]
+    types = ["string", "integer"] if holds == "id" else [_TYPES.get(holds, "string")]
     may_be_blank = column.nullable or not required
-    types += ["null"] * may_be_blank
+    if may_be_blank:
+        types.append("null")
     found: dict[str, Any] = {"description": column.description, "type": types if len(types) > 1 else types[0]}
     if holds == "time":
         found["anyOf"] = [{"format": "date-time"}, {"format": "date"}]
     for limits in (check.statistics or {} for check in column.checks):
         if "allowed_values" in limits:
-            found["enum"] = [*limits["allowed_values"], *[None] * may_be_blank]
+            found["enum"] = [*limits["allowed_values"], None] if may_be_blank else limits["allowed_values"]
         if "min_value" in limits:
             found["minimum"] = limits["min_value"]
     return found

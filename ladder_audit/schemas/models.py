@@ -23,6 +23,10 @@ DEFAULT_LADDER = "main"
 TIME = pl.Datetime("us", "UTC")
 RESULT = pl.Enum(RESULTS)
 PRECISION = pl.Enum(["day", "month", "year"])  # of a time column `x`, in `x_precision`; blank means exact
+# For `Log.has`: whether any time that orders the replay is a date with no time of day.
+BARE_DATES = "games.started_at_precision|games.ended_at_precision|events.at_precision|challenges.issued_at_precision"
+
+Tables = dict[str, pl.DataFrame]
 
 
 def _field(description: str, *, blank: bool = True, holds: str | None = None, **constraints: Any) -> Any:
@@ -41,19 +45,14 @@ def _choice(description: str, values: Sequence[str], *, blank: bool = False, hol
     return _field(description, blank=blank, holds=holds, isin=list(values))
 
 
-def _holds(data: pa.PolarsData, rule: pl.Expr) -> pl.LazyFrame:
-    """A rule about several columns. It passes where one of them is absent or blank."""
+def _passes(data: pa.PolarsData, rule: pl.Expr) -> pl.LazyFrame:
+    """Which rows keep a rule about several columns. They do where one of them is absent or blank."""
     present = set(rule.meta.root_names()) <= set(data.lazyframe.collect_schema())
     return data.lazyframe.select(rule.fill_null(True) if present else pl.col("source_line").is_not_null())
 
 
 def _seats(data: pa.PolarsData) -> list[pl.Expr]:
     return [pl.col(seat) for seat in SEATS if seat in data.lazyframe.collect_schema()]
-
-
-def _took_part(data: pa.PolarsData) -> pl.LazyFrame:
-    named = pl.col(data.key)
-    return _holds(data, named.is_null() | pl.any_horizontal(named.eq_missing(seat) for seat in _seats(data)))
 
 
 class _Table(pa.DataFrameModel):
@@ -95,7 +94,7 @@ class Games(_Table):
     @classmethod
     def seats_differ(cls, data: pa.PolarsData) -> pl.LazyFrame:
         seats = _seats(data)
-        return _holds(data, pl.all_horizontal(a != b for i, a in enumerate(seats) for b in seats[:i]))
+        return _passes(data, pl.all_horizontal(a != b for i, a in enumerate(seats) for b in seats[:i]))
 
     @pa.check(
         "challenger",
@@ -106,12 +105,13 @@ class Games(_Table):
     )
     @classmethod
     def took_part(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return _took_part(data)
+        named = pl.col(data.key)
+        return _passes(data, named.is_null() | pl.any_horizontal(named.eq_missing(seat) for seat in _seats(data)))
 
     @pa.check("ended_at", error="the game ends before it starts", description="correct one of its two times")
     @classmethod
     def ends_after_start(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return _holds(data, pl.col("ended_at") >= pl.col("started_at"))
+        return _passes(data, pl.col("ended_at") >= pl.col("started_at"))
 
 
 class Seats(_Table):
@@ -152,12 +152,12 @@ class Events(_Table):
     @classmethod
     def rung_given(cls, data: pa.PolarsData) -> pl.LazyFrame:
         is_rung = pl.col("value").str.contains(r"^0*[1-9][0-9]{0,8}([.,]0*)?$").fill_null(False)
-        return _holds(data, (pl.col("kind") != "move_to") | is_rung)
+        return _passes(data, (pl.col("kind") != "move_to") | is_rung)
 
     @pa.check("value", error="rename needs a new name", description="put the new name in value")
     @classmethod
     def name_given(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return _holds(data, (pl.col("kind") != "rename") | pl.col("value").is_not_null())
+        return _passes(data, (pl.col("kind") != "rename") | pl.col("value").is_not_null())
 
 
 class Vacations(_Table):
@@ -170,7 +170,7 @@ class Vacations(_Table):
     @pa.check("ended_at", error="the vacation ends before it starts", description="correct one of its two times")
     @classmethod
     def ends_after_start(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return _holds(data, pl.col("ended_at") >= pl.col("started_at"))
+        return _passes(data, pl.col("ended_at") >= pl.col("started_at"))
 
 
 class Challenges(_Table):
@@ -186,12 +186,12 @@ class Challenges(_Table):
     @pa.check("defender", error="a player challenges themselves", description="correct one of the names")
     @classmethod
     def players_differ(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return _holds(data, pl.col("challenger") != pl.col("defender"))
+        return _passes(data, pl.col("challenger") != pl.col("defender"))
 
     @pa.check("responded_at", error="the answer comes before the challenge", description="correct one of the times")
     @classmethod
     def answered_after_issue(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return _holds(data, pl.col("responded_at") >= pl.col("issued_at"))
+        return _passes(data, pl.col("responded_at") >= pl.col("issued_at"))
 
 
 class Moves(_Table):
@@ -306,7 +306,3 @@ def column_dtypes(table: str, players: pl.DataType, ladders: pl.DataType) -> dic
     types = {column: named[holds] if holds in named else dtype_of(holds) for column, holds in fields(table).items()}
     types |= {f"{column}_precision": PRECISION for column in columns_holding(table, "time")}
     return types | {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
-
-
-# For `Log.has`: whether any time that orders the replay is a date with no time of day.
-BARE_DATES = "games.started_at_precision|games.ended_at_precision|events.at_precision|challenges.issued_at_precision"

@@ -1,4 +1,4 @@
-"""Ids for games that have none, and finding games by id."""
+"""Generate ids for games that have none, and find the game that an id means."""
 
 import hashlib
 
@@ -6,7 +6,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from ladder_audit.log.identity.names import Roster
+from ladder_audit.log.identity.names import Names
 from ladder_audit.log.problems import PART
 from ladder_audit.schemas.models import SEATS
 
@@ -16,19 +16,19 @@ _ALPHABET = np.frombuffer(b"0123456789abcdefghjkmnpqrstvwxyz", np.uint8)
 _LENGTH = 12  # 60 bits: the chance of any clash among ten million games is below one in 20,000
 
 
-def with_game_ids(games: pl.DataFrame, roster: Roster) -> pl.DataFrame:
+def with_game_ids(games: pl.DataFrame, names: Names) -> pl.DataFrame:
     """Fill blank ids with a hash of ladder, players, first known time and occurrence.
 
     Stores and corrections depend on these ids, so the arithmetic is spelled out: Polars' hash varies by version.
     """
-    given = (
-        games["game_id"] if "game_id" in games.columns else pl.repeat(None, games.height, dtype=pl.String, eager=True)
-    )
+    given = games.get_column("game_id", default=None)
+    if given is None:
+        given = pl.repeat(None, games.height, dtype=pl.String, eager=True)
     if not given.null_count():
         return games.with_columns(game_id=given)
-    players = np.append(_digests(roster.keys), np.uint64(0))
+    players = np.append(_digests(names.player_keys), np.uint64(0))
     seats = (games[seat].to_physical().cast(pl.Int64).fill_null(-1) for seat in SEATS if seat in games.columns)
-    ladders = _digests(games["ladder"].dtype.categories)  # type: ignore[attr-defined]
+    ladders = _digests(names.ladders.categories)
     times = [name for name in ("started_at", "ended_at", "scheduled_at") if name in games.columns]
     time = games.select(pl.coalesce(times).to_physical().fill_null(0)).to_series().to_numpy().view(np.uint64)
     # A sum, so that it does not matter who is listed first.

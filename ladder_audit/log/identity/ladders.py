@@ -1,12 +1,12 @@
-"""From ladder names as written to one Enum of ladders."""
+"""Work out which ladder each row is on, however its name was spelled."""
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.log.identity.names import Tables, fold, tidy
+from ladder_audit.log.identity.names import fold, tidy
 from ladder_audit.log.problems import PART, Problems
 from ladder_audit.log.recognize.cells import encoded
-from ladder_audit.schemas.models import DEFAULT_LADDER
+from ladder_audit.schemas.models import DEFAULT_LADDER, Tables
 
 
 def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum]:
@@ -23,9 +23,8 @@ def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum
     games, default = tables["games"], None
     if "games" in coded:
         spellings, codes = coded["games"]
-        is_named = (
-            pl.Series([bool(tidy(spelling)) for spelling in spellings], dtype=pl.Boolean).gather(codes).fill_null(False)
-        )
+        is_named = pl.Series([bool(tidy(spelling)) for spelling in spellings], dtype=pl.Boolean)
+        is_named = is_named.gather(codes).fill_null(False)
     else:
         is_named = pl.repeat(False, games.height, eager=True)
     if not is_named.all() or not shown:

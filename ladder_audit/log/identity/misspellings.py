@@ -1,32 +1,34 @@
-"""Names that are probably another player's, misspelt. They are suggested as aliases and never merged unasked."""
+"""Find names that are probably another player's, misspelt. They are suggested as aliases, and never merged unasked."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.log.identity.names import Roster, Tables
+from ladder_audit.log.identity.names import Names
 from ladder_audit.log.problems import Problems
 from ladder_audit.log.recognize.vocabulary import PLACEHOLDERS, squeeze
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 _SHORTEST = 4  # below this, one letter makes another name: Jo and Bo, Tim and Tom
 _LONGEST = 64
 _RARER = 3  # a misspelling is at least this many times rarer than its name
 ROWS = "_rows"  # in a table that has been summed up, how many rows each stands for
-TYPED = 2_000  # names, beyond which a log is taken for a server's
-_FEW = 2  # games, up to which a near name is more likely a slip than a newcomer
+_TYPED = 2_000  # names, beyond which a log is taken for a server's
+_FEW = 2  # games, up to which a near name is more likely a misspelling than a newcomer
 _CROWD = 20  # more near neighbors than this are a naming scheme
 
 
-def suggest_aliases(tables: Tables, roster: Roster) -> pl.DataFrame:
-    """An aliases table. `tables` still have their bad rows, and the winners who are not spelled as a player."""
-    names: list[str] = roster.dtype.categories.to_list()
-    keys = [squeeze(name) for name in names]
+def suggest_aliases(tables: Tables, names: Names) -> pl.DataFrame:
+    """Likely misspellings, as an aliases table. `tables` still have their bad rows, and the games their `winner`."""
+    players: list[str] = names.players.categories.to_list()
+    keys = [squeeze(name) for name in players]
     games = tables["games"]
-    uses = _uses(tables, len(names))
+    uses = _uses(tables, len(players))
     listed = _named_in(tables, "players")
     pairs = set(_near_pairs(keys))
     likely = []
@@ -34,7 +36,7 @@ def suggest_aliases(tables: Tables, roster: Roster) -> pl.DataFrame:
         alias, player = sorted(pair, key=lambda number: (number in listed, uses[number], -number))
         if alias in listed:
             continue
-        if player in listed and not uses[player] and uses[alias]:  # the slip is in the list of players
+        if player in listed and not uses[player] and uses[alias]:  # the misspelling is in the list of players
             likely.append((player, alias))
         elif keys[alias] == keys[player] or uses[alias] * _RARER <= uses[player] + (player in listed):
             likely.append((alias, player))
@@ -47,62 +49,56 @@ def suggest_aliases(tables: Tables, roster: Roster) -> pl.DataFrame:
             seen.add(player)
             player = meant[player]
         if player not in seen:
-            rows.append((names[alias], names[player]))
+            rows.append((players[alias], players[player]))
     return pl.DataFrame(rows, schema={"alias": pl.String, "player": pl.String}, orient="row")
 
 
-def warn_of_slips(tables: Tables, roster: Roster, problems: Problems) -> dict[str, str]:
-    """In a log small enough to have been typed. Gives the likeliest slips, each with the name that it may mean."""
-    names = roster.dtype.categories
-    if roster.exact or len(names) > TYPED:
-        return {}
-    slips = [
-        (alias, player) for alias, player in suggest_aliases(tables, roster).rows() if squeeze(alias) != squeeze(player)
-    ]
-    if not slips:
-        return {}
-    listed = text.some((f"{alias!r} for {player!r}" for alias, player in slips), 5)
+def may_be_typed(names: Names) -> bool:
+    """Whether to look for misspellings unasked: the log is small enough to have been typed by hand."""
+    return not names.exact and len(names.player_keys) <= _TYPED
+
+
+def with_misspellings(names: Names, aliases: pl.DataFrame, tables: Tables, problems: Problems) -> Names:
+    """Warn of the `aliases` that `suggest_aliases` gave, and keep the likeliest as `misspellings`."""
+    pairs = [(alias, player) for alias, player in aliases.rows() if squeeze(alias) != squeeze(player)]
+    if not pairs:
+        return names
+    listed = text.some((f"{alias!r} for {player!r}" for alias, player in pairs), 5)
     problems.warnings.append(f"perhaps misspelt, and kept apart: {listed}. `validate` suggests aliases")
-    uses, with_events = _uses(tables, len(names)), _named_in(tables, "events")
-    numbers = {alias: roster.number(alias) for alias, _ in slips}
-    return {
-        alias: player for alias, player in slips if uses[numbers[alias]] <= _FEW and numbers[alias] not in with_events
-    }
+    rare = {number for number, uses in enumerate(_uses(tables, len(names.player_keys))) if uses <= _FEW}
+    rare -= _named_in(tables, "events")
+    return replace(names, misspellings={alias: player for alias, player in pairs if names.player_number(alias) in rare})
 
 
 def _named_in(tables: Tables, table: str) -> set[int]:
     return set(tables[table]["player"].drop_nulls().to_physical()) if table in tables else set()
 
 
-def warn_about_names(tables: Tables, roster: Roster, problems: Problems) -> None:
-    """The cases that are sure enough, and cheap enough, to raise at every load."""
-    names = roster.dtype.categories
-    plain = names.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")
+def warn_about_names(tables: Tables, names: Names, problems: Problems) -> None:
+    """Warn of look-alike names, placeholders and an unrelated players table. These are cheap to find in any log."""
+    players = names.players.categories
+    plain = players.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")
     groups = pl.DataFrame({"key": plain}).with_row_index().filter(pl.col("key").is_duplicated() & (pl.col("key") != ""))
     pairs = {
         (numbers[0], other)
         for numbers in groups.group_by("key").agg("index")["index"].to_list()
         for other in numbers[1:]
     }
-    if not roster.exact and (alike := sorted(pairs - _who_met(tables["games"], pairs))):
-        listed = text.some((f"{names[first]!r} and {names[second]!r}" for first, second in alike), 5)
+    if not names.exact and (alike := sorted(pairs - _who_met(tables["games"], pairs))):
+        listed = text.some((f"{players[first]!r} and {players[second]!r}" for first, second in alike), 5)
         problems.warnings.append(f"kept apart, though spelled almost alike: {listed}. `validate` suggests aliases")
-    if found := names.filter(plain.is_in(list(PLACEHOLDERS)) | names.is_in(["?", "-"])).to_list():
+    if found := players.filter(plain.is_in(list(PLACEHOLDERS)) | players.is_in(["?", "-"])).to_list():
         problems.warnings.append(f"taken as the name of a player: {text.some(map(repr, found))}")
     games = tables["games"]
-    if "players" in tables and tables["players"].height and games.height:
+    if "players" in tables and "seats" not in tables and tables["players"].height and games.height:
         listed_players = tables["players"]["player"].implode()
-        if (
-            not any(games[seat].is_in(listed_players).any() for seat in ("player1", "player2"))
-            and "seats" not in tables
-        ):
-            problems.warnings.append(
-                "nobody in the players table has a game. Check that both tables use the same names"
-            )
+        if not any(games[seat].is_in(listed_players).any() for seat in ("player1", "player2")):
+            warning = "nobody in the players table has a game. Check that both tables use the same names"
+            problems.warnings.append(warning)
 
 
 def _uses(tables: Tables, players: int) -> list[int]:
-    """How many games each name has, or else rows of other tables."""
+    """By player number, how many rows of games and seats name them."""
     uses = [0] * players
     for table in ("games", "seats"):
         for column in (*models.SEATS, "player"):
@@ -115,7 +111,7 @@ def _uses(tables: Tables, players: int) -> list[int]:
 
 
 def _near_pairs(keys: list[str]) -> Iterator[tuple[int, int]]:
-    """Names one slip apart. Such names are equal once each has lost a letter, so no name meets all the others."""
+    """Names one typing error apart. They are equal once each has lost a letter, which saves comparing all pairs."""
     from rapidfuzz.distance import OSA
 
     frame = pl.DataFrame({"key": keys}, schema={"key": pl.String}).with_row_index("number")
@@ -155,7 +151,7 @@ def _who_met(games: pl.DataFrame, pairs: set[tuple[int, int]]) -> set[tuple[int,
 
 
 def _stray_winners(games: pl.DataFrame, keys: list[str], uses: list[int]) -> dict[int, int]:
-    """A winner who is neither player is a slip for the one whom they resemble, or that player is the slip."""
+    """A winner who is neither player is a misspelling of the one whom they resemble, or the other way round."""
     if "winner" not in games.columns:
         return {}
     strays = games.select(pl.col("winner", "player1", "player2").to_physical()).drop_nulls().unique()

@@ -1,11 +1,11 @@
-"""Databases refer to players by the `id` of their row in `players`. This puts the names in their place."""
+"""Replace players' ids with their names, where a database refers to the `id` of a row in `players`."""
 
 import polars as pl
 
-from ladder_audit.log.identity.names import Tables
+from ladder_audit.log.identity.players import player_columns
 from ladder_audit.log.recognize.cells import trimmed
 from ladder_audit.log.recognize.vocabulary import squeeze
-from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 _ID_HEADERS = ("id", "playerid", "userid", "memberid", "teamid")
 
@@ -23,14 +23,7 @@ def names_for_ids(tables: Tables) -> Tables:
     known = known.filter(~pl.col("id").is_in(trimmed(players["player"]).implode()))
     named = dict(tables)
     for table in tables.keys() - {"players", "aliases"}:
-        columns = [
-            name for name in (*models.columns_holding(table, "player"), "winner") if name in tables[table].columns
-        ]
-        named[table] = tables[table].with_columns(
-            pl.coalesce(
-                trimmed(tables[table][name]).replace_strict(known["id"], known["name"], default=None), name
-            ).alias(name)
-            for name in columns
-            if table == "games" or name != "winner"
-        )
+        for column in player_columns(table, tables[table]):
+            names = trimmed(tables[table][column]).replace_strict(known["id"], known["name"], default=None)
+            named[table] = named[table].with_columns(pl.coalesce(names, column).alias(column))
     return named

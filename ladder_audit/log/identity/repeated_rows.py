@@ -1,27 +1,20 @@
-"""Rows that describe the same thing, within a file or across overlapping exports.
+"""Merge rows that describe the same thing, within a file or across overlapping exports.
 
 A later row may fill blanks, and so complete what was open. One that disagrees is a bad row and changes nothing.
 """
+
+from itertools import permutations, product
 
 import polars as pl
 
 from ladder_audit.log.identity.game_ids import OCCURRENCE, all_distinct
 from ladder_audit.log.problems import PART, ROW, SOURCE, Problems, shown
+from ladder_audit.log.recognize.vocabulary import words
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
 
 # These may change while a game is open.
-_PROGRESS = (
-    "ended_at",
-    "score1",
-    "score2",
-    "plies",
-    "termination",
-    "opening",
-    "counted",
-    "last_contact_at",
-    "scheduled_at",
-)
+_PROGRESS = words("ended_at score1 score2 plies termination opening counted last_contact_at scheduled_at")
 _CLOSED_BY = {"games": "result", "vacations": "ended_at", "challenges": "response"}
 _FACING = (("player1", "player2"), ("partner1", "partner2"), ("score1", "score2"))
 
@@ -45,7 +38,7 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
 
 
 def warn_of_unmatched_games(games: pl.DataFrame, problems: Problems) -> None:
-    """Cases in which games of different files cannot be matched with certainty."""
+    """Warn where games of different files cannot be matched with certainty."""
     if OCCURRENCE not in games.columns or games[PART].n_unique() < 2:
         return
     generated, time = pl.col(OCCURRENCE).is_not_null(), pl.coalesce("started_at", "ended_at")
@@ -53,13 +46,9 @@ def warn_of_unmatched_games(games: pl.DataFrame, problems: Problems) -> None:
     message = "with no id and no time, a game is taken for an earlier file's if the players are the same"
     problems.warn_about(games.filter(generated & later & time.is_null() & (pl.col("result") != OPEN)), message)
     if games[OCCURRENCE].null_count():
-        sides = [pl.col(side).to_physical() for side in ("player1", "player2")]
-        alike = [
-            "ladder",
-            time.alias("time"),
-            pl.min_horizontal(sides).alias("low"),
-            pl.max_horizontal(sides).alias("high"),
-        ]
+        sides = pl.col("player1", "player2").to_physical()
+        low, high = pl.min_horizontal(sides).alias("low"), pl.max_horizontal(sides).alias("high")
+        alike = ["ladder", time.alias("time"), low, high]
         twice = (generated.n_unique().over(alike) > 1) & (pl.col(PART) > pl.col(PART).min().over(alike))
         message = "an earlier file has these players at this time, but only one of the two gives an id, so both count"
         problems.warn_about(games.filter(twice), message)
@@ -94,10 +83,10 @@ def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) 
     # Most of an overlapping export is plain copies, which need no further look.
     content = (pl.col(name) for name in columns if name not in (*SOURCE, ROW, PART))
     is_copy = pl.all_horizontal(column.eq_missing(column.gather("_first")) for column in content)
-    telling = frame.filter(is_repeat & ~(is_copy & (pl.col(PART) != pl.col(PART).gather("_first"))))
+    differing = frame.filter(is_repeat & ~(is_copy & (pl.col(PART) != pl.col(PART).gather("_first"))))
     firsts = frame.filter(~is_repeat)
-    is_repeated = pl.col("_first").is_in(telling["_first"].implode())
-    completed = _completed(table, pl.concat([firsts.filter(is_repeated), telling]), columns, problems)
+    is_repeated = pl.col("_first").is_in(differing["_first"].implode())
+    completed = _completed(table, pl.concat([firsts.filter(is_repeated), differing]), columns, problems)
     # A new row goes just before the next row of its file that was already known, so that ties keep their order.
     is_new = pl.col(PART) == pl.col(PART).max()
     next_known = pl.when(is_repeat & (pl.col("_first") < (~is_new).sum())).then("_first").backward_fill()
@@ -131,13 +120,10 @@ def _comparable_games(games: pl.DataFrame) -> pl.DataFrame:
     first, second = (pl.col(side).first().over("_first") for side in ("player1", "player2"))
     games = games.with_columns(_mirrored=(pl.col("player1") == second) & (pl.col("player2") == first))
     turned = [pl.col("result").replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS}).cast(RESULT)]
-    for pair in _FACING:
-        for a, b in (pair, pair[::-1]):
-            for suffix in ("", "_as_written"):
-                if a + suffix in games.columns:
-                    turned.append(
-                        (pl.col(b + suffix) if b + suffix in games.columns else pl.lit(None)).alias(a + suffix)
-                    )
+    for (a, b), suffix in product(_FACING, ("", "_as_written")):
+        for own, other in permutations((a + suffix, b + suffix)):
+            if own in games.columns:
+                turned.append((pl.col(other) if other in games.columns else pl.lit(None)).alias(own))
     games = games.with_columns(
         pl.when("_mirrored").then(column).otherwise(column.meta.output_name()) for column in turned
     )
@@ -153,8 +139,10 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
     """Report each row that disagrees with an earlier one, and say which they are."""
     conflicting = pl.repeat(False, rows.height, eager=True)
     subject = pl.lit(" and ".join(models.KEYS[table]) or "ladder")
+    remedy = "keep only the row that is right"
     if table == "games":
         subject = pl.format("game_id ({})", "game_id")
+        remedy = "give a different game its own id; to change a result, add a row to a corrections table"
     file, line = (pl.col(name).first().over("_first") for name in SOURCE)
     for name in rows.columns:
         if name.startswith("_") or name in (*SOURCE, OCCURRENCE) or name.endswith(("_precision", "_as_written")):
@@ -171,22 +159,13 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
                 "conflicts with {} line {}, which has the same {} but {} in this column", file, line, subject, its_value
             ),
         )
-        remedy = "give a different game its own id; to change a result, add a row to a corrections table"
-        remedy = remedy if table == "games" else "keep only the row that is right"
         problems.add(table, found.filter("_differs"), name, pl.col("_problem"), remedy)
         conflicting |= found["_differs"]
     if table == "games":  # one row may give the start, and another the end
         start, end = (pl.col(name).forward_fill().over("_first") for name in ("started_at", "ended_at"))
         backwards = rows.select((end < start).fill_null(False)).to_series() & ~conflicting
-        problem = pl.format(
-            "with {} line {}, which has the same {}, it would end before it starts", file, line, subject
-        )
-        problems.add(
-            table,
-            rows.with_columns(_problem=problem).filter(backwards),
-            "ended_at",
-            pl.col("_problem"),
-            "correct one of the times",
-        )
+        wording = "with {} line {}, which has the same {}, it would end before it starts"
+        found = rows.with_columns(_problem=pl.format(wording, file, line, subject)).filter(backwards)
+        problems.add(table, found, "ended_at", pl.col("_problem"), "correct one of the times")
         conflicting |= backwards
     return conflicting

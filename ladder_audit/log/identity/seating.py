@@ -1,4 +1,4 @@
-"""Completing the games table once names are resolved: winners given by name, and players given by seats."""
+"""Complete the games table once names are resolved: results from winners' names, and players from seats."""
 
 import polars as pl
 
@@ -55,7 +55,7 @@ def apply_seats(games: pl.DataFrame, seats: pl.DataFrame, problems: Problems) ->
     first, second = (pl.col("team") == team for team in (0, 1))
     # Overlapping exports each have a row for the game, and all of those get the same seats.
     distinct = games.unique(["ladder", "game_id"], keep="last", maintain_order=True)
-    tables = (
+    seating = (
         teams(seats, distinct)
         .group_by("game")
         .agg(
@@ -66,22 +66,18 @@ def apply_seats(games: pl.DataFrame, seats: pl.DataFrame, problems: Problems) ->
             _seats=pl.len(),
         )
     )
-    tables = tables.with_columns(distinct.select("ladder", "game_id")[tables["game"]]).drop("game")
-    joined = games.join(tables, on=["ladder", "game_id"], how="left", maintain_order="left")
+    seating = seating.with_columns(distinct.select("ladder", "game_id")[seating["game"]]).drop("game")
+    joined = games.join(seating, on=["ladder", "game_id"], how="left", maintain_order="left")
     seated = pl.col("_seats").is_not_null()
     unfinished = (pl.col("result") == OPEN) | ((pl.col("_placed") == 0) & pl.col("ended_at").is_null())
     void = pl.col("result") == VOID
     undecided = pl.when(void).then("result").when(unfinished).then(result(OPEN))
     outcome = undecided.when("_tied").then(result(DRAW)).otherwise(result(FIRST_WINS))
-    for rows, problem, remedy in (
-        (pl.col("_second").is_null(), "its seats hold only one side", "add the other players to the seats table"),
-        (
-            ~unfinished & ~void & (pl.col("_placed") < pl.col("_seats")),
-            "some of its seats have no place",
-            "fill them in",
-        ),
-    ):
-        problems.add("games", joined.filter(seated & rows), "game_id", problem, remedy)
+    one_sided = joined.filter(seated & pl.col("_second").is_null())
+    remedy = "add the other players to the seats table"
+    problems.add("games", one_sided, "game_id", "its seats hold only one side", remedy)
+    unplaced = joined.filter(seated & ~unfinished & ~void & (pl.col("_placed") < pl.col("_seats")))
+    problems.add("games", unplaced, "game_id", "some of its seats have no place", "fill them in")
     return joined.with_columns(
         player1=pl.coalesce("_first", "player1"),
         player2=pl.coalesce("_second", "_first", "player2"),

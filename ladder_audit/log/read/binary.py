@@ -1,4 +1,4 @@
-"""Parquet, SQLite and DuckDB files. All are opened read-only."""
+"""Read Parquet, SQLite and DuckDB files. All are opened read-only."""
 
 import sqlite3
 from contextlib import closing
@@ -56,6 +56,8 @@ def _cell(value: object) -> str | None:
 
 
 def is_duckdb(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return file.read(12)[8:] == b"DUCK"
 

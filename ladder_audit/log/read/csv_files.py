@@ -1,4 +1,4 @@
-"""CSV and its relatives.
+"""Read CSV and other text with separators, such as tabs or semicolons.
 
 The `csv` module is the reference: it knows each row's line and width, and forgives stray quotes. Polars reads a file
 instead whenever a scan of its bytes shows that the two would agree.

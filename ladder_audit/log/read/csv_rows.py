@@ -1,4 +1,4 @@
-"""The line and width of each row of a CSV file, found without Python over its rows."""
+"""Find the line and width of each row of a CSV file, with no Python loop over its rows."""
 
 import numpy as np
 import numpy.typing as npt

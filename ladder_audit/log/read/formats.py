@@ -1,4 +1,4 @@
-"""Readers that turn a file into sheets of cells. They know formats, and nothing of what the cells mean."""
+"""Tell a file's format from its content, and hand it to that format's reader."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,11 +11,11 @@ from ladder_audit.log.read.text_files import Text, read_text
 SUFFIXES = frozenset(
     (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".pgn")
 )
-DATABASE_SUFFIXES = frozenset((".duckdb", ".db", ".sqlite", ".sqlite3"))
+SUFFIXES |= frozenset((".duckdb", ".db", ".sqlite", ".sqlite3"))
 
 
 def read_file(path: Path, label: str, encoding: str | None) -> list[Sheet]:
-    """A file's sheets. The format is told from its content, since names are often wrong."""
+    """A file's sheets. Its suffix is not consulted, since it is often wrong. `label` is what messages call it."""
     try:
         reader = _binary_reader(path) if path.is_file() else None
         if reader:

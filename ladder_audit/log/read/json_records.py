@@ -1,4 +1,4 @@
-"""JSON and JSON Lines. Nested values become columns with dotted names, such as `player1.name`."""
+"""Read JSON and JSON Lines. Nested values become columns with dotted names, such as `player1.name`."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Games from Lichess's NDJSON export, as rows of the games table."""
+"""Turn games from Lichess's NDJSON export into rows of the games table."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A large file's bytes, without a copy of them: filling that much new memory takes as long as parsing it."""
+"""Map a large file into memory, since copying its bytes takes as long as parsing them."""
 
 import mmap
 from pathlib import Path

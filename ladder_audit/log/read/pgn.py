@@ -1,4 +1,4 @@
-"""PGN: each game's tags become a row, and its moves are counted.
+"""Read chess games in PGN: each game's tags become a row, and its moves are counted.
 
 The usual Python chess library is under the GPL, and no move needs to be understood here.
 """

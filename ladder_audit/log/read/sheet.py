@@ -1,4 +1,4 @@
-"""What every format's reader returns."""
+"""`Sheet`: the block of cells that every format's reader returns."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Limits on what is read. They lie far above real use and exist so that a damaged file fails quickly."""
+"""Limits on the size of a file. They lie far above real use, and exist so that a damaged file fails quickly."""
 
 from ladder_audit.errors import LadderError
 

@@ -1,4 +1,4 @@
-"""Spreadsheets, read with fastexcel."""
+"""Read spreadsheets: xlsx, xls and ods."""
 
 import re
 import zipfile

@@ -1,4 +1,4 @@
-"""Parsing columns of text, numbers, yes/no answers and known words."""
+"""Parse columns of text, numbers, yes/no answers and known words."""
 
 import re
 from collections.abc import Callable
@@ -14,6 +14,8 @@ _PLAIN_MARKS = str.maketrans("−．，", "-.,")
 
 
 class Fault(NamedTuple):
+    """One thing that is wrong with some cells of a column."""
+
     rows: pl.Series  # true where it applies
     problem: str
     remedy: str
@@ -70,6 +72,7 @@ def by_distinct(text: pl.Series, parse: Callable[[str], Any], dtype: pl.DataType
 
 
 def unread(text: pl.Series, values: pl.Series) -> pl.Series:
+    """True where a cell has text, but gave no value."""
     return text.is_not_null() & values.is_null()
 
 
@@ -92,10 +95,10 @@ def parse_numbers(cells: pl.Series, *, whole: bool, separator: str | None) -> Pa
     if unread(text, values).any() or text.str.contains(r"\.\d{3}$").any():
         marks = _DecimalMarks(text.drop_nulls().unique().to_list(), whole, separator)
         values = by_distinct(text, marks.read, pl.Float64())
-        doubtful = text.is_in(marks.doubtful) if marks.doubtful else None
-        if doubtful is not None:
+        if marks.ambiguous:
+            problem = "the mark could be a decimal point or a thousands separator"
             remedy = "write it with no thousands separator, or with more or fewer than three decimals"
-            faults.append(Fault(doubtful, "the mark could be a decimal point or a thousands separator", remedy))
+            faults.append(Fault(text.is_in(marks.ambiguous), problem, remedy))
     values = pl.select(pl.when(values.is_finite()).then(values)).to_series()
     if whole:
         values = pl.select(pl.when((values % 1 == 0) & (values.abs() < 2**31)).then(values)).to_series().cast(pl.Int64)
@@ -114,7 +117,7 @@ class _DecimalMarks:
         self._decimal = {match[1] for cell in plain if (match := re.search(r"([.,])\d+$", cell))}
         # A file with semicolons probably comes from a country that writes 1.500 for fifteen hundred.
         undecided = not whole and not self._decimal and separator == ";"
-        self.doubtful = [cell for cell in cells if undecided and self._GROUPED.fullmatch(cell)]
+        self.ambiguous = [cell for cell in cells if undecided and self._GROUPED.fullmatch(cell)]
 
     def read(self, cell: str) -> float | None:
         cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=T]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)

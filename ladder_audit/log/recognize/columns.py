@@ -1,31 +1,31 @@
-"""Deciding which of a file's columns holds what."""
+"""Decide which of a sheet's columns holds the players, the result, the scores and each other field."""
 
 import re
 from collections.abc import Mapping
 
 import polars as pl
 
-from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.cells import as_text
-from ladder_audit.log.recognize.headers import Headers, Layout
+from ladder_audit.log.recognize.headers import Headers, Layout, LayoutError
 from ladder_audit.log.recognize.results import read_result
 from ladder_audit.log.recognize.synonyms import SHAPES, Shape
 from ladder_audit.log.recognize.time_columns import find_game_times, find_time
 from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
+from ladder_audit.messages import Message, option
 from ladder_audit.schemas import models
 
 _ROLES = ("white", "challenger", "winner")  # a side's header may fill these too
-_SETTLED_FOR_GAMES = ("player1", "player2", "result", "score1", "score2", "started_at", "ended_at", "game_id")
+_FOUND_FIRST = ("player1", "player2", "result", "score1", "score2", "started_at", "ended_at", "game_id")
 
 
 def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, seated: bool = False) -> Layout:
-    """`seated` says that the log has a seats table, so that games need no players."""
+    """The header of each of a table's fields. `seated` says that a seats table gives the games' players."""
     headers = Headers(table, cells, mapping)
     if table == "games":
         _find_games(headers, seated)
     for name, holds in models.fields(table).items():
-        if name in headers.layout.columns or (table == "games" and name in _SETTLED_FOR_GAMES):
+        if name in headers.layout.columns or (table == "games" and name in _FOUND_FIRST):
             continue
         if holds == "time":
             find_time(headers, name)
@@ -33,8 +33,12 @@ def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, se
             headers.take(name, headers.look_up(name))
     missing = [name for name in models.required(table) if name not in headers.layout.columns]
     if table != "games" and missing:
-        raise headers.missing(f"no column for {' or '.join(missing)}", f"--map {table}.{missing[0]}=HEADER")
+        raise headers.missing(f"no column for {' or '.join(missing)}", _map_example(f"{table}.{missing[0]}"))
     return headers.layout
+
+
+def _map_example(*names: str) -> Message:
+    return option("map", dict.fromkeys(names, "HEADER"))
 
 
 def _find_games(headers: Headers, seated: bool) -> None:
@@ -50,7 +54,7 @@ def _find_games(headers: Headers, seated: bool) -> None:
         if "status" in headers.mapped or headers.look_up("status") in headers.free():
             headers.take("status", headers.look_up("status"))
     elif not (seated and headers.look_up("game_id")):
-        raise headers.missing("no two columns of players", "--map player1=HEADER --map player2=HEADER")
+        raise headers.missing("no two columns of players", _map_example("player1", "player2"))
     headers.take("result", headers.look_up("result"))
     if shape and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
         _guess_result(headers, shape)
@@ -85,7 +89,7 @@ def _find_sides(headers: Headers) -> None:
     headers.layout.shape, first, second = found[0]
     headers.layout.columns |= {"player1": first, "player2": second}
     for side, header in (("player1", first), ("player2", second)):
-        for role in _ROLES:  # a side that `--map` named keeps what its header says of it
+        for role in _ROLES:  # a side that `map` named keeps what its header says of it
             if headers.mapped.get(side) == header and set(headers.spellings[header]) & set(headers.words(role)):
                 headers.layout.columns[role] = header
 
@@ -100,14 +104,16 @@ def _is_short_number(cell: str) -> bool:
 
 def _find_partners(headers: Headers) -> None:
     for name, words in (("partner1", synonyms.WINNERS_PARTNER), ("partner2", synonyms.LOSERS_PARTNER)):
-        headers.take(name, headers.look_up(name, (*headers.words(name), *words * headers.layout.winner_first)))
+        headers.take(name, headers.look_up(name, headers.words(name) + words if headers.layout.winner_first else None))
     if headers.mapped.keys() & {"player1", "player2"}:
         return
     for header in headers.candidates(synonyms.THIRD_PLAYER):
         if header in headers.free() and not all(map(_is_short_number, headers.filled(header))):
-            raise LadderError(
+            raise LayoutError(
                 f"{header!r} is a third player, and the headers do not say who is on whose side. For doubles, name "
-                "player1, partner1, player2 and partner2 with --map. A free-for-all game needs a seats table."
+                "player1, partner1, player2 and partner2 with "
+                + option("map")
+                + ". A free-for-all game needs a seats table."
             )
 
 
@@ -155,7 +161,8 @@ def _guess_result(headers: Headers, shape: Shape) -> None:
     if weak and _holds_goals(headers, weak):
         weak = None
     if not headers.take("result", weak or next(chess, None)):
-        raise headers.missing("no result, winner or pair of scores", "--map result=HEADER or --map winner=HEADER")
+        example = _map_example("result") + " or " + _map_example("winner")
+        raise headers.missing("no result, winner or pair of scores", example)
 
 
 def _holds_goals(headers: Headers, header: str) -> bool:

@@ -1,4 +1,4 @@
-"""Calendar dates as people write them, and the choice between day-first and month-first."""
+"""Read calendar dates as people write them, and choose between day-first and month-first."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.messages import Message, option
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 _ORDER_NAMES = {"dmy": DAY_FIRST, "mdy": MONTH_FIRST, "ymd": YEAR_FIRST, "iso": YEAR_FIRST}
@@ -37,7 +38,7 @@ class Day(NamedTuple):
     precision: str  # day, month or year
 
 
-def readings(text: str) -> dict[str | None, Day]:
+def meanings(text: str) -> dict[str | None, Day]:
     """Each way to read a date: under None if there is no choice, otherwise under the order that gives it."""
     text = _FILLER.sub(" ", text.lower())
     if re.fullmatch(r"\s*\d{8}\s*", text):
@@ -88,7 +89,7 @@ def _day(year: str, month: str, day: str) -> Day | None:
 
 
 def order_named(date_format: str) -> str:
-    """The order that `--date-format` gives: a name, a strptime pattern, or letters such as DD/MM/YYYY."""
+    """The order that `date_format` gives: a name, a strptime pattern, or letters such as DD/MM/YYYY."""
     if named := _ORDER_NAMES.get(squeeze(date_format)):
         return named
     if "%" in date_format:
@@ -96,10 +97,9 @@ def order_named(date_format: str) -> str:
     else:
         letters = "".join(dict.fromkeys(re.findall("[dmy]", date_format.lower())))
     if letters not in _ORDER_NAMES or not ("%" in date_format or re.fullmatch(r"[dmyhs\W]+", date_format.lower())):
-        raise LadderError(
-            f"--date-format {date_format!r} is not understood. "
-            "Use day-first, month-first, year-first, or a pattern such as %d/%m/%Y."
-        )
+        given = Message(option("date_format", date_format), f"--date-format {date_format!r}")
+        remedy = "Use day-first, month-first, year-first, or a pattern such as %d/%m/%Y."
+        raise LadderError(given + " is not understood. " + remedy)
     return _ORDER_NAMES[letters]
 
 

@@ -1,40 +1,51 @@
-"""From a grid of cells to a table: finding the header, and dropping rows that hold no data."""
+"""Find a sheet's header row, and drop the rows that hold no data: titles, blanks, comments and totals."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
+from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.recognize import columns
 from ladder_audit.log.recognize.cells import SPACES
-from ladder_audit.log.recognize.headers import SAMPLE_ROWS, Layout, MissingColumnsError
+from ladder_audit.log.recognize.headers import SAMPLE_ROWS, Layout, LayoutError, MissingColumnsError
 from ladder_audit.log.recognize.vocabulary import TOTAL_WORDS, squeeze
+from ladder_audit.messages import message_of, option
 
-SKIPPED = "(skipped)"  # starts the header of a column that `--columns` leaves out
+SKIPPED = "(skipped)"  # starts the header of a column that `columns` leaves out
 _TITLE_ROWS = 50
 _PLAY = ("player1", "player2", "result", "winner", "score1", "score2")
 _Recognize = Callable[[pl.DataFrame], Layout]
 
 
-def lay_out(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None, *, seated: bool) -> tuple[Sheet, Layout]:
-    """The sheet's data rows under their headers, and what each column holds. `names` are those of `--columns`."""
+def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = False) -> tuple[Sheet, Layout]:
+    """A sheet's data rows under their headers, and what each column holds, if it can be read as `table`."""
     sheet.check_limits()
     sheet = replace(sheet, notes=dict(sheet.notes), warnings=list(sheet.warnings))
-    sheet = sheet.without(_blank_rows(sheet.cells))
+    recognize = partial(columns.recognize, table, mapping=options.map_for(table), seated=seated)
+    try:
+        sheet = _data_rows(sheet.without(_blank_rows(sheet.cells)), recognize, options.columns_for(table))
+        layout = recognize(sheet.cells)
+    except LayoutError as error:
+        raise LadderError(f"{sheet.file}: " + message_of(error)) from None
+    return sheet if sheet.has_header or seated else _without_stubs(sheet, layout), layout
+
+
+def _data_rows(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None) -> Sheet:
+    """`names` are the headers that the user gave, for a file that has none."""
     if sheet.has_header:
         headers = _named(names, sheet.cells.width, sheet.cells.width) if names else sheet.cells.columns
-        sheet = replace(sheet, cells=_with_headers(sheet.cells, headers))
-    else:
-        top = [[(cell or "").strip(SPACES) for cell in row] for row in sheet.cells.head(_TITLE_ROWS).iter_rows()]
-        if not top:
-            raise LadderError("it is empty. Export it again.")
-        sheet = _under_names(sheet, top, recognize, names) if names else _under_header(sheet, top, recognize)
-        sheet = _without_totals(_without_comments(sheet))
-    layout = recognize(sheet.cells)
-    return sheet if sheet.has_header or seated else _without_stubs(sheet, layout), layout
+        return replace(sheet, cells=_with_headers(sheet.cells, headers))
+    top = [[(cell or "").strip(SPACES) for cell in row] for row in sheet.cells.head(_TITLE_ROWS).iter_rows()]
+    if not top:
+        raise LayoutError("it is empty. Export it again.")
+    sheet = _under_names(sheet, top, recognize, names) if names else _under_header(sheet, top, recognize)
+    return _without_totals(_without_comments(sheet))
 
 
 def _under_header(sheet: Sheet, top: list[list[str]], recognize: _Recognize) -> Sheet:
@@ -92,15 +103,14 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _reach(cells: Sequence[str]) -> int:
+    """How many cells there are, up to the last filled one."""
     return max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
 
 
 def _named(names: Sequence[str], filled: int, width: int) -> list[str]:
     if not filled <= len(names) <= width:
-        raise LadderError(
-            f"--columns gives {text.count(len(names), 'name')}, but the rows have {text.count(filled, 'field')}. "
-            "Give one name for each, with _ for any to skip."
-        )
+        counts = f" gives {text.count(len(names), 'name')}, but the rows have {text.count(filled, 'field')}. "
+        raise LayoutError(option("columns") + counts + "Give one name for each, with _ for any to skip.")
     headers = [f"{SKIPPED} {index + 1}" if name == "_" else name for index, name in enumerate(names)]
     return [*headers, *[""] * (width - len(names))]
 
@@ -174,8 +184,9 @@ def _without_totals(sheet: Sheet) -> Sheet:
     if sheet.cells.is_empty():
         return sheet
     label, *figures = (cell for cell in sheet.cells.row(-1) if cell and cell.strip(SPACES))
-    is_total = squeeze(label) in TOTAL_WORDS and all(re.fullmatch(r"[-+]?[\d\s.,%]+", cell) for cell in figures)
-    return _skipping(sheet, _marked(sheet, [sheet.cells.height - 1] * is_total), "a row of totals")
+    if squeeze(label) in TOTAL_WORDS and all(re.fullmatch(r"[-+]?[\d\s.,%]+", cell) for cell in figures):
+        return _skipping(sheet, _marked(sheet, [sheet.cells.height - 1]), "a row of totals")
+    return sheet
 
 
 def _without_stubs(sheet: Sheet, layout: Layout) -> Sheet:

@@ -1,4 +1,4 @@
-"""Matching a sheet's headers to the names that columns go by."""
+"""Look up a sheet's headers by the names that each column goes by."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,17 +8,23 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.log.options import IN_MAP, pair_option
 from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.cells import without_blanks
 from ladder_audit.log.recognize.synonyms import SYNONYMS, Shape
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.messages import message_of, option
 from ladder_audit.schemas import models
 
 SAMPLE_ROWS = 200
 _DUPLICATE = re.compile(r" \(again( \d+)?\)$")  # what a header gets when an earlier column has it too
 
 
-class MissingColumnsError(LadderError):
+class LayoutError(LadderError):
+    """A sheet's columns cannot be told. The message does not yet name the file."""
+
+
+class MissingColumnsError(LayoutError):
     """The headers do not give what the table needs."""
 
 
@@ -41,7 +47,7 @@ class Layout:
 
 
 def targets(table: str) -> list[str]:
-    """What `--map` and `--columns` may name."""
+    """What `map` and `columns` may name."""
     return list(dict.fromkeys([*models.fields(table), *SYNONYMS[table]]))
 
 
@@ -60,11 +66,11 @@ class Headers:
         self.table, self.cells, self.layout = table, cells, Layout()
         self.spellings = {header: _spellings(header) for header in cells.columns}
         self.mapped: dict[str, str] = {}
-        self.unwanted: set[str] = set()  # fields that `--map NAME=_` says the file lacks
+        self.unwanted: set[str] = set()  # fields that `map` sets to `_`, since the file lacks them
         for target, header in mapping.items():
             name = next((name for name in targets(table) if squeeze(name) == squeeze(target)), None)
             if name is None:
-                raise unknown(f"{table} column in --map", target, targets(table))
+                raise LayoutError(message_of(unknown(f"{table} column" + IN_MAP, target, targets(table))))
             if header == "_":
                 self.unwanted.add(name)
             else:
@@ -72,19 +78,17 @@ class Headers:
 
     def _header(self, given: str) -> str:
         close = [header for header in self.cells.columns if squeeze(header) == squeeze(given)]
-        if given in self.cells.columns or len(close) == 1:
-            return given if given in self.cells.columns else close[0]
-        raise MissingColumnsError(str(unknown("header in --map", given, self.cells.columns)))
+        if given in close or len(close) == 1:
+            return given if given in close else close[0]
+        raise MissingColumnsError(message_of(unknown("header" + IN_MAP, given, self.cells.columns)))
 
     def missing(self, what: str, example: str) -> MissingColumnsError:
         headers = text.some((repr(header[:60]) for header in self.cells.columns), 20)
-        return MissingColumnsError(
-            f"{what} among the headers {headers}. Name the column with {example}, or, if the file has no header, "
-            "name them all with --columns."
-        )
+        unheaded = ", or, if the file has no header, name them all with " + option("columns") + "."
+        return MissingColumnsError(f"{what} among the headers {headers}. Name the column with " + example + unheaded)
 
     def candidates(self, words: Iterable[str]) -> list[str]:
-        """Headers that match, best first. One that `--map` has claimed is not guessed at again."""
+        """Headers that match, best first. One that `map` has claimed is not guessed at again."""
         ranks = {word: rank for rank, word in enumerate(dict.fromkeys(words))}
         scored = {
             header: min((ranks[form], loose) for loose, form in enumerate(forms) if form in ranks)
@@ -94,9 +98,11 @@ class Headers:
         return sorted(scored, key=scored.__getitem__)
 
     def words(self, name: str) -> tuple[str, ...]:
+        """The headers that a field goes by, best first."""
         return (squeeze(name), *SYNONYMS[self.table].get(name, synonyms.COMMON.get(name, ())))
 
     def look_up(self, name: str, words: Iterable[str] | None = None) -> str | None:
+        """The best header for a field, if there is one."""
         if name in self.mapped or name in self.unwanted:
             return self.mapped.get(name)
         found = self.candidates(self.words(name) if words is None else words)
@@ -110,9 +116,8 @@ class Headers:
             is_equal = squeeze(_DUPLICATE.sub("", other)) == squeeze(found[0]) or (len(claims) == 1 and "(" in found[0])
             if is_equal and not self.cells[other].equals(self.cells[found[0]]):
                 target = name if self.table == "games" else f"{self.table}.{name}"
-                raise LadderError(
-                    f"both {found[0]!r} and {other!r} could be {name}. Choose with --map '{target}={found[0]}'."
-                )
+                choice = pair_option("map", {target: found[0]})
+                raise LayoutError(f"both {found[0]!r} and {other!r} could be {name}. Choose with " + choice + ".")
 
     def pair(self, words: Iterable[str]) -> list[str]:
         """Two columns under one header, in file order."""
@@ -123,10 +128,12 @@ class Headers:
         return []
 
     def free(self) -> list[str]:
+        """The headers that no field has yet."""
         taken = {*self.layout.used(), *self.mapped.values()}
         return [header for header in self.cells.columns if header not in taken]
 
     def take(self, name: str, header: str | None) -> bool:
+        """Give a field its header, and say whether it got one."""
         if header is None or name in self.unwanted:
             return False
         self.layout.columns[name] = header

@@ -1,17 +1,15 @@
-"""From one sheet of cells to one typed table, with names still as they were written."""
+"""Parse one sheet of cells into one typed table, with names still as they were written."""
 
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from ladder_audit.errors import LadderError
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, SOURCE, Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.recognize import cells, header_row, sheet_warnings, unplayed, winners
-from ladder_audit.log.recognize.columns import recognize
-from ladder_audit.log.recognize.headers import Layout, targets
+from ladder_audit.log.recognize.headers import targets
 from ladder_audit.log.recognize.results import parse_results
 from ladder_audit.log.recognize.row_widths import check_widths
 from ladder_audit.log.recognize.sheet_rows import SheetRows
@@ -34,23 +32,12 @@ class Reading:
     notes: dict[str, str] = field(default_factory=dict)
 
 
-def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = False) -> tuple[Sheet, Layout]:
-    """A sheet's data rows and what each column holds, if it can be read as `table`."""
-    names, mapping = options.columns_for(table), options.map_for(table)
-    try:
-        return header_row.lay_out(
-            sheet, lambda body: recognize(table, body, mapping, seated=seated), names, seated=seated
-        )
-    except LadderError as error:
-        raise error if str(error).startswith(sheet.file) else LadderError(f"{sheet.file}: {error}") from None
-
-
 def parse_sheet(
     table: str, sheet: Sheet, options: ReadOptions, problems: Problems, *, part: int, first_row: int, seated: bool
 ) -> tuple[pl.DataFrame, Reading]:
     """Rows are numbered from `first_row`, and marked as coming from `part`."""
-    sheet, layout = lay_out(table, sheet, options, seated=seated)
-    problems.warnings += [*sheet.warnings, *(f"{sheet.file}: {warning}" for warning in layout.warnings)]
+    sheet, layout = header_row.lay_out(table, sheet, options, seated=seated)
+    problems.warnings += [*sheet.warnings, *(f"{sheet.file}: " + warning for warning in layout.warnings)]
     places = pl.DataFrame({"source_line": sheet.lines}).with_columns(
         pl.int_range(first_row, first_row + pl.len(), dtype=pl.UInt32).alias(ROW),
         pl.lit(part, pl.UInt32).alias(PART),
@@ -64,16 +51,15 @@ def parse_sheet(
     frame = places.with_columns(_column(rows, name, holds).rename(name) for name, holds in plain.items())
     frame = frame.with_columns(parse_times(rows))
     if table == "standings" and rows.has("at") and frame["at"].count():
-        rows.report(
-            "at", [cells.Fault(frame["at"].is_null(), "the time is blank, while other rows have one", "fill it in")]
-        )
+        untimed = cells.Fault(frame["at"].is_null(), "the time is blank, while other rows have one", "fill it in")
+        rows.report("at", [untimed])
     if table == "events" and not rows.has("value"):  # so that a move or rename without one is caught
         frame = frame.with_columns(value=pl.lit(None, pl.String))
     if table == "games":
         frame = winners.with_results(rows, frame)
         sheet_warnings.warn_about_games(rows, frame)
         sheet_warnings.warn_of_swapped_dates(rows, frame)
-        frame = unplayed.settle(rows, frame, seated)
+        frame = unplayed.mark_unplayed(rows, frame, seated)
     sheet_warnings.warn_of_no_order(rows)
     kept = _kept_columns(rows)
     frame = _oldest_first(rows, frame.with_columns(kept))

@@ -1,4 +1,4 @@
-"""Results in their many spellings, always from `player1`'s side."""
+"""Read a result in any of its spellings, such as `1-0`, `W` or `6-4 6-2`, always from `player1`'s side."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Rows with too many or too few fields, whose cells may stand under the wrong headers."""
+"""Report rows with too many or too few fields, whose cells may stand under the wrong headers."""
 
 import polars as pl
 

@@ -24,9 +24,11 @@ class SheetRows:
         return all(name in self.layout.columns for name in names)
 
     def raw(self, name: str) -> pl.Series:
+        """A field's cells, not yet parsed."""
         return self.sheet.cells[self.layout.columns[name]]
 
     def report(self, name: str, faults: list[Fault], shown: pl.Series | None = None) -> None:
+        """Record the faults of a field as bad rows. The value quoted is its cell, unless `shown` is given."""
         for rows, problem, remedy in faults:
             if rows.any():
                 value = as_text(self.raw(name) if shown is None else shown).rename("value")
@@ -36,3 +38,6 @@ class SheetRows:
     def warn(self, rows: pl.Series, message: str) -> None:
         if rows.any():
             self.problems.warn_about(self.places.filter(rows), message)
+
+    def warn_of_file(self, message: str) -> None:
+        self.problems.warnings.append(f"{self.sheet.file}: " + message)

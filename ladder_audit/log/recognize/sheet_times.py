@@ -1,4 +1,4 @@
-"""Parsing all the time columns of a sheet, which share one date order."""
+"""Parse all the time columns of a sheet, which share one order of day and month."""
 
 import re
 from datetime import timedelta
@@ -12,6 +12,7 @@ from ladder_audit.log.recognize.cells import without_blanks
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.times import EXCEL_CLOCK, TimeColumn
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.messages import Message, option
 from ladder_audit.schemas import models
 
 DATE_FROM_ABOVE = "no date, so that of the row above is used (or below, at the top)"
@@ -26,15 +27,14 @@ def parse_times(rows: SheetRows) -> list[pl.Series]:
     found = {}
     for name, column in columns.items():
         says_utc = "utc" in squeeze(layout.columns[name] + layout.clocks.get(name, "")).replace("outcome", "")
-        times = column.settle(order, "UTC" if says_utc else tz)
+        times = column.resolve(order, "UTC" if says_utc else tz)
         rows.report(name, times.faults, raw[name])
         rows.sheet.notes.setdefault("dates", order or column.spelling)
         found[name] = times.values
         if name == "born":  # a two-digit year can land in the wrong century
             born = pl.lit(times.values)
-            found[name] = pl.select(
-                born.dt.offset_by(pl.when(born.dt.year() >= 2040).then(pl.lit("-100y")).otherwise(pl.lit("0y")))
-            ).to_series()
+            shift = pl.when(born.dt.year() >= 2040).then(pl.lit("-100y")).otherwise(pl.lit("0y"))
+            found[name] = pl.select(born.dt.offset_by(shift)).to_series()
         if times.precision.count():
             found[f"{name}_precision"] = times.precision
         if name == "ended_at" and "started_at" in found:
@@ -65,7 +65,7 @@ def _share_date(rows: SheetRows) -> bool:
 
 
 def _end_after_start(rows: SheetRows, times: pl.DataFrame, repeated_hour: pl.Series | None) -> pl.Series:
-    """An end that only seems to precede its start: after midnight, in a repeated hour, or a bare date."""
+    """Mend each end that only seems to precede its start: after midnight, in a repeated hour, or a bare date."""
     start, end, tz = pl.col("started_at"), pl.col("ended_at"), rows.options.tz
     if not times.select((end < start).any()).item():
         return times["ended_at"]
@@ -83,7 +83,7 @@ def _end_after_start(rows: SheetRows, times: pl.DataFrame, repeated_hour: pl.Ser
 
 
 def _date_order(rows: SheetRows, columns: dict[str, TimeColumn], raw: dict[str, pl.Series]) -> str | None:
-    orders = dates.possible_orders(ways for column in columns.values() for ways in column.readings.values())
+    orders = dates.possible_orders(ways for column in columns.values() for ways in column.meanings.values())
     if rows.options.date_format:
         return dates.order_named(rows.options.date_format) if orders else None
     for name, column in columns.items():
@@ -91,9 +91,11 @@ def _date_order(rows: SheetRows, columns: dict[str, TimeColumn], raw: dict[str, 
         if len(orders) > 1 and (hint := re.search(r"(?i)\b(dd?\Wmm?|mm?\Wdd?)\Wyy(yy)?\b", header)):
             return dates.order_named(hint[0])
         if len(orders) > 1 and (row := column.first_undecided(orders)) is not None:
+            choices = [option("date_format", order) for order in orders]
+            either = Message(" or ".join(choices), " or ".join(choice.command_line for choice in choices))
             raise LadderError(
                 f"{rows.sheet.file} line {rows.sheet.lines[row]}, column {header!r}, value "
                 f"{text.printable(raw[name][row])!r}: the dates are ambiguous, since {' and '.join(orders)} fit them "
-                f"equally well. Say which with {' or '.join(f'--date-format {order}' for order in orders)}."
+                "equally well. Say which with " + either + "."
             )
     return orders[0] if orders else None

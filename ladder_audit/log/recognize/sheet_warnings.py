@@ -1,9 +1,10 @@
-"""Warnings about sheets that can be read, but that may mean something else."""
+"""Warn about sheets that can be read, but that may mean something else."""
 
 import re
 
 import polars as pl
 
+from ladder_audit.log.options import pair_option
 from ladder_audit.log.recognize import cells
 from ladder_audit.log.recognize.columns import is_mirrored
 from ladder_audit.log.recognize.sheet_rows import SheetRows
@@ -47,7 +48,7 @@ def warn_of_swapped_dates(rows: SheetRows, games: pl.DataFrame) -> None:
 
 
 def warn_of_no_order(rows: SheetRows) -> None:
-    """A list of names is no opening order, and no table of standings, without a figure for each."""
+    """A list of names is no opening order, and no published table, without a figure for each."""
     if rows.table not in ("players", "standings") or any(map(rows.has, ("rank", "rating", "points"))):
         return
     unread = rows.sheet.cells.drop(rows.layout.used())
@@ -58,12 +59,11 @@ def warn_of_no_order(rows: SheetRows) -> None:
     ]
     is_names_only = rows.layout.columns.keys() <= {"player", "ladder"} and not unread.width
     if rows.sheet.cells.height and (numbered or is_names_only):
-        advice = (
-            f"If {numbered[0]!r} is one, pass --map '{rows.table}.rank={numbered[0]}', or the same for rating"
-            if numbered
-            else "Add a rank column"
-        )
-        rows.problems.warnings.append(f"{rows.sheet.file}: no rank or rating was found, so it gives no order. {advice}")
+        advice = "Add a rank column"
+        if numbered:
+            as_rank = pair_option("map", {f"{rows.table}.rank": numbered[0]})
+            advice = f"If {numbered[0]!r} is one, pass " + as_rank + ", or the same for rating"
+        rows.warn_of_file("no rank or rating was found, so it gives no order. " + advice)
 
 
 def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:
@@ -72,8 +72,8 @@ def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:
     for column in rows.sheet.cells.drop(sides):
         if column.dtype == pl.String:
             noted = column.str.contains(_SAYS_DRAW) & (games["result"] == FIRST_WINS)
-            advice = f"To count it as a draw, pass --map 'result={column.name}'"
-            rows.warn(noted, f"{column.name!r} says draw, but the winner named is taken to have won. {advice}")
+            advice = "To count it as a draw, pass " + pair_option("map", {"result": column.name})
+            rows.warn(noted, f"{column.name!r} says draw, but the winner named is taken to have won. " + advice)
 
 
 def _warn_of_other_side(rows: SheetRows) -> None:
@@ -83,20 +83,19 @@ def _warn_of_other_side(rows: SheetRows) -> None:
     if layout.shape is None or {"player1", "player2"} & rows.options.map_for("games").keys():
         return
     others = {squeeze(name) for name in sheet.cells.columns}
+    by_color = False
     if rows.has("result"):
         chess_like = cells.as_text(rows.raw("result").head(200)).str.contains(r"^\s*(1\W+0|0\W+1)\s*$").any()
         by_color = layout.shape.first == "player" and chess_like and bool(others & {"color", "colour", "playedas"})
         by_color |= layout.shape.first == "white" and rows.has("challenger") and not chess_like
-    else:
-        by_color = False
     unnamed = rows.has("result") or squeeze(header)[-1:] in ("1", "a")
     turned = layout.shape.first not in ("player1", "white") and unnamed and is_mirrored(layout, sheet.cells)
     if by_color or turned:
         first, second = layout.columns["player1"], layout.columns["player2"]
-        rows.problems.warnings.append(
-            f"{sheet.file}: {header!r} is read from the side of {first!r}. If it is not, give a winner column"
-            + (f", or pass --map 'player1={second}' --map 'player2={first}'" if turned else "")
-        )
+        advice = "If it is not, give a winner column"
+        if turned:
+            advice += ", or pass " + pair_option("map", {"player1": second, "player2": first})
+        rows.warn_of_file(f"{header!r} is read from the side of {first!r}. " + advice)
 
 
 def _warn_of_both_sides(rows: SheetRows, games: pl.DataFrame) -> None:
@@ -106,7 +105,7 @@ def _warn_of_both_sides(rows: SheetRows, games: pl.DataFrame) -> None:
     opposite = pl.col("result").replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS, DRAW: DRAW})
     turned = games.select(*times, player1="player2", player2="player1", result=opposite)
     if 0 < games.height * 0.9 <= listed.join(turned, on=listed.columns, how="semi").height:
-        rows.problems.warnings.append(
-            f"{rows.sheet.file}: each game seems to be listed once for each player, and so counts twice. "
+        rows.warn_of_file(
+            "each game seems to be listed once for each player, and so counts twice. "
             "Give the two rows one game_id, or keep only one of them"
         )

@@ -1,12 +1,14 @@
-"""Deciding which columns hold a table's times."""
+"""Decide which of a sheet's columns hold its dates and times of day."""
 
 import re
 from collections.abc import Iterable
 
+from ladder_audit.log.options import pair_option
 from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.headers import Headers
 from ladder_audit.log.recognize.times import CLOCK_ONLY, EXCEL_CLOCK, TimeColumn
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.messages import option
 
 
 def find_time(headers: Headers, name: str) -> None:
@@ -30,7 +32,7 @@ def find_game_times(headers: Headers) -> None:
     if start and not end and "started_at" in headers.mapped:
         headers.layout.warnings.append(
             f"{start!r} is the only time, so it is read as the end. If games start and end then, also pass "
-            f"--map 'ended_at={start}'"
+            + pair_option("map", {"ended_at": start})
         )
     if not (start and end):  # a lone time is the end
         start, end, end_clock = None, end or start or created, end_clock if end else start_clock or clock
@@ -44,18 +46,18 @@ def find_game_times(headers: Headers) -> None:
         _warn_of_rivals(headers, end, "ended_at" if end == day else "started_at")
     zones = [header for header in headers.free() if squeeze(header) in ("tz", "timezone", "utcoffset")]
     if zones and end and not headers.filled(end).str.contains(r"Z$|[-+]\d\d:\d\d$").any():
-        headers.layout.warnings.append(f"{zones[0]!r} is not applied: times without an offset are in --tz")
+        headers.layout.warnings.append(f"{zones[0]!r} is not applied: times without an offset are in " + option("tz"))
 
 
 def _warn_of_rivals(headers: Headers, chosen: str, name: str) -> None:
     for other in (header for header in headers.candidates(synonyms.ANY_TIME) if header in headers.free()):
         if _is_dated(headers, other):
-            advice = f"To use {other!r}, pass --map '{name}={other}'"
+            advice: str = f"To use {other!r}, pass " + pair_option("map", {name: other})
         elif headers.filled(other).str.contains(r"^(1\d|2[0-3])[.]?[0-5]\d$").any():
             advice = f"If {other!r} is the time of day, write it like 18:30"
         else:
             continue
-        headers.layout.warnings.append(f"games are dated by {chosen!r} alone. {advice}")
+        headers.layout.warnings.append(f"games are dated by {chosen!r} alone. " + advice)
 
 
 def _guess(headers: Headers, clock: str | None) -> None:
@@ -68,10 +70,12 @@ def _guess(headers: Headers, clock: str | None) -> None:
     if len(dated) == 1 and re.search("date|datum|time", word := squeeze(dated[0])) and not re.search("birth|upd", word):
         _take(headers, "ended_at", dated[0], clock)
         return
-    advice = [f"{header!r} looks like dates: to use it, pass --map 'ended_at={header}'" for header in dated]
+    advice: list[str] = [
+        f"{one!r} looks like dates: to use it, pass " + pair_option("map", {"ended_at": one}) for one in dated
+    ]
     if headers.candidates(["year", "month", "week", "round"]):
         advice.append("Make sure that the oldest game comes first")
-    headers.layout.warnings += [f"no time column was recognized, so file order holds. {line}" for line in advice]
+    headers.layout.warnings += ["no time column was recognized, so file order holds. " + line for line in advice]
 
 
 def _take(headers: Headers, name: str, dated: str | None, clock: str | None) -> None:
@@ -114,4 +118,4 @@ def _is_clock(headers: Headers, header: str) -> bool:
 def _is_dated(headers: Headers, header: str) -> bool:
     cells = headers.filled(header)
     times = TimeColumn(cells.filter(~cells.str.contains(r"^\d{1,4}$")))
-    return any(times.settle(order, "UTC").values.count() > len(cells) / 2 for order in ("day-first", "month-first"))
+    return any(times.resolve(order, "UTC").values.count() > len(cells) / 2 for order in ("day-first", "month-first"))

@@ -1,4 +1,4 @@
-"""Columns of times: from any usual spelling to UTC instants that know their precision.
+"""Parse times, from any usual spelling to UTC instants that know their precision.
 
 Polars splits each cell into date, clock and offset. Distinct dates are few, so Python reads those.
 """
@@ -12,6 +12,7 @@ import polars as pl
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize import dates
 from ladder_audit.log.recognize.cells import Fault, by_distinct, encoded, without_blanks
+from ladder_audit.messages import option
 from ladder_audit.schemas.models import PRECISION, TIME
 
 _LOCAL = pl.Datetime("us")
@@ -42,10 +43,13 @@ class Times:
 
 
 class TimeColumn:
-    """A column split into its parts. Its dates are settled later, with those of the file's other columns."""
+    """A column split into dates, clocks and offsets. `meanings` has each way to read each of its dates.
+
+    Which way is right is decided later, together with the file's other columns.
+    """
 
     def __init__(self, cells: pl.Series, date_format: str | None = None) -> None:
-        self.readings: dict[str, dict[str | None, dates.Day]] = {}
+        self.meanings: dict[str, dict[str | None, dates.Day]] = {}
         self.spelling = "ISO"
         parts = None
         if cells.dtype.is_temporal():
@@ -62,13 +66,14 @@ class TimeColumn:
 
     def first_undecided(self, orders: list[str]) -> int | None:
         """The row of the first date that the orders read differently."""
-        differing = [text for text, ways in self.readings.items() if len({ways.get(order) for order in orders}) > 1]
+        differing = [text for text, ways in self.meanings.items() if len({ways.get(order) for order in orders}) > 1]
         return self._parts["date"].is_in(differing).arg_max() if differing else None
 
-    def settle(self, order: str | None, tz: str) -> Times:
+    def resolve(self, order: str | None, tz: str) -> Times:
+        """The instants, given the order of day and month, and the zone of times that have no offset."""
         parts, faults = self._parts, []
-        if self.readings:
-            chosen = {text: ways.get(None) or ways.get(order) for text, ways in self.readings.items()}
+        if self.meanings:
+            chosen = {text: ways.get(None) or ways.get(order) for text, ways in self.meanings.items()}
             day = by_distinct(parts["date"], lambda text: (found := chosen[text]) and found.first, pl.Date())
             precision = by_distinct(parts["date"], lambda text: (found := chosen[text]) and found.precision, PRECISION)
             is_date = pl.col("clock").is_null() | (precision != "day")
@@ -76,12 +81,12 @@ class TimeColumn:
                 local=pl.coalesce("local", day.cast(_LOCAL) + pl.col("clock").fill_null(timedelta())),
                 precision=pl.coalesce("precision", pl.when(is_date).then(precision)),
             )
-            if contrary := [text for text, ways in self.readings.items() if ways and not chosen[text]]:
+            if contrary := [text for text, ways in self.meanings.items() if ways and not chosen[text]]:
                 problem = f"this date cannot be {order}, as the file's other dates are read"
                 faults.append(Fault(parts["date"].is_in(contrary), problem, "write all dates one way"))
         parts = parts.with_columns(precision=_precision(parts))
         unreadable = self._given & parts["local"].is_null()
-        remedy = "write it like 2024-03-09 or 2024-03-09 18:30, or give its pattern with --date-format"
+        remedy = "write it like 2024-03-09 or 2024-03-09 18:30, or give its pattern with " + option("date_format")
         times = _in_zone(parts, tz)
         times.faults = [*faults, Fault(unreadable, "not a date or time", remedy), *times.faults]
         return times
@@ -112,12 +117,12 @@ class TimeColumn:
             clock=pl.when(has_clock).then(_clock()),
             date=pl.when(local.is_null() & ~(has_clock & _clock().is_null())).then(date_text),
         ).collect()
-        self.readings = {found: dates.readings(found) for found in parts["date"].drop_nulls().unique().sort()}
+        self.meanings = {found: dates.meanings(found) for found in parts["date"].drop_nulls().unique().sort()}
         if date_format and "%" in date_format:
             self.spelling = date_format
-        elif not self.readings:
+        elif not self.meanings:
             self.spelling = "Unix time" if parts["offset"].is_not_null().any() else "Excel dates"
-        elif any(not found[:1].isdigit() or any(map(str.isalpha, found)) for found in self.readings):
+        elif any(not found[:1].isdigit() or any(map(str.isalpha, found)) for found in self.meanings):
             self.spelling = "month names"
         return parts
 
@@ -241,9 +246,8 @@ def _in_zone(parts: pl.DataFrame, tz: str) -> Times:
         return Times(parts.select(shifted.dt.replace_time_zone("UTC")).to_series(), precision)
 
     def zoned(time: pl.Expr, ambiguous: str) -> pl.Expr:
-        return time.dt.replace_time_zone(tz, ambiguous=pl.lit(ambiguous), non_existent="null").dt.convert_time_zone(
-            "UTC"
-        )
+        time = time.dt.replace_time_zone(tz, ambiguous=pl.lit(ambiguous), non_existent="null")
+        return time.dt.convert_time_zone("UTC")
 
     # Where clocks go forward at midnight, the day begins at one o'clock.
     day_start = pl.when(pl.col("precision").is_not_null()).then(zoned(local + timedelta(hours=1), "earliest"))
@@ -261,7 +265,8 @@ def _in_zone(parts: pl.DataFrame, tz: str) -> Times:
     later = pl.col("twice") & pl.col("stepped").fill_null(False).cum_max().over(local.dt.date())
     values = found.select(pl.when(later).then("second").otherwise("first")).to_series()
     problem = f"this time does not exist in {tz}, where the clocks went forward"
-    skipped = Fault(found["local"].is_not_null() & values.is_null(), problem, "check --tz, or add the time's offset")
+    remedy = "check " + option("tz") + ", or add the time's offset"
+    skipped = Fault(found["local"].is_not_null() & values.is_null(), problem, remedy)
     return Times(values, precision, [skipped], found["twice"])
 
 
@@ -284,8 +289,8 @@ Moment = str | date | datetime
 def instant(moment: Moment, tz: str, *, end_of_day: bool = True) -> datetime:
     """One time given by a user. A bare date is the end of that day, or else its start."""
     column = TimeColumn(pl.Series([moment.isoformat() if isinstance(moment, date) else str(moment)]))
-    orders = dates.possible_orders(column.readings.values())
-    times = column.settle(orders[0] if len(orders) == 1 else None, tz)
+    orders = dates.possible_orders(column.meanings.values())
+    times = column.resolve(orders[0] if len(orders) == 1 else None, tz)
     if times.values[0] is None:
         fault = "is ambiguous" if len(orders) > 1 else f"is not a time in {tz}"
         raise LadderError(f"{moment!r} {fault}. Write it like 2024-03-09 or 2024-03-09T18:30:00Z.")

@@ -1,4 +1,4 @@
-"""Games with no result: telling open, scheduled and cancelled ones apart, and giving each the right times."""
+"""Tell open, scheduled and cancelled games apart, and give each the right times."""
 
 import polars as pl
 
@@ -8,6 +8,7 @@ from ladder_audit.log.recognize.results import result
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import DATE_FROM_ABOVE
 from ladder_audit.log.recognize.vocabulary import DRAW_WORDS, OPEN_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
+from ladder_audit.messages import option
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, PRECISION, TIME, VOID
 
 _SCHEDULED = "scheduled"
@@ -15,12 +16,11 @@ _STATUSES = dict.fromkeys(UNPLAYED_WORDS, _SCHEDULED) | dict.fromkeys(OPEN_WORDS
 _STATUSES |= dict.fromkeys(VOID_WORDS, VOID) | dict.fromkeys(DRAW_WORDS - {"d", "t"}, DRAW)
 
 
-def settle(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.DataFrame:
-    problems = rows.problems
+def mark_unplayed(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.DataFrame:
     absent = [name for name in ("started_at", "ended_at") if not rows.has(name)]
     games = _apply_status(rows, games.with_columns(pl.lit(None, TIME).alias(name) for name in absent))
     start, end = pl.col("started_at"), pl.col("ended_at")
-    bad = problems.rows("games")
+    bad = rows.problems.rows("games")
     sound = ~pl.col(ROW).is_in(bad.implode()) if len(bad) else pl.lit(True)
     blank = pl.col("result").is_null() & pl.col("winner").is_null() & sound
     if seated:  # seats give their game's result later
@@ -28,14 +28,13 @@ def settle(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.DataFrame:
     if rows.options.blank_result == "draw":
         games = _set_result(games, blank & (end.is_not_null() | (not rows.has("ended_at"))), DRAW)
     column = next((name for name in ("result", "winner", "score1") if rows.has(name)), "result")
-    remedy = "fill it in, write * if the game is open, or pass --blank-result draw if blanks are draws"
+    as_draws = option("blank_result", "draw")
+    remedy = "fill it in, write * if the game is open, or pass " + as_draws + " if blanks are draws"
     ended_blank = games.filter(blank & start.is_not_null() & end.is_not_null())
-    problems.add("games", ended_blank, column, "the game has ended but has no result", remedy, pl.lit(""))
+    rows.problems.add("games", ended_blank, column, "the game has ended but has no result", remedy, pl.lit(""))
     unplayed = games.select(blank & start.is_null()).to_series()
-    message = (
-        "no result, so taken as scheduled and left out of the replay. If blanks are draws, pass --blank-result draw"
-    )
-    rows.warn(unplayed, message)
+    message = "no result, so taken as scheduled and left out of the replay. If blanks are draws, pass "
+    rows.warn(unplayed, message + as_draws)
     unplayed |= games["_scheduled"]
     is_open = (games["result"] == OPEN).fill_null(False) & ~unplayed
     games = _set_result(games.drop("_scheduled"), blank, OPEN)
@@ -66,8 +65,8 @@ def _apply_status(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
         stated = pl.repeat(False, games.height, eager=True)  # scores alone decide nothing
     header = rows.layout.columns["status"]
     decided = ~games["result"].is_in([OPEN, VOID]) | games["winner"].is_not_null()
-    doubtful = stated & decided & status.is_in([_SCHEDULED, OPEN])
-    rows.warn(doubtful, f"{header!r} says that the game is not over, but its result is used")
+    contradicted = stated & decided & status.is_in([_SCHEDULED, OPEN])
+    rows.warn(contradicted, f"{header!r} says that the game is not over, but its result is used")
     rows.warn((status == VOID) & decided, f"{header!r} says that the game was cancelled, so it is void")
     games = _set_result(games, (status == DRAW) & ~stated, DRAW)
     games = _set_result(games, status.is_in([_SCHEDULED, OPEN]) & ~stated, OPEN)
@@ -88,12 +87,10 @@ def _fill_blank_dates(rows: SheetRows, games: pl.DataFrame, blank: pl.Series) ->
     rows.warn(blank, DATE_FROM_ABOVE)
     end = pl.col("ended_at")
     precision = pl.col("ended_at_precision") if "ended_at_precision" in games.columns else pl.lit(None, PRECISION)
-    above = (
-        pl.when(end.is_not_null()).then(precision.fill_null(pl.lit("day", PRECISION))).forward_fill().backward_fill()
-    )
+    known = pl.when(end.is_not_null()).then(precision.fill_null(pl.lit("day", PRECISION)))
     return games.with_columns(
         ended_at=pl.when(blank).then(end.forward_fill().backward_fill()).otherwise(end),
-        ended_at_precision=pl.when(blank).then(above).otherwise(precision),
+        ended_at_precision=pl.when(blank).then(known.forward_fill().backward_fill()).otherwise(precision),
     )
 
 

@@ -1,4 +1,4 @@
-"""Who won: results, winners and scores brought to one `result`."""
+"""Decide who won each game, from whichever of a result, a winner and two scores the sheet has."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Loading exports into a store."""
+"""Add exports to a store, creating it if need be."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -12,29 +12,31 @@ from ladder_audit.log.database import open_database
 from ladder_audit.log.loader import Loader
 from ladder_audit.log.log import Log
 from ladder_audit.log.read.binary import is_duckdb
-from ladder_audit.log.read.sources import Source, TableSource, as_path
+from ladder_audit.log.read.sources import LogSource, TableSource, as_path
 from ladder_audit.log.store.file_format import Store, fetch_store, write_store
+from ladder_audit.messages import option
 
 
 def load_into(
-    path: Path, sources: Sequence[Source], attached: Mapping[str, TableSource], options: dict[str, Any]
+    path: Path, sources: Sequence[LogSource], attached: Mapping[str, TableSource], options: dict[str, Any]
 ) -> tuple[Log, pl.DataFrame]:
     """Add sources to a store, creating it if need be. Gives all that it now holds, and what changed by table."""
+    give = "Give " + option("into")
     if any(source and source.resolve() == path.resolve() for source in map(as_path, [*sources, *attached.values()])):
-        raise LadderError(f"{path} is both a source and the store. Give --into another file.")
+        raise LadderError(f"{path} is both a source and the store. " + give + " another file.")
     if not path.parent.is_dir():
-        raise LadderError(f"{path.parent}: no such folder. Create it, or give --into another place.")
+        raise LadderError(f"{path.parent}: no such folder. Create it, or give " + option("into") + " another place.")
     if "?" in str(path.resolve()):  # DuckDB would put its write-ahead log somewhere else
-        raise LadderError(f"{path}: a store's path cannot have a question mark in it. Give --into another place.")
+        raise LadderError(f"{path}: a store's path cannot have a question mark in it. " + give + " another place.")
     if not path.exists():
         loader = Loader(sources, attached, options)
         log = loader.log()
         _create(path, log)
         return log, _changes(None, log, loader.problems.completed)
     refusal = LadderError(
-        f"{path} exists and is not a ladder-audit store, so it is left alone. Give --into a new file."
+        f"{path} exists and is not a ladder-audit store, so it is left alone. " + give + " a new file."
     )
-    if not path.is_file() or not is_duckdb(path):
+    if not is_duckdb(path):
         raise refusal
     # The lock is held from reading to writing, so two loads cannot lose each other's rows.
     with open_database(path, read_only=False) as database:

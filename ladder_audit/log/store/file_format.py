@@ -1,4 +1,4 @@
-"""The store: a DuckDB file with a log's tables, readable by any DuckDB client.
+"""Read and write a store: a DuckDB file with a log's tables, readable by any DuckDB client.
 
 Format 1 has one table for each table of the log, in file order; `rejected`; and `ladder_audit`, whose `key` and
 `value` hold `format_version` and the options that shape the data. Times are TIMESTAMP, in UTC. A name stands as
@@ -15,17 +15,19 @@ import polars as pl
 from ladder_audit.errors import LadderError
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.identity.game_ids import OCCURRENCE
-from ladder_audit.log.identity.names import Tables
 from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA
 from ladder_audit.log.read.binary import is_duckdb
+from ladder_audit.messages import Message, option
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 FORMAT_VERSION = 1
 META = "ladder_audit"
+IN_UTC = pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC")  # stored times have no zone
 
 
 @dataclass
@@ -37,20 +39,19 @@ class Store:
     tables: dict[str, pl.DataFrame]
     rejected: pl.DataFrame
 
-    def settle_options(self, given: dict[str, Any]) -> dict[str, Any]:
+    def with_stored_options(self, given: dict[str, Any]) -> dict[str, Any]:
         """The store's options fill in those not given. Its times are fixed, so its zone cannot change."""
-        if given.get("tz", self.options["tz"]) != self.options["tz"]:
-            raise LadderError(
-                f"{self.path} was loaded with --tz {self.options['tz']}, not {given['tz']}. Leave out --tz, or build "
-                "a new store. To move only the ladder's midnights, use --set tz=ZONE."
-            )
+        if given.get("tz", tz := self.options["tz"]) != tz:
+            fault = f"{self.path} was loaded with " + option("tz", tz) + f", not {given['tz']}. "
+            remedy = "Leave out " + option("tz") + ", or build a new store. To move only the ladder's midnights, use "
+            raise LadderError(fault + remedy + Message('rule_set(…, tz="ZONE").', "--set tz=ZONE."))
         return self.options | given
 
 
 def read_store(path: Path) -> Store | None:
-    """None if the file is no store."""
+    """A store's content, or None if the file is no store."""
     try:
-        if not path.is_file() or not is_duckdb(path):
+        if not is_duckdb(path):
             return None
     except OSError:
         return None  # reported when it is read as an ordinary file
@@ -59,17 +60,18 @@ def read_store(path: Path) -> Store | None:
 
 
 def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
+    """As `read_store`, from a database that is open already."""
     names = table_names(database)
     if META not in names:
         return None
     options = stored_options(database, path)
-
-    def fetch(name: str) -> pl.DataFrame:
-        return read_table(database, name).with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC"))
-
     try:
-        tables = {name: as_written(name, fetch(name)) for name in models.MODELS if name in names}
-        return Store(path, options, tables, fetch("rejected").cast(REJECTED_SCHEMA))
+        tables = {
+            name: as_written(name, read_table(database, name).with_columns(IN_UTC))
+            for name in models.MODELS
+            if name in names
+        }
+        return Store(path, options, tables, read_table(database, "rejected").with_columns(IN_UTC).cast(REJECTED_SCHEMA))
     except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
         raise altered(path, error) from error
 
@@ -91,22 +93,20 @@ def stored_options(database: "DuckDBPyConnection", path: Path) -> dict[str, Any]
 
 
 def altered(path: Path, sign: object) -> LadderError:
+    """The error for a store that something else has changed. `sign` is what showed it."""
     reason = str(sign).partition("\n")[0]
     return LadderError(f"{path}: the store was altered and cannot be read ({reason}). Build it anew.")
 
 
 def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
-    written = [name for name in frame.columns if name.endswith("_as_written")]
-    frame = frame.with_columns(
-        pl.coalesce(name, name.removesuffix("_as_written")).alias(name.removesuffix("_as_written")) for name in written
-    )
+    """A stored table as it was before its names were resolved and its ids generated."""
+    written = {name: name.removesuffix("_as_written") for name in frame.columns if name.endswith("_as_written")}
+    frame = frame.with_columns(pl.coalesce(name, resolved).alias(resolved) for name, resolved in written.items())
     if OCCURRENCE in frame.columns:  # made again, in case an alias has since merged two players
         frame = frame.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
-    types = {name: models.dtype_of(holds) for name, holds in models.fields(table).items()}
-    types |= {name: models.PRECISION for name in frame.columns if name.endswith("_precision")}
-    types |= {"source_file": pl.Categorical(), "source_line": pl.UInt32()}
+    types = models.column_dtypes(table, pl.String(), pl.String())
     frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
-    frame = frame.drop(written)
+    frame = frame.drop(*written)
     return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
 
 
@@ -120,19 +120,17 @@ def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
     if then is None or then == now:
         return tables
     given = pl.col("at") if "at" in standings.columns else pl.lit(None, models.TIME)
-    return tables | {
-        "standings": standings.with_columns(at=pl.coalesce(given, pl.when(stored).then(pl.lit(then, models.TIME))))
-    }
+    at = pl.coalesce(given, pl.when(stored).then(pl.lit(then, models.TIME)))
+    return tables | {"standings": standings.with_columns(at=at)}
 
 
 def write_store(database: "DuckDBPyConnection", log: Log) -> None:
     """In one transaction, so that a load that is killed leaves the store as it was."""
     options = {"tz": log.tz, "order": log.order, "exact_names": log.names.exact}
     meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
+    tables = {name: log.table(name) for name in log.tables} | {"rejected": log.rejected, META: meta}
     database.begin()
-    for name, frame in (
-        {name: log.table(name) for name in log.tables} | {"rejected": log.rejected, META: meta}
-    ).items():
+    for name, frame in tables.items():
         database.register("incoming", frame.with_columns(pl.col(models.TIME).dt.replace_time_zone(None)))
         database.execute(f"create or replace table {quoted(name)} as select * from incoming")
         database.unregister("incoming")

@@ -1,4 +1,4 @@
-"""Laying a store out on a shelf without ever holding its games in memory."""
+"""Copy a store to Parquet files for an audit in batches, without ever holding its games in memory."""
 
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,12 @@ from ladder_audit.log import validation
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.identity import misspellings
 from ladder_audit.log.identity.game_ids import all_distinct
-from ladder_audit.log.identity.names import Roster, resolve_names
+from ladder_audit.log.identity.names import Names
+from ladder_audit.log.identity.players import resolve_names
 from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, BadRowsError, Problems
 from ladder_audit.log.read.binary import is_duckdb
-from ladder_audit.log.store.file_format import META, altered, as_written, stored_options
+from ladder_audit.log.store.file_format import IN_UTC, META, altered, as_written, stored_options
 from ladder_audit.log.store.partitions import Shelf
 from ladder_audit.schemas import models
 
@@ -21,15 +22,16 @@ _LEAST_MEMORY = 2**27  # DuckDB needs about this to copy a table at all
 
 
 def store_options(path: Path) -> dict[str, Any] | None:
-    """None if the file is no store."""
-    if not path.is_file() or not is_duckdb(path):
+    """The options that a store was loaded with, or None if the file is no store."""
+    if not is_duckdb(path):
         return None
     with open_database(path, read_only=True) as database:
         return stored_options(database, path) if META in table_names(database) else None
 
 
 def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:
-    shelf = Shelf(folder)
+    """Copy a store's tables into `folder`, using about `memory` bytes at most."""
+    partitions = Shelf(folder)
     with open_database(path, read_only=True) as database:
         options = stored_options(database, path)
         if memory:
@@ -38,35 +40,27 @@ def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:
             database.execute("set memory_limit = ?", [f"{max(memory, _LEAST_MEMORY)}B"])
         tables = [name for name in models.MODELS if name in table_names(database)]
         for name in tables:
-            database.sql(f"select * from {quoted(name)}").write_parquet(str(shelf.path(name).resolve()))
-        rejected = read_table(database, "rejected")
+            database.sql(f"select * from {quoted(name)}").write_parquet(str(partitions.path(name).resolve()))
+        rejected = read_table(database, "rejected").with_columns(IN_UTC)
     try:
-        rejected = rejected.with_columns(pl.col(pl.Datetime).dt.replace_time_zone("UTC")).cast(REJECTED_SCHEMA)
-        ladders = pl.concat(_distinct(shelf.scan(name), pl.col("ladder")) for name in tables).unique().sort()
-        roster = _roster(shelf, tables, options["exact_names"], path)
-        shelf.describe(
-            tables,
-            roster,
-            ladders.to_list(),
-            rejected,
-            tz=options["tz"],
-            order=options["order"],
-            slips=_slips(shelf, tables, roster),
-        )
+        names = _names(partitions, tables, options["exact_names"], path)
+        if misspellings.may_be_typed(names):
+            names = _with_misspellings(partitions, tables, names)
+        partitions.describe(tables, names, rejected.cast(REJECTED_SCHEMA), options["tz"], options["order"])
     except pl.exceptions.PolarsError as error:
         raise altered(path, error) from error
-    return shelf
+    return partitions
 
 
 def _distinct(rows: pl.LazyFrame, column: pl.Expr) -> pl.Series:
     return rows.select(column).drop_nulls().unique().collect(engine="streaming").to_series().cast(pl.String)
 
 
-def _roster(shelf: Shelf, tables: list[str], exact: bool, path: Path) -> Roster:
-    """The same as a whole load gives, from the distinct spellings alone."""
+def _names(partitions: Shelf, tables: list[str], exact: bool, path: Path) -> Names:
+    """The same names as a whole load gives, from the distinct spellings alone."""
     shown, written = [], []
     for name in tables:
-        rows = shelf.scan(name)
+        rows = partitions.scan(name)
         given = rows.collect_schema()
         for column in (column for column in models.columns_holding(name, "player") if column in given):
             shown.append(_distinct(rows, pl.col(column)))
@@ -75,29 +69,27 @@ def _roster(shelf: Shelf, tables: list[str], exact: bool, path: Path) -> Roster:
     stored, spellings = pl.concat(shown).unique(), pl.concat(written)
     # The first spelling of a name is the one that is shown, so those that the store shows come first.
     players = spellings.unique().to_frame("player").sort(~pl.col("player").is_in(stored.implode()), "player")
-    small = {name: as_written(name, shelf.scan(name).collect()) for name in ("aliases", "events") if name in tables}
+    small = {
+        name: as_written(name, partitions.scan(name).collect()) for name in ("aliases", "events") if name in tables
+    }
     numbered = {name: _numbered(frame) for name, frame in ({"players": players} | small).items()}
-    _, roster = resolve_names(numbered, Problems(), exact)
-    if len(strangers := stored.filter(~stored.is_in(roster.dtype.categories.implode()))):
+    ladders = pl.concat(_distinct(partitions.scan(name), pl.col("ladder")) for name in tables).unique().sort()
+    _, names = resolve_names(numbered, pl.Enum(ladders), Problems(), exact)
+    if len(strangers := stored.filter(~stored.is_in(names.players.categories.implode()))):
         raise altered(path, f"{strangers.min()!r} is another spelling of a player's name")
-    return roster
+    return names
 
 
-def _slips(shelf: Shelf, tables: list[str], roster: Roster) -> dict[str, str]:
-    """The same as a whole load finds, from who played whom how often."""
-    if len(roster.keys) > misspellings.TYPED:
-        return {}
+def _with_misspellings(partitions: Shelf, tables: list[str], names: Names) -> Names:
+    """The same misspellings as a whole load finds, from who played whom how often."""
     summed = {}
     for name in {"games", "seats", "players", "events"}.intersection(tables):
-        rows = shelf.scan(name)
-        named = [
-            column
-            for column in (*models.SEATS, "player")
-            if column in models.fields(name) and column in rows.collect_schema()
-        ]
+        rows = partitions.scan(name)
+        given = models.fields(name).keys() & rows.collect_schema()
+        named = [column for column in (*models.SEATS, "player") if column in given]
         counts = rows.group_by(named).len(misspellings.ROWS).collect(engine="streaming")
-        summed[name] = counts.cast(dict.fromkeys(named, roster.dtype))
-    return misspellings.warn_of_slips(summed, roster, Problems())
+        summed[name] = counts.cast(dict.fromkeys(named, names.players))
+    return misspellings.with_misspellings(names, misspellings.suggest_aliases(summed, names), summed, Problems())
 
 
 def _numbered(frame: pl.DataFrame) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""A log laid out as Parquet files, from which any process can read a few ladders at a time."""
+"""A log copied to Parquet files, from which any process can read one batch of ladders at a time."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,10 +11,11 @@ from typing import Any
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.identity.names import Roster
-from ladder_audit.log.identity.roster import Names
+from ladder_audit.log.identity.names import Names
 from ladder_audit.log.log import Batch, Log
 from ladder_audit.log.problems import REJECTED_SCHEMA
+from ladder_audit.log.store.file_format import IN_UTC
+from ladder_audit.messages import option
 from ladder_audit.schemas import models
 
 _ABOUT = "about.json"
@@ -22,46 +23,35 @@ _ROW_GROUP = 2**17
 # These say something of the whole site, so every batch has all of them.
 _WHOLE_TABLES = ("ladders", "aliases", "logins")
 # These are too large for an outline, or mean nothing without games.
-_OF_PLAY = ("games", "seats", "moves", "corrections", "challenges", "standings", "logins")
+_NOT_IN_OUTLINE = ("games", "seats", "moves", "corrections", "challenges", "standings", "logins")
 
 
 @dataclass(frozen=True)
 class Shelf:
-    """One file for each table, with names as text. Only the folder's path need travel to a worker."""
+    """A folder with one file for each table, with names as text. Only the folder's path need travel to a worker."""
 
     folder: Path
 
     @classmethod
     def of_log(cls, log: Log, folder: Path) -> "Shelf":
-        shelf = cls(folder)
+        partitions = cls(folder)
         for name in log.tables:
             rows = log.table(name).lazy()
             # A worker can then pass over the row groups of other ladders.
             rows = rows.sort("ladder", maintain_order=True) if name == "games" else rows
             rows.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String)).sink_parquet(
-                shelf.path(name), compression="lz4", row_group_size=_ROW_GROUP
+                partitions.path(name), compression="lz4", row_group_size=_ROW_GROUP
             )
-        shelf.describe(
-            log.tables,
-            log.names._roster,
-            log.ladders,
-            log.rejected,
-            tz=log.tz,
-            order=log.order,
-            slips=dict(log.names.misspellings),
-        )
-        return shelf
+        partitions.describe(log.tables, log.names, log.rejected, log.tz, log.order)
+        return partitions
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.parquet"
 
     def scan(self, name: str) -> pl.LazyFrame:
-        rows = pl.scan_parquet(self.path(name), glob=False)
-        return rows.with_columns(pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC"))
+        return pl.scan_parquet(self.path(name), glob=False).with_columns(IN_UTC)
 
-    def describe(
-        self, tables: Sequence[str], roster: Roster, ladders: Sequence[str], rejected: pl.DataFrame, **options: object
-    ) -> None:
+    def describe(self, tables: Sequence[str], names: Names, rejected: pl.DataFrame, tz: str, order: str) -> None:
         """Once the tables are written, add what a batch must know of the whole log."""
         has = list(tables)
         for name in tables:
@@ -71,32 +61,34 @@ class Shelf:
         first = begins.collect(engine="streaming").item()
         about = {
             "tables": list(tables),
-            "ladders": list(ladders),
             "has": has,
             "begins": first and first.isoformat(),
-            "names": roster.dtype.categories.to_list(),
-            "keys": roster.keys.to_list(),
-            "known_as": roster.known_as,
-            "exact": roster.exact,
+            "tz": tz,
+            "order": order,
+            "players": names.players.categories.to_list(),
+            "ladders": names.ladders.categories.to_list(),
+            "keys": names.player_keys.to_list(),
+            "known_as": names.known_as,
+            "exact": names.exact,
+            "misspellings": names.misspellings,
         }
         rejected.write_parquet(self.path("rejected"))
-        (self.folder / _ABOUT).write_text(json.dumps(about | options), "utf-8")
+        (self.folder / _ABOUT).write_text(json.dumps(about), "utf-8")
 
     @cached_property
     def _about(self) -> dict[str, Any]:
         if not (self.folder / _ABOUT).is_file():
-            raise LadderError(
-                f"a worker cannot see {self.folder}. Give --scratch a folder that every worker has at the same path."
-            )
+            remedy = "Give " + option("scratch") + " a folder that every worker has at the same path."
+            raise LadderError(f"a worker cannot see {self.folder}. " + remedy)
         about: dict[str, Any] = json.loads((self.folder / _ABOUT).read_text("utf-8"))
         return about
 
     @cached_property
-    def _roster(self) -> Roster:
+    def _names(self) -> Names:
         about = self._about
-        return Roster(
-            pl.Enum(about["names"]), pl.Series(about["keys"], dtype=pl.String), about["known_as"], about["exact"]
-        )
+        players, ladders = pl.Enum(about["players"]), pl.Enum(about["ladders"])
+        keys = pl.Series(about["keys"], dtype=pl.String)
+        return Names(players, ladders, keys, about["known_as"], about["exact"], about["misspellings"])
 
     def _is_whole(self, table: str) -> bool:
         """With logins, anyone's moves also show how busy an address was."""
@@ -152,26 +144,22 @@ class Shelf:
         return games.collect(engine="streaming").to_series().implode()
 
     def outline(self) -> Log:
-        """Every ladder, with its players and events but none of its play."""
-        tables = {name: self._read(name, pl.lit(name not in _OF_PLAY)) for name in self._about["tables"]}
+        """A log of every ladder, with its players and events but no games."""
+        tables = {name: self._read(name, pl.lit(name not in _NOT_IN_OUTLINE)) for name in self._about["tables"]}
         return self._log(tables, self._about["ladders"])
 
     def _read(self, name: str, wanted: pl.Expr) -> pl.DataFrame:
         rows = self.scan(name).filter(wanted)
-        types = models.column_dtypes(name, self._roster.dtype, pl.Enum(self._about["ladders"]))
-        given = rows.collect_schema()
-        return (
-            rows.cast({column: types[column] for column in given if column in types})
-            .collect(engine="streaming")
-            .rechunk()
-        )
+        types = models.column_dtypes(name, self._names.players, self._names.ladders)
+        rows = rows.cast({column: types[column] for column in rows.collect_schema() if column in types})
+        return rows.collect(engine="streaming").rechunk()
 
     def _log(self, tables: dict[str, pl.DataFrame], ladders: Sequence[str]) -> Log:
         about = self._about
         begins = about["begins"] and datetime.fromisoformat(about["begins"])
         return Log(
             tables,
-            Names(self._roster, pl.Enum(about["ladders"]), about["slips"]),
+            self._names,
             tz=about["tz"],
             order=about["order"],
             rejected=self.scan("rejected").collect().cast(REJECTED_SCHEMA),

@@ -76,7 +76,7 @@ def test_the_sheet_of_games_is_found_among_others(tmp_path):
 
 def test_two_sheets_of_games_need_a_choice(tmp_path):
     path = workbook(tmp_path / "log.xlsx", Results=ROWS[:2], Summer=ROWS)
-    assert "--sheet" in refusal(path)
+    assert 'sheet="NAME"' in refusal(path)
     assert games(la.load(path, sheet="summer")) == GAMES
 
 
@@ -105,7 +105,7 @@ def test_json_and_pgn_are_told_by_their_content(tmp_path, content):
     [
         (json.dumps(RECORDS, indent=1)[:-20], "not valid JSON"),
         ('[\n{"winner": "a", "loser": "b"},\n{"winner": "a"}]', "line 3, column 'loser'"),
-        (json.dumps({"2023": {"games": RECORDS}, "2024": {"games": RECORDS}}), "--sheet"),
+        (json.dumps({"2023": {"games": RECORDS}, "2024": {"games": RECORDS}}), 'sheet="NAME"'),
         (json.dumps([{"players": ["a", "b", "c"], "winner": "a"}]), "third player"),
         (PGN.replace("O-O 1-0", "O-O 0-1"), "1-0 in the tag, but 0-1 after the moves"),
         (PGN.replace("lines}", "lines"), "line 7: a tag or comment is not closed"),

@@ -56,7 +56,7 @@ def test_the_whole_column_decides_between_day_and_month(tmp_path):
 
 def test_ambiguous_dates_need_an_option_or_a_header_that_says(tmp_path):
     path = dated(tmp_path, "01/02/2024")
-    assert "--date-format day-first or --date-format month-first" in refusal(path)
+    assert 'date_format="day-first" or date_format="month-first"' in refusal(path)
     for date_format in ("day-first", "%d/%m/%Y", "DD/MM/YYYY"):
         assert column(la.load(path, date_format=date_format), "ended_at") == ["2024-02-01"]
     assert column(la.load(dated(tmp_path, "01/02/2024", header="Date (mm/dd/yyyy)")), "ended_at") == ["2024-01-02"]
@@ -64,7 +64,7 @@ def test_ambiguous_dates_need_an_option_or_a_header_that_says(tmp_path):
 
 def test_two_digit_years(tmp_path):
     assert column(la.load(dated(tmp_path, "15/03/23", "15/04/24")), "ended_at") == ["2023-03-15", "2024-04-15"]
-    assert "--date-format year-first" in refusal(dated(tmp_path, "24-01-13", "24-02-28"))
+    assert 'date_format="year-first"' in refusal(dated(tmp_path, "24-01-13", "24-02-28"))
     write(tmp_path, "player,born\na,3/25/55\nb,3/25/12", "players.csv")
     dated(tmp_path, "2024-01-13")
     assert column(la.load(tmp_path), "born", "players") == ["1955-03-25", "2012-03-25"]

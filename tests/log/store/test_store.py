@@ -27,7 +27,7 @@ FEBRUARY = {
 PAUSED_LOAD = """
 import sys
 import ladder_audit as la
-from ladder_audit.log import store
+from ladder_audit.log.store import appending
 
 class Pausing:
     def __init__(self, database):
@@ -40,14 +40,14 @@ class Pausing:
             sys.stdin.read()
         return getattr(self.database, name)
 
-write_store = store.write_store
+write_store = appending.write_store
 
 def pausing_write(database, log):
     pausing = Pausing(database)
     write_store(pausing, log)
     pausing.close
 
-store.write_store = pausing_write
+appending.write_store = pausing_write
 la.load(sys.argv[1], into=sys.argv[2])
 """
 
@@ -174,7 +174,7 @@ def test_a_store_remembers_its_zone(tmp_path):
     la.load(write(tmp_path, "date,winner,loser\n2024-01-13 18:00,a,b"), into=store, tz="Asia/Tokyo")
     log = la.load(write(tmp_path, "date,winner,loser\n2024-01-14 18:00,a,b"), into=store)
     assert (log.tz, column(log, "ended_at")) == ("Asia/Tokyo", ["2024-01-13 09:00", "2024-01-14 09:00"])
-    assert "was loaded with --tz Asia/Tokyo" in refusal(store, tz="UTC")
+    assert 'was loaded with tz="Asia/Tokyo"' in refusal(store, tz="UTC")
 
 
 def test_any_client_can_query_it_and_keep_its_own_tables(store, february):

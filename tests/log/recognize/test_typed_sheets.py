@@ -58,7 +58,7 @@ def test_a_date_that_would_fit_with_day_and_month_swapped(fifth, is_warned, tmp_
 @pytest.mark.parametrize(
     ("content", "advice"),
     [
-        ("#,Name\n1,a\n2,b\n", "--map 'players.rank=#'"),
+        ("#,Name\n1,a\n2,b\n", 'map={"players.rank": "#"}'),
         ("Name\na\nb\n", "Add a rank column"),
         ("Start position,Name\n1,a\n", None),
     ],
@@ -75,14 +75,14 @@ def test_a_sheet_is_attached_by_the_name_that_the_warning_gives(tmp_path):
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, list(row))
-    assert warned(la.load(path), "not read", "--table 'TABLE=club.xlsx[Spring]'")
+    assert warned(la.load(path), "not read", 'tables={"TABLE": "club.xlsx[Spring]"}')
     log = la.load(path, tables={"players": f"{path}[Spring]"})
     assert (log.has("players.rank"), warned(log, "not read")) == (True, False)
 
 
 def test_a_lone_time_that_is_mapped_as_the_start_says_how_to_make_it_both(tmp_path):
     path = write(tmp_path, "When,winner,loser\n2024-01-01,a,b\n")
-    assert warned(la.load(path, map={"started_at": "When"}), "also pass --map 'ended_at=When'")
+    assert warned(la.load(path, map={"started_at": "When"}), 'also pass map={"ended_at": "When"}')
     assert la.load(path, map={"started_at": "When", "ended_at": "When"}).has("games.started_at")
 
 

@@ -64,11 +64,11 @@ def test_every_shape_gives_the_same_games(tmp_path, content):
         ("p1,p2,result\nada,bo,1-1 (4-3 pens)", "not a result"),
         ("white,black,result\nada,bo,1-0\nbo,cy,0-0", "double forfeit"),
         ("p1,p2,score1,score2\nada,bo,3,", "only one of the two scores"),
-        ("p1,p2,score\nada,bo,7\nbo,cy,9", "--map winner=HEADER"),
+        ("p1,p2,score\nada,bo,7\nbo,cy,9", 'map={"winner": "HEADER"}'),
         ("player1,player2,player3,player4,result\na,b,c,d,1-0", "third player"),
         ("p1,p2,result,result\nada,bo,1-0,0-1", "both 'result' and 'result (again)'"),
         ("p1,p2,Result (Ada),Result (Bo)\nada,bo,1,0", "could be result"),
-        ("ada,bo,1-0\nbo,cy,0-1", "--columns"),
+        ("ada,bo,1-0\nbo,cy,0-1", "columns="),
         ("p1,p2,result,white\nada,bo,1-0,cy", "not in the game"),
     ],
 )
@@ -160,7 +160,7 @@ def test_map_can_say_that_a_column_is_not_what_it_seems(tmp_path):
 def test_map_reaches_other_tables_and_names_its_mistakes(tmp_path):
     write_tables(tmp_path, games="winner,loser\nada,bo", vacations="Absentee,from\nbo,2024-01-13")
     assert column(la.load(tmp_path, map={"vacations.player": "Absentee"}), "player", "vacations") == ["bo"]
-    assert "--map vacations.player=HEADER" in refusal(tmp_path)
+    assert 'map={"vacations.player": "HEADER"}' in refusal(tmp_path)
     assert "Did you mean 'player1'" in refusal(tmp_path, map={"playr1": "winner"})
     assert "Did you mean 'winner'" in refusal(tmp_path, map={"player1": "winer"})
 
