@@ -114,9 +114,11 @@ def test_a_lone_time_is_the_end(tmp_path, header):
 
 
 def test_a_second_or_unknown_column_of_dates_gets_a_warning(tmp_path):
-    assert warned(la.load(dated(tmp_path, "2024-03-20 09:00;2024-03-19", header="Timestamp;Date")), "'ended_at=Date'")
-    assert warned(la.load(dated(tmp_path, "2024-03-19", header="Evening")), "'ended_at=Evening'")
-    assert warned(la.load(dated(tmp_path, "2024-03-19;2024-03-20", header="Date;End date")), "'started_at=Date'")
+    assert warned(
+        la.load(dated(tmp_path, "2024-03-20 09:00;2024-03-19", header="Timestamp;Date")), '"ended_at": "Date"'
+    )
+    assert warned(la.load(dated(tmp_path, "2024-03-19", header="Evening")), '"ended_at": "Evening"')
+    assert warned(la.load(dated(tmp_path, "2024-03-19;2024-03-20", header="Date;End date")), '"started_at": "Date"')
     assert warned(la.load(dated(tmp_path, "2024-03-19;1830", header="Date;Time")), "write it like 18:30")
     assert warned(la.load(dated(tmp_path, "2024-03-19 18:30;CET", header="Date;Time zone")), "is not applied")
 
