@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import time, timedelta
-from functools import cache
-from inspect import get_annotations
 from string import Formatter
 from typing import NamedTuple
 
@@ -25,24 +23,12 @@ def statements(settings: Settings) -> Iterator[Statement]:
     """What is in force, in reading order. A user's own setting is stated only by a rule set that sets it."""
     declared = settings.declared
     own = {name: Sentence(one.sentence) for name, one in declared.items() if name in settings.model_fields_set}
-    for section, sentences in (built_in_sentences() | {"Your own settings": own}).items():
+    for section, sentences in (SECTIONS | {"Your own settings": own}).items():
         for name, sentence in sentences.items():
             template = sentence.template(getattr(settings, name))
             if template and (sentence.when is None or sentence.when(settings)):
                 shown = {one: show(getattr(settings, one)) for one in (name, *named_in(template))}
                 yield Statement(section, name, template.format_map(shown), list(shown))
-
-
-@cache
-def built_in_sentences() -> dict[str, dict[str, Sentence]]:
-    """By section and then by setting, in reading order."""
-    sections = {}
-    for section, families in SECTIONS.items():
-        names = [name for family in families for name in get_annotations(family)]
-        found = {name: one for name in names for one in Settings.model_fields[name].metadata if type(one) is Sentence}
-        places = {name: (names.index(one.after or name), bool(one.after)) for name, one in found.items()}
-        sections[section] = {name: found[name] for name in sorted(found, key=places.__getitem__)}
-    return sections
 
 
 def named_in(template: str) -> list[str]:

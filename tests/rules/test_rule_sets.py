@@ -6,7 +6,7 @@ import ladder_audit as la
 from ladder_audit.bundled import preset_names
 from ladder_audit.rules import prose
 from ladder_audit.rules.movements.table import MOVEMENTS
-from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.settings.model import SECTIONS, Settings
 from tests.builders import build, game
 
 
@@ -93,7 +93,7 @@ def test_prose_marks_what_is_assumed():
 
 
 def test_every_setting_has_words_and_every_assumption_is_in_force():
-    sentences = {name: one for section in prose.built_in_sentences().values() for name, one in section.items()}
+    sentences = {name: one for section in SECTIONS.values() for name, one in section.items()}
     named = {name for one in sentences.values() for text in one.templates.values() for name in prose.named_in(text)}
     assert set(Settings.model_fields) == named | sentences.keys()
     for rules in map(la.rule_set, preset_names()):

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ladder_audit.rules.settings.sentence import stated
+from ladder_audit.rules.settings.sentence import Family, stated
 from ladder_audit.rules.values import Count, Duration
 
 _Bits = Annotated[float, Field(ge=-100, le=100)]
 _Several = Annotated[int, Field(ge=2, le=10**9)]
 
 
-class AccountFields:
+class AccountFields(Family):
     multi_account_bits: _Bits | None = stated(
         3, "Two accounts are a multi-account lead from {multi_account_bits} bits of evidence up."
     )

@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, stated
 from ladder_audit.rules.values import Duration, Positive
 
 _has_range = any_on("challenge_range")
 
 
-class ChallengeFields:
+class ChallengeFields(Family):
     challenge_range: Positive | Literal["pyramid"] | None = stated(
         None,
         {

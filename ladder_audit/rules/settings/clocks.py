@@ -3,13 +3,13 @@
 from datetime import timedelta
 from typing import Literal
 
-from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, stated
 from ladder_audit.rules.values import Amount, Duration
 
 _has_clock = any_on("move_clock", "move_hours")
 
 
-class ClockFields:
+class ClockFields(Family):
     move_clock: bool = stated(False, "Each move has a clock, which starts at the opponent's move.")
     move_hours: Amount | None = stated(None, "A move is due in {move_hours} hours.")
     turbo: bool | None = stated(None, "This is a Turbo ladder: for members, and its clock runs on weekends.")

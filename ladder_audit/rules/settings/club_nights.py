@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, stated
 from ladder_audit.rules.values import Count, Names, Positive
 
 
-class ClubNightFields:
+class ClubNightFields(Family):
     recent_opponents: Positive | None = stated(
         None, "Nobody meets an opponent from either player's last {recent_opponents} games.", after="pair_by_standing"
     )

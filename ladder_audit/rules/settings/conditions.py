@@ -1,10 +1,10 @@
 """Settings for the conditions of play: answering challenges, colors, and finishing and reporting games."""
 
-from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, stated
 from ladder_audit.rules.values import Amount, Count, Duration
 
 
-class ConditionFields:
+class ConditionFields(Family):
     compulsory_challenges: bool = stated(
         False,
         "A challenge must be accepted from the player immediately below, or when the defender has no game open. "

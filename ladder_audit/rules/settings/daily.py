@@ -3,13 +3,13 @@
 from datetime import timedelta
 from typing import Literal
 
-from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, stated
 from ladder_audit.rules.values import Count, Duration, Positive
 
 _has_defenses = any_on("defenses")
 
 
-class DailyFields:
+class DailyFields(Family):
     inactivity: Duration | None = stated(None, "A player with no counted game for {inactivity} is removed.")
     defenses: Positive | None = stated(
         None,

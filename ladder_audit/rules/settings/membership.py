@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from ladder_audit.rules.settings.sentence import stated
+from ladder_audit.rules.settings.sentence import Family, stated
 from ladder_audit.rules.values import Duration, Positive
 
 
-class MembershipFields:
+class MembershipFields(Family):
     membership_grace: Duration | None = stated(
         None, "A lapsed member has {membership_grace} to renew or leave members' ladders.", after="elite_wins"
     )

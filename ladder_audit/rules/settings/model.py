@@ -17,19 +17,20 @@ from ladder_audit.rules.settings.declared import DECLARED, Declaration
 from ladder_audit.rules.settings.membership import MembershipFields
 from ladder_audit.rules.settings.movement import MovementFields
 from ladder_audit.rules.settings.ratings import RatingFields
+from ladder_audit.rules.settings.sentence import Sentence
 from ladder_audit.rules.settings.vacations import VacationFields
 
-# The headings of `rules NAME` and of the manual's page of settings.
-SECTIONS: dict[str, list[type]] = {
-    "Movement": [MovementFields],
-    "Ratings and points": [RatingFields],
-    "Who may play whom": [ChallengeFields],
-    "Each midnight": [DailyFields],
-    "Vacations and clocks": [VacationFields, ClockFields],
-    "Membership": [MembershipFields],
-    "Challenges and reporting": [ConditionFields],
-    "Club nights": [ClubNightFields],
-    "Second accounts": [AccountFields],
+# Each setting's sentence, under the headings of `rules NAME` and of the manual's page of settings.
+SECTIONS: dict[str, dict[str, Sentence]] = {
+    "Movement": MovementFields.sentences,
+    "Ratings and points": RatingFields.sentences,
+    "Who may play whom": ChallengeFields.sentences,
+    "Each midnight": DailyFields.sentences,
+    "Vacations and clocks": VacationFields.sentences | ClockFields.sentences,
+    "Membership": MembershipFields.sentences,
+    "Challenges and reporting": ConditionFields.sentences,
+    "Club nights": ClubNightFields.sentences,
+    "Second accounts": AccountFields.sentences,
 }
 
 

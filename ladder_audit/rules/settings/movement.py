@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 from ladder_audit.errors import unknown
 from ladder_audit.log.options import check_zone
 from ladder_audit.rules.movements.table import MOVEMENTS
-from ladder_audit.rules.settings.sentence import moving_by, ranking_by, stated
+from ladder_audit.rules.settings.sentence import Family, moving_by, ranking_by, stated
 from ladder_audit.rules.values import Count, StepTable
 
 
@@ -17,7 +17,7 @@ def _in_table(name: str) -> str:
     return name
 
 
-class MovementFields:
+class MovementFields(Family):
     movement: Annotated[str, AfterValidator(_in_table)] = stated(
         ..., lambda: {name: movement.sentence for name, movement in MOVEMENTS.items()}
     )

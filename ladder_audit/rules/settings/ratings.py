@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from ladder_audit.rules.settings.sentence import moving_by, ranking_by, stated
+from ladder_audit.rules.settings.sentence import Family, moving_by, ranking_by, stated
 from ladder_audit.rules.values import Amount, Count, Positive, StepTable
 
 _exchanging = moving_by("point_exchange")
@@ -14,7 +14,7 @@ def _uses_elo(settings: Any) -> bool:
     return bool(settings.movement == "elo" or (settings.show_elo and settings.ranked_by == "rung"))
 
 
-class RatingFields:
+class RatingFields(Family):
     show_elo: bool = stated(False, "The rating column is Elo, as a stand-in: it moves nobody.", when=ranking_by("rung"))
     start: Annotated[float, Field(ge=-(10**6), le=10**6)] = stated(
         1500, "Ratings start at {start}.", when=lambda settings: settings.has_ratings

@@ -1,9 +1,7 @@
 """How a setting is given the sentence that states it in `rules NAME`, in assumptions and in the manual."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
-
-from pydantic import Field
+from typing import Any, ClassVar, NamedTuple
 
 # A test of `Settings`, which is put together from the families and so cannot be named here.
 Condition = Callable[[Any], object]
@@ -16,6 +14,7 @@ class Sentence(NamedTuple):
     wording: Wording
     when: Condition | None = None
     after: str | None = None
+    default: object = None
 
     @property
     def templates(self) -> Mapping[object, str]:
@@ -36,9 +35,22 @@ def stated(default: object, wording: Wording, *, when: Condition | None = None, 
         when: The sentence is left out unless this holds of the settings.
         after: The setting whose sentence this one follows, if not the one written before it.
     """
-    field: Any = Field(default)
-    field.metadata.append(Sentence(wording, when, after))
-    return field
+    return Sentence(wording, when, after, default)
+
+
+class Family:
+    """A group of settings: annotated attributes that `Settings` inherits as its fields."""
+
+    sentences: ClassVar[dict[str, Sentence]]
+    """By setting, in reading order."""
+
+    def __init_subclass__(cls) -> None:
+        """Take the sentences out of what is `stated`, which leaves Pydantic plain defaults."""
+        found = {name: value for name, value in vars(cls).items() if isinstance(value, Sentence)}
+        places = {name: (list(found).index(one.after or name), bool(one.after)) for name, one in found.items()}
+        cls.sentences = {name: found[name] for name in sorted(found, key=places.__getitem__)}
+        for name, sentence in found.items():
+            setattr(cls, name, sentence.default)
 
 
 def is_on(value: object) -> bool:

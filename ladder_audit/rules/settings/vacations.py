@@ -3,11 +3,11 @@
 from datetime import timedelta
 from typing import Literal
 
-from ladder_audit.rules.settings.sentence import any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, stated
 from ladder_audit.rules.values import Duration
 
 
-class VacationFields:
+class VacationFields(Family):
     vacation_quota: Duration | None = stated(
         None, "A player may take {vacation_quota} of vacation in any {vacation_window}."
     )
