@@ -3,6 +3,7 @@
 from . import charts as charts
 from .auditing.result import Audit as Audit
 from .auditing.running import audit as audit
+from .checks.catalog import limit as limit
 from .checks.definition import Severity as Severity
 from .checks.definition import check as check
 from .club.cups import cups as cups

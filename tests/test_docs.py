@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import ladder_audit as la
+from tests.checks.declaring import own_limits
 from tests.reference_pages import DOCS, PAGES
 
 ROOT = DOCS.parent
@@ -28,6 +29,7 @@ def test_generated_pages_are_current(name):
 @pytest.mark.parametrize(
     "page", [page for page in EVERY_PAGE if blocks(page, "(?:sh|python)")], ids=lambda page: str(page.relative_to(ROOT))
 )
+@own_limits()
 def test_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "sample_data", "sample_data")

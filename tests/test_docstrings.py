@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from tests.rules.declaring import own_settings
+from tests.checks.declaring import own_limits
 
 PUBLIC = {name: getattr(la, name) for name in la.__all__} | {
     f"charts.{name}": getattr(la.charts, name) for name in la.charts.__all__
@@ -24,6 +24,6 @@ def test_a_public_function_documents_its_arguments_and_its_example_runs(name, tm
     assert set(inspect.signature(FUNCTIONS[name]).parameters) - described == set()
     assert "\nExample:\n" in rest
     example = doctest.DocTestParser().get_doctest(text, {"la": la, "pl": pl}, name, None, None)
-    with own_settings():
+    with own_limits():
         failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
     assert (failed, tried > 0) == (0, True)

@@ -1,7 +1,11 @@
 """Every check that an audit knows: the built-in ones in the order in which they are listed, and users' limits."""
 
-from ladder_audit.checks.challenges.accept_cap import accept_cap
-from ladder_audit.checks.challenges.challenge_cap import challenge_cap
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from ladder_audit.checks import limits
+from ladder_audit.checks.challenges.caps import accept_cap, challenge_cap
 from ladder_audit.checks.challenges.challenge_range import challenge_range
 from ladder_audit.checks.challenges.challenged_on_vacation import challenged_on_vacation
 from ladder_audit.checks.challenges.concurrent_pair import concurrent_pair
@@ -28,6 +32,7 @@ from ladder_audit.checks.conditions.unreported_game import unreported_game
 from ladder_audit.checks.daily.delinquent_defense import delinquent_defense
 from ladder_audit.checks.daily.inactive_player import inactive_player
 from ladder_audit.checks.definition import Check
+from ladder_audit.checks.limits import Limit, Rule
 from ladder_audit.checks.membership.ineligible_player import ineligible_player
 from ladder_audit.checks.membership.ladder_limit import ladder_limit
 from ladder_audit.checks.membership.waiting_list import waiting_list
@@ -40,6 +45,7 @@ from ladder_audit.checks.vacations.absent_forfeit import absent_forfeit
 from ladder_audit.checks.vacations.move_on_vacation import move_on_vacation
 from ladder_audit.checks.vacations.vacation_quota import vacation_quota
 from ladder_audit.checks.vacations.vacation_too_short import vacation_too_short
+from ladder_audit.errors import LadderError
 
 CHECKS = (
     multi_account,
@@ -82,9 +88,39 @@ CHECKS = (
     season_length,
     cup_field,
 )
-_DECLARED: dict[str, Check] = {}
+DECLARED: dict[str, Limit] = {}
+"""Users' limits, by name."""
+
+# `challenges` gives these limits' reasons first, and then the others' in the order above.
+_FIRST_REASONS = (challenge_range, rechallenge, concurrent_pair, challenge_cap, accept_cap, challenged_on_vacation)
+_Arguments = ParamSpec("_Arguments")
 
 
 def known_checks() -> tuple[Check, ...]:
     """The built-in checks, and then the limits that users have declared."""
-    return (*CHECKS, *_DECLARED.values())
+    return (*CHECKS, *DECLARED.values())
+
+
+def known_limits() -> list[Limit]:
+    """Those of them that are limits on challenges, in the order in which `challenges` gives reasons."""
+    return [*_FIRST_REASONS, *(one for one in known_checks() if isinstance(one, Limit) and one not in _FIRST_REASONS)]
+
+
+def _declaring(make: Callable[_Arguments, Callable[[Rule], Limit]]) -> Callable[_Arguments, Callable[[Rule], Limit]]:
+    """The decorator as users get it. It also lists their limit, so that its setting is never passed over in silence."""
+
+    def declare(one: Limit) -> Limit:
+        if any(one.name == built_in.name for built_in in CHECKS):
+            raise LadderError(f"there is already a check named {one.name}. Give yours another name.")
+        DECLARED[one.name] = one
+        return one
+
+    @wraps(make)
+    def limit(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Callable[[Rule], Limit]:
+        decorate = make(*arguments, **options)
+        return lambda rule: declare(decorate(rule))
+
+    return limit
+
+
+limit = _declaring(limits.limit)

@@ -1,4 +1,4 @@
-"""Games between the same two players. They are sorted by pair once, for every check that needs it."""
+"""Find the games that two players had against each other. In doubles, each two opponents are a pair."""
 
 from datetime import timedelta
 
@@ -9,26 +9,18 @@ from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import NEVER, NO_STEP
-from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.ticks import microseconds
+from ladder_audit.engine.timeline.games import pair_key
+
+PAIR = pair_key("challenger", "defender").alias("pair")
 
 
-@once
-def _gaps(history: History) -> tuple[Array, Array, Array]:
-    """Each meeting's group (a pair on a ladder); those that are not its first; their time since the rest ended."""
-    steps = history._replay.plan.timeline
-    order = numbers(steps.meetings["by_pair"])
-    games = order if steps.fixtures.all_singles else numbers(steps.meetings["game"]).take(order)
-    is_first = (numbers(steps.meetings["before"]) < 0).take(order)
-    group = np.cumsum(is_first, dtype=np.int32)
-    # With the group in the high bits, one running maximum starts afresh for each.
-    ends = np.left_shift(group, 32, dtype=np.int64)
-    ends |= numbers(history.view("all_games").select("end_step").collect().to_series()).take(games)
-    again = np.flatnonzero(~is_first)
-    last_end = np.maximum.accumulate(ends, out=ends).astype(np.int32).take(again - 1)
-    at = steps.at if len(steps.at) else np.zeros(1, np.int64)
-    gaps = np.take(at, steps.start_step.take(games.take(again)), mode="clip") - np.take(at, last_end, mode="clip")
-    gaps[last_end == NO_STEP] = NEVER
-    return group, again, gaps
+def opponents(history: History) -> pl.LazyFrame:
+    """The rows of the view `meetings`, each as its `game` and the players `one` and `other`."""
+    if _only_singles(history):  # which need no table of seats
+        return history.view("all_games").select("game", one="player1", other="player2")
+    players = pl.lit(history.view("seats").select("player").collect().to_series())
+    return history.view("meetings").select("game", one=players.gather("seat"), other=players.gather("other_seat"))
 
 
 def pair_games(history: History, within: timedelta | None = None) -> pl.DataFrame:
@@ -36,21 +28,65 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
 
     With `within`, only pairs that ever started a game at most that long after their last one ended, or before it had.
     """
-    steps = history._replay.plan.timeline
-    group, again, gaps = _gaps(history)
+    order, group, again, gaps = _gaps(history)
     wanted = np.zeros(group[-1] + 1, bool)
     wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
     kept = np.flatnonzero(wanted.take(group))
-    met = steps.meetings[numbers(steps.meetings["by_pair"])[kept]]
-    one, other = (steps.fixtures.players_in(numbers(met[side])) for side in ("seat", "other_seat"))
-    rows = met.select("game", group=pl.Series(group[kept]), one=one, other=other)
+    return _played(history, opponents(history).collect()[order[kept]].with_columns(group=group[kept]))
+
+
+def games_between(history: History, challenges: pl.DataFrame, *, forfeits: bool = False) -> pl.DataFrame:
+    """The games of each challenge's two players against each other, with their `pair`, `ladder` and steps.
+
+    With `forfeits`, also the refused challenges that the replay took as losses.
+    """
+    wanted = pl.col("pair").is_in(challenges.select(PAIR).to_series().implode())
+    games = opponents(history).select("game", pair=pair_key("one", "other")).filter(wanted)
+    return _played(history, games.collect(), forfeits=forfeits)
+
+
+def with_last_game(challenges: pl.DataFrame, games: pl.DataFrame, by: str) -> pl.DataFrame:
+    """The challenges whose pair had one of these games before, with the last as `earlier`.
+
+    `by` is `start_step` for the last to start, or `end_step` for the last to end.
+    """
+    before = games.select("ladder", "pair", earlier="game", step=by).sort("step")
+    ordered = challenges.with_columns(PAIR).sort("step")
+    found = ordered.join_asof(
+        before, on="step", by=["ladder", "pair"], allow_exact_matches=False, check_sortedness=False
+    )
+    return found.drop_nulls("earlier")
+
+
+def _only_singles(history: History) -> bool:
+    return not history.log.has("seats|games.partner1|games.partner2")
+
+
+def _played(history: History, rows: pl.DataFrame, *, forfeits: bool = False) -> pl.DataFrame:
     rows = history.lookup(rows, "started", "on_ladder", "in_log", "ladder", "start_step", "end_step")
-    return rows.filter("started", "on_ladder", "in_log").drop("started", "on_ladder", "in_log")
+    return rows.filter("started", "on_ladder", pl.col("in_log") | forfeits).drop("started", "on_ladder", "in_log")
 
 
-def challenger_first() -> dict[str, pl.Expr]:
-    turned = pl.col("challenger") == pl.col("other")
-    return {
-        "one": pl.when(turned).then("other").otherwise("one"),
-        "other": pl.when(turned).then("one").otherwise("other"),
-    }
+@once
+def _gaps(history: History) -> tuple[Array, Array, Array, Array]:
+    """The meetings in order of pair; the group of each, which is a pair on a ladder; those that are not their group's
+    first; and for each of those, the time since the group's earlier games ended.
+    """
+    met, steps = (
+        history.view("meetings").collect(),
+        history.view("all_games").select("start_step", "end_step").collect(),
+    )
+    order = numbers(met["by_pair"])
+    games = order if _only_singles(history) else numbers(met["game"]).take(order)
+    is_first = (numbers(met["before"]) < 0).take(order)
+    group, again = np.cumsum(is_first, dtype=np.int32), np.flatnonzero(~is_first)
+    # With the group in the high bits, one running maximum starts afresh for each.
+    ends = np.left_shift(group, 32, dtype=np.int64)
+    ends |= numbers(steps["end_step"]).take(games)
+    last_end = np.maximum.accumulate(ends, out=ends).astype(np.int32).take(again - 1)
+    ticks = numbers(history.view("steps").collect()["tick"], np.int64)
+    ticks = ticks if len(ticks) else np.zeros(1, np.int64)
+    starts = numbers(steps["start_step"]).take(games.take(again))
+    gaps = ticks.take(starts, mode="clip") - ticks.take(last_end, mode="clip")
+    gaps[last_end == NO_STEP] = NEVER
+    return order, group, again, gaps

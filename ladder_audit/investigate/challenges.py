@@ -3,18 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.checks import challenge_frames
+from ladder_audit.checks.catalog import known_limits
+from ladder_audit.checks.limits import REASONS, Limit
+from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
+from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.setup import when
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.obstacles import ON_VACATION, Situation
 from ladder_audit.investigate.result import Result, basis, caveat
 from ladder_audit.investigate.sources import Source, doubts_between, history_of, ladders_of, moment_in
 from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import option
+from ladder_audit.rules.settings import Settings
 from ladder_audit.tables import records
 
 
@@ -26,20 +33,27 @@ class Challenges(Result):
     at: datetime | None
     summary: str
     opponents: pl.DataFrame
-    """Everyone else on the ladder, best first: ladder, opponent, rank, allowed, lifts_at, must_accept.
+    """Everyone else on the ladder, best first.
 
-    `lifts_at` is when the last of the reasons lifts; blank if any has no known time. `must_accept` is blank unless the
-    rules make some challenges compulsory.
+    Columns:
+        ladder, opponent, rank: Who, and their place.
+        allowed: Whether the audit would pass the challenge under every limit.
+        lifts_at: When the last of the reasons lifts. Blank if any has no known time.
+        must_accept: Blank unless the rules make some challenges compulsory.
     """
     reasons: pl.DataFrame
-    """One row for each reason against an opponent: ladder, opponent, check, reason, lifts, lifts_at.
+    """One row for each reason against an opponent.
 
-    `check` is the check that would flag the game. `lifts` says in words what ends the reason, and `lifts_at` gives the
-    time if the rules or the rest of the log tell it.
+    Columns:
+        ladder, opponent, reason: Against whom, and why.
+        check: The check that would flag the game.
+        lifts, lifts_at: What ends the reason, in words; and the time, if the rules or the rest of the log tell it.
     """
     cautions: list[str]
     """Rules that the log lacks the data to apply, so an allowed challenge may not have been."""
     history: History
+    against_all: pl.Series
+    """For each row of `reasons`, whether it holds whoever the opponent is."""
 
     _presenter = "challenges"
 
@@ -62,48 +76,114 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
         player: The challenger.
         at: The instant, after everything that happened at it. By default the end; a bare date is the end of that day.
         ladder: Only this ladder, and not each of the player's.
+
+    Returns:
+        The opponents, and the reasons against them under the built-in limits and any declared with `limit`.
+
+    Example:
+        >>> history = la.replay(la.sample("itsyourturn"), "itsyourturn")
+        >>> found = la.challenges(history, "mellow_sparrow77", at="2024-03-31")
+        >>> "rechallenge" in found.reasons["check"]
+        True
     """
     history = history_of(source)
     player, moment = history.log.player(player), moment_in(history, at)
-    opponents, reasons, cautions = [], [], []
-    sentences: list[str] = []
-    doubts: list[str] = []
-    for number in ladders_of(history, player, ladder):
-        situation = Situation(history, number, player, moment)
-        against = situation.obstacles()
-        lifts = pl.when(pl.col("lifts_at").is_not_null().all()).then(pl.col("lifts_at").max())
-        barred = against.group_by("opponent").agg(lifts_at=lifts, allowed=False)
-        others = situation.others.join(barred, on="opponent", how="left", maintain_order="left").select(
-            "ladder", "opponent", "rank", pl.col("allowed").fill_null(True), "lifts_at", situation.must_accept()
-        )
-        opponents.append(others)
-        reasons.append(others.select("ladder", "opponent").join(against, on="opponent", maintain_order="left_right"))
-        sentences += _summary(situation, others, against)
-        doubts += doubts_between(history, number, situation.tick + 1, situation.tick)
-        cautions += [*situation.unknowns(), *doubts]
-    if not opponents:
-        raise LadderError(f"{player} has not been on any ladder. Name one with --ladder.")
-    summary, distinct = " ".join([*sentences, *caveat(history, doubts)]), list(dict.fromkeys(cautions))
+    answers = [_on_ladder(history, number, player, moment) for number in ladders_of(history, player, ladder)]
+    if not answers:
+        raise LadderError(f"{player} has not been on any ladder. Name one with " + option("ladder") + ".")
+    doubts = [doubt for one in answers for doubt in one.doubts]
+    reasons = pl.concat(one.reasons for one in answers)
     return Challenges(
-        player, moment or history.until, summary, pl.concat(opponents), pl.concat(reasons), distinct, history
+        player,
+        moment or history.until,
+        " ".join([*(one.summary for one in answers), *caveat(history, doubts)]),
+        pl.concat(one.opponents for one in answers),
+        reasons.drop("against_all"),
+        list(dict.fromkeys(caution for one in answers for caution in (*one.cautions, *one.doubts))),
+        history,
+        reasons["against_all"],
     )
 
 
-def _against_all(player: str) -> pl.Expr:
-    """Whether a reason is about the challenger alone."""
-    return (pl.col("check") == "challenge-cap") | (pl.col("reason") == player + ON_VACATION)
+class _Answer(NamedTuple):
+    summary: str
+    opponents: pl.DataFrame
+    reasons: pl.DataFrame
+    cautions: list[str]
+    doubts: list[str]
 
 
-def _summary(situation: Situation, others: pl.DataFrame, against: pl.DataFrame) -> Iterator[str]:
-    history, allowed = situation.history, others.filter("allowed")["opponent"]
-    then = f"At {when(history, situation.moment, exact=True)}" if situation.moment else "At the end of the log"
-    where = f" on {situation.ladder}" * (len(history.log.ladders) > 1)
-    place = f"was in place {situation.rank}" if situation.is_listed else "was not in the standings"
-    whom = f": {text.some(allowed)}" * bool(len(allowed))
+def _on_ladder(history: History, number: int, player: str, moment: datetime | None) -> _Answer:
+    ladder, settings, at = history.log.ladders[number], history.settings.each[number], moment or history.until
+    table = history.standings(moment, ladder=ladder)
+    possible = challenge_frames.possible(history, ladder, table, player, at)
+    in_force = [one for one in known_limits() if one.is_on(settings)]
+    applied = [one for one in in_force if not one.missing(history.log)]
+    against = pl.concat([REASONS.to_frame(), *(one.reasons(history, possible) for one in applied)])
+
+    others = table.filter(pl.col("player") != player).select("ladder", pl.col("player").alias("opponent"), "rank")
+    lifts = pl.when(pl.col("lifts_at").is_not_null().all()).then(pl.col("lifts_at").max())
+    barred = against.group_by("opponent").agg(allowed=False, lifts_at=lifts)
+    opponents = others.join(barred, on="opponent", how="left", maintain_order="left").with_columns(
+        pl.col("allowed").fill_null(True),
+        must_accept=_must_accept(history, possible, table)
+        if settings.compulsory_challenges
+        else pl.lit(None, pl.Boolean),
+    )
+    reasons = others.drop("rank").join(against, on="opponent", maintain_order="left_right")
+
+    cautions = [
+        *_not_checked(history, settings, in_force),
+        *sorted(caution for one in applied for caution in one.cautions(history, possible)),
+    ]
+    if settings.members_only or settings.turbo or settings.elite_wins:
+        cautions.append("membership was not checked; the ineligible-player check does that")
+    tick = microseconds(at) if at else FOREVER
+    summary = " ".join(_summary(history, ladder, player, at, table, opponents, against))
+    return _Answer(summary, opponents, reasons, cautions, doubts_between(history, number, tick + 1, tick))
+
+
+def _must_accept(history: History, possible: pl.DataFrame, table: pl.DataFrame) -> pl.Series:
+    """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
+    away = absence.while_away(history, possible, "defender", "at")["defender"]
+    present, rung = ~pl.col("defender").is_in(away.implode()), pl.col("defender_rung")
+    next_up = rung.filter(present & (rung < pl.col("challenger_rung"))).max()
+    just_above = (rung == next_up) & pl.col("challenger").cast(pl.String).is_in(table["player"].implode())
+    idle = pl.col("defender").cast(pl.String).is_in(table.filter(in_progress=0)["player"].implode())
+    return possible.select(present & (just_above.fill_null(False) | idle)).to_series()
+
+
+def _not_checked(history: History, settings: Settings, limits: list[Limit]) -> Iterator[str]:
+    needs = [(need, subject) for one in limits for need, subject in one.subjects.items()]
+    if settings.compulsory_challenges:
+        needs += [("games.started_at", "open games"), ("vacations", "vacations")]
+    lacking: dict[str, str] = {}
+    for need, subject in needs:
+        if not history.log.has(need):
+            lacking.setdefault(subject, need.replace("|", " or "))
+    yield from (f"{subject} were not checked: the log has no {need}" for subject, need in lacking.items())
+    yield from (str(gap) for one in limits if one.gaps for gap in one.gaps(history))
+
+
+def _summary(
+    history: History,
+    ladder: str,
+    player: str,
+    at: datetime | None,
+    table: pl.DataFrame,
+    opponents: pl.DataFrame,
+    against: pl.DataFrame,
+) -> Iterator[str]:
+    allowed, rank = opponents.filter("allowed")["opponent"], table.filter(player=player)["rank"].first()
+    then = f"At {when(history, at, exact=True)}" if at else "At the end of the log"
+    place = f"was in place {rank!s}" if rank else "was not in the standings"
+    where = f" on {ladder}" if len(history.log.ladders) > 1 else ""
+    whom = f": {text.some(allowed)}" if len(allowed) else ""
     yield (
-        f"{then}, {situation.player} {place}{where}, and could challenge {len(allowed):,} of "
-        f"{text.count(others.height, 'other player')}{whom}."
+        f"{then}, {player} {place}{where}, and could challenge {len(allowed):,} of "
+        f"{text.count(opponents.height, 'other player')}{whom}."
     )
-    general = against.filter(_against_all(situation.player)).select("reason", "lifts", "lifts_at")
-    for reason, lifts, at in general.unique(maintain_order=True).rows():
-        yield f"{reason}, which lifts {lifts}{f' ({when(history, at, exact=True)})' if at else ''}."
+    general = against.filter("against_all").select("reason", "lifts", "lifts_at").unique(maintain_order=True)
+    for reason, lifts, lifts_at in general.rows():
+        time = f" ({when(history, lifts_at, exact=True)})" if lifts_at else ""
+        yield f"{reason}, which lifts {lifts}{time}." if lifts else f"That is because {reason}."

@@ -1,19 +1,20 @@
-"""Which game came of which challenge."""
+"""Match each row of the log's challenges table to the game that came of it."""
 
 import polars as pl
 
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.games import pair_key
-from ladder_audit.engine.views.games import of_game
 
 
 @once
 def challenges_with_games(history: History) -> pl.DataFrame:
     """Challenges with their `game`: the one that they name, or else the pair's next, if it has no other challenge."""
     challenges = history.view("challenges").collect().with_row_index("challenge")
-    started = of_game(history._replay, "started") & of_game(history._replay, "in_log")
-    challenges = challenges.with_columns(game=pl.when(started).then("game"), pair=pair_key("challenger", "defender"))
+    challenges = history.lookup(challenges, "started", "in_log")
+    challenges = challenges.with_columns(
+        game=pl.when("started", "in_log").then("game"), pair=pair_key("challenger", "defender")
+    )
     waiting = challenges.filter(pl.col("game").is_null(), pl.col("response").ne_missing("declined"))
     matched = (
         history.view("games")

@@ -1,78 +1,51 @@
 """A challenge may reach only so far."""
 
-import numpy as np
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
-from ladder_audit.checks.phrases import (
-    AT_START,
-    SIDES,
-    blame_challenger,
-    challenged,
-    challenger_or_first,
-    defender_or_second,
-    start_unknown,
-)
-from ladder_audit.engine.arrays import column, numbers
+from ladder_audit.checks.limits import WHO_CHALLENGED, limit
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
 
 
-@check(
+@limit(
     "challenge-range",
-    Severity.BREACH,
-    needs=["games"],
-    wants=["games.started_at", "games.challenger"],
     setting="challenge_range",
+    needs=["games"],
+    relies_on=[],
     uses_rungs=True,
+    doubts=["rungs", "start"],
 )
-def challenge_range(history: History) -> Findings:
+def challenge_range(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag games between players who were too far apart when the game started.
 
     Without a challenger, a game is flagged only if neither player could have challenged the other.
+
+    Flagged: With a range of 3, ann on rung 9 challenges bo on rung 5.
+
+    Not flagged: She challenges cy on rung 6, exactly 3 rungs up.
     """
-    games = (
-        history.view("games")
-        .filter("in_log")
-        .select("game", "ladder", "start", "ladder_size", "rung1_start", "rung2_start", *SIDES)
-    )
     if history.timed and history.settings.any(lambda settings: settings.publish_every):
-        games = _as_published(history, games.collect()).lazy()
-    first = defender_or_second() == pl.col("player2")
-    own, their = (
-        pl.when(first).then(a).otherwise(b) for a, b in (("rung1_start", "rung2_start"), ("rung2_start", "rung1_start"))
-    )
-    games = games.with_columns(own=own, their=their)
-    own, their = pl.col("own"), pl.col("their")
-    allowed = may_challenge(history, own, their) | (pl.col("challenger").is_null() & may_challenge(history, their, own))
-    found = history.lookup(games.filter(~allowed).collect(), *AT_START)
-    limit = (
+        challenges = _as_published(history, challenges)
+    own, their = pl.col("challenger_rung"), pl.col("defender_rung")
+    the_other_way = pl.col("named_challenger").is_null() & _may_challenge(history, their, own)
+    rows = challenges.lazy().filter(~(_may_challenge(history, own, their) | the_other_way))
+
+    rule = (
         pl.when(_is_pyramid(history))
         .then(pl.lit("the pyramid does not allow that"))
         .otherwise(pl.format("the range is {}", _reach(history, own)))
     )
-    return found.select(
-        finding(
-            pl.format(
-                "{} across {}, from rung {} to rung {}; {}",
-                challenged(challenger_or_first(), defender_or_second()),
-                count_of((own - their).abs(), "rung"),
-                own,
-                their,
-                limit,
-            ),
-            at="start",
-            players=[challenger_or_first(), defender_or_second()],
-            games=["game_id"],
-            responsible=blame_challenger(),
-            doubts=[history.doubt(), start_unknown()],
-            rungs=pl.concat_list(own, their),
-            ladder_size="ladder_size",
-        )
+    gap = count_of((own - their).abs(), "rung")
+    return rows.with_columns(
+        reason=pl.format("rung {} is out of range from rung {}", their, own),
+        lifts=pl.lit("when the rungs change"),
+        against_all=False,
+        message=pl.format("{} across {}, from rung {} to rung {}; {}", WHO_CHALLENGED, gap, own, their, rule),
+        evidence=pl.struct(rungs=pl.concat_list(own, their), ladder_size="ladder_size"),
     )
 
 
-def may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
+def _may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
     edge, targets, size = history.setting("edge_challengers"), history.setting("edge_targets"), pl.col("ladder_size")
     at_edge = ((own <= edge) & (their <= targets)) | ((own > size - edge) & (their > size - targets))
     in_range = (own - their).abs() <= _reach(history, own)
@@ -97,17 +70,17 @@ def _reach(history: History, own: pl.Expr) -> pl.Expr:
     return pl.max_horizontal(rungs, (own * history.setting("range_share") + 1e-9).floor().cast(pl.Int32))
 
 
-def _as_published(history: History, games: pl.DataFrame) -> pl.DataFrame:
-    """The rungs at the last publication before each start. Someone who was not in it yet keeps their live rung."""
-    every, start = history.setting("publish_every").to_physical(), pl.col("start").to_physical()
-    published = numbers(games.select((start - start % every).fill_null(start)).to_series(), np.int64)
-    for side in "12":
-        rungs, sizes = history._replay.ledger.rungs_at(
-            numbers(games["ladder"]), numbers(games[f"player{side}"]), published
+def _as_published(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    """With the rungs of the last publication. Someone who was not in it yet keeps their live rung."""
+    every, at = history.setting("publish_every").to_physical(), pl.col("at").to_physical()
+    # A side is on the rung of its first player, even if the partner challenged.
+    first = pl.when(pl.col("defender") == pl.col("player1")).then("player2").otherwise("player1")
+    rows = history.lookup(challenges, "player1", "player2").with_columns(first=pl.coalesce(first, "challenger"))
+    for player, rung in (("first", "challenger_rung"), ("defender", "defender_rung")):
+        then = history.rungs_at(rows, player, (at - at % every).fill_null(at))
+        listed = every.is_not_null() & then["rung"].is_not_null()
+        rows = rows.with_columns(
+            pl.when(listed).then(then["rung"]).otherwise(rung).alias(rung),
+            ladder_size=pl.when(listed).then(then["ladder_size"]).otherwise("ladder_size"),
         )
-        use = every.is_not_null() & (column(rungs) > 0)
-        games = games.with_columns(
-            pl.when(use).then(column(rungs)).otherwise(f"rung{side}_start").alias(f"rung{side}_start"),
-            ladder_size=pl.when(use).then(column(sizes)).otherwise("ladder_size"),
-        )
-    return games
+    return rows

@@ -2,64 +2,49 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
-from ladder_audit.checks.phrases import (
-    AT_START,
-    challenger_or_first,
-    day,
-    defender_or_second,
-    doubt,
-    either,
-    start_unknown,
-    unless_at_any_hour,
-)
+from ladder_audit.checks.definition import TIMES
+from ladder_audit.checks.limits import limit
+from ladder_audit.checks.phrases import day, either, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 
 
-@check(
+@limit(
     "challenged-on-vacation",
-    Severity.BREACH,
-    needs=["vacations", TIMES],
-    wants=["games.started_at", "games.challenger"],
     setting="vacation_blocks_challenges",
+    needs={"vacations": "vacations", TIMES: "vacations"},
+    relies_on=[],
+    doubts=["start", "challenger"],
 )
-def challenged_on_vacation(history: History) -> Findings:
+def challenged_on_vacation(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag games that start while the defender is on vacation.
 
     It is a lead if the one on vacation is the challenger, or if the log does not say who challenged.
+
+    Flagged: bo is away from 3 to 10 March, and ann starts a game against him on 5 March.
+
+    Not flagged: She starts it at the instant that he returns.
     """
-    games = (
-        history.view("games")
-        .filter("in_log")
-        .select("game", "ladder", "start", one=challenger_or_first(), other=defender_or_second())
-        .collect()
+    rows = pl.concat(
+        absence.while_away(history, challenges.with_columns(away=away, rival=rival), "away", "at")
+        for away, rival in (("defender", "challenger"), ("challenger", "defender"))
     )
-    sides = [games.rename({"other": "away", "one": "rival"}), games.rename({"one": "away", "other": "rival"})]
-    found = pl.concat([absence.while_away(history, side, "away", "start") for side in sides], how="diagonal")
-    found = history.lookup(found.unique("game", keep="first", maintain_order=True), *AT_START, "challenger")
-    by_them = pl.col("challenger") == pl.col("away")
+
+    by_them = pl.col("named_challenger") == pl.col("away")
     verb = (
-        pl.when(by_them)
-        .then(pl.lit("challenged"))
-        .otherwise(either(by_them.is_null(), "started a game with", "was challenged by"))
+        pl.when(by_them.is_null())
+        .then(pl.lit("started a game with"))
+        .otherwise(either(by_them, "challenged", "was challenged by"))
     )
-    return found.select(
-        finding(
-            pl.format("{} {} {} while on vacation since {}", "away", verb, "rival", day(history, "away_from")),
-            at="start",
-            players=["away", "rival"],
-            games=["game_id"],
-            responsible=pl.when(by_them)
-            .then(pl.lit("player"))
-            .otherwise(either(by_them.is_null(), "unknown", "operator")),
-            severity=either(by_them, "lead", "breach"),
-            doubts=[
-                start_unknown(),
-                doubt(by_them.is_null(), "the log does not say who challenged"),
-                unless_at_any_hour(pl.lit(absence.surely_away(history, found, "away", "start", "start_latest"))),
-            ],
-            vacation_started_at="away_from",
-            vacation_ended_at="away_until",
-        )
+    return rows.lazy().with_columns(
+        reason=pl.format("{} is on vacation", "away"),
+        lifts=pl.lit("on their return"),
+        lifts_at="away_until",
+        against_all=by_them,
+        message=pl.format("{} {} {} while on vacation since {}", "away", verb, "rival", day(history, "away_from")),
+        players=pl.concat_list("away", "rival"),
+        responsible=pl.when(by_them).then(pl.lit("player")).otherwise(either(by_them.is_null(), "unknown", "operator")),
+        severity=either(by_them, "lead", "breach"),
+        evidence=pl.struct(vacation_started_at="away_from", vacation_ended_at="away_until"),
+        doubt=unless_at_any_hour(pl.lit(absence.surely_away(history, rows, "away", "at", "at_latest"))),
     )

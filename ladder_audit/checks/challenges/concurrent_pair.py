@@ -4,32 +4,47 @@ from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.challenges.open_games import with_open_games
-from ladder_audit.checks.definition import Findings, Severity, check, finding
-from ladder_audit.checks.pairs import challenger_first, pair_games
-from ladder_audit.checks.phrases import AT_START, blame_challenger, challenged
+from ladder_audit.checks.challenges.open_games import freeing, with_open_games
+from ladder_audit.checks.challenges.rechallenge import wait_binds
+from ladder_audit.checks.definition import Severity
+from ladder_audit.checks.limits import WHO_CHALLENGED, limit
+from ladder_audit.checks.pairs import PAIR, games_between, pair_games
+from ladder_audit.checks.phrases import said
 from ladder_audit.engine.history import History
 
 
-@check("concurrent-pair", Severity.LEAD, needs=["games.started_at"], wants=["games.ended_at"], setting="open_per_pair")
-def concurrent_pair(history: History) -> Findings:
-    """Flag games that start while the same pair already has the most allowed open."""
+def _overlapping(history: History) -> pl.DataFrame:
     games = pair_games(history, timedelta())
-    overlapping = games.filter(pl.col("end_step").cum_max().shift().over("group") > pl.col("start_step"))
-    overlapping = history.lookup(overlapping, *AT_START, "challenger").with_columns(**challenger_first())
-    found = with_open_games(history, overlapping, games).filter(
-        pl.col("open_games").list.len() >= history.setting("open_per_pair")
-    )
-    return found.unique("game", keep="first", maintain_order=True).select(
-        finding(
-            pl.format(
-                "{} while their game {} was still open",
-                challenged(pl.col("one"), pl.col("other")),
-                pl.col("open_games").list.last(),
-            ),
-            at="start",
-            players=["one", "other"],
-            games=["game_id", pl.col("open_games").list.tail(10)],
-            responsible=blame_challenger(),
-        )
+    return games.filter(pl.col("end_step").cum_max().shift().over("group") > pl.col("start_step"))
+
+
+@limit(
+    "concurrent-pair",
+    Severity.LEAD,
+    setting="open_per_pair",
+    needs={"games.started_at": "open games"},
+    wants=["games.ended_at"],
+    relies_on=[],
+    doubts=[],
+    candidates=_overlapping,
+)
+def concurrent_pair(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
+    """Flag games that start while the same pair already has the most allowed open.
+
+    Flagged: With one game allowed, ann and bo start a second on 5 March, and their first ends on 9 March.
+
+    Not flagged: They start the second at the instant that the first ends.
+    """
+    most, wait = history.setting("open_per_pair"), history.setting("rechallenge_wait")
+    rows = with_open_games(history, challenges.with_columns(PAIR), games_between(history, challenges), ["pair"])
+    ending, ids = freeing(most).struct, pl.col("open_games").list
+    waits = wait_binds(history, ending["challenger"]).fill_null(True)
+    after_wait = pl.format("{} after it ends", said(history, "rechallenge_wait"))
+    return rows.filter(pl.col("open_count") >= most).with_columns(
+        reason=pl.format("they already have a game open ({})", "open_in_words"),
+        lifts=pl.when(wait > timedelta()).then(after_wait).otherwise(pl.lit("when it ends")),
+        lifts_at=pl.when(waits).then(ending["end_latest"] + wait).otherwise(ending["end"]),
+        against_all=False,
+        message=pl.format("{} while their game {} was still open", WHO_CHALLENGED, ids.last()),
+        other_games=ids.tail(10),
     )

@@ -1,64 +1,51 @@
-"""Which games were open when another started."""
+"""Find the games that were open when a challenge was made."""
+
+from collections.abc import Sequence
 
 import polars as pl
 
-from ladder_audit.checks.definition import finding
-from ladder_audit.checks.phrases import AT_START, SIDES, said, start_unknown, unless_at_any_hour
+from ladder_audit.checks.citing import citation
 from ladder_audit.engine.history import History
-from ladder_audit.text import count_of
 
 
-def with_open_games(history: History, starting: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
-    """Add `open_games`, the ids of the `others` in each row's `group` that were open, and how many were `surely_open`.
+def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFrame, by: Sequence[str]) -> pl.LazyFrame:
+    """The challenges at which any of these games was open. The two frames are matched on `ladder` and the columns `by`.
 
-    Each of the others is matched to a range of the sorted rows, so the work follows the size of the answer.
+    Columns:
+        open_games: The games' ids, in order of starting. If `games` has a column `listed`, only those where it holds.
+        surely_open: How many of those were open whatever the hours behind any bare dates.
+        open_count, open_in_words: How many there were in all, and their citations in order of ending.
+        endings: In the same order, each one's `end`, `end_latest` and `challenger`.
     """
 
     def place(step: str) -> pl.Expr:
         return pl.col("group").cast(pl.Int64) * 2**32 + pl.col(step)
 
-    starting = starting.sort("group", "start_step").with_row_index("_row")
-    places = pl.lit(starting.select(place("start_step")).to_series())
-    span = pl.int_ranges(
-        places.search_sorted(place("start_step"), "right"),
-        places.search_sorted(place("end_step"), "left"),
-        dtype=pl.UInt32,
+    # Each game covers a range of the sorted challenges, so the work follows the size of the answer.
+    keys = ["ladder", *by]
+    rows = challenges.sort(*keys, "step").with_columns(group=pl.struct(keys).rle_id()).with_row_index("row")
+    places = pl.lit(rows.select(place("step")).to_series())
+    covered = pl.int_ranges(*(places.search_sorted(place(step), "right") for step in ("start_step", "end_step")))
+    found = games.join(rows.select(*keys, "group").unique("group"), on=keys).with_columns(row=covered)
+    found = found.explode("row").drop_nulls("row").with_columns(pl.col("row").cast(pl.UInt32)).sort("row", "start_step")
+    found = history.lookup(found, "game_id", "start_latest", "end", "end_latest", "challenger").lazy()
+
+    at, at_latest = (pl.lit(rows[name]).gather("row") for name in ("at", "at_latest"))
+    found = found.with_columns(
+        surely=(pl.col("start_latest") <= at) & (pl.col("end") >= at_latest).fill_null(True),
+        words=citation(history, before_id=""),
+        listed=pl.col("listed") if "listed" in games.columns else True,
     )
-    found = others.select("game", "ladder", "start_step", _row=span).explode("_row").drop_nulls("_row")
-    found = history.lookup(found, "game_id", "start_latest", "end")
-    own = {name: pl.lit(starting[name]).gather("_row") for name in ("ladder", "start", "start_latest")}
-    surely = (pl.col("start_latest") <= own["start"]) & (pl.col("end") >= own["start_latest"]).fill_null(True)
-    found = found.filter(pl.col("ladder") == own["ladder"]).with_columns(surely=surely).sort("_row", "start_step")
-    listed = found.group_by("_row").agg(open_games="game_id", surely_open=pl.col("surely").sum())
-    return starting.join(listed, on="_row", maintain_order="left")
+    each = found.group_by("row").agg(
+        open_games=pl.col("game_id").filter("listed"),
+        surely_open=(pl.col("surely") & pl.col("listed")).sum(),
+        open_in_words=pl.col("words").sort_by("end_step", "start_step").str.join(", "),
+        endings=pl.struct("end", "end_latest", "challenger").sort_by("end_step", "start_step"),
+        open_count=pl.len(),
+    )
+    return rows.lazy().join(each, on="row", maintain_order="left")
 
 
-def over_cap(
-    history: History, role: str, holder: pl.Expr, rival: pl.Expr, setting: str, responsible: str
-) -> pl.DataFrame:
-    """Games that started while the `holder` already had the most allowed open in this `role`."""
-    games, cap = history.view("games").filter(pl.col("challenger").is_not_null()), history.setting(setting)
-    over = games.filter(pl.col(f"{role}_open") >= cap, "in_log").select("game").collect()
-    over = history.lookup(over, *AT_START, *SIDES).with_columns(holder=holder, rival=rival, group=holder.to_physical())
-    others = games.select("game", "ladder", "start_step", "end_step", group=holder.to_physical())
-    others = others.filter(pl.col("group").is_in(over["group"].unique().implode())) if over.height else others.head(0)
-    held = pl.col("open_games").list.len()
-    message = pl.format(
-        f"{{}} started a game as {role} against {{}} with {{}} already open as {role}; the cap is {{}}",
-        "holder",
-        "rival",
-        count_of(held, "game"),
-        said(history, setting),
-    )
-    return with_open_games(history, over, others.collect()).select(
-        finding(
-            message,
-            at="start",
-            players=["holder", "rival"],
-            games=["game_id", pl.col("open_games").list.tail(10)],
-            responsible=responsible,
-            doubts=[start_unknown(), unless_at_any_hour(pl.col("surely_open") >= cap)],
-            open=held,
-            cap=cap,
-        )
-    )
+def freeing(most: pl.Expr) -> pl.Expr:
+    """The one of the `endings` that leaves fewer than `most` games open."""
+    return pl.col("endings").list.get(-most, null_on_oob=True)

@@ -1,94 +1,88 @@
 """A pair must wait after a game before playing again."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
-from ladder_audit.checks.pairs import challenger_first, pair_games
-from ladder_audit.checks.phrases import (
-    AT_START,
-    blame_challenger,
-    challenged,
-    doubt,
-    said,
-    start_unknown,
-    unless_at_any_hour,
-)
+from ladder_audit.checks.citing import their_game
+from ladder_audit.checks.definition import TIMES
+from ladder_audit.checks.limits import WHO_CHALLENGED, limit
+from ladder_audit.checks.pairs import games_between, pair_games, with_last_game
+from ladder_audit.checks.phrases import doubt, said, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
 
-@check(
-    "rechallenge",
-    Severity.BREACH,
-    needs=[TIMES],
-    wants=["games.started_at", "games.ended_at"],
-    setting="rechallenge_wait",
-)
-def rechallenge(history: History) -> Findings:
-    """Flag games that start too soon after the same pair's last game ended."""
+def _pairs_that_met_again_soon(history: History) -> pl.DataFrame:
     longest = max(variant.settings.rechallenge_wait or timedelta() for variant in history.settings.variants)
-    hidden = timedelta(days=2 * history.log.has(models.BARE_DATES))  # by bare dates, at the two ends
-    games = pair_games(history, longest + hidden)
-    ended = games.select("group", earlier="game", step="end_step").sort("step")
-    games = games.sort("start_step").join_asof(
-        ended, left_on="start_step", right_on="step", by="group", allow_exact_matches=False, check_sortedness=False
+    hidden = timedelta(days=2 if history.log.has(models.BARE_DATES) else 0)  # by bare dates, at the two ends
+    return pair_games(history, longest + hidden)
+
+
+def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
+    if history.log.has(models.BARE_DATES):
+        yield "the log has bare dates, so a wait may end up to a day sooner than shown"
+
+
+@limit(
+    "rechallenge",
+    setting="rechallenge_wait",
+    needs={TIMES: "waits"},
+    wants=["games.started_at", "games.ended_at"],
+    relies_on=[],
+    doubts=["start"],
+    candidates=_pairs_that_met_again_soon,
+    cautions=_cautions,
+)
+def rechallenge(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
+    """Flag games that start too soon after the same pair's last game ended.
+
+    Flagged: With a wait of 14 days, ann and bo finish a game on 1 March and start another on 10 March.
+
+    Not flagged: They start it on 15 March, exactly 14 days after.
+    """
+    rows = with_last_game(challenges, games_between(history, challenges), "end_step")
+    rows = history.lookup(rows, "end", "end_latest", "challenger", game="earlier", prefix="earlier_")
+    binds, ended_by = wait_binds(history, pl.col("earlier_challenger")), pl.col("earlier_end_latest")
+    wait, gap = history.setting("rechallenge_wait"), pl.col("at") - pl.col("earlier_end")
+    rows = rows.filter(pl.col("at") < ended_by + wait, binds.fill_null(True))
+
+    rows = history.lookup(
+        rows, "game_id", "result", "ended_at", "forfeited_by_leaving", game="earlier", prefix="earlier_"
     )
-    games = history.lookup(games.drop_nulls("earlier"), "start")
-    games = history.lookup(games, "end", "end_latest", game="earlier", prefix="earlier_")
-    wait, gap = history.setting("rechallenge_wait"), pl.col("start") - pl.col("earlier_end")
-    games = games.filter(pl.col("start") - pl.col("earlier_end_latest") < wait, wait > timedelta())
-    games = history.lookup(games, *AT_START, "challenger", "result").with_columns(**challenger_first())
-    games = history.lookup(
-        games,
-        "game_id",
-        "challenger",
-        "result",
-        "ended_at",
-        "forfeited_by_leaving",
-        game="earlier",
-        prefix="earlier_",
-    )
-    binds_both, same = (
-        history.setting("rechallenge_by") == "either",
-        pl.col("challenger") == pl.col("earlier_challenger"),
-    )
-    games = (
-        games.filter(binds_both | same.fill_null(True))
-        .sort("start_step", "earlier_end", "group")
-        .unique("game", keep="last")
-    )
-    surely = (pl.col("start_latest") - pl.col("earlier_end") < wait) & (pl.col("earlier_end_latest") <= pl.col("start"))
-    return games.select(
-        finding(
-            pl.format(
-                "{} {} after their game {} ended; the wait is {}",
-                challenged(pl.col("one"), pl.col("other")),
-                duration_of(gap),
-                "earlier_game_id",
-                said(history, "rechallenge_wait"),
+    rows = history.lookup(rows, "result").sort("earlier_end", "pair", descending=True)
+    words = said(history, "rechallenge_wait")
+    return rows.lazy().with_columns(
+        reason=pl.format("{} ended less than {} before", their_game(history, "earlier"), words),
+        lifts=pl.lit("when the wait is over"),
+        lifts_at=ended_by + wait,
+        against_all=False,
+        message=pl.format(
+            "{} {} after their game {} ended; the wait is {}",
+            WHO_CHALLENGED,
+            duration_of(gap),
+            "earlier_game_id",
+            words,
+        ),
+        other_games="earlier_game_id",
+        evidence=pl.struct(gap=gap, earlier_ended_at="earlier_end", wait=wait),
+        doubt=pl.coalesce(
+            doubt(
+                pl.col("earlier_ended_at").is_null() & ~pl.col("earlier_forfeited_by_leaving"),
+                "the log does not say when the earlier game ended",
             ),
-            at="start",
-            players=["one", "other"],
-            games=["game_id", "earlier_game_id"],
-            responsible=blame_challenger(),
-            doubts=[
-                start_unknown(),
-                doubt(
-                    pl.col("earlier_ended_at").is_null() & ~pl.col("earlier_forfeited_by_leaving"),
-                    "the log does not say when the earlier game ended",
-                ),
-                unless_at_any_hour(surely),
-                doubt(~binds_both & same.is_null(), "the log does not say who challenged"),
-                doubt(
-                    (pl.col("result") == models.VOID) | (pl.col("earlier_result") == models.VOID),
-                    "one of the two games was voided",
-                ),
-            ],
-            gap=gap,
-            earlier_ended_at="earlier_end",
-            wait=wait,
-        )
+            unless_at_any_hour((pl.col("at_latest") - pl.col("earlier_end") < wait) & (ended_by <= pl.col("at"))),
+            doubt(binds.is_null(), "the log does not say who challenged"),
+            doubt(
+                pl.any_horizontal(pl.col("result", "earlier_result") == models.VOID), "one of the two games was voided"
+            ),
+        ),
     )
+
+
+def wait_binds(history: History, earlier_challenger: pl.Expr) -> pl.Expr:
+    """Whether the wait after an earlier game binds each challenge. Blank if the log does not name the challengers."""
+    by_either, same = history.setting("rechallenge_by") == "either", pl.col("named_challenger") == earlier_challenger
+    return (history.setting("rechallenge_wait") > timedelta()).fill_null(False) & (by_either | same)

@@ -7,10 +7,7 @@ from ladder_audit.checks.phrases import doubt, either, latest_of, unless_at_any_
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.views.games import of_game
 from ladder_audit.schemas import models
-
-_OPEN_UNSEEN = "a game from before the log began may still have been open"
 
 
 @check(
@@ -22,8 +19,14 @@ _OPEN_UNSEEN = "a game from before the log began may still have been open"
     uses_rungs=True,
 )
 def refused_challenge(history: History) -> Findings:
-    """Flag compulsory challenges that were declined."""
-    refused = history.view("challenges").collect().filter("compulsory", pl.col("response") == "declined")
+    """Flag compulsory challenges that were declined.
+
+    Flagged: bo on rung 3 challenges ann on rung 2, who is not away, and she declines.
+
+    Not flagged: cy on rung 4 challenges her while she has a game open, and she declines.
+    """
+    refused = history.view("challenges").filter("compulsory", response="declined").collect()
+    refused = history.lookup(refused, "in_log", "game_id")
     log = history.log
     rough = log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision")
     soon = (pl.col("issued_at") < history.of_ladder("unseen_until")).fill_null(False)
@@ -37,7 +40,7 @@ def refused_challenge(history: History) -> Findings:
             ),
             at="answered_at",
             players=["defender", "challenger"],
-            games=[pl.when(of_game(history._replay, "in_log")).then(of_game(history._replay, "game_id"))],
+            games=[pl.when("in_log").then("game_id")],
             key=pl.col("issued_at").to_physical(),
             responsible="player",
             doubts=[
@@ -46,10 +49,7 @@ def refused_challenge(history: History) -> Findings:
                     history.of_ladder("starts_missing"),
                     "without start times, the log does not show which games were open",
                 ),
-                doubt(
-                    ~pl.col("from_just_below") & soon,
-                    _OPEN_UNSEEN,
-                ),
+                doubt(~pl.col("from_just_below") & soon, "a game from before the log began may still have been open"),
                 unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
             ],
             issued_at="issued_at",

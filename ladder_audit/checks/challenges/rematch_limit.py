@@ -1,9 +1,14 @@
 """A pair may have only so many games counted."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
-from ladder_audit.checks.phrases import AT_START, either, said, start_unknown, unless_at_any_hour, unless_from_the_start
+from ladder_audit.checks.citing import citation
+from ladder_audit.checks.definition import TIMES
+from ladder_audit.checks.limits import limit
+from ladder_audit.checks.pairs import PAIR, games_between, with_last_game
+from ladder_audit.checks.phrases import either, said, start_unknown, unless_at_any_hour, unless_from_the_start
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
@@ -11,32 +16,46 @@ from ladder_audit.text import duration_of
 _MOST_TRIALS = 40  # each is a replay
 
 
-@check(
+def _rematches(history: History) -> pl.DataFrame:
+    games = history.view("games").filter(pl.col("rematch_of").is_not_null(), pl.col("result") != models.VOID)
+    return games.select("game").collect()
+
+
+def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
+    if history.log.has(models.BARE_DATES):
+        yield "the log has bare dates, so a wait may end up to a day later than shown"
+
+
+@limit(
     "rematch-limit",
-    Severity.BREACH,
-    needs=[TIMES],
-    wants=["games.started_at"],
     setting="rematch_wait",
-    relies_on=["games"],
+    needs={TIMES: "waits"},
+    wants=["games.started_at"],
     uses_rungs=True,
+    doubts=["start"],
+    candidates=_rematches,
+    cautions=_cautions,
 )
-def rematch_limit(history: History) -> Findings:
+def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag games that may not count, because the pair started a counted game too shortly before.
 
     Playing one is legal, and the replay leaves it out. It is a breach if the log says that it counted or the published
     standings show it, a notice if the log says that it did not, and otherwise a lead.
+
+    Flagged: With a wait of 24 hours, ann and bo start a counted game at noon, and another that evening.
+
+    Not flagged: They start the second at noon the next day.
     """
-    games = (
-        history.view("games")
-        .drop_nulls("rematch_of")
-        .filter(pl.col("result") != models.VOID)
-        .select("game", "rematch_of")
-        .collect()
+    # The replay has decided this for every game, since it must leave rematches out.
+    played = history.lookup(challenges, "rematch_of").rename({"rematch_of": "earlier"}).drop_nulls("earlier")
+    rows = pl.concat(
+        [played, *_would_not_count(history, challenges.filter(pl.col("game").is_null()))], how="diagonal_relaxed"
     )
-    games = history.lookup(games, *AT_START, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
-    games = history.lookup(games, "game_id", "start", "started_at", "counted", game="rematch_of", prefix="earlier_")
-    wait, gap = history.setting("rematch_wait"), pl.col("start") - pl.col("earlier_start")
-    shown = pl.col("game").is_in(_shown_to_count(history, games))
+
+    rows = history.lookup(rows, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
+    rows = history.lookup(rows, "game_id", "start", "started_at", "counted", game="earlier", prefix="earlier_")
+    wait, words, began = history.setting("rematch_wait"), said(history, "rematch_wait"), pl.col("earlier_start")
+    gap, shown = pl.col("at") - began, pl.col("game").is_in(_shown_to_count(history, rows))
     counted = pl.col("counted").fill_null(False) | shown
     outcome = (
         pl.when(shown)
@@ -47,38 +66,56 @@ def rematch_limit(history: History) -> Findings:
         .then(pl.lit("and it was rightly not counted"))
         .otherwise(pl.lit("and the log does not say whether it counted"))
     )
-    early = pl.col("earlier_counted").is_null() & (pl.col("earlier_start") - wait < history.of_ladder("first_at"))
-    return games.select(
-        finding(
-            pl.format(
-                "{} and {} started a game {} after their game {} started; within {} it may not count, {}",
-                "player1",
-                "player2",
-                duration_of(gap),
-                "earlier_game_id",
-                said(history, "rematch_wait"),
-                outcome,
-            ),
-            at="start",
-            players=["player1", "player2"],
-            games=["game_id", "earlier_game_id"],
-            responsible=either(counted | ~pl.col("counted"), "operator", "unknown"),
-            severity=pl.when(counted)
-            .then(pl.lit("breach"))
-            .otherwise(either(pl.col("counted").is_null(), "lead", "notice")),
-            doubts=[
-                start_unknown(),
-                start_unknown("earlier_started_at"),
-                unless_at_any_hour(pl.col("start_latest") - pl.col("earlier_start") < wait),
-                # The table that shows it counted also vouches for the rungs.
-                pl.when(history.setting("rematch_top").is_not_null() & ~shown).then(history.doubt()),
-                unless_from_the_start(history, early & ~shown, "the earlier game may itself have been a rematch"),
-            ],
-            gap=gap,
-            counted="counted",
-            rungs=pl.concat_list("rung1_start", "rung2_start"),
-        )
+    early = pl.col("earlier_counted").is_null() & (began - wait < history.of_ladder("first_at"))
+    earlier = citation(history, "earlier", before_id="")
+    return rows.lazy().with_columns(
+        reason=pl.format("a game would not count: {} started less than {} before", earlier, words),
+        lifts=pl.lit("when the wait is over"),
+        lifts_at=began + wait,
+        against_all=False,
+        message=pl.format(
+            "{} and {} started a game {} after their game {} started; within {} it may not count, {}",
+            *("player1", "player2", duration_of(gap), "earlier_game_id", words, outcome),
+        ),
+        players=pl.concat_list("player1", "player2"),
+        other_games="earlier_game_id",
+        responsible=either(counted | ~pl.col("counted"), "operator", "unknown"),
+        severity=pl.when(counted)
+        .then(pl.lit("breach"))
+        .otherwise(either(pl.col("counted").is_null(), "lead", "notice")),
+        evidence=pl.struct(gap=gap, counted="counted", rungs=pl.concat_list("rung1_start", "rung2_start")),
+        doubt=pl.coalesce(
+            start_unknown("earlier_started_at"),
+            unless_at_any_hour(pl.col("at_latest") - began < wait),
+            # The table that shows it counted also vouches for the rungs.
+            pl.when(history.setting("rematch_top").is_not_null() & ~shown).then(history.doubt("step")),
+            unless_from_the_start(history, early & ~shown, "the earlier game may itself have been a rematch"),
+        ),
     )
+
+
+def _would_not_count(history: History, challenges: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The replay's rule, for challenges that have no game."""
+    top = history.setting("rematch_top")
+    challenges = challenges.filter(top.is_null() | (pl.min_horizontal("challenger_rung", "defender_rung") <= top))
+    if challenges.is_empty():
+        return
+    games = history.lookup(
+        games_between(history, challenges, forfeits=True), "counts", "counted", "rematch_of", "result", "termination"
+    )
+    # A game that a timeout will void counts for as long as it is open.
+    until_voided = (
+        (history.setting("on_timeout") == "void")
+        & (pl.col("termination") == "timeout")
+        & (pl.col("result") != models.VOID)
+        & pl.col("counted").fill_null(True)
+        & pl.col("rematch_of").is_null()
+        & (pl.col("end_step") >= pl.col("step"))
+    )
+    games = games.join(challenges.select("ladder", PAIR, "step"), on=["ladder", "pair"])
+    rows = with_last_game(challenges, games.filter(pl.col("counts") | until_voided), "start_step")
+    rows = history.lookup(rows, "start", game="earlier")
+    yield rows.filter(pl.col("at") - pl.col("start") < history.setting("rematch_wait"))
 
 
 def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:
@@ -86,9 +123,10 @@ def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:
     differing = _differing_tables(history)
     if differing.is_empty():
         return []
-    tables = history.view("published").collect().select("ladder", "step").unique().sort("step")
+    tables = history.view("published").select("ladder", "step").unique().sort("step").collect()
     suspects = (
-        games.filter(pl.col("counted").is_null() | pl.col("counted"))
+        games.filter(pl.col("game").is_not_null(), pl.col("counted").fill_null(True))
+        .select("ladder", "game", "end_step")
         .sort("end_step")
         .join_asof(tables, left_on="end_step", right_on="step", by="ladder", strategy="forward", check_sortedness=False)
         .filter(pl.col("step").is_in(differing.implode()))
@@ -118,4 +156,4 @@ def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:
 
 
 def _differing_tables(history: History) -> pl.Series:
-    return history.view("published").collect().filter("differs")["step"].unique()
+    return history.view("published").filter("differs").select("step").unique().collect()["step"]

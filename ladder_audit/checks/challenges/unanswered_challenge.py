@@ -11,7 +11,12 @@ from ladder_audit.text import duration_of
 
 @check("unanswered-challenge", Severity.LEAD, needs=["challenges", TIMES], setting="answer_within", uses_rungs=True)
 def unanswered_challenge(history: History) -> Findings:
-    """Flag compulsory challenges that went too long with neither an answer nor a game."""
+    """Flag compulsory challenges that went too long with neither an answer nor a game.
+
+    Flagged: With 14 days to answer, bo challenges ann from just below on 1 March, and she accepts on 20 March.
+
+    Not flagged: She accepts on 15 March, exactly 14 days after.
+    """
     challenges = challenges_with_games(history).filter("compulsory")
     silent = pl.col("response").is_null() & pl.col("game").is_null()
     answered = pl.when(silent).then(history.of_ladder("now")).otherwise("responded_at")

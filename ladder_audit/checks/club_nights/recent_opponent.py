@@ -4,71 +4,101 @@ from datetime import date
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
-from ladder_audit.checks.phrases import AT_START, doubt, either, said, unless_from_the_start
+from ladder_audit.checks.citing import their_game
+from ladder_audit.checks.definition import TIMES
+from ladder_audit.checks.limits import limit
+from ladder_audit.checks.pairs import PAIR, pair_games, with_last_game
+from ladder_audit.checks.phrases import doubt, either, said, unless_from_the_start
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline.games import pair_key
 from ladder_audit.schemas import models
 from ladder_audit.text import count_of
 
 
-@check(
-    "recent-opponent", Severity.BREACH, needs=["games"], wants=[TIMES], setting="recent_opponents", relies_on=["games"]
+def _pairs_that_met_again(history: History) -> pl.DataFrame:
+    games = history.lookup(pair_games(history).select("game").unique(), "player1", "player2", "result")
+    return games.filter(pl.col("result") != models.VOID).select("game", one="player1", other="player2")
+
+
+@limit(
+    "recent-opponent",
+    setting="recent_opponents",
+    needs=["games"],
+    wants=[TIMES],
+    doubts=[],
+    candidates=_pairs_that_met_again,
 )
-def recent_opponent(history: History) -> Findings:
-    """Flag games against an opponent from either player's last few. It is a notice if no legal pairing existed."""
-    games = (
-        history.view("games")
-        .filter("in_log", pl.col("result") != models.VOID)
-        .select("game", *AT_START, "player1", "player2", night=history.local(pl.col("start")).dt.date())
-        .collect()
-    )
-    seats = pl.concat(
-        games.with_columns(player=a, opponent=b) for a, b in (("player1", "player2"), ("player2", "player1"))
-    ).sort("start_step")
-    seats = seats.with_columns(number=pl.int_range(pl.len()).over("ladder", "player"))
-    met = ("ladder", "player", "opponent")
-    seats = seats.with_columns(ago=pl.col("number").diff().over(met), earlier=pl.col("game_id").shift().over(met))
-    found = (
-        seats.filter(pl.col("ago") <= history.setting("recent_opponents"))
-        .sort("ago", "player")
-        .unique("game", keep="first", maintain_order=True)
-    )
-    nights = found.select("ladder", "night", number=pl.col("ladder").to_physical()).drop_nulls().unique()
-    seasons = {number: Season(history, number) for number in nights["number"].unique()}
-    verdicts = [_choice(seasons[number], night) for night, number in nights.select("night", "number").rows()]
-    found = found.join(
-        nights.select("ladder", "night", choice=pl.Series(verdicts, dtype=pl.String)),
-        on=["ladder", "night"],
-        how="left",
-    )
+def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
+    """Flag games against an opponent from either player's last few. It is a notice if no legal pairing existed.
+
+    Flagged: With the last 3 opponents excluded, ann plays bo, then cy and di, and then bo again.
+
+    Not flagged: Each of them has played three other games in between.
+    """
+    last, words = history.setting("recent_opponents"), said(history, "recent_opponents")
+    rows = _since_they_met(history, challenges).filter(pl.col("ago") <= last).sort("ago", "player")
+
+    rows = _with_choice(history, history.lookup(rows.unique(["game", "pair"], keep="first"), "game_id", game="earlier"))
     forced = pl.col("choice").eq_missing("none")
-    return found.select(
-        finding(
-            pl.format(
-                "{} was paired with {} again after {}; the last {} opponents are excluded{}",
-                "player",
-                "opponent",
-                count_of(pl.col("ago") - 1, "other game"),
-                said(history, "recent_opponents"),
-                either(forced, ", but no legal pairing existed", ""),
+    return rows.lazy().with_columns(
+        reason=pl.format("{} is among the last {} of one of them", their_game(history, "earlier"), last),
+        lifts=pl.format("when each has played {} since", count_of(last, "game")),
+        against_all=False,
+        message=pl.format(
+            "{} was paired with {} again after {}; the last {} opponents are excluded{}",
+            *("player", "opponent", count_of(pl.col("ago") - 1, "other game"), words),
+            either(forced, ", but no legal pairing existed", ""),
+        ),
+        players=pl.concat_list("player", "opponent"),
+        other_games="game_id",
+        responsible=pl.lit("operator"),
+        severity=either(forced, "notice", "breach"),
+        evidence=pl.struct(games_ago="ago"),
+        doubt=pl.coalesce(
+            doubt(pl.col("night").is_null(), "the games have no dates, so other pairings cannot be tried"),
+            unless_from_the_start(
+                history,
+                pl.col("choice") == "narrow",
+                "on so small a night, games before the log may have left no legal pairing",
             ),
-            at="start",
-            players=["player", "opponent"],
-            games=["game_id", "earlier"],
-            responsible="operator",
-            severity=either(forced, "notice", "breach"),
-            doubts=[
-                doubt(pl.col("night").is_null(), "the games have no dates, so other pairings cannot be tried"),
-                unless_from_the_start(
-                    history,
-                    pl.col("choice") == "narrow",
-                    "on so small a night, games before the log may have left no legal pairing",
-                ),
-            ],
-            games_ago="ago",
-        )
+        ),
+    )
+
+
+def _since_they_met(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    """A row for each `player` of a pair that has met, with their `opponent`, and how many games `ago` it was."""
+
+    def place(player: str, step: str) -> pl.Expr:
+        return pl.col(player).to_physical().cast(pl.Int64) * 2**32 + pl.col(step)
+
+    games = history.view("games").filter("in_log", pl.col("result") != models.VOID)
+    games = games.select(
+        "ladder", "game", "start_step", "player1", "player2", pair=pair_key("player1", "player2")
+    ).collect()
+    met = games.filter(pl.col("pair").is_in(challenges.select(PAIR).to_series().implode()))
+    rows = history.lookup(with_last_game(challenges, met, "start_step"), "start_step", game="earlier")
+    rows = pl.concat(
+        rows.with_columns(player=one, opponent=other)
+        for one, other in (("challenger", "defender"), ("defender", "challenger"))
+    )
+    # Every player's games in one sorted list, where the distance between two places is a number of games.
+    turns = pl.lit(
+        pl.concat(games.select(turn=place(side, "start_step")) for side in ("player1", "player2"))["turn"].sort()
+    )
+    now, then = (turns.search_sorted(place("player", step), "left").cast(pl.Int64) for step in ("step", "start_step"))
+    return rows.with_columns(ago=now - then)
+
+
+def _with_choice(history: History, rows: pl.DataFrame) -> pl.DataFrame:
+    """With the `night` of each game, and the `choice` that its director had."""
+    rows = rows.with_columns(night=pl.when(pl.col("game").is_not_null()).then(history.local(pl.col("at")).dt.date()))
+    nights = rows.select("ladder", "night", number=pl.col("ladder").to_physical()).drop_nulls().unique()
+    seasons = {number: Season(history, number) for number in nights["number"].unique()}
+    choices = [_choice(seasons[number], night) for night, number in nights.select("night", "number").rows()]
+    return rows.join(
+        nights.with_columns(choice=pl.Series(choices, dtype=pl.String)), on=["ladder", "night"], how="left"
     )
 
 
