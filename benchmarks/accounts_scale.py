@@ -12,7 +12,7 @@ import polars as pl
 
 import ladder_audit as la
 from ladder_audit.accounts.records import records
-from ladder_audit.auditing import running
+from ladder_audit.checks import catalog
 
 CHECKS = ("multi-account", "win-feeding")
 
@@ -44,7 +44,7 @@ def main() -> None:
     warnings.simplefilter("ignore", la.LadderWarning)
     log = la.load(coin_flips(given.games, given.players, given.reach))
     history = la.audit(log, "leapfrog", select="duplicate-game").history  # sorts by pair, as any audit does
-    for check in (one for one in running.CHECKS if one.name in CHECKS):
+    for check in (one for one in catalog.CHECKS if one.name in CHECKS):
         wall, processor = time.perf_counter(), time.process_time()
         leads = check.run(history).lazy().collect().height
         wall, processor = time.perf_counter() - wall, time.process_time() - processor

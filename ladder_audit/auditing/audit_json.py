@@ -3,33 +3,30 @@
 import hashlib
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.auditing.record import AuditRecord
 from ladder_audit.log.digests import digests
 from ladder_audit.rules.prose import show
 from ladder_audit.version import __version__
-
-if TYPE_CHECKING:
-    from ladder_audit.auditing.result import Audit
 
 SCHEMA_VERSION = 1
 _NOT_ASCII = re.compile("[^\x00-\x7e]+")  # escaped, as `json` does, so that no terminal or code page can act on it
 
 
-def _about(audit: "Audit") -> dict[str, Any]:
-    history = audit._outline
-    options, log, settings = history.options, history.log, history.rules.settings
+def _about(audit: AuditRecord) -> dict[str, Any]:
+    options, log, settings = audit.setup.options, audit.setup.log, audit.rules.settings
     files = digests(log)
     listing = "".join(f"{digest}  {file}\n" for file, digest in files.items())
     return {
         "schema_version": SCHEMA_VERSION,
         "tool": {"name": "ladder-audit", "version": __version__},
         "incomplete": audit.incomplete,
-        "rules": {"name": history.rules.name, "assumptions": history.assumptions},
-        "as_of": history.until and text.iso(history.until),
+        "rules": {"name": audit.rules.name, "assumptions": audit.assumptions},
+        "as_of": audit.until and text.iso(audit.until),
         "findings": [],
         "coverage": audit.coverage.to_dicts(),
         "input": {
@@ -41,7 +38,7 @@ def _about(audit: "Audit") -> dict[str, Any]:
             "order": log.order,
             "exact_names": log.names.exact,
             **log.origin.options,
-            "set": sorted(history.rules._overrides),
+            "set": sorted(audit.rules.overrides),
             "ladder": audit.ladder,
             "as_of": options.as_of and text.iso(options.as_of),
             "from": options.opens_between and text.iso(options.opens_between[1]),
@@ -52,7 +49,7 @@ def _about(audit: "Audit") -> dict[str, Any]:
     }
 
 
-def as_json(audit: "Audit", **more: object) -> str:
+def as_json(audit: AuditRecord, **more: object) -> str:
     """Each finding has a line of its own, which keeps a committed baseline's changes readable."""
     source = pl.when(pl.col("source_file").is_not_null()).then(pl.struct(file="source_file", line="source_line"))
     rows = audit.findings.with_columns(pl.col("at").dt.strftime(text.ISO_FORMAT), source_file=source)

@@ -1,19 +1,20 @@
-"""How much of a check could run on a log."""
+"""Why a check could not run on a log, or could run only in part."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.cache import once
 from ladder_audit.checks.definition import Check
 from ladder_audit.engine.history import History
-from ladder_audit.engine.kernel_input import off_ladder
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.schemas import models
 
 
 def described(need: str) -> str:
-    return " or ".join(one if "." in one else f"{one} table" for one in need.replace("|", " or ").split(" or "))
+    """`vacations|games.white` in words: vacations table or games.white."""
+    return " or ".join(one if "." in one else f"{one} table" for one in need.split("|"))
 
 
 def why_not_checked(check: Check, history: History) -> str | None:
@@ -24,7 +25,7 @@ def why_not_checked(check: Check, history: History) -> str | None:
 
 
 def gaps(check: Check, history: History) -> Iterator[Reason]:
-    """Each reason why a check that ran may have missed something, or could not prove it."""
+    """Each reason, besides its own `gaps`, why a check may have missed something or could not prove it."""
     log = history.log
     for want in check.wants:
         if not log.has(want):
@@ -32,34 +33,30 @@ def gaps(check: Check, history: History) -> Iterator[Reason]:
     for need in dict.fromkeys((*check.needs, *check.wants)):
         yield from _blanks(history, need)
     if check.uses_rungs:
-        bounds, spans = history._replay.plan.timeline.ladder_from, history.view("doubt_spans").collect()
-        for reason in spans.filter(pl.col("step") < bounds[-1])["reason"].drop_nulls().unique(maintain_order=True):
+        steps = history.view("steps").select(pl.len()).collect().item()
+        spans = history.view("doubt_spans").filter(pl.col("step") < steps).collect()
+        for reason in spans["reason"].drop_nulls().unique(maintain_order=True):
             yield f"the standings are not known throughout: {reason}"
     if log.incomplete:
         yield f"{text.count(log.rejected.height, 'bad row')} skipped; mend the log"
-    if check.gaps:
-        yield from check.gaps(history)
 
 
 def _blanks(history: History, need: str) -> Iterator[Reason]:
     log = history.log
     for one in filter(log.has, need.split("|")):
         table, _, column = one.partition(".")
-        times = (
-            [column]
-            if column
-            else models.columns_holding(table, "time")
-            if table in ("vacations", "moves", "challenges")
-            else []
-        )
-        if any(log.has(f"{table}.{name}_precision") for name in times):
+        times = models.columns_holding(table, "time") if table in ("vacations", "moves", "challenges") else []
+        if any(log.has(f"{table}.{name}_precision") for name in ([column] if column else times)):
             yield f"{table} has bare dates, so close cases cannot be judged; add times of day"
-        if column and "|" not in need and table == "games":
-            # An open game has no end yet, a scheduled one has nothing, and league and cup games are not judged.
-            judged = (pl.col("result") != models.OPEN) & ~off_ladder(history._replay.plan)
-            blank = (
-                log.games[column].null_count()
-                and log.scan("games").select((judged & pl.col(column).is_null()).sum()).collect().item()
-            )
-            if blank:
-                yield Counted(f"{one} is blank in {{}}", int(blank), "game")
+        if column and "|" not in need and table == "games" and (blank := _games_without(history, column)):
+            yield Counted(f"{one} is blank in {{}}", blank, "game")
+
+
+@once
+def _games_without(history: History, column: str) -> int:
+    """An open game has no end yet, a scheduled one has nothing, and league and cup games are not judged."""
+    games = history.log.games
+    if not games[column].null_count():
+        return 0
+    on_ladder = history.view("all_games").select("on_ladder").collect().to_series().head(games.height)
+    return int((on_ladder & (games["result"] != models.OPEN) & games[column].is_null()).sum())

@@ -6,8 +6,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.definition import Check, Severity
-from ladder_audit.checks.membership.site import opened_at
-from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
 from ladder_audit.errors import LadderError
 from ladder_audit.schemas.models import TIME
 
@@ -28,21 +27,25 @@ SCHEMA = pl.Schema(
         "evidence": pl.String(),
     }
 )
-_OPTIONAL = {"doubt": pl.String(), "key": pl.String()} | {
+_OPTIONAL = {"doubt": pl.String(), "key": pl.String(), "key_only": pl.Boolean()} | {
     name: dtype for name, dtype in SCHEMA.items() if name not in ("id", "check", "message", "evidence")
 }
 
 
-def findings_of(check: Check, history: History) -> pl.DataFrame:
-    returned = check.run(history)
+def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataFrame) -> pl.DataFrame:
+    """`openings` has the `opened_at` of each `ladder` that was opened from a published table."""
     if not isinstance(returned, pl.DataFrame | pl.LazyFrame) or "message" not in returned.collect_schema():
         raise LadderError(f"the check {check.name} must return a Polars frame with a `message` column.")
     rows = returned.lazy().collect()
     if rows.is_empty():
         return pl.DataFrame(schema=SCHEMA)
-    rows = _in_scope(check, history, _with_every_column(rows, history))
+    rows = _with_every_column(rows, setup).join(openings, on="ladder", how="left", maintain_order="left")
+    # Only on ladders that have the rule, and nothing from before the table that the replay opened from.
+    rows = rows.filter(
+        setup.settings.value(check.is_on).fill_null(True), (pl.col("at") > pl.col("opened_at")).fill_null(True)
+    )
     rows = rows.with_columns(
-        doubt=pl.coalesce("doubt", _skipped_rows(check, history)),
+        doubt=pl.coalesce("doubt", _skipped_rows(check, setup)),
         severity=pl.col("severity").fill_null(check.severity.value),
     )
     if stray := set(rows["severity"]) - set(Severity):
@@ -50,7 +53,7 @@ def findings_of(check: Check, history: History) -> pl.DataFrame:
     unproved = pl.col("doubt").is_not_null() & (pl.col("severity") == Severity.BREACH.value)
     return (
         rows.with_columns(
-            id=_ids(check, history, rows),
+            id=_ids(check, setup, rows),
             check=pl.lit(check.name),
             severity=pl.when(unproved).then(pl.lit(Severity.LEAD.value)).otherwise("severity"),
             message=pl.when(unproved)
@@ -63,7 +66,7 @@ def findings_of(check: Check, history: History) -> pl.DataFrame:
     )
 
 
-def _with_every_column(rows: pl.DataFrame, history: History) -> pl.DataFrame:
+def _with_every_column(rows: pl.DataFrame, setup: Setup) -> pl.DataFrame:
     for plural, singulars in (("players", ("player", "player1", "player2")), ("games", ("game_id",))):
         given = [name for name in singulars if name in rows.columns]
         if plural not in rows.columns and given:
@@ -77,10 +80,10 @@ def _with_every_column(rows: pl.DataFrame, history: History) -> pl.DataFrame:
         ),
         evidence=pl.struct(evidence).struct.json_encode() if evidence else pl.lit("{}"),
     )
-    only_ladder = history.log.ladders[0] if len(history.log.ladders) == 1 else None
+    only_ladder = setup.log.ladders[0] if len(setup.log.ladders) == 1 else None
     return rows.with_columns(
         pl.col("players", "games").fill_null([]).list.drop_nulls().list.unique(maintain_order=True),
-        pl.col("ladder").fill_null(pl.lit(only_ladder, pl.String)).cast(history.log.names.ladders, strict=False),
+        pl.col("ladder").fill_null(pl.lit(only_ladder, pl.String)).cast(setup.log.names.ladders, strict=False),
     )
 
 
@@ -92,32 +95,21 @@ def _as_evidence(name: str, dtype: pl.DataType) -> pl.Expr:
     return pl.col(name).cast(pl.String) if dtype.is_temporal() or dtype in (pl.Enum, pl.Categorical) else pl.col(name)
 
 
-def _in_scope(check: Check, history: History, rows: pl.DataFrame) -> pl.DataFrame:
-    """Only ladders that have the rule, and nothing from before the table that the replay opened from."""
-    plan = history._replay.plan
-    rows = rows.join(opened_at(history).rename({"at": "_opened"}), on="ladder", how="left", maintain_order="left")
-    return rows.filter(
-        plan.rules.value(check.is_on).fill_null(True) & (pl.col("at") > pl.col("_opened")).fill_null(True)
-    )
-
-
-def _skipped_rows(check: Check, history: History) -> pl.Expr:
-    skipped = history.log.rejected.filter(pl.col("table").is_in([*check.relies_on, "ladders", "corrections"]))
+def _skipped_rows(check: Check, setup: Setup) -> pl.Expr:
+    skipped = setup.log.rejected.filter(pl.col("table").is_in([*check.relies_on, "ladders", "corrections"]))
     if skipped.is_empty():
         return pl.lit(None, pl.String)
     affected = pl.col("ladder").cast(pl.String).is_in(skipped["ladder"].implode()) | skipped["ladder"].has_nulls()
-    return pl.when(affected | (check.scope == "site")).then(pl.lit("a bad row was skipped that could explain it"))
+    return pl.when(affected | (check.scope != "ladder")).then(pl.lit("a bad row was skipped that could explain it"))
 
 
-def _ids(check: Check, history: History, rows: pl.DataFrame) -> pl.Series:
+def _ids(check: Check, setup: Setup, rows: pl.DataFrame) -> pl.Series:
     """From the offending game, or else the player and the time. A player's key outlasts a rename."""
-    names = history.log.names
+    names = setup.log.names
     player = pl.col("players").list.first()
     key = pl.lit(names.player_keys).gather(player.cast(names.players, strict=False).to_physical())
-    # Which of two accounts looks like the main one can change as the log grows, and their `key` names both.
-    named_by_player = pl.lit(check.name != "multi-account")
     subject = pl.concat_str(
-        pl.when(named_by_player).then(pl.coalesce(key, player)),
+        pl.when(pl.col("key_only").ne_missing(True)).then(pl.coalesce(key, player)),
         pl.when(pl.col("key").is_null()).then(pl.col("at").dt.strftime(text.ISO_FORMAT)),
         separator="\n",
         ignore_nulls=True,

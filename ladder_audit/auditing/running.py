@@ -1,26 +1,22 @@
-"""The audit: running checks over a replay."""
+"""`la.audit`: replay a log, whole or in batches, and run the checks on it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from functools import cache
-from pathlib import Path
 
 from ladder_audit import errors
-from ladder_audit.auditing import judging
+from ladder_audit.auditing import checking
+from ladder_audit.auditing.choosing import called_for, chosen_checks
 from ladder_audit.auditing.result import Audit
-from ladder_audit.checks.catalog import CHECKS
-from ladder_audit.checks.definition import Check, Severity, check, listed_names
-from ladder_audit.engine.history import History
+from ladder_audit.checks.definition import Check
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.replaying import make_plan
-from ladder_audit.errors import LadderError
+from ladder_audit.engine.setup import Setup
 from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.rules.reading import Rules
-
-__all__ = ["CHECKS", "Audit", "Check", "Severity", "audit", "check"]
 
 
 def audit(
@@ -47,58 +43,48 @@ def audit(
         ladder: Report only this ladder's findings.
         select: Run only these checks.
         ignore: Leave these checks out.
-        checks: Your own checks, made with `check`, to run as well.
+        checks: Your own checks, made with `check`, to run as well. Those of installed plugins run without this.
         memory_limit: Audit in batches of ladders that each fit in this much, such as `"2GB"`.
         executor: Audit the batches on this, such as a `ProcessPoolExecutor` or a Dask client's `get_executor()`.
         scratch: Where batches are read from. Every worker must see it. By default, the folder for temporary files.
+
+    Returns:
+        An `Audit`, with its `findings` and the `coverage` of each check.
+
+    Example:
+        >>> audit = la.audit(la.sample("netchess"), "netchess", select="refused-challenge")
+        >>> audit.coverage.row(0)
+        ('refused-challenge', 'checked', None)
     """
-    chosen = _choose(list(checks), select, ignore)
+    chosen = chosen_checks(checks, select, ignore)
 
-    def plan_of(log: Log) -> Plan:
-        return make_plan(log, rules, as_of, restated, complete, from_table, resumes=True)
+    def plan_of(log: Log | str | os.PathLike[str]) -> Plan:
+        loaded = load(log) if isinstance(log, str | os.PathLike) else log
+        return make_plan(loaded, rules, as_of, restated, complete, from_table, resumes=True)
 
-    def called_for(outline: History) -> list[Check]:
-        each = outline.settings
-        variants = [
-            each.variants[number]
-            for number in {each.variant_of[own] for own in outline.log.names.ladder_numbers(ladder)}
-        ]
-        return [one for one in chosen if select is not None or any(one.is_on(own.settings) for own in variants)]
+    def to_run(setup: Setup) -> list[Check]:
+        return called_for(chosen, setup, ladder) if select is None else chosen
 
-    @cache
-    def whole() -> History:
-        return judging.replayed(plan_of(load(log) if isinstance(log, str | os.PathLike) else log))
-
+    whole_plan = cache(lambda: plan_of(log))
+    whole = cache(lambda: checking.replayed(whole_plan()))
     if memory_limit is None and executor is None:
-        outline = whole()
-        judged = judging.judge_whole(outline, called_for(outline))
+        setup = Setup(whole_plan())
+        running = to_run(setup)
+        batches, warnings = [checking.check_batch(whole(), running)], list[str]()
     else:
         from ladder_audit.auditing.batches import coordinator
 
-        with coordinator.shelved(log, memory_limit, None if scratch is None else Path(scratch)) as source:
-            outline = History(plan_of(source.outline()))
-            judged = coordinator.judge_in_batches(outline, source, called_for(outline), whole, executor)
-    result = _result(judged, outline, whole, ladder, [one for one in chosen if one.name in judged.outcomes])
-    errors.warn(result.warnings)
-    return result
-
-
-def _result(
-    judged: judging.Judged, outline: History, whole: Callable[[], History], ladder: str | None, checks: list[Check]
-) -> Audit:
-    names = outline.log.ladders
-    ladders = [names[number] for number in outline.log.names.ladder_numbers(ladder)]
-    findings = judging.findings_table(judged, ladders)
-    warnings = [*judged.warnings, *judging.poor_fit(findings, int(judged.entrants.sum()), outline.rules.name)]
-    return Audit(findings, judging.coverage_table(judged), warnings, ladder and ladders[0], outline, whole, checks)
-
-
-def _choose(own: list[Check], select: str | Sequence[str] | None, ignore: str | Sequence[str]) -> list[Check]:
-    known = {one.name: one for one in CHECKS}
-    for one in own:
-        if not isinstance(one, Check):
-            raise LadderError(f"{one!r} is not a check. Decorate it with @ladder_audit.check(name, severity).")
-        if known.setdefault(one.name, one) is not one:
-            raise LadderError(f"there is already a check named {one.name}. Give yours another name.")
-    wanted, unwanted = known if select is None else listed_names(select, known), listed_names(ignore, known)
-    return [one for name, one in known.items() if name in wanted and name not in unwanted]
+        with coordinator.partitioned(log, memory_limit, scratch) as source:
+            setup = Setup(plan_of(source.outline))
+            running = to_run(setup)
+            batches, warnings = coordinator.check_in_batches(setup, source, running, whole, executor)
+    ladders = [setup.log.ladders[number] for number in setup.log.names.ladder_numbers(ladder)]
+    outcomes = checking.site_outcomes(setup, running, batches)
+    findings = checking.findings_table(outcomes, ladders)
+    warnings += dict.fromkeys(warning for batch in batches for warning in batch.warnings)
+    warnings += checking.poor_fit(findings, batches, setup.rules.name)
+    errors.warn(warnings)
+    until = max((batch.until for batch in batches if batch.until), default=None)
+    return Audit(
+        findings, checking.coverage_table(outcomes), warnings, ladder and ladders[0], running, setup, until, whole
+    )

@@ -1,10 +1,10 @@
 """What a check is, and the columns in which it reports findings."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, get_args
 
 import polars as pl
 
@@ -12,10 +12,11 @@ from ladder_audit.engine.history import History
 from ladder_audit.errors import unknown
 from ladder_audit.log.log import Log
 from ladder_audit.reasons import Reason
-from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.settings import Settings, setting_names
 from ladder_audit.schemas import models
 
 Findings = pl.DataFrame | pl.LazyFrame
+Scope = Literal["ladder", "logins", "site"]
 _EXAMPLES = "\n\nFlagged:"
 TIMES = "games.started_at|games.ended_at"
 
@@ -40,16 +41,20 @@ class NotCheckedError(Exception):
 
 @dataclass(frozen=True)
 class Check:
+    """Made by `check`, whose arguments describe the fields."""
+
     name: str
     severity: Severity
-    run: Callable[[History], Findings]
+    run: Callable[..., Findings]
     needs: Sequence[str]
     wants: Sequence[str]
     settings: Sequence[str]
     relies_on: Sequence[str]
     uses_rungs: bool
-    gaps: Callable[[History], Iterable[Reason]] | None
-    scope: Literal["ladder", "site"]
+    gaps: Callable[..., Iterable[Reason]] | None
+    scope: Scope
+    gather: Sequence[Callable[[History], Findings]] = ()
+    slow: bool = False
 
     @property
     def summary(self) -> str:
@@ -66,11 +71,12 @@ class Check:
 
     def is_on(self, settings: Settings) -> bool:
         """A limit of 0 is still a limit."""
-        values = (getattr(settings, name) for name in self.settings)
+        values = (getattr(settings, name, None) for name in self.settings)
         return not self.settings or any(value is not None and value is not False for value in values)
 
     def missing(self, log: Log) -> list[str]:
-        return [need.replace("|", " or ") for need in self.needs if not log.has(need)]
+        """The `needs` that a log does not meet."""
+        return [need for need in self.needs if not log.has(need)]
 
 
 def check(
@@ -83,13 +89,16 @@ def check(
     relies_on: Sequence[str] = (),
     uses_rungs: bool = False,
     gaps: Callable[[History], Iterable[Reason]] | None = None,
-    scope: Literal["ladder", "site"] = "ladder",
-) -> Callable[[Callable[[History], Findings]], Check]:
+    scope: Scope = "ladder",
+    gather: Sequence[Callable[[History], Findings]] = (),
+    slow: bool = False,
+) -> Callable[[Callable[..., Findings]], Check]:
     """Make a check from a function that takes a `History` and returns one row per finding.
 
     A row needs a `message`. It may have `ladder`, `at`, `players` and `games` (or `player` and `game_id`),
     `source_file`, `source_line`, `responsible`, a lower `severity`, a `doubt` that makes a breach a lead, and a `key`
-    that tells it from others about the same game or player. Any other column is evidence.
+    that tells it from others about the same game or player (with `key_only` true, the key stands in for the
+    player). Any other column is evidence.
 
     Args:
         name: As it appears in findings and in `select`.
@@ -100,28 +109,41 @@ def check(
         relies_on: Tables in which a skipped row could cause a false finding.
         uses_rungs: It is only partly checked while rungs are not known.
         gaps: Gives any other reasons why it is only partly checked.
-        scope: `site` if it must see other ladders' games. Otherwise it may be run on a few ladders at a time.
+        scope: `site` if it must see other ladders' games. Otherwise it may be run on a few ladders at a time,
+            which always come with all of the site's logins: `logins` says that it looks at those.
+        gather: Functions from a `History` to a frame, for a site-wide check that needs no replay of the whole site.
+            Each is called on every batch of ladders, and the check runs once, as `function(setup, *frames)`.
+            It and `gaps` then get a `Setup`, which has the log, rules and options but no games.
+        slow: On a large log, run it on a second thread, beside the other checks.
+
+    Returns:
+        A decorator. Pass what it makes to `audit` in `checks`, or leave it at the top level of a plugin.
+
+    Example:
+        >>> @la.check("drawn-game", "notice")
+        ... def drawn_game(history):
+        ...     draws = history.games.filter(result="1/2-1/2")
+        ...     return draws.select("ladder", "game_id", message=pl.lit("the game was drawn"))
+        >>> audit = la.audit(la.sample("netchess"), "netchess", checks=[drawn_game], select="drawn-game")
+        >>> audit.findings["message"][0]
+        'the game was drawn'
     """
     if severity not in list(Severity):
         raise unknown("severity", severity, Severity)
+    if scope not in get_args(Scope):
+        raise unknown("scope", scope, get_args(Scope))
     settings = [setting] if isinstance(setting, str) else list(setting)
     for one in settings:
-        if one not in Settings.model_fields:
-            raise unknown("setting", one, Settings.model_fields)
+        if one not in setting_names():
+            raise unknown("setting", one, setting_names())
     for need in (*needs, *wants, *relies_on):
         for table in (one.partition(".")[0] for one in need.split("|")):
             if table not in models.MODELS:
                 raise unknown("table", table, models.MODELS)
-    return lambda run: Check(name, Severity(severity), run, needs, wants, settings, relies_on, uses_rungs, gaps, scope)
-
-
-def listed_names(given: str | Sequence[str], known: Collection[str]) -> list[str]:
-    """Names of checks, given in a list or with commas between them."""
-    names = [name.strip() for part in ([given] if isinstance(given, str) else given) for name in part.split(",")]
-    for name in filter(None, names):
-        if name not in known:
-            raise unknown("check", name, known)
-    return list(dict.fromkeys(filter(None, names)))
+    scope = "site" if gather else scope
+    return lambda run: Check(
+        name, Severity(severity), run, needs, wants, settings, relies_on, uses_rungs, gaps, scope, gather, slow
+    )
 
 
 def finding(
@@ -151,5 +173,5 @@ def finding(
         "responsible": pl.lit(responsible) if isinstance(responsible, str) else responsible,
         "doubt": pl.coalesce(*doubts, pl.lit(None, pl.String)),
     }
-    source = ["source_file", "source_line"] * sourced
+    source = ["source_file", "source_line"] if sourced else []
     return [pl.col("ladder", *source), *(expr(value).alias(name) for name, value in (columns | more).items())]

@@ -1,4 +1,4 @@
-"""Shell completion."""
+"""Shell completion: the `completion` command, and what is offered for files, rule sets and checks."""
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
@@ -32,7 +32,7 @@ def rule_sets(context: click.Context, option: click.Parameter, typed: str) -> li
 
 
 def check_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-    from ladder_audit.checks.catalog import CHECKS
+    from ladder_audit.auditing.choosing import available_checks
 
     before, comma, last = typed.rpartition(",")
-    return [f"{before}{comma}{check.name}" for check in CHECKS if check.name.startswith(last)]
+    return [f"{before}{comma}{name}" for name in available_checks() if name.startswith(last)]

@@ -11,7 +11,9 @@ from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
+    from ladder_audit.auditing.result import Audit
     from ladder_audit.engine.history import History
+    from ladder_audit.engine.setup import Setup
     from ladder_audit.log.log import Log
     from ladder_audit.rules.ruleset import RuleSet
 
@@ -19,6 +21,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _Decorator = Callable[[_Command], _Command]
 Options = dict[str, Any]
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 _BEFORE_LOG: Options = {"is_eager": True, "expose_value": False, "callback": config.choose}
 _SUFFIXES = {"md": "markdown", "xml": "junit"}
 _READING = (
@@ -33,6 +36,14 @@ def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]
             raise click.BadParameter(f"write {option.metavar}, not {item!r}.")
     pairs = (item.partition("=") for item in given)
     return config.table_for(context, option) | {key.strip(): value for key, _, value in pairs}
+
+
+def _load_plugins(context: click.Context, _: click.Parameter, files: Sequence[Path]) -> None:
+    """While the arguments are read, and so before any rules are. Completing a command line runs nothing."""
+    if files and not context.resilient_parsing:
+        from ladder_audit import plugins
+
+        context.find_root().with_resource(plugins.using_files(files))
 
 
 def together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
@@ -78,9 +89,15 @@ reading_options = together(
 set_option = click.option(
     "--set", "settings", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="Change a rule setting."
 )
-output_option = click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file, not to stdout."
+plugin_option = click.option(
+    "--plugin",
+    type=FILE,
+    multiple=True,
+    expose_value=False,
+    callback=_load_plugins,
+    help="Run this Python file, and add its checks, settings and limits.",
 )
+output_option = click.option("-o", "--output", type=FILE, help="Write to this file, not to stdout.")
 
 
 def format_option(*formats: str) -> _Decorator[Any]:
@@ -100,7 +117,7 @@ def log_argument(name: str = "log", metavar: str = "LOG", **more: Any) -> _Decor
     )
 
 
-def replay_options(rules: str | None = None) -> _Decorator[Any]:
+def replay_options(rules: str | None = None, *, several_rules: bool = False) -> _Decorator[Any]:
     default: Options = {"default": rules, "show_default": True} if rules else {"required": True}
     return together(
         log_argument(),
@@ -109,9 +126,11 @@ def replay_options(rules: str | None = None) -> _Decorator[Any]:
             metavar="NAME_OR_FILE",
             help="A preset (see `rules`) or a TOML file.",
             shell_complete=completion.rule_sets,
+            multiple=several_rules,
             **default,
         ),
         set_option,
+        plugin_option,
         click.option("--ladder", metavar="NAME", help="Only this ladder."),
         click.option("--as-of", metavar="TIME", help="Use only what was known by then. A date means its end."),
         click.option("--restated/--no-restated", help="Also apply corrections made after --as-of."),
@@ -157,17 +176,9 @@ def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -
 
 def chosen_rules(options: Options) -> "RuleSet":
     from ladder_audit.rules.reading import rule_set
+    from ladder_audit.rules.ruleset import with_overrides
 
-    return with_settings(rule_set(options["rules"]), options["settings"])
-
-
-def with_settings(rules: "RuleSet", settings: Options) -> "RuleSet":
-    from ladder_audit.rules.reading import rule_set
-
-    try:
-        return rule_set(rules, **settings)
-    except LadderError as error:
-        raise LadderError(str(error).replace("--set", config.origin_of_settings(), 1)) from None
+    return with_overrides(rule_set(options["rules"]), options["settings"], config.origin_of_settings())
 
 
 def replaying(options: Options) -> Options:
@@ -182,7 +193,14 @@ def replayed(options: Options) -> "History":
     return replay(read_log(options), rules, **replaying(options))
 
 
-def note_assumptions(history: "History") -> None:
+def audited(options: Options, **choice: Any) -> "Audit":
+    from ladder_audit.auditing.running import audit
+
+    rules = chosen_rules(options)
+    return audit(read_log(options), rules, **replaying(options), ladder=options["ladder"], **choice)
+
+
+def note_assumptions(setup: "Setup") -> None:
     """For formats that have no place for them."""
-    for assumption in history.assumptions:
+    for assumption in setup.assumptions:
         say(f"assumed: {assumption}")

@@ -7,14 +7,16 @@ from pathlib import Path
 import click
 
 from ladder_audit.errors import LadderError
+from ladder_audit.messages import with_flags
 
 CLEAN, FINDINGS, BAD_INPUT, INTERNAL_ERROR = range(4)
 
 
 def say(message: str) -> None:
+    """On stderr, with options named by their flags."""
     from ladder_audit.text import printable
 
-    click.echo("\n".join(map(printable, message.split("\n"))), err=True)
+    click.echo("\n".join(map(printable, with_flags(message).split("\n"))), err=True)
 
 
 def emit(data: str, output: Path | None = None) -> None:

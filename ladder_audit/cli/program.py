@@ -37,12 +37,22 @@ def commands() -> None:
     """
 
 
-for _command in (
-    standings.standings, audit.audit, notebooks.notebooks, completion.completion,
-    logs.validate, logs.load_command, catalogs.rules, catalogs.checks,
-    club.pair, club.cups, *charts.COMMANDS, *simulate.COMMANDS, *suspects.COMMANDS, *investigations.COMMANDS,
-):  # fmt: skip
-    commands.add_command(_command)
+for _module in (
+    audit,
+    catalogs,
+    charts,
+    club,
+    completion,
+    investigations,
+    logs,
+    notebooks,
+    simulate,
+    standings,
+    suspects,
+):
+    for _command in _module.__dict__.values():
+        if isinstance(_command, click.Command):
+            commands.add_command(_command)
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

@@ -3,9 +3,9 @@
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.auditing.choosing import available_checks
 from ladder_audit.auditing.coverage import described
 from ladder_audit.bundled import preset_names
-from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.checks.definition import Check
 from ladder_audit.errors import unknown
 from ladder_audit.rules.reading import rule_set
@@ -18,7 +18,7 @@ def presets_text() -> str:
 
 
 def rule_set_text(rules: RuleSet) -> str:
-    checks = ", ".join(check.name for check in CHECKS if check.is_on(rules.settings))
+    checks = ", ".join(check.name for check in available_checks().values() if check.is_on(rules.settings))
     prose = "\n".join(map(text.printable, str(rules).split("\n")))
     return (
         f"{prose}\n\nChecks: {checks}\nSettings are in [brackets]: change one with --set KEY=VALUE, or in a rule file."
@@ -26,27 +26,28 @@ def rule_set_text(rules: RuleSet) -> str:
 
 
 def checks_text() -> str:
-    rows = [(check.name, check.severity.value, check.summary) for check in CHECKS]
+    rows = [(check.name, check.severity.value, check.summary) for check in available_checks().values()]
     return aligned(pl.DataFrame(rows, ["check", "severity", "what it does"], orient="row"))
 
 
 def facts(check: Check) -> dict[str, str]:
     presets = [name for name in preset_names() if check.is_on(rule_set(name).settings)]
+    uses = [described(want) for want in check.wants]
     found = {
         "Highest severity": check.severity.value,
         "Presets": ", ".join(presets) if check.settings else "all",
         "Turned on by": " or ".join(check.settings),
         "Needs": "; ".join(map(described, check.needs)),
-        "Also uses": "; ".join([*map(described, check.wants), *["known standings"] * check.uses_rungs]),
-        "Looks at": "all ladders together" if check.scope == "site" else "",
+        "Also uses": "; ".join([*uses, "known standings"] if check.uses_rungs else uses),
+        "Looks at": "" if check.scope == "ladder" else "all ladders together",
     }
     return {name: fact for name, fact in found.items() if fact}
 
 
 def check_text(name: str) -> str:
-    known = {check.name: check for check in CHECKS}
-    if name not in known:
-        raise unknown("check", name, known)
-    return "\n".join(
-        [name, "", known[name].explanation, "", *(f"{key}: {fact}" for key, fact in facts(known[name]).items())]
-    )
+    checks = available_checks()
+    if name not in checks:
+        raise unknown("check", name, checks)
+    check = checks[name]
+    listed = "\n".join(f"{key}: {fact}" for key, fact in facts(check).items())
+    return "\n\n".join(filter(None, [name, check.explanation, check.examples, listed]))

@@ -1,4 +1,4 @@
-"""What `validate` and `load` print."""
+"""What `validate` and `load` print: how a log was read, and what a store gained."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +11,7 @@ from ladder_audit import text
 from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PROBLEM_SCHEMA, describe_problems
 from ladder_audit.log.recognize.parsing import Reading
+from ladder_audit.messages import with_flags
 from ladder_audit.tables import as_csv
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
@@ -34,7 +35,7 @@ class Validation:
             "valid": self.is_valid,
             "tz": self.log.tz,
             "tables": [asdict(reading) for reading in self.log.origin.readings],
-            "warnings": self.warnings,
+            "warnings": list(map(with_flags, self.warnings)),
             "problems": self.problems.select(PROBLEM_SCHEMA.names()).to_dicts(),
             "aliases": self.aliases.to_dicts(),
             "checks": [{"check": name, "allowed": not lacks, "needs": lacks} for name, lacks in self.needs.items()],
@@ -66,7 +67,7 @@ class Validation:
 
 
 def _section(title: str, lines: Sequence[str]) -> list[str]:
-    return ["", title, *(f"  {line}" for line in lines)]
+    return ["", title, *(f"  {with_flags(line)}" for line in lines)]
 
 
 def _reading_lines(reading: Reading) -> Iterator[str]:

@@ -1,29 +1,20 @@
-"""An audit in batches of ladders, to bound its memory or to spread it over workers. Its result is the same."""
+"""Split a log into batches of ladders, and hand each to a worker or check it here."""
 
 import os
 import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields, replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import polars as pl
-
 from ladder_audit import progress
-from ladder_audit.auditing import coverage, judging
 from ladder_audit.auditing.batches import sizing, worker
-from ladder_audit.cache import remember
-from ladder_audit.checks.catalog import CHECKS
+from ladder_audit.auditing.checking import BatchResult, check_batch
 from ladder_audit.checks.definition import Check
-from ladder_audit.checks.membership.ineligible_player import ineligible_player
-from ladder_audit.checks.membership.ladder_limit import ladder_limit
-from ladder_audit.checks.membership.waiting_list import waiting_list
 from ladder_audit.engine.history import History
 from ladder_audit.engine.plan import no_table_to_open_from
-from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.engine.setup import Setup
 from ladder_audit.errors import LadderError
 from ladder_audit.log.digests import digest_file, digests
 from ladder_audit.log.loading import load
@@ -31,100 +22,80 @@ from ladder_audit.log.log import Log, Origin
 from ladder_audit.log.read.sources import as_path, common_folder
 from ladder_audit.log.store.partitioning import shelve_store, store_options
 from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.messages import option
 from ladder_audit.version import __version__
 
-# The other site-wide check, `multi-account`, needs only the logins, which every batch has.
-_ON_OUTLINE = (ineligible_player, ladder_limit, waiting_list)
+_Path = str | os.PathLike[str]
 
 
 @dataclass
-class Source:
-    shelf: Shelf
-    store: Path | None  # where the rows came from, if nothing has validated them yet
-    memory: int | None
-    warnings: list[str]
-    describe: Callable[[Log], Log]  # gives an outline what is known of the log's origin
+class PartitionedLog:
+    """A log as Parquet files, from which a few ladders can be read at a time."""
 
-    def outline(self) -> Log:
-        return self.describe(self.shelf.outline())
+    partitions: Shelf
+    outline: Log  # every ladder, player and event, but no games
+    store: Path | None  # where the rows came from, if nothing has validated them yet
+    memory: int | None  # the limit, in bytes
 
 
 @contextmanager
-def shelved(log: Log | str | os.PathLike[str], memory_limit: int | str | None, inside: Path | None) -> Iterator[Source]:
-    """The log as Parquet files in a scratch folder, which is removed afterwards."""
+def partitioned(log: Log | _Path, memory_limit: int | str | None, scratch: _Path | None) -> Iterator[PartitionedLog]:
+    """Copy a log to a new folder in `scratch`, which is removed afterwards."""
     memory = None if memory_limit is None else sizing.in_bytes(memory_limit)
-    path = as_path(log)
     try:
-        made = tempfile.TemporaryDirectory(prefix="ladder-audit-", dir=inside)
+        made = tempfile.TemporaryDirectory(prefix="ladder-audit-", dir=scratch)
     except OSError as error:
         raise LadderError(
-            f"{inside}: cannot hold scratch files ({error.strerror}). Give --scratch another folder."
+            f"{scratch}: cannot hold scratch files ({error.strerror}). Give " + option("scratch") + " another folder."
         ) from error
     with made:
-        folder = Path(made.name).resolve()
-        if path and store_options(path):
-            digest, place = digest_file(path), common_folder([path])
-            shelf = shelve_store(path, folder, memory and memory - sizing.PROGRAM)
-            origin = Origin({path.name: digest.result()}, {path.name: path.absolute()})
-            yield Source(shelf, path, memory, [], partial(replace, folder=place, origin=origin))
+        folder, path = Path(made.name).resolve(), as_path(log)
+        if store := (path if path and store_options(path) else None):
+            digest, place = digest_file(store), common_folder([store])
+            partitions = shelve_store(store, folder, memory and memory - sizing.PROGRAM)
+            origin = Origin({store.name: digest.result()}, {store.name: store.absolute()})
         else:
-            warnings = ["only a store is read in batches, so the memory limit does not cover reading this log"]
             loaded = log if isinstance(log, Log) else load(log)
+            partitions, place = Shelf.of_log(loaded, folder), loaded.folder
             origin = replace(loaded.origin, digests=digests(loaded))
-            describe = partial(replace, folder=loaded.folder, origin=origin)
-            yield Source(Shelf.of_log(loaded, folder), None, memory, warnings if memory else [], describe)
+        yield PartitionedLog(partitions, replace(partitions.outline(), folder=place, origin=origin), store, memory)
 
 
-def judge_in_batches(
-    outline: History, source: Source, checks: Sequence[Check], whole: Callable[[], History], executor: Executor | None
-) -> judging.Judged:
-    """`outline` is not replayed. It is given what the batches found, for the site-wide checks to run on."""
-    plan, log, shelf = outline._plan, outline.log, source.shelf
-    batches, warnings = sizing.divide(
-        log.ladders, shelf.rows_by_ladder(), len(log.names.player_keys), source.memory, spread=executor is not None
-    )
-    on_outline = [one for one in checks if one in _ON_OUTLINE]
-    own = [one for one in checks if one.scope == "site" and one not in CHECKS]
-    of_site = on_outline + own
-    job = worker.Job(
-        shelf.folder,
-        source.store,
-        {field.name: getattr(plan, field.name) for field in fields(plan) if field.name != "log"},
-        [one.name if one in CHECKS else one for one in checks if one not in of_site],
-        len(worker.SITE_FACTS) if any(not coverage.why_not_checked(one, outline) for one in on_outline) else 1,
-    )
+def check_in_batches(
+    setup: Setup,
+    source: PartitionedLog,
+    checks: Sequence[Check],
+    whole: Callable[[], History],
+    executor: Executor | None,
+) -> tuple[list[BatchResult], list[str]]:
+    """Each batch's result, and warnings about the batching. `whole` replays the whole log, if a check needs that."""
+    rows, players = source.partitions.rows_by_ladder(), len(setup.log.names.player_keys)
+    batches, warnings = sizing.divide(setup.log.ladders, rows, players, source.memory, spread=executor is not None)
+    if source.memory and not source.store:
+        warnings.insert(0, "only a store is read in batches, so the memory limit does not cover reading this log")
+    unsplit = [one for one in checks if one.scope == "site" and not one.gather]
+    split = [one for one in checks if one not in unsplit]
+    job = worker.Job(source.partitions.folder, source.store, setup.rules, setup.options, split)
     results = []
-    with progress.bar(len(batches)) as bar, closing(_results(job, shelf, batches, executor)) as coming:
+    with progress.bar(len(batches)) as bar, closing(_results(job, source.partitions, batches, executor)) as coming:
         for result in coming:
             results.append(result)
             bar.show(len(results), f"audited {len(results):,} of {len(batches):,} batches")
-    _fill_in(outline, results)
-    if plan.options.opens_between and worker.SITE_FACTS[0](outline).is_empty():
-        raise no_table_to_open_from(plan.options.opens_between[1], "Give the time of one in the standings table.")
-    site_wide = judging.judge(outline, on_outline)
-    if own:
-        warnings += [f"{one.name} needs the whole site, so it ran here on the whole log, not in batches" for one in own]
-        site_wide |= judging.judge(whole(), own)
-    return judging.Judged(
-        {
-            one.name: [site_wide[one.name]] if one in of_site else [result.outcomes[one.name] for result in results]
-            for one in checks
-        },
-        np.logical_or.reduce([result.entrants for result in results]),
-        list(
-            dict.fromkeys(
-                [*source.warnings, *warnings, *(warning for result in results for warning in result.warnings)]
-            )
-        ),
-    )
+    if setup.options.opens_between and all(result.openings.is_empty() for result in results):
+        raise no_table_to_open_from(setup.options.opens_between[1], "Give the time of one in the standings table.")
+    for one in unsplit:
+        warnings.append(f"{one.name} needs the whole site, so it ran here on the whole log, not in batches")
+    if unsplit:  # the batches have already given the replay's own warnings
+        results.append(replace(check_batch(whole(), unsplit), warnings=[]))
+    return results, warnings
 
 
 def _results(
-    job: worker.Job, shelf: Shelf, batches: list[list[str]], executor: Executor | None
-) -> Generator[worker.Result, None, None]:
+    job: worker.Job, partitions: Shelf, batches: list[list[str]], executor: Executor | None
+) -> Generator[BatchResult, None, None]:
     if executor is None:
         for ladders in batches:
-            yield worker.audit_batch(job, shelf, ladders)
+            yield worker.audit_batch(job, partitions, ladders)
             sizing.give_back_memory()
         return
     packed = worker.packed(job)
@@ -135,15 +106,3 @@ def _results(
     finally:
         for future in futures:
             future.cancel()
-
-
-def _fill_in(outline: History, results: list[worker.Result]) -> None:
-    log = outline.log
-    starts, ends = zip(*(result.clocks for result in results), strict=True)
-    remember(clocks, log, (np.minimum.reduce(starts), np.maximum.reduce(ends)))
-    named = {"ladder": log.names.ladders, "player": log.names.players}
-    for fact, parts in zip(
-        worker.SITE_FACTS, zip(*(result.site_facts for result in results), strict=True), strict=False
-    ):
-        rows = pl.concat(parts)
-        remember(fact, outline, rows.cast({name: named[name] for name in rows.columns if name in named}))

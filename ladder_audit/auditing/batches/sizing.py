@@ -60,17 +60,17 @@ def divide(
     if not limit or fixed + costs[largest] <= limit:
         return batches, []
     return batches, [
-        f"the memory limit of {_said(limit)} may not be kept: a ladder is never split, and {largest!r}, with "
-        f"{text.count(rows['games'].get(largest, 0), 'game')}, needs about {_said(fixed + costs[largest])} in all"
+        f"the memory limit of {_readable(limit)} may not be kept: a ladder is never split, and {largest!r}, with "
+        f"{text.count(rows['games'].get(largest, 0), 'game')}, needs about {_readable(fixed + costs[largest])} in all"
     ]
 
 
 def give_back_memory() -> None:
-    """After a batch. A history and its memo refer to each other, and glibc keeps what each thread has freed."""
+    """After a batch. A history and its cached views refer to each other, and glibc keeps what each thread has freed."""
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
 
-def _said(size: int) -> str:
+def _readable(size: int) -> str:
     return ByteSize(size).human_readable(decimal=True)

@@ -1,109 +1,114 @@
-"""Auditing one batch of ladders, in this process or a worker's."""
+"""Check one batch of ladders, in this process or in a worker's."""
 
+import functools
+import inspect
+import io
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cloudpickle
 import polars as pl
 
-from ladder_audit import background, progress
-from ladder_audit.auditing import judging
+from ladder_audit import background, plugins, progress
+from ladder_audit.auditing.checking import BatchResult, check_batch, replayed
 from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.checks.definition import Check
-from ladder_audit.checks.membership import members, site
-from ladder_audit.engine.arrays import Array
-from ladder_audit.engine.history import History
+from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.errors import LadderError
 from ladder_audit.log.store.file_format import altered
 from ladder_audit.log.store.partitioning import validate_batch
 from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.version import __version__
 
-SITE_FACTS: tuple[Callable[[History], pl.DataFrame], ...] = (
-    *(site.opened_at, members.stays, site.early_wins, site.opening_ranks),
-)
+_CACHED = type(functools.cache(len))
 
 
 @dataclass
 class Job:
+    """What is the same for every batch of an audit."""
+
     folder: Path
     store: Path | None  # where the rows came from, if nothing has validated them yet
-    plan: dict[str, Any]  # a plan's fields, but for its log
-    checks: Sequence[str | Check]  # built-in ones by name
-    site_facts: int  # how many of `SITE_FACTS` are wanted
+    rules: RuleSet
+    options: ReplayOptions
+    checks: Sequence[Check]
 
 
-@dataclass
-class Result:
-    outcomes: dict[str, judging.Outcome]
-    site_facts: list[pl.DataFrame]
-    clocks: tuple[Array, Array]
-    entrants: Array
-    warnings: list[str]
-
-
-def audit_batch(job: Job, shelf: Shelf, ladders: Sequence[str]) -> Result:
+def audit_batch(job: Job, partitions: Shelf, ladders: Sequence[str]) -> BatchResult:
     try:
-        log = shelf.batch(ladders)
+        log = partitions.batch(ladders)
     except pl.exceptions.PolarsError as error:
         if job.store is None:
             raise
         raise altered(job.store, error) from error
     if job.store:
         validate_batch(log, job.store)
-    history, built_in = judging.replayed(Plan(log, **job.plan)), {one.name: one for one in CHECKS}
-    return Result(
-        judging.judge(history, [built_in[one] if isinstance(one, str) else one for one in job.checks]),
-        # As text, since an Enum would carry every name on the site back with each batch.
-        [fact(history).with_columns(pl.col(pl.Enum).cast(pl.String)) for fact in SITE_FACTS[: job.site_facts]],
-        clocks(log),
-        judging.entrants(history),
-        history.warnings,
-    )
+    return check_batch(replayed(Plan(log, job.rules, job.options)), job.checks)
 
 
 def packed(job: Job) -> bytes:
-    """Plain pickle cannot send a user's check, and some executors have nothing else."""
+    """The job with its users' code, which a worker may lack. Plain pickle cannot send that, so this is done here."""
+    for module in plugins.modules():
+        cloudpickle.register_pickle_by_value(module)
+    buffer = io.BytesIO()
     try:
-        return bytes(cloudpickle.dumps(job))
+        _JobPickler(buffer).dump(job)
     except (pickle.PicklingError, TypeError) as error:
         raise LadderError(f"a check cannot be sent to a worker ({error}). Open what it needs inside it.") from error
+    return buffer.getvalue()
 
 
-def in_worker(version: str, job: bytes, ladders: Sequence[str]) -> Result:
+class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> object:
+        if isinstance(value, Check) and value in CHECKS:
+            return _built_in, (value.name,)
+        # Cloudpickle would send only the name of a cached function.
+        if isinstance(value, _CACHED) and value.__module__ in cloudpickle.cloudpickle.list_registry_pickle_by_value():
+            return functools.cache, (inspect.unwrap(value),)
+        return super().reducer_override(value)
+
+
+def _built_in(name: str) -> Check:
+    return next(one for one in CHECKS if one.name == name)
+
+
+def in_worker(version: str, job: bytes, ladders: Sequence[str]) -> BatchResult:
     if version != __version__:
         raise LadderError(f"a worker has ladder-audit {__version__}, not {version}. Install the same one everywhere.")
     if os.getpid() != background.IMPORTED_IN:
         return _in_new_process(version, job, ladders)
-    unpacked: Job = pickle.loads(job)
+    try:
+        unpacked: Job = pickle.loads(job)
+    except ImportError as error:
+        raise LadderError(f"a worker cannot load a check ({error}). Install what it uses on every worker.") from error
     with progress.hidden():
         return audit_batch(unpacked, Shelf(unpacked.folder), ladders)
 
 
-def _in_new_process(*arguments: object) -> Result:
+def _in_new_process(*arguments: object) -> BatchResult:
     """A forked worker has Polars' thread pool without its threads, and would wait on them for ever."""
     program = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from {__name__} import serve; serve()"
     given = pickle.dumps(sys.path) + pickle.dumps(arguments)
     answer = pickle.loads(
         subprocess.run([sys.executable, "-c", program], input=given, stdout=subprocess.PIPE, check=True).stdout
     )
-    if not isinstance(answer, Result):
+    if not isinstance(answer, BatchResult):
         raise answer
     return answer
 
 
 def serve() -> None:
+    """The other end of `_in_new_process`."""
     answers, sys.stdout = sys.stdout.buffer, sys.stderr  # a user's check may print
     try:
-        answer: Result | Exception = in_worker(*pickle.load(sys.stdin.buffer))
+        answer: BatchResult | Exception = in_worker(*pickle.load(sys.stdin.buffer))
     except Exception as error:
         answer = error
     pickle.dump(answer, answers)

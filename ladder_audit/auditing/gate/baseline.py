@@ -1,4 +1,4 @@
-"""The findings of an earlier audit, which are no longer news."""
+"""Read a baseline, which is an earlier audit's JSON, and tell which findings it already has."""
 
 import json
 import os
@@ -12,7 +12,8 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.auditing.audit_json import SCHEMA_VERSION
 from ladder_audit.checks.definition import Severity
-from ladder_audit.errors import LadderError
+from ladder_audit.decoding import decode
+from ladder_audit.errors import LadderError, warn
 
 _REMEDY = "Make one with: ladder-audit audit LOG --fail-on never -o FILE.json"
 
@@ -39,10 +40,11 @@ class _Finding(NamedTuple):
 
     @property
     def occasion(self) -> tuple[object, ...]:
+        """What it is matched by when its id has changed."""
         return self.check, self.severity, self.at, self.players[:1]
 
     def is_still(self, old: Self) -> bool:
-        """A lead that has become a breach is news. So is another game that was given an old game's id."""
+        """A lead that has become a breach is new. So is another game that was given an old game's id."""
         is_same_event = self.at == old.at or not set(self.players).isdisjoint(old.players)
         return is_same_event and old.severity in self.severity.and_worse()
 
@@ -72,11 +74,13 @@ def read_baseline(file: str | os.PathLike[str]) -> Baseline:
     """What was only waived is left out, or its waiver could never expire."""
     path = Path(file)
     try:
-        record = json.loads(path.read_bytes())  # as bytes, since PowerShell redirects in UTF-16
+        decoded = decode(path.read_bytes(), path)  # PowerShell redirects in UTF-16
+        record = json.loads(decoded.text)
         if record["schema_version"] > SCHEMA_VERSION:
             raise LadderError(f"{path}: the baseline is from a newer release. Upgrade ladder-audit.")
         waived = {waiver["id"] for waiver in record.get("gate", {}).get("waived", [])}
         findings = {one.id: one for one in map(_Finding.of, record["findings"]) if one.id not in waived}
+        warn(decoded.warnings)
         return Baseline(str(record["rules"]["name"]), findings)
     except OSError as error:
         raise LadderError(f"{path}: the baseline cannot be read ({error.strerror}). {_REMEDY}") from error

@@ -4,19 +4,19 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.audit_json import as_json
+from ladder_audit.auditing.choosing import available_checks, listed_names
 from ladder_audit.auditing.gate.baseline import Baseline, read_baseline
 from ladder_audit.auditing.gate.waivers import Waiver, read_waivers
-from ladder_audit.checks.definition import Severity, listed_names
+from ladder_audit.auditing.record import AuditRecord
+from ladder_audit.checks.definition import Severity
 from ladder_audit.errors import unknown
-
-if TYPE_CHECKING:
-    from ladder_audit.auditing.result import Audit
+from ladder_audit.messages import Message
 
 NEVER = "never"
 NEW, IN_BASELINE, WAIVED = "new", "baseline", "waived"
@@ -34,18 +34,23 @@ class Gate:
 
     @classmethod
     def read(
-        cls, fail_on: str, baseline: _File, waivers: _File, require: str | Sequence[str], checks: Sequence[str]
+        cls, fail_on: str, baseline: _File, waivers: _File, require: str | Sequence[str], own: Sequence[str] = ()
     ) -> Self:
+        """`own` names the checks that a caller passed to `audit`, which may be required too."""
         if fail_on not in (*Severity, NEVER):
             raise unknown("severity to fail on", fail_on, (*Severity, NEVER))
         return cls(
             str(fail_on),
             None if baseline is None else read_baseline(baseline),
             None if waivers is None else read_waivers(waivers),
-            listed_names(require, checks),
+            listed_names(require, [*available_checks(), *own]),
         )
 
-    def rule_on(self, audit: "Audit", today: date | None = None) -> "Ruling":
+    @property
+    def accepts_findings(self) -> bool:
+        return self.baseline is not None or self.waivers is not None
+
+    def decide(self, audit: AuditRecord, today: date | None = None) -> "Decision":
         today, ids = today or datetime.now(UTC).date(), set(audit.findings["id"]) if self.waivers else set()
         stale = {}
         for waiver in self.waivers or ():
@@ -59,12 +64,14 @@ class Gate:
         status = pl.when(is_known).then(pl.lit(IN_BASELINE)).when(is_waived).then(pl.lit(WAIVED)).otherwise(pl.lit(NEW))
         severe = [] if self.fail_on == NEVER else [one.value for one in Severity(self.fail_on).and_worse()]
         fails = (status == NEW) & pl.col("severity").is_in(pl.Series(severe, dtype=pl.String).implode())
-        return Ruling(audit, self, audit.findings.with_columns(status=status, fails=fails), in_force, stale)
+        return Decision(audit, self, audit.findings.with_columns(status=status, fails=fails), in_force, stale)
 
 
 @dataclass(frozen=True, eq=False)
-class Ruling:
-    audit: "Audit"
+class Decision:
+    """What a gate made of an audit."""
+
+    audit: AuditRecord
     gate: Gate
     findings: pl.DataFrame  # the audit's, each with its `status` and whether it `fails`
     waivers: dict[str, Waiver]  # those in force, by id
@@ -88,7 +95,8 @@ class Ruling:
         if self.unmet:
             lead, reasons = f"{text.count(len(self.unmet), 'required check')} did not run in full:", self.unmet
         elif coverage.is_empty():
-            return "no check was chosen. See --select and --ignore, which an options file may also give."
+            flags = "--select and --ignore, which an options file may also give"
+            return "no check was chosen. See " + Message("select= and ignore=", flags) + "."
         elif (coverage["status"] == "not_checked").all():
             lead = f"no check could run on this log under {self.audit.rules.name}, so it is not known to be clean."
             reasons = dict(coverage.select("check", "reason").rows())
@@ -101,17 +109,17 @@ class Ruling:
         return not self.refusal and self.failing.is_empty()
 
     @property
-    def accepts(self) -> bool:
-        return self.gate.baseline is not None or self.gate.waivers is not None
-
-    @property
     def summary(self) -> str:
         counts = dict(self.findings["status"].value_counts().rows())
         said = [f"{self.failing.height:,} failing"]
-        said += [f"{counts.get(IN_BASELINE, 0):,} in the baseline"] * (self.gate.baseline is not None)
-        said += [f"{counts.get(WAIVED, 0):,} waived"] * (self.gate.waivers is not None)
-        said += [text.count(len(self.stale), "stale waiver")] * bool(self.stale)
-        said += ["too little was checked"] * bool(self.refusal)
+        if self.gate.baseline is not None:
+            said.append(f"{counts.get(IN_BASELINE, 0):,} in the baseline")
+        if self.gate.waivers is not None:
+            said.append(f"{counts.get(WAIVED, 0):,} waived")
+        if self.stale:
+            said.append(text.count(len(self.stale), "stale waiver"))
+        if self.refusal:
+            said.append("too little was checked")
         return f"{'Passed' if self.passed else 'Failed'}: {', '.join(said)}"
 
     @property
@@ -123,7 +131,7 @@ class Ruling:
 
     def to_json(self) -> str:
         """The audit's own record, with `gate` where there was more to it than a severity."""
-        if not (self.accepts or self.gate.required):
+        if not (self.gate.accepts_findings or self.gate.required):
             return as_json(self.audit)
 
         def ids(rows: pl.Expr) -> list[str]:
@@ -142,14 +150,3 @@ class Ruling:
             "unmet": [{"check": check, "reason": reason} for check, reason in self.unmet.items()],
         }
         return as_json(self.audit, gate=gate)
-
-    def complaint(self, most: int = 20) -> str:
-        """Why it did not pass, for a failed assertion."""
-        failing, lines = self.failing, [self.refusal] if self.refusal else []
-        if failing.height:
-            lines.append(f"{text.count(failing.height, 'finding')} at or above {self.gate.fail_on}:")
-        for row in failing.head(most).iter_rows(named=True):
-            place = f"{row['source_file']}:{row['source_line']}: " if row["source_file"] else ""
-            lines.append(text.printable(f"  {place}{row['severity']} {row['check']}: {row['message']} [{row['id']}]"))
-        lines += [f"  … and {failing.height - most:,} more"] * (failing.height > most)
-        return "\n".join([*lines, *self.warnings, f"Under {self.audit.rules.name}: {self.audit.verdict}"])

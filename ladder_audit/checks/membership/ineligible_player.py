@@ -6,17 +6,28 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
-from ladder_audit.checks.membership import members, site
-from ladder_audit.checks.phrases import after_the_log, day, doubt, either, said, unless_at_any_hour
+from ladder_audit.checks.membership import members
+from ladder_audit.checks.phrases import AFTER_END, day, doubt, either, said, unless_at_any_hour
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
+from ladder_audit.schemas.models import TIME
 from ladder_audit.text import count_of, duration_of
 
 
-def _gaps(history: History) -> Iterator[str]:
-    if not members.has_membership_events(history):
+def _gaps(setup: Setup) -> Iterator[str]:
+    if not members.has_membership_events(setup):
         yield "the log has no member_start or member_end events"
-    elif not history.options.complete:
+    elif not setup.options.complete:
         yield "only lapses that the log shows were judged; pass --complete if it holds every membership"
+
+
+def _early_wins(history: History) -> pl.DataFrame:
+    """When each `player`'s first wins came to an `end`: at least as many as any Elite ladder asks for."""
+    most = max(variant.settings.elite_wins or 0 for variant in history.settings.variants)
+    if not most:
+        return pl.DataFrame(schema={"player": history.log.names.players, "end": TIME})
+    won = history.lookup(history.view("seats").filter(score=1).select("player", "game").collect(), "end")
+    return won.filter(pl.col("end").rank("ordinal").over("player") <= most).select("player", "end")
 
 
 @check(
@@ -26,45 +37,49 @@ def _gaps(history: History) -> Iterator[str]:
     setting=["membership_grace", "members_only", "elite_wins"],
     relies_on=["events", "games"],
     gaps=_gaps,
-    scope="site",
+    gather=[members.stays, _early_wins],
 )
-def ineligible_player(history: History) -> Findings:
-    """Flag players on a members' ladder too long after their membership lapsed, or on an Elite one without the wins."""
-    rules = history.settings
+def ineligible_player(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> Findings:
+    """Flag players on a members' ladder too long after their membership lapsed, or on an Elite one without the wins.
+
+    Flagged: With a grace of 7 days, ann's membership ends on 1 March and she is still on a members' ladder on 20 March.
+
+    Not flagged: She renews it, or leaves the ladder, on 6 March.
+    """
+    rules = setup.settings
     if not rules.any(
         lambda settings: settings.members_only is not None or settings.turbo is not None or settings.elite_wins
     ):
         raise NotCheckedError(
             "no ladder is known to be for members; add members_only, turbo or elite_wins to a ladders table"
         )
-    if not members.has_membership_events(history) and not rules.any(lambda settings: settings.elite_wins):
+    if not members.has_membership_events(setup) and not rules.any(lambda settings: settings.elite_wins):
         raise NotCheckedError("the log has no member_start or member_end events")
-    return pl.concat([_lapsed(history), _short_of_wins(history)], how="diagonal_relaxed")
+    return pl.concat([_lapsed(setup, stays), _short_of_wins(setup, stays, wins)], how="diagonal_relaxed")
 
 
-def _lapsed(history: History) -> pl.DataFrame:
-    restricted = history.settings.value(
+def _lapsed(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
+    restricted = setup.settings.value(
         lambda settings: bool(settings.members_only or settings.turbo or settings.elite_wins)
     )
-    lapses = members.lapses(history)
-    if not (history.options.complete and members.has_membership_events(history)):
+    lapses = members.lapses(setup, stays)
+    if not (setup.options.complete and members.has_membership_events(setup)):
         lapses = lapses.drop_nulls("lapsed")
-    grace, lag = history.setting("membership_grace").fill_null(timedelta()), history.setting("site_lag")
+    grace, lag = setup.setting("membership_grace").fill_null(timedelta()), setup.setting("site_lag")
     found = (
-        members.stays(history)
-        .filter(restricted)
+        stays.filter(restricted)
         .join(lapses, on="player", suffix="_lapse")
         .with_columns(
             since=pl.max_horizontal("entered", pl.col("lapsed") + grace),
-            until=pl.min_horizontal("left", "renewed", history.of_ladder("now")),
+            until=pl.min_horizontal("left", "renewed", "now"),
             source_file=pl.coalesce("source_file_lapse", "source_file"),
             source_line=pl.coalesce("source_line_lapse", "source_line"),
         )
     )
     over = pl.col("until") - pl.col("since")
-    hidden = timedelta(days=int(history.log.has("events.at_precision")))
+    hidden = timedelta(days=int(setup.log.has("events.at_precision")))
     why = pl.format(
-        "membership lapsed on {}, and the grace is {}", day(history, "lapsed"), said(history, "membership_grace")
+        "membership lapsed on {}, and the grace is {}", day(setup, "lapsed"), said(setup, "membership_grace")
     )
     return found.filter(over > timedelta()).select(
         finding(
@@ -81,7 +96,7 @@ def _lapsed(history: History) -> pl.DataFrame:
             doubts=[
                 unless_at_any_hour(over - hidden > lag),
                 members.unsure_stay(pl.col("unsure")),
-                after_the_log(history, pl.col("since") + lag),
+                doubt(pl.col("since") + lag > pl.col("last_at"), AFTER_END),
             ],
             lapsed_at="lapsed",
             until="until",
@@ -89,16 +104,18 @@ def _lapsed(history: History) -> pl.DataFrame:
     )
 
 
-def _short_of_wins(history: History) -> pl.DataFrame:
-    needed = history.setting("elite_wins")
-    entries = members.stays(history).filter(needed.is_not_null()).with_row_index("entry")
-    won = site.early_wins(history)
+def _short_of_wins(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> pl.DataFrame:
+    needed = setup.setting("elite_wins")
+    entries = stays.filter(needed.is_not_null()).with_row_index("entry")
     # With bare dates, a win later in the day of entry may have come first.
     logged = (
-        entries.join(won, on="player").filter(pl.col("end") <= pl.col("entered")).group_by("entry").agg(logged=pl.len())
+        entries.join(wins, on="player")
+        .filter(pl.col("end") <= pl.col("entered"))
+        .group_by("entry")
+        .agg(logged=pl.len())
     )
     before = (
-        history.log.scan("players")
+        setup.log.scan("players")
         .group_by("player")
         .agg(before=pl.when(pl.col("wins").count() > 0).then(pl.col("wins").sum()))
         .collect()
@@ -108,7 +125,7 @@ def _short_of_wins(history: History) -> pl.DataFrame:
         .join(before, on="player", how="left")
         .with_columns(wins=pl.sum_horizontal("logged", "before"))
     )
-    unknown = pl.col("before").is_null() & (not history.options.complete)
+    unknown = pl.col("before").is_null() & (not setup.options.complete)
     return found.filter(pl.col("wins") < needed).select(
         finding(
             pl.format(

@@ -8,12 +8,12 @@ import polars as pl
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
 from ladder_audit.checks.membership import members
 from ladder_audit.checks.phrases import doubt, unless_at_any_hour
-from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
 from ladder_audit.text import count_of
 
 
-def _gaps(history: History) -> Iterator[str]:
-    if not history.options.complete:
+def _gaps(setup: Setup) -> Iterator[str]:
+    if not setup.options.complete:
         yield "only the ladders in this log were counted; pass --complete if it holds the whole site"
 
 
@@ -25,24 +25,27 @@ def _gaps(history: History) -> Iterator[str]:
     setting="free_ladders",
     relies_on=["events"],
     gaps=_gaps,
-    scope="site",
+    gather=[members.stays],
 )
-def ladder_limit(history: History) -> Findings:
-    """Flag a non-member on too many ladders, or a member whose ladders and tournament games pass their allowance."""
-    knows_members = members.has_membership_events(history)
-    if not knows_members and not history.log.has("players.allowance"):
+def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
+    """Flag a non-member on too many ladders, or a member whose ladders and tournament games pass their allowance.
+
+    Flagged: Where non-members may be on 2 ladders, ann, whose membership ended months ago, joins a third.
+
+    Not flagged: She leaves one of the two before she joins the third.
+    """
+    knows_members = members.has_membership_events(setup)
+    if not knows_members and not setup.log.has("players.allowance"):
         raise NotCheckedError("the log has no member_start or member_end events, and no players.allowance")
-    stays, grace = members.stays(history), history.setting("membership_grace").fill_null(timedelta())
-    lapses = members.lapses(history) if knows_members else members.lapses(history).clear()
-    accounts = (
-        history.log.scan("players").group_by("player").agg(pl.col("allowance", "tournament_games").max()).collect()
-    )
+    grace = setup.setting("membership_grace").fill_null(timedelta())
+    lapses = members.lapses(setup, stays if knows_members else stays.clear())
+    accounts = setup.log.scan("players").group_by("player").agg(pl.col("allowance", "tournament_games").max()).collect()
     # The count can pass a limit when a player enters a ladder, and when the grace after a lapse runs out.
     expiries = stays.join(lapses.select("player", "lapsed"), on="player").with_columns(
-        at=pl.col("lapsed") + grace + history.setting("site_lag")
+        at=pl.col("lapsed") + grace + setup.setting("site_lag")
     )
     expiries = (
-        expiries.filter(_covers("at"), pl.col("at") <= history.of_ladder("now"))
+        expiries.filter(_covers("at"), pl.col("at") <= pl.col("now"))
         .sort("entered", "ladder")
         .unique(["player", "lapsed"], keep="last")
     )
@@ -52,7 +55,7 @@ def ladder_limit(history: History) -> Findings:
         .unique(["player", "at"], keep="last")
     )
     moments = moments.select("ladder", "player", "at", "source_file", "source_line").with_row_index("moment")
-    hidden = timedelta(days=int(history.log.has("events.at_precision")))
+    hidden = timedelta(days=int(setup.log.has("events.at_precision")))
     held = (
         moments.join(stays.select("player", "entered", "left", "unsure", on="ladder"), on="player")
         .filter(_covers("at"))
@@ -77,10 +80,10 @@ def ladder_limit(history: History) -> Findings:
     )
     # Someone with an allowance and no lapse in the log is a member.
     is_free = pl.col("unpaid").fill_null(False) & (pl.col("lapsed").is_not_null() | pl.col("allowance").is_null())
-    allowance, each = pl.coalesce("allowance", history.setting("allowance")), history.setting("games_per_ladder")
+    allowance, each = pl.coalesce("allowance", setup.setting("allowance")), setup.setting("games_per_ladder")
     most = (
         pl.when(is_free)
-        .then(history.setting("free_ladders"))
+        .then(setup.setting("free_ladders"))
         .otherwise(((allowance - pl.col("tournament_games").fill_null(0)) // each).clip(0))
     )
     on = pl.col("ladders").list.len()
@@ -100,7 +103,7 @@ def ladder_limit(history: History) -> Findings:
             players=["player"],
             responsible="player",
             doubts=[
-                pl.when(is_free).then(members.membership_unseen(history)),
+                pl.when(is_free).then(members.membership_unseen(setup)),
                 doubt(~is_free & pl.col("allowance").is_null(), "the player's own allowance is not in the log"),
                 members.unsure_stay(pl.col("unsure")),
                 unless_at_any_hour((pl.col("surely") > most) & lapse_is_sure),

@@ -5,25 +5,25 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.checks.phrases import doubt, latest_of
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 
 _MEMBERSHIP = ["member_start", "member_end"]
 
 
-def events(history: History, *kinds: str) -> pl.LazyFrame:
-    rows = history.log.scan("events").filter(pl.col("kind").is_in(kinds)).sort("at", "seq", maintain_order=True)
-    return rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
+def events(setup: Setup, *kinds: str) -> pl.LazyFrame:
+    rows = setup.log.scan("events").filter(pl.col("kind").is_in(kinds)).sort("at", "seq", maintain_order=True)
+    return rows.filter(pl.col("at") <= setup.as_of) if setup.as_of else rows
 
 
-def has_membership_events(history: History) -> bool:
-    return history.log.has("events") and bool(history.log.table("events")["kind"].is_in(_MEMBERSHIP).any())
+def has_membership_events(setup: Setup) -> bool:
+    return setup.log.has("events") and bool(setup.log.table("events")["kind"].is_in(_MEMBERSHIP).any())
 
 
-@once
-def lapses(history: History) -> pl.DataFrame:
+def lapses(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
     """Times without membership, from `lapsed` up to `renewed`. Where `lapsed` is blank the log shows none before."""
-    rows = events(history, *_MEMBERSHIP).select(
-        "player", "kind", "at", "source_file", "source_line", at_latest=latest_of(history, "at")
+    rows = events(setup, *_MEMBERSHIP).select(
+        "player", "kind", "at", "source_file", "source_line", at_latest=latest_of(setup, "at")
     )
     # On one date, an end and a start are a renewal, whichever is listed first.
     rows = rows.sort("at", "kind", maintain_order=True).filter(
@@ -31,26 +31,23 @@ def lapses(history: History) -> pl.DataFrame:
     )
     ends = rows.with_columns(renewed=pl.col("at").shift(-1).over("player")).filter(pl.col("kind") == "member_end")
     ends = ends.select("player", "renewed", "source_file", "source_line", lapsed="at", lapsed_latest="at_latest")
-    first = (
-        stays(history)
-        .lazy()
-        .select("player")
-        .unique()
-        .join(rows.unique("player", keep="first"), on="player", how="left")
-    )
+    first = stays.lazy().select("player").unique().join(rows.unique("player", keep="first"), on="player", how="left")
     before = first.filter(pl.col("kind").ne_missing("member_end")).select("player", renewed="at")
     return pl.concat([ends, before], how="diagonal").collect()
 
 
 @once
 def stays(history: History) -> pl.DataFrame:
-    """Each time on a ladder, from `entered` up to `left`, with the row that shows the entry."""
-    doors = history.view("ledger").collect().filter(pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
-    rows = doors.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(
+    """Each time on a ladder, from `entered` up to `left`, with the row that shows the entry.
+
+    `now` and `last_at` are the ladder's, as in the view `ladders`.
+    """
+    changes = history.view("ledger").filter(pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
+    rows = changes.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(
         pl.col("from_rung").is_null()
     )
     rows = history.lookup(
-        rows.select("ladder", "player", "left", "cause", "game", entered="at"),
+        rows.select("ladder", "player", "left", "cause", "game", entered="at").collect(),
         "source_file",
         "source_line",
         "started_at",
@@ -66,7 +63,8 @@ def stays(history: History) -> pl.DataFrame:
         "player",
         "entered",
         "left",
-        "cause",
+        history.of_ladder("now"),
+        history.of_ladder("last_at"),
         *(pl.coalesce(name, f"{name}_right") for name in ("source_file", "source_line")),
         # Such a game may be one that was played before the player left, and only seems to bring them back.
         unsure=(pl.col("cause") == "entry")
@@ -78,6 +76,6 @@ def unsure_stay(unsure: pl.Expr) -> pl.Expr:
     return doubt(unsure, "only a game with no exact start puts the player on the ladder")
 
 
-def membership_unseen(history: History) -> pl.Expr:
+def membership_unseen(setup: Setup) -> pl.Expr:
     reason = "the log does not show when a membership ended; pass --complete if it holds every membership"
-    return doubt(pl.col("lapsed").is_null() & (not history.options.complete), reason)
+    return doubt(pl.col("lapsed").is_null() & (not setup.options.complete), reason)

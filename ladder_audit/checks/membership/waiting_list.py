@@ -3,43 +3,68 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, check, finding
-from ladder_audit.checks.membership import members, site
+from ladder_audit.checks.membership import members
 from ladder_audit.checks.phrases import doubt, either, latest_of, said, unless_at_any_hour
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
+from ladder_audit.engine.timeline.opening import signups
+from ladder_audit.log.log import own_ladders
 from ladder_audit.text import count_of, duration_of
 
+_NO_JOINS = "the log has no join events to say when the ladder opened"
 
-@check("waiting-list", Severity.BREACH, needs=["events"], setting="waiting_lists", relies_on=["events"], scope="site")
-def waiting_list(history: History) -> Findings:
-    """Flag a player on too many waiting lists, a sign-up used after it lapsed, and an opening out of sign-up order."""
-    if not (history.log.table("events")["kind"] == "waitlist_join").any():
+
+def _clocks(history: History) -> pl.DataFrame:
+    """When each `ladder` `opens`, with its first game or event, and how far its clock has run by `now`."""
+    ladders = pl.DataFrame({"ladder": pl.Series(own_ladders(history.log), dtype=history.log.names.ladders)})
+    return ladders.with_columns(history.of_ladder("now"), opens=history.of_ladder("first_at"))
+
+
+def _opening_ranks(history: History) -> pl.LazyFrame:
+    return history.view("opening").select("ladder", "player", "rank").drop_nulls("rank")
+
+
+@check(
+    "waiting-list",
+    Severity.BREACH,
+    needs=["events"],
+    setting="waiting_lists",
+    relies_on=["events"],
+    gather=[_clocks, _opening_ranks],
+)
+def waiting_list(setup: Setup, clocks: pl.DataFrame, ranks: pl.DataFrame) -> Findings:
+    """Flag a player on too many waiting lists, a sign-up used after it lapsed, and an opening out of sign-up order.
+
+    Flagged: ann signs up on 1 March and bo on 2 March, and the ladder opens with bo above ann.
+
+    Not flagged: It opens with ann above bo, before either sign-up has lapsed.
+    """
+    if not (setup.log.table("events")["kind"] == "waitlist_join").any():
         raise NotCheckedError("the log has no waitlist_join events")
-    rows = history.view("signups").with_columns(at_latest=latest_of(history, "at"), opens=history.of_ladder("first_at"))
-    rows = rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
-    joins = on_every_ladder(history.log, members.events(history, "join")).with_row_index("arrival")
-    joins = joins.filter(pl.col("at") == history.of_ladder("first_at")).unique(
-        ["ladder", "player"], keep="first", maintain_order=True
-    )
-    ranked = site.opening_ranks(history).lazy()
+    rows = signups(setup.log).with_columns(at_latest=latest_of(setup, "at")).join(clocks.lazy(), on="ladder")
+    rows = rows.filter(pl.col("at") <= setup.as_of) if setup.as_of else rows
+    joins = on_every_ladder(setup.log, members.events(setup, "join")).with_row_index("arrival")
+    joins = joins.join(clocks.lazy(), left_on=["ladder", "at"], right_on=["ladder", "opens"], maintain_order="left")
+    joins = joins.unique(["ladder", "player"], keep="first", maintain_order=True)
     rows = rows.join(joins.select("ladder", "player", "arrival"), on=["ladder", "player"], how="left").join(
-        ranked, on=["ladder", "player"], how="left"
+        ranks.lazy(), on=["ladder", "player"], how="left"
     )
     # Without joins, the ladder's first game is all that shows it had opened.
     listed = rows.with_columns(dated=pl.col("arrival").is_not_null().any().over("ladder")).sort("signup").collect()
     waited = listed.filter(
         pl.col("at") <= pl.col("opens"),
         (pl.col("withdrawn") >= pl.col("opens")).fill_null(True),
-        pl.col("opens") <= history.of_ladder("now"),
+        pl.col("opens") <= pl.col("now"),
         pl.col("arrival").is_not_null() | pl.col("rank").is_not_null(),
     ).unique(["ladder", "player"], keep="last", maintain_order=True)
     return pl.concat(
-        [_too_many(history, listed), _lapsed(history, waited), _out_of_order(history, waited)], how="diagonal_relaxed"
+        [_too_many(setup, listed), _lapsed(setup, waited), _out_of_order(setup, waited)], how="diagonal_relaxed"
     )
 
 
-def _too_many(history: History, listed: pl.DataFrame) -> pl.DataFrame:
-    most, lasts = history.setting("waiting_lists"), history.setting("signup_lasts")
+def _too_many(setup: Setup, listed: pl.DataFrame) -> pl.DataFrame:
+    most, lasts = setup.setting("waiting_lists"), setup.setting("signup_lasts")
     listed = listed.unique(["source_file", "source_line"], keep="first", maintain_order=True)
     spans = listed.select(
         "player",
@@ -77,18 +102,15 @@ def _too_many(history: History, listed: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-_NO_JOINS = "the log has no join events to say when the ladder opened"
-
-
-def _lapsed(history: History, waited: pl.DataFrame) -> pl.DataFrame:
-    lasts, lag, age = history.setting("signup_lasts"), history.setting("site_lag"), pl.col("opens") - pl.col("at")
+def _lapsed(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
+    lasts, lag, age = setup.setting("signup_lasts"), setup.setting("site_lag"), pl.col("opens") - pl.col("at")
     return waited.filter(age > lasts).select(
         finding(
             pl.format(
                 "{} was put on the new ladder {} after signing up; a sign-up lasts {}",
                 "player",
                 duration_of(age),
-                said(history, "signup_lasts"),
+                said(setup, "signup_lasts"),
             ),
             at="opens",
             players=["player"],
@@ -104,9 +126,9 @@ def _lapsed(history: History, waited: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _out_of_order(history: History, waited: pl.DataFrame) -> pl.DataFrame:
+def _out_of_order(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
     """One finding for a ladder: the highest player who is above someone who surely signed up before them."""
-    fresh = waited.filter(pl.col("opens") - pl.col("at") <= history.setting("signup_lasts")).sort(
+    fresh = waited.filter(pl.col("opens") - pl.col("at") <= setup.setting("signup_lasts")).sort(
         "ladder", "rank", "arrival", nulls_last=True
     )
     fresh = fresh.with_columns(earliest_below=pl.col("at_latest").cum_min(reverse=True).shift(-1).over("ladder"))

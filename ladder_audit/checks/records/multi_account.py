@@ -9,12 +9,18 @@ from ladder_audit.engine.history import History
 
 
 # How common an address is must be judged on the whole site, although pairs never span ladders.
-@check("multi-account", Severity.LEAD, setting="multi_account_bits", gaps=of_multi_account, scope="site")
+@check("multi-account", Severity.LEAD, setting="multi_account_bits", gaps=of_multi_account, scope="logins", slow=True)
 def multi_account(history: History) -> Findings:
     """Flag two accounts on the same ladder that look like one person, the likely main account first.
 
     Shared devices and addresses, following each other, names, comings and goings, and games between the two are each
     weighed against how common they are in the log. Being active at once, even games and separate histories count
     against. `suspects --pair` shows every signal.
+
+    Flagged: ann and ann2 share a device that nobody else uses, and day after day one logs in just after the other.
+
+    Not flagged: ann and bo log in from a campus address that many others use, each on a device of their own.
     """
-    return leads(history, "multi-account", pl.format("{} and {} may be one person", "main_name", "second_name"))
+    found = leads(history, "multi-account", pl.format("{} and {} may be one person", "main_name", "second_name"))
+    # Which account looks like the main one can change as the log grows, so the id rests on the key, which names both.
+    return found.with_columns(key_only=True)

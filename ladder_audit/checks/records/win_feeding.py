@@ -8,12 +8,16 @@ from ladder_audit.checks.records.account_leads import leads
 from ladder_audit.engine.history import History
 
 
-@check("win-feeding", Severity.LEAD, setting="win_feeding_bits", gaps=of_win_feeding)
+@check("win-feeding", Severity.LEAD, setting="win_feeding_bits", gaps=of_win_feeding, slow=True)
 def win_feeding(history: History) -> Findings:
     """Flag an account that seems to hand wins to another, the one that gains first.
 
     It weighs results that strength does not explain, quick losses, playing little but one opponent, and rungs gained,
     and allows for the number of pairs tested. It does not say who holds the accounts. `suspects --pair` shows every
     signal.
+
+    Flagged: bo plays nobody but ann, and loses all twelve games within a few moves, where other games last dozens.
+
+    Not flagged: bo loses five games of ordinary length to ann, who beats most players, and plays others as often.
     """
     return leads(history, "win-feeding", pl.format("{} may be getting wins from {}", "main_name", "second_name"))

@@ -12,8 +12,8 @@ from ladder_audit.cli import options as shared
 from ladder_audit.cli.completion import check_names
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
 from ladder_audit.errors import LadderError, warn
+from ladder_audit.messages import with_flags
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_complete": check_names}
 
 
@@ -28,8 +28,8 @@ _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_comp
     show_default=True,
     help="Exit 1 on findings this severe or worse.",
 )
-@click.option("--baseline", type=_FILE, help="An earlier audit's JSON. Only new findings fail.")
-@click.option("--waivers", type=_FILE, help="A TOML file of accepted findings.")
+@click.option("--baseline", type=shared.FILE, help="An earlier audit's JSON. Only new findings fail.")
+@click.option("--waivers", type=shared.FILE, help="A TOML file of accepted findings.")
 @click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
 @click.option("--all", "show_all", is_flag=True, help="In text, list every new finding, with its id.")
 @shared.format_option("text", "json", "csv", "markdown", "junit", "sarif", "github")
@@ -40,8 +40,8 @@ def audit(**options: Any) -> int:
     """Check a log against a rule set."""
     from ladder_audit.auditing import running
     from ladder_audit.auditing.gate.gate import Gate
-    from ladder_audit.present import terminal
     from ladder_audit.present.ci import formats
+    from ladder_audit.present.results.audit import NOT_IN_FULL, as_text
 
     rules, form, output = shared.chosen_rules(options), shared.chosen_format(options), options["output"]
     baseline = options["baseline"]
@@ -51,28 +51,24 @@ def audit(**options: Any) -> int:
     else:
         shared.protect_sources(output, [baseline])
     shared.protect_sources(output, [options["waivers"]])
-    names = [check.name for check in running.CHECKS]
-    gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"], names)
+    gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"])
     choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
     with _reporting_bad_rows(options, form), batch_options.scaling(options) as scaled:
         result = running.audit(
             batch_options.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled
         )
-    ruling = gate.rule_on(result)
-    emit(
-        terminal.audit(ruling, show_all=options["show_all"]) if form == "text" else formats.WRITERS[form](ruling),
-        output,
-    )
+    decision = gate.decide(result)
+    emit(as_text(decision, show_all=options["show_all"]) if form == "text" else formats.WRITERS[form](decision), output)
     if form == "csv":  # which has no place for these
         for check, status, reason in result.coverage.drop_nulls("reason").rows():
-            say(f"{'checked in part' if status == 'partial' else 'not checked'}: {check}: {reason}")
-        shared.note_assumptions(result._outline)
+            say(f"{NOT_IN_FULL[status]}: {check}: {reason}")
+        shared.note_assumptions(result.setup)
     if renews:
-        say(f"wrote the baseline {output}, with {ruling.findings.filter(status='new').height:,} more accepted")
-    warn(ruling.warnings)
-    if ruling.refusal:
-        raise LadderError(ruling.refusal)
-    return CLEAN if ruling.passed else FINDINGS
+        say(f"wrote the baseline {output}, with {decision.findings.filter(status='new').height:,} more accepted")
+    warn(decision.warnings)
+    if decision.refusal:
+        raise LadderError(decision.refusal)
+    return CLEAN if decision.passed else FINDINGS
 
 
 @contextmanager
@@ -88,5 +84,5 @@ def _reporting_bad_rows(options: shared.Options, form: str) -> Iterator[None]:
         if form == "github":
             emit(github.write_bad_rows(error.problems, common_folder([options["log"]]) or Path()), options["output"])
         elif form == "junit":
-            emit(junit.write_bad_rows(str(error)), options["output"])
+            emit(junit.write_bad_rows(with_flags(error)), options["output"])
         raise

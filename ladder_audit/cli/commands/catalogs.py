@@ -3,13 +3,14 @@
 import click
 
 from ladder_audit.cli.completion import check_names, rule_sets
-from ladder_audit.cli.options import set_option
+from ladder_audit.cli.options import plugin_option, set_option
 from ladder_audit.cli.output import emit
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=rule_sets)
 @set_option
+@plugin_option
 def rules(name: str | None, settings: dict[str, str]) -> None:
     """List the presets, or print a rule set as prose."""
     from ladder_audit.present import catalogs
@@ -20,6 +21,7 @@ def rules(name: str | None, settings: dict[str, str]) -> None:
 
 @click.command()
 @click.argument("name", required=False, shell_complete=check_names)
+@plugin_option
 def checks(name: str | None) -> None:
     """List the checks, or explain one."""
     from ladder_audit.present import catalogs

@@ -1,6 +1,5 @@
 """The commands that draw: `chart` and `report`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,8 +10,6 @@ from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
     import altair as alt
-
-    from ladder_audit.auditing.result import Audit
 
 _PERIOD = ("since", "until")
 # Each kind, and the options that apply to it.
@@ -26,7 +23,6 @@ _KINDS = {
     "evidence": ("player",),
     "published": ("player", *_PERIOD),
 }
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -39,7 +35,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--until", metavar="TIME", help="Its end. A date means the end of that day.")
 @click.option("--top", type=int, help="How many places a bump chart shows.  [default: 10]")
 @click.option("--findings", is_flag=True, help="Audit the log, and flag the findings on the players' lines.")
-@click.option("-o", "--output", required=True, type=_FILE, help="A .png, .svg or .html file.")
+@click.option("-o", "--output", required=True, type=shared.FILE, help="A .png, .svg or .html file.")
 @shared.reading_options
 def chart(**options: Any) -> None:
     """Draw rungs, ratings, findings, quotas or evidence."""
@@ -64,8 +60,8 @@ def _drawn(kind: str, options: shared.Options) -> "alt.LayerChart":
     players, ladder = options["player"] or None, options["ladder"]
     one, scope = players and players[0], {name: options[name] for name in ("ladder", *_PERIOD)}
     if kind == "findings":
-        return charts.findings(_audited(options), one, ladder=ladder)
-    source = _audited(options) if options["findings"] else shared.replayed(options)
+        return charts.findings(shared.audited(options), one, ladder=ladder)
+    source = shared.audited(options) if options["findings"] else shared.replayed(options)
     if kind == "evidence":
         return charts.evidence(source, players, ladder=ladder)
     if kind == "bump":
@@ -86,7 +82,7 @@ def _drawn(kind: str, options: shared.Options) -> "alt.LayerChart":
 @click.option("--player", metavar="NAME", help="Make it this player's case file.")
 @click.option("--select", metavar="CHECK,…", multiple=True, help="Run only these checks.")
 @click.option("--ignore", metavar="CHECK,…", multiple=True, help="Leave these checks out.")
-@click.option("-o", "--output", required=True, type=_FILE, help="The .html file to write.")
+@click.option("-o", "--output", required=True, type=shared.FILE, help="The .html file to write.")
 @shared.reading_options
 def report(**options: Any) -> None:
     """Write an audit as one HTML file that works offline.
@@ -96,15 +92,5 @@ def report(**options: Any) -> None:
     from ladder_audit.present.html import report as reporting
 
     reporting.check_ending(options["output"])
-    audit = _audited(options, select=options["select"] or None, ignore=options["ignore"])
+    audit = shared.audited(options, select=options["select"] or None, ignore=options["ignore"])
     say(f"wrote {reporting.report(audit, options['output'], player=options['player'])}")
-
-
-def _audited(options: shared.Options, **choice: Any) -> "Audit":
-    from ladder_audit.auditing.running import audit
-
-    rules = shared.chosen_rules(options)
-    return audit(shared.read_log(options), rules, **shared.replaying(options), ladder=options["ladder"], **choice)
-
-
-COMMANDS = (chart, report)

@@ -6,6 +6,7 @@ import click
 
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
+from ladder_audit.errors import warn
 
 if TYPE_CHECKING:
     from ladder_audit.engine.history import History
@@ -21,14 +22,12 @@ def _show(result: "Result", options: shared.Options) -> None:
 
 def _resumed(options: shared.Options) -> "History":
     """The replay as an audit has it: resuming from each full published table, which is what the players saw."""
-
-    from ladder_audit import errors
     from ladder_audit.engine.history import History
     from ladder_audit.engine.replaying import make_plan
 
     rules = shared.chosen_rules(options)
     history = History(make_plan(shared.read_log(options), rules, **shared.replaying(options), resumes=True))
-    errors.warn(history.warnings)
+    warn(history.warnings)
     return history
 
 
@@ -44,14 +43,11 @@ def _resumed(options: shared.Options) -> "History":
 def explain(**options: Any) -> None:
     """Say why a player moved, or what became of a game."""
     import ladder_audit as la
-    from ladder_audit.auditing import running
 
     if (options["player"] is None) == (options["game"] is None):
         raise click.UsageError("give either --player NAME or --game ID.")
-    rules = shared.chosen_rules(options)
-    result = running.audit(shared.read_log(options), rules, **shared.replaying(options), ladder=options["ladder"])
     asked = {name: options[name] for name in ("player", "game", "since", "until", "ladder")}
-    _show(la.explain(result, **asked), options)
+    _show(la.explain(shared.audited(options), **asked), options)
 
 
 @click.command()
@@ -83,7 +79,7 @@ def reconcile(**options: Any) -> int:
     if shared.chosen_format(options) == "json":  # which has no place for these
         shared.note_assumptions(result.history)
         for caution in result.cautions:
-            say(f"warning: {caution}")
+            say("warning: " + caution)
     return CLEAN if result.matches else FINDINGS
 
 
@@ -120,7 +116,7 @@ def infer(**options: Any) -> int:
 
 
 @click.command()
-@shared.replay_options()
+@shared.replay_options(several_rules=True)
 @click.option("--try", "trials", metavar="KEY=VALUE", multiple=True, help="Also try the baseline with this setting.")
 @click.option(
     "--readings", is_flag=True, default=None, help="Try each assumed reading the other way (the default alone)."
@@ -139,7 +135,7 @@ def compare(**options: Any) -> None:
     from ladder_audit.rules.reading import rule_set
 
     first, *others = options["rules"]
-    base = shared.with_settings(rule_set(first), options["settings"])
+    base = shared.chosen_rules(options | {"rules": first})
     for trial in options["trials"]:
         name, given, value = trial.partition("=")
         if not given:
@@ -149,10 +145,6 @@ def compare(**options: Any) -> None:
     log = shared.read_log(options | {"rules": first})
     asked = {name: options[name] for name in ("readings", "void_games", "void_players", "ladder")}
     _show(la.compare(log, base, *others, **asked, **shared.replaying(options)), options)
-
-
-# Here alone, the shared --rules may be given more than once.
-next(option for option in compare.params if option.name == "rules").multiple = True
 
 
 @click.command()
@@ -184,6 +176,3 @@ def stats(**options: Any) -> None:
         table = readable(history, table.with_columns(score_share=share))
     shared.note_assumptions(history)
     emit(tables.render(table, form), options["output"])
-
-
-COMMANDS = (explain, challenges, reconcile, infer, compare, stats)

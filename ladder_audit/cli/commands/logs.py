@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ladder_audit.cli.options import log_argument, reading, reading_options
+from ladder_audit.cli.options import FILE, log_argument, plugin_option, reading, reading_options
 from ladder_audit.cli.output import BAD_INPUT, CLEAN, emit, say
 from ladder_audit.errors import LadderError, warn
 
@@ -13,17 +13,14 @@ from ladder_audit.errors import LadderError, warn
 @click.command()
 @log_argument()
 @click.option("--rules", metavar="NAME_OR_FILE", help="List only the checks of this rule set.")
+@plugin_option
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-@click.option(
-    "--aliases",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the suggested aliases to this new file, as CSV.",
-)
+@click.option("--aliases", type=FILE, help="Save the suggested aliases to this new file, as CSV.")
 @reading_options
 def validate(log: str, rules: str | None, form: str, aliases: Path | None, **options: Any) -> int:
     """Show how a log is read. It lists problems, likely misspellings, and the checks that the data allows."""
     from ladder_audit import tables, text
-    from ladder_audit.checks.catalog import CHECKS
+    from ladder_audit.auditing.choosing import available_checks
     from ladder_audit.log.loader import Loader
     from ladder_audit.present.readings import Validation
     from ladder_audit.rules.reading import rule_set
@@ -37,7 +34,11 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
     given = reading(options)
     loader = Loader([log], given.pop("tables"), given | {"skip_bad_rows": True})
     loaded = loader.log()
-    needs = {check.name: check.missing(loaded) for check in CHECKS if settings is None or check.is_on(settings)}
+    needs = {
+        name: [" or ".join(need.split("|")) for need in check.missing(loaded)]
+        for name, check in available_checks().items()
+        if settings is None or check.is_on(settings)
+    }
     report = Validation(loaded, loader.bad_cells, loader.suggested_aliases(), needs, loader.warnings)
     emit(report.as_json() if form == "json" else report.as_text())
     if aliases:

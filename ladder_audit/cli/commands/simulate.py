@@ -24,6 +24,7 @@ def _counts(_: click.Context, option: click.Parameter, given: Sequence[str]) -> 
 @click.command()
 @click.option("--rules", metavar="NAME_OR_FILE", required=True, help="A preset (see `rules`) or a TOML file.")
 @shared.set_option
+@shared.plugin_option
 @click.option("--players", type=int, metavar="N", help="How many take part.  [default: enough for the rules]")
 @click.option("--days", type=int, metavar="N", help="How long the history is.  [default: by the rules]")
 @click.option("--games", type=int, metavar="N", help="Or how many games it has.")
@@ -52,6 +53,3 @@ def simulate(**options: Any) -> None:
     made.write(options["output"])
     games, faults = text.count(made.tables["games"].height, "game"), text.count(made.planted.height, "fault")
     say(f"simulated {games}, with {faults} planted, in {options['output']}")
-
-
-COMMANDS = (simulate,)

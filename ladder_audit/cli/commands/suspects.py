@@ -39,6 +39,3 @@ def suspects(**options: Any) -> None:
         emit(found.to_json(), options["output"])
     else:
         emit(suspicion.in_full(found) if options["pair"] else suspicion.ranking(found), options["output"])
-
-
-COMMANDS = (suspects,)

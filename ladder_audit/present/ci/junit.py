@@ -7,15 +7,16 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.auditing.gate.gate import NEW, Ruling
+from ladder_audit.auditing.gate.gate import NEW, Decision
+from ladder_audit.present.results.audit import NOT_IN_FULL
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
 
 
-def write(ruling: Ruling) -> str:
-    audit = ruling.audit
-    notes = [audit.verdict, ruling.summary, *ruling.warnings, *(f"Assumed: {one}" for one in audit.assumptions)]
-    return _document(audit.rules.name, list(_cases(ruling)), notes)
+def write(decision: Decision) -> str:
+    audit = decision.audit
+    notes = [audit.verdict, decision.summary, *decision.warnings, *(f"Assumed: {one}" for one in audit.assumptions)]
+    return _document(audit.rules.name, list(_cases(decision)), notes)
 
 
 def write_bad_rows(message: str) -> str:
@@ -38,23 +39,25 @@ def _document(name: str, cases: list[Element], notes: list[str]) -> str:
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode")
 
 
-def _cases(ruling: Ruling) -> Iterator[Element]:
-    coverage, unmet = ruling.audit.coverage.rows(), ruling.unmet
-    for check, status, reason in coverage:
-        case, found = _case(check), ruling.findings.filter(check=check)
+def _cases(decision: Decision) -> Iterator[Element]:
+    coverage, unmet = decision.audit.coverage, decision.unmet
+    for check, status, reason in coverage.rows():
+        case, found = _case(check), decision.findings.filter(check=check)
         if (failing := found.filter("fails")).height:
             said = f"{text.count(failing.height, 'finding')}: {failing['message'][0]}"
             SubElement(case, "failure", message=_safe(said), type=failing["severity"][0]).text = _listed(failing)
+        tag = "error" if check in unmet else "skipped"
         if status == "not_checked":
-            SubElement(case, "error" if check in unmet else "skipped", message=_safe(f"not checked: {reason}"))
+            SubElement(case, tag, message=_safe(f"{NOT_IN_FULL[status]}: {reason}"))
         if (others := found.filter(~pl.col("fails"))).height:
             SubElement(case, "system-out").text = _listed(others)
         yield case
         if status == "partial":  # so that what the log cannot show never counts as a pass
-            yield _lacking(f"{check} (in full)", "error" if check in unmet else "skipped", f"checked in part: {reason}")
-    ran = {check for check, _, _ in coverage}
-    yield from (_lacking(check, "error", f"not checked: {why}") for check, why in unmet.items() if check not in ran)
-    if ruling.refusal and not unmet:
+            yield _lacking(f"{check} (in full)", tag, f"{NOT_IN_FULL[status]}: {reason}")
+    for check, why in unmet.items():
+        if check not in coverage["check"]:
+            yield _lacking(check, "error", f"{NOT_IN_FULL['not_checked']}: {why}")
+    if decision.refusal and not unmet:
         yield _lacking("any check", "error", "no check could run on this log")
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ladder_audit import text
-from ladder_audit.auditing.gate.gate import NEW, WAIVED, Ruling
+from ladder_audit.auditing.gate.gate import NEW, WAIVED, Decision
 
 MOST = 1_000  # rows in a table; GitHub refuses a summary above 1 MiB
 _MARKUP = re.compile(r"[\\`*_\[\]|~$]")
@@ -13,9 +13,9 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~$]")
 _LINKED = re.compile(r"@|:(?=//|[a-z_+-]+:)|(?<=www)\.|#(?=\d)", re.IGNORECASE)
 
 
-def write(ruling: Ruling) -> str:
-    audit, new = ruling.audit, ruling.findings.filter(status=NEW)
-    lines = [f"## Audit under {escaped(audit.rules.name)}", "", f"**{ruling.summary}.** {audit.verdict}."]
+def write(decision: Decision) -> str:
+    audit, new = decision.audit, decision.findings.filter(status=NEW)
+    lines = [f"## Audit under {escaped(audit.rules.name)}", "", f"**{decision.summary}.** {audit.verdict}."]
     for severity, title in (("breach", "Breaches"), ("lead", "Leads"), ("notice", "Notices")):
         found = new.filter(severity=severity)
         rows = (
@@ -26,13 +26,14 @@ def write(ruling: Ruling) -> str:
             for row in found.head(MOST).iter_rows(named=True)
         )
         lines += _table(title, ("Check", "Ladder", "Time (UTC)", "Finding", "Source", "Id"), rows)
-        lines += ["", f"… and {found.height - MOST:,} more, which `--format csv` lists."] * (found.height > MOST)
-    waived = ruling.findings.filter(status=WAIVED).select("id", "message").rows()
-    waivers = ((id, message, ruling.waivers[id].reason, ruling.waivers[id].expires) for id, message in waived)
+        if found.height > MOST:
+            lines += ["", f"… and {found.height - MOST:,} more, which `--format csv` lists."]
+    waived = decision.findings.filter(status=WAIVED).select("id", "message").rows()
+    waivers = ((id, message, decision.waivers[id].reason, decision.waivers[id].expires) for id, message in waived)
     lines += _table("Waived", ("Id", "Finding", "Reason", "Expires"), waivers)
-    stale = ((waiver.id, waiver.reason, why) for waiver, why in ruling.stale.items())
+    stale = ((waiver.id, waiver.reason, why) for waiver, why in decision.stale.items())
     lines += _table("Stale waivers", ("Id", "Reason", "Stale because"), stale)
-    lines += _table("Required, but not run in full", ("Check", "Why"), ruling.unmet.items())
+    lines += _table("Required, but not run in full", ("Check", "Why"), decision.unmet.items())
     coverage = ((check, status.replace("_", " "), reason) for check, status, reason in audit.coverage.rows())
     lines += _table("Coverage", ("Check", "Status", "Why"), coverage)
     if audit.assumptions:

@@ -5,25 +5,24 @@ from pathlib import Path
 
 import polars as pl
 
-from ladder_audit.auditing.gate.gate import Ruling
+from ladder_audit.auditing.gate.gate import Decision
 from ladder_audit.log.log import Log
 
 
-def located(ruling: Ruling) -> pl.DataFrame:
+def located(decision: Decision) -> pl.DataFrame:
     """`path` is blank where no row caused a finding, or its file is not here."""
-    log, files = ruling.audit._outline.log, ruling.findings["source_file"].drop_nulls().unique()
+    log, files = decision.audit.setup.log, decision.findings["source_file"].drop_nulls().unique()
     paths = {file: _path(log, file) for file in files}
-    return ruling.findings.with_columns(
+    return decision.findings.with_columns(
         path=pl.col("source_file").replace_strict(paths, default=None, return_dtype=pl.String)
     )
 
 
-def log_path(ruling: Ruling) -> str | None:
+def log_path(decision: Decision) -> str | None:
     """The file that stands for the log as a whole: that of its games."""
-    log = ruling.audit._outline.log
-    files = [reading.file for reading in log.origin.readings if reading.table == "games"] or list(
-        log.origin.digests or ()
-    )
+    log = decision.audit.setup.log
+    files = [reading.file for reading in log.origin.readings if reading.table == "games"]
+    files += log.origin.digests or ()
     return _path(log, files[0]) if files else None
 
 
@@ -49,4 +48,4 @@ def from_here(file: Path) -> str | None:
 def cited(row: dict[str, object]) -> str:
     """A finding's message, with its row where no path can point to it."""
     lost = row["source_file"] and not row["path"]
-    return f"{row['message']}" + f" ({row['source_file']} line {row['source_line']})" * bool(lost)
+    return f"{row['message']} ({row['source_file']} line {row['source_line']})" if lost else f"{row['message']}"

@@ -7,15 +7,16 @@ from typing import Any
 from urllib.parse import quote
 
 from ladder_audit import text
-from ladder_audit.auditing.gate.gate import IN_BASELINE, NEW, Ruling
+from ladder_audit.auditing.gate.gate import IN_BASELINE, NEW, Decision
 from ladder_audit.present.ci.places import cited, located, log_path
+from ladder_audit.present.results.audit import NOT_IN_FULL
 from ladder_audit.version import __version__
 
 _LEVELS = {"breach": "error", "lead": "warning", "notice": "note"}
 
 
-def write(ruling: Ruling) -> str:
-    audit, whole_log = ruling.audit, log_path(ruling)
+def write(decision: Decision) -> str:
+    audit, whole_log = decision.audit, log_path(decision)
     rules = [
         {
             "id": check.name,
@@ -23,29 +24,29 @@ def write(ruling: Ruling) -> str:
             "fullDescription": {"text": check.explanation or check.name},
             "defaultConfiguration": {"level": _LEVELS[check.severity]},
         }
-        for check in audit._checks
+        for check in audit.checks
     ]
     notes = [
         {
-            "level": "error" if check in ruling.unmet else "warning",
-            "message": _message(f"{check}: {'checked in part' if status == 'partial' else 'not checked'}: {reason}"),
+            "level": "error" if check in decision.unmet else "warning",
+            "message": _message(f"{check}: {NOT_IN_FULL[status]}: {reason}"),
             "associatedRule": {"id": check},
         }
         for check, status, reason in audit.coverage.rows()
         if reason
     ]
-    notes += [{"level": "warning", "message": _message(warning)} for warning in ruling.warnings]
+    notes += [{"level": "warning", "message": _message(warning)} for warning in decision.warnings]
     run = {
         "tool": {"driver": {"name": "ladder-audit", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": not ruling.refusal, "toolExecutionNotifications": notes}],
-        "results": [_result(row, ruling, whole_log) for row in located(ruling).iter_rows(named=True)],
+        "invocations": [{"executionSuccessful": not decision.refusal, "toolExecutionNotifications": notes}],
+        "results": [_result(row, decision, whole_log) for row in located(decision).iter_rows(named=True)],
         "properties": {"rules": audit.rules.name, "assumptions": audit.assumptions, "incomplete": audit.incomplete},
     }
     document = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return text.inert_json(json.dumps(document, indent=2))
 
 
-def _result(row: dict[str, Any], ruling: Ruling, whole_log: str | None) -> dict[str, Any]:
+def _result(row: dict[str, Any], decision: Decision, whole_log: str | None) -> dict[str, Any]:
     result = {
         "ruleId": row["check"],
         "level": _LEVELS[row["severity"]],
@@ -57,10 +58,10 @@ def _result(row: dict[str, Any], ruling: Ruling, whole_log: str | None) -> dict[
         uri = Path(path).as_uri() if Path(path).is_absolute() else quote(path)
         region = {"startLine": row["source_line"] if row["path"] else 1}
         result["locations"] = [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}]
-    if ruling.gate.baseline is not None:
+    if decision.gate.baseline is not None:
         result["baselineState"] = "unchanged" if row["status"] == IN_BASELINE else "new"
-    if row["status"] != NEW and row["id"] in ruling.waivers:
-        reason = text.printable(ruling.waivers[row["id"]].reason)
+    if row["status"] != NEW and row["id"] in decision.waivers:
+        reason = text.printable(decision.waivers[row["id"]].reason)
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": reason}]
     return result
 

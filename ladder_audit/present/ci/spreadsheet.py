@@ -3,9 +3,9 @@
 import polars as pl
 
 from ladder_audit import tables
-from ladder_audit.auditing.gate.gate import Ruling
+from ladder_audit.auditing.gate.gate import Decision
 
 
-def write(ruling: Ruling) -> str:
-    rows = ruling.findings.drop("fails").with_columns(pl.col("players", "games").list.join("; ").replace("", None))
-    return tables.as_csv(tables.marked(rows, ruling.audit.incomplete))
+def write(decision: Decision) -> str:
+    rows = decision.findings.drop("fails").with_columns(pl.col("players", "games").list.join("; ").replace("", None))
+    return tables.as_csv(tables.marked(rows, decision.audit.incomplete))

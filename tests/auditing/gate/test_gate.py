@@ -43,7 +43,7 @@ def survives(before, after, tmp_path, **options):
     earlier, later = (la.audit(log, "itsyourturn", **options) for log in (before, after))
     assert min(earlier.at_least("breach").height, later.at_least("breach").height) > 0
     (tmp_path / "old.json").write_text(earlier.to_json())
-    return Gate.read("breach", tmp_path / "old.json", None, (), ()).rule_on(later).passed
+    return Gate.read("breach", tmp_path / "old.json", None, (), ()).decide(later).passed
 
 
 def test_a_new_game_under_an_old_id_is_new(tmp_path):
@@ -105,7 +105,7 @@ def test_a_waiver_holds_through_its_last_day(export, audit):
     export(*ONE)
     waive(*ids(audit), "expires = 2030-06-30")
     gate, result = Gate.read("breach", None, "waivers.toml", (), ()), la.audit("export", "itsyourturn")
-    assert [gate.rule_on(result, date(2030, *day)).passed for day in ((6, 30), (7, 1))] == [True, False]
+    assert [gate.decide(result, date(2030, *day)).passed for day in ((6, 30), (7, 1))] == [True, False]
 
 
 def test_stale_waivers_are_reported(export, audit):

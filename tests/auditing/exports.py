@@ -1,3 +1,5 @@
+"""Fixtures for auditing a small export on the command line."""
+
 import polars as pl
 import pytest
 

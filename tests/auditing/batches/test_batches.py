@@ -9,8 +9,8 @@ import ladder_audit as la
 from ladder_audit import background
 from ladder_audit.auditing.batches import sizing
 from ladder_audit.log.store.partitions import Shelf
+from tests.auditing.batches.sites import FAULTS, site
 from tests.builders import build, event, game, moment, published
-from tests.scale.sites import FAULTS, site
 from tests.simulation import damage
 
 ONE_AT_A_TIME = "1KB"

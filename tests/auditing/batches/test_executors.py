@@ -11,8 +11,8 @@ import ladder_audit as la
 from ladder_audit.auditing.batches import worker
 from ladder_audit.cli import batch_options
 from ladder_audit.log.store.partitions import Shelf
+from tests.auditing.batches.sites import site
 from tests.builders import build, game
-from tests.scale.sites import site
 
 RULES = "itsyourturn"
 

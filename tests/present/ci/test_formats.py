@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 import ladder_audit as la
 from ladder_audit.bundled import preset_names
 
-SCHEMA = json.loads((Path(__file__).parents[2] / "schemas" / "audit.schema.json").read_text("utf-8"))
+SCHEMA = json.loads((Path(__file__).parents[3] / "schemas" / "audit.schema.json").read_text("utf-8"))
 FORMATS = ("text", "json", "csv", "markdown", "junit", "sarif", "github")
 HOSTILE = [
     *('=HYPERLINK("x")', "+1", "@all", "a;=1+1", "<img src=x>&amp;", "[a](b) ![c](d)", "**a** `b` _c_ ~~d~~ | e\\"),

@@ -1,0 +1,3 @@
+from tests.auditing.exports import audit, export
+
+__all__ = ["audit", "export"]
