@@ -16,7 +16,7 @@ def _flattened(table: object) -> object:
     """TOML reads `vacations.player = "Who"` as a table within a table."""
     if not isinstance(table, dict):
         return table
-    entries = {}
+    entries: dict[str, object] = {}
     for key, value in table.items():
         entries |= {f"{key}.{name}": one for name, one in value.items()} if isinstance(value, dict) else {key: value}
     return entries
