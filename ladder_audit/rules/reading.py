@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from ladder_audit import plugins
 from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.messages import Message
 from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_values
 from ladder_audit.rules.settings.declared import DECLARED
 from ladder_audit.rules.settings.declaring import setting_names
@@ -37,7 +38,7 @@ def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
         rules = _from_values(dict(rules), "custom", "the rules", Path(), ())
     elif not isinstance(rules, RuleSet):
         rules = _from_name(os.fspath(rules), Path(), ())
-    return with_overrides(rules, settings, "--set")
+    return with_overrides(rules, settings, Message("rule_set", "--set"))
 
 
 def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:

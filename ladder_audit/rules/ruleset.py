@@ -34,14 +34,6 @@ class RuleSet:
                 found.append(self.also_assumed[statement.setting])
         return found
 
-    @property
-    def _overrides(self) -> Mapping[str, object]:
-        return self.overrides
-
-    @property
-    def _assumed(self) -> frozenset[str]:
-        return self.assumed
-
     def __str__(self) -> str:
         return str(presenter("rule_set").as_text(self))
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.rules.settings import setting, setting_names
+from ladder_audit.rules.settings import setting_names
 from tests.builders import build, game
 from tests.rules.declaring import own_settings
 
@@ -18,7 +18,7 @@ Day = Literal["Saturday", "Sunday"]
 @pytest.fixture(autouse=True)
 def rest_day():
     with own_settings():
-        yield setting("rest_day", Day, "No challenge may be made on a {rest_day}.")
+        yield la.setting("rest_day", Day, "No challenge may be made on a {rest_day}.")
 
 
 def two_ladders(**on_y):
@@ -26,11 +26,8 @@ def two_ladders(**on_y):
 
 
 def by_ladder(history, name):
-    return history.standings().unique("ladder").sort("ladder").pipe(_setting, history, name)
-
-
-def _setting(frame, history, name):
-    return frame.cast({"ladder": pl.Enum(history.log.ladders)}).with_columns(history.setting(name))[name]
+    ladders = pl.Series("ladder", history.log.ladders, pl.Enum(history.log.ladders))
+    return ladders.to_frame().with_columns(history.setting(name))[name]
 
 
 def test_it_is_set_as_a_built_in_one_is(tmp_path, rest_day):
@@ -49,12 +46,16 @@ def test_it_is_set_as_a_built_in_one_is(tmp_path, rest_day):
     ]
 
 
+def test_the_command_line_sets_it(cli):
+    assert "No challenge may be made on a Sunday. [rest_day]" in cli("rules", "swap", "--set", "rest_day=Sunday").out
+
+
 def test_only_a_rule_set_that_sets_it_shows_it():
     def shown(**settings):
         rules = la.rule_set("swap", **settings)
         return str(rules), json.loads(la.audit(build([game("a", "b")]), rules).to_json())["settings"]
 
-    setting("games_a_day", int, "A player may start {games_a_day} games a day.", 3)
+    la.setting("games_a_day", int, "A player may start {games_a_day} games a day.", 3)
     unset = shown()
     assert la.rule_set("swap").settings.games_a_day == 3
     assert shown(rest_day="Sunday", games_a_day="off")[1] == unset[1] | {"rest_day": "Sunday", "games_a_day": None}
@@ -76,7 +77,7 @@ def test_only_a_rule_set_that_sets_it_shows_it():
     ],
 )
 def test_each_kind_is_read_from_text_and_is_a_typed_blank_when_off(kind, written, value, dtype):
-    setting("own", kind, "It is {own}.")
+    la.setting("own", kind, "It is {own}.")
     assert by_ladder(la.replay(two_ladders(own=written), "swap"), "own").to_list() == [None, value]
     assert by_ladder(la.replay(two_ladders(), "swap"), "own").dtype == dtype
     rules = la.rule_set("swap", own=written)
@@ -92,7 +93,7 @@ def test_each_kind_is_read_from_text_and_is_a_typed_blank_when_off(kind, written
     ],
 )
 def test_a_mistake_gets_its_remedy(values, remedy):
-    setting("notice", timedelta, "A challenge needs {notice} of notice.")
+    la.setting("notice", timedelta, "A challenge needs {notice} of notice.")
     with pytest.raises(la.LadderError, match=remedy):
         la.rule_set("swap", **values)
 
@@ -112,13 +113,13 @@ def test_a_mistake_gets_its_remedy(values, remedy):
 def test_a_wrong_declaration_is_refused(arguments, remedy):
     before = setting_names()
     with pytest.raises(la.LadderError, match=remedy):
-        setting(*arguments)
+        la.setting(*arguments)
     assert setting_names() == before
 
 
 def test_declaring_again_replaces_it_for_later_rule_sets():
     earlier = la.rule_set("swap", rest_day="Sunday")
-    setting("rest_day", int, "Day {rest_day} is for rest.")
+    la.setting("rest_day", int, "Day {rest_day} is for rest.")
     assert "Day 7 is for rest." in str(la.rule_set("swap", rest_day=7))
     assert "on a Sunday" in str(la.rule_set(earlier, k=3))
 
@@ -126,7 +127,7 @@ def test_declaring_again_replaces_it_for_later_rule_sets():
 @pytest.mark.parametrize("pickler", [pickle, cloudpickle])
 def test_a_rule_set_takes_its_declarations_to_a_worker(pickler):
     rules = la.rule_set("swap")
-    setting("notice", timedelta, "A challenge needs {notice} of notice.", "2 days")
+    la.setting("notice", timedelta, "A challenge needs {notice} of notice.", "2 days")
     sent = pickler.dumps(rules)
     with own_settings():
         history = la.replay(two_ladders(rest_day="Sunday"), pickle.loads(sent))

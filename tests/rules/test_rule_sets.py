@@ -54,6 +54,13 @@ def test_a_wrong_key_or_value_gets_the_nearest_right_one(tmp_path, text, remedy)
         la.rule_set(written(tmp_path, text))
 
 
+def test_a_wrong_change_is_placed_at_the_function_in_python_and_at_the_flag_on_the_command_line(cli):
+    with pytest.raises(la.LadderError, match=r"^rule_set: k = -3 is not valid"):
+        la.rule_set("elo", k=-3)
+    assert "--set: k = '-3' is not valid" in cli("rules", "elo", "--set", "k=-3").err
+    assert "--set: unknown setting 'kk'" in cli("rules", "elo", "--set", "kk=3").err
+
+
 def test_the_ladders_table_overrides_the_rule_set_and_set_overrides_both():
     log = build([game("a", "b", ladder=name) for name in "xy"], ladders=[{"ladder": "y", "K": 10, "game": "chess"}])
     with pytest.warns(la.LadderWarning, match="'game' is not a rule setting"):
