@@ -1,4 +1,4 @@
-"""Searching presets and their settings for those that give the published tables."""
+"""The search behind `infer`: try presets, and vary their settings, until some give the published tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,74 +7,80 @@ from itertools import product
 import numpy as np
 import polars as pl
 
+from ladder_audit.bundled import preset_names
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import DRAWN
 from ladder_audit.engine.plan import Plan
 from ladder_audit.investigate.scenarios import other_values
-from ladder_audit.reconciling.points import walk_points
+from ladder_audit.reconciling.points_tables import compare_points
 from ladder_audit.reconciling.rewind import Bench
-from ladder_audit.reconciling.tables import Reading, Table, tables_of
-from ladder_audit.reconciling.walk import Corrections, Walk
+from ladder_audit.reconciling.table_by_table import TableByTable, TimedCorrections
+from ladder_audit.reconciling.tables import ReplayedTable, Table, planned_tables
 from ladder_audit.rules import prose
+from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.reading import rule_set
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.rules.settings import Settings
 
 Changes = Mapping[str, object]
 _USUAL_K = (10, 16, 20, 24, 32, 40, 50, 64)
-# Movements that no preset has without further rules that also move players.
-_BARE_MOVEMENTS = ("halfway", "halfway_and_drop")
+_HALFWAY = ("halfway", "halfway_and_drop")
 _NEWCOMER_WAYS: tuple[Changes, ...] = ({}, {"newcomer_winner_only": True}, {"newcomer_games": None})
 _WHOLE_CHANGES: tuple[Changes, ...] = ({"round_elo": True}, {"truncate_elo": True})
 _MOST_ROUND_FITS = 6
 _CLOSE = 0.2  # the share of changed tables that may differ in a close fit
-_LEADERS = 3
+_LEADERS = 3  # once some candidate is close, only this many presets have their settings varied
 _MOST_POINTS_TABLES = 60  # each costs a query, so ranks alone are tried as points only in a log of a season's size
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """A preset with some settings changed, and how near it comes to the published tables."""
+
     preset: str
     changes: Changes
     rules: RuleSet
-    matching: int
+    matching: int  # tables
     rows: int
     rows_matching: int
     error: float  # the mean distance of a row, in rungs, rating or points
-    gaps: bytes  # each row's distance
+    distances: bytes  # of each row
 
     @property
-    def fit(self) -> tuple[int, float]:
+    def misfit(self) -> tuple[int, float]:
         """Lower is better."""
-        return -self.matching, round(self.error, 9)
+        return -self.matching, self.error
 
 
 class Fitter:
+    """Tries candidates on some ladders of a log, and remembers each."""
+
     def __init__(self, plan: Plan, ladders: Sequence[int]) -> None:
-        self.plan, self.ladders, self.corrections = plan, ladders, Corrections(plan)
+        self.plan, self.ladders, self.corrections = plan, ladders, TimedCorrections(plan)
         self.tried: dict[tuple[str, Settings], Candidate] = {}
         listed = plan.timeline.listed
         self.listed = listed.filter(listed["ladder"].to_physical().is_in(ladders))
         self.scores = [name for name in ("rating", "points") if self.listed[name].count()]
-        self.tables = self.changed = 0
+        self.tables = self.changed = 0  # how many tables can be compared, and how many differ from the one before
         self.round_fits: list[Candidate] = []  # with the figures that a keeper would choose, near the estimates
 
     def _plan_for(self, preset: str, changes: Changes) -> Plan:
         return replace(self.plan, rule_set=rule_set({"extends": preset, "name": preset, **changes}))
 
-    def _readings(self, plan: Plan, bench: Bench | None = None) -> dict[Table, Reading]:
-        """Resuming from each table that differs. One that the replay opens from says nothing of the rules."""
-        found: dict[Table, Reading] = {}
-        history = None
-        for ladder, published in tables_of(plan).items():
+    def _replayed(self, plan: Plan, rewinder: Bench | None = None) -> dict[Table, ReplayedTable]:
+        """The replay's figures for each table, but for one that it opens from, which says nothing of the rules."""
+        found: dict[Table, ReplayedTable] = {}
+        history = History(plan)
+        for ladder, published in planned_tables(plan).items():
             if ladder not in self.ladders or not (tables := [table for table in published if table.comparable]):
                 continue
             if plan.rules.each[ladder].ranked_by == "points":
-                verdicts = walk_points(history := history or History(plan), tables, None)
+                found |= {one.table: one.replayed for one in compare_points(history, tables)}
             else:
-                verdicts = Walk(bench := bench or Bench(plan), self.corrections, tables, None).run()
-            found |= {table: reading for table, reading in verdicts.readings.items() if table not in verdicts.openings}
+                rewinder = rewinder or Bench(plan)
+                agreement = TableByTable(rewinder, self.corrections, tables).run()
+                found |= {table: one for table, one in agreement.replayed.items() if table not in agreement.openings}
         return found
 
     def attempt(self, preset: str, changes: Changes) -> Candidate:
@@ -83,20 +89,20 @@ class Fitter:
         plan = self._plan_for(preset, changes)
         key = (preset, plan.rule_set.settings)
         if key not in self.tried:
-            readings = self._readings(plan)
-            gaps = np.concatenate([np.zeros(0), *(reading.gaps for reading in readings.values())])
-            right = sum(int(np.count_nonzero(~reading.differs)) for reading in readings.values())
-            matching = sum(reading.matches for reading in readings.values())
-            error = float(gaps.mean()) if len(gaps) else np.inf
+            replayed = self._replayed(plan)
+            distances = np.concatenate([np.zeros(0), *(one.distances for one in replayed.values())])
+            right = sum(int(np.count_nonzero(~one.differs)) for one in replayed.values())
+            matching = sum(one.matches for one in replayed.values())
+            error = round(float(distances.mean()), 9) if len(distances) else np.inf
             self.tried[key] = Candidate(
-                preset, changes, plan.rule_set, matching, len(gaps), right, error, gaps.tobytes()
+                preset, changes, plan.rule_set, matching, len(distances), right, error, distances.tobytes()
             )
-            if len(readings) > self.tables:
-                self.tables, self.changed = len(readings), _changed(list(readings))
+            if len(replayed) > self.tables:
+                self.tables, self.changed = len(replayed), _changed(list(replayed))
         return self.tried[key]
 
     def is_close(self, candidate: Candidate) -> bool:
-        """Any rule gives a table in which nobody moved, so misses are weighed against the tables that changed."""
+        """Whether it misses few of the tables that changed. Any rules give a table in which nobody moved."""
         return self.tables > 0 and self.tables - candidate.matching <= _CLOSE * self.changed
 
     def gives_scores(self, candidate: Candidate) -> bool:
@@ -105,22 +111,25 @@ class Fitter:
 
     def fit_equally(self, one: Candidate, other: Candidate) -> bool:
         in_one_unit = one.matching == self.tables or self.gives_scores(one) == self.gives_scores(other)
-        return in_one_unit and one.fit == other.fit
+        return in_one_unit and one.misfit == other.misfit
 
     def ranked(self) -> list[Candidate]:
-        """Errors in ranks and in scores cannot be compared, so ranks alone come first only by giving the tables."""
+        """The candidates, best first, and the simplest first among equals.
+
+        Errors in ranks and in scores cannot be compared, so one judged on ranks alone leads only if it is close.
+        """
 
         def order(one: Candidate) -> tuple[object, ...]:
             ranks_alone, size = not self.gives_scores(one), len(list(prose.statements(one.rules.settings)))
-            fit = (ranks_alone and not self.is_close(one), -one.matching, ranks_alone, one.fit)
+            fit = (ranks_alone and not self.is_close(one), -one.matching, ranks_alone, one.misfit)
             return fit, len(one.changes), size, one.preset, str(one.changes)
 
         return sorted((one for one in self.tried.values() if one.rows), key=order)
 
-    def but_for_a_slip(self) -> list[Candidate]:
-        """Those worth a search for one slip. A slip bends the estimates, so round figures go before the nearest."""
+    def worth_a_search(self) -> list[Candidate]:
+        """Those that one slip might mend. A slip bends the estimates, so round figures go before the nearest."""
         ranked = self.ranked()
-        nearest = sorted(self.round_fits, key=lambda one: one.fit)[:_MOST_ROUND_FITS]
+        nearest = sorted(self.round_fits, key=lambda one: one.misfit)[:_MOST_ROUND_FITS]
         found = [*sorted(nearest, key=lambda one: one.rules.settings.k not in _USUAL_K), ranked[0]]
         # Scores that do not follow the ranks are only shown beside them.
         if any(self._out_of_rank_order(score) for score in self.scores):
@@ -132,6 +141,7 @@ class Fitter:
         return bool(rows.select((pl.col(score).diff().over("table") > 0).any()).item())
 
     def search(self, presets: Sequence[str]) -> None:
+        """Try each preset that the tables have a column for, and then improve on the best of them."""
         has = {name: self.listed[name].count() > 0 for name in ("rank", "rating", "points")}
         kinds = {preset: rule_set(preset).settings.ranked_by for preset in presets}
         seeds = []
@@ -146,8 +156,8 @@ class Fitter:
             elif has["points" if kind == "points" else "rank"]:
                 seeds.append(self.attempt(preset, {}))
         if has["rank"] and "leapfrog" in presets:
-            seeds += [self.attempt("leapfrog", {"movement": movement}) for movement in _BARE_MOVEMENTS]
-        seeds.sort(key=lambda seed: (-seed.matching, not self.gives_scores(seed), seed.fit))
+            seeds += [self.attempt("leapfrog", {"movement": movement}) for movement in _bare_movements()]
+        seeds.sort(key=lambda seed: (-seed.matching, not self.gives_scores(seed), seed.misfit))
         for place, seed in enumerate(seeds):
             best = self.ranked()[:1]
             if best and self.is_close(best[0]) and (place >= _LEADERS or best[0].matching == self.tables) and place:
@@ -164,31 +174,34 @@ class Fitter:
         """Change one thing at a time, for as long as that fits better."""
         while True:
             steps = [self.attempt(start.preset, {**start.changes, **step}) for step in self._variations(start)]
-            best = min(steps, key=lambda one: one.fit, default=start)
-            if best.fit >= start.fit:
+            best = min(steps, key=lambda one: one.misfit, default=start)
+            if best.misfit >= start.misfit:
                 return
             start = best
 
     def _variations(self, candidate: Candidate) -> Iterator[Changes]:
-        """Only settings that this log could tell apart."""
-        settings, games = candidate.rules.settings, self.plan.log.games
-        exact = candidate.matching == self.tables
-        names = ["on_timeout"] * ("termination" in games.columns and "timeout" in games["termination"])
-        if settings.ranked_by == "rung":
-            names += ["beaten_lower_drops", "entry", *["on_draw"] * (DRAWN in self.plan.outcomes)]
-            names += ["climb_rounding"] * settings.movement.startswith("halfway")
-            names += ["defense_grace", "defense_nearest", "defense_counts"] * bool(settings.defenses)
-            names += ["over_quota"] * bool(settings.vacation_quota and self.plan.log.has("vacations"))
-            names += ["decline_forfeits"] * (settings.compulsory_challenges and self.plan.log.has("challenges"))
-        elif settings.ranked_by == "points":
-            names += ["games_tiebreak", "cumulative"] * bool(self.listed["rank"].count())
-        elif settings.movement == "point_exchange":
-            names += ["halves", *["newcomer_winner_only"] * bool(settings.newcomer_games)]
+        """The changes to try on a candidate, in only those settings that this log could tell apart."""
+        settings, log = candidate.rules.settings, self.plan.log
+        on_rungs, exchanges = settings.ranked_by == "rung", settings.movement == "point_exchange"
+        breaks_ties = settings.ranked_by == "points" and self.listed["rank"].count()
+        matters = {
+            ("on_timeout",): "termination" in log.games.columns and "timeout" in log.games["termination"],
+            ("beaten_lower_drops", "entry"): on_rungs,
+            ("on_draw",): on_rungs and DRAWN in self.plan.outcomes,
+            ("climb_rounding",): settings.movement in _HALFWAY,
+            ("defense_grace", "defense_nearest", "defense_counts"): on_rungs and settings.defenses,
+            ("over_quota",): on_rungs and settings.vacation_quota and log.has("vacations"),
+            ("decline_forfeits",): on_rungs and settings.compulsory_challenges and log.has("challenges"),
+            ("games_tiebreak", "cumulative"): breaks_ties,
+            ("halves",): exchanges,
+            ("newcomer_winner_only",): exchanges and settings.newcomer_games,
+        }
+        names = [name for group, does in matters.items() if does for name in group]
         yield from ({name: value} for name in names for value in other_values(settings, name))
         if settings.movement == "elo":
             rated = self.listed["rating"].count()
             yield from ({"k": k} for k in ((settings.k - 1, settings.k + 1) if rated else _USUAL_K) if k > 0)
-        if exact:
+        if candidate.matching == self.tables:
             return
         limits = ("rematch_wait", "inactivity", "defenses", "newcomer_games")
         yield from ({name: None} for name in limits if getattr(settings, name))
@@ -220,16 +233,20 @@ class Fitter:
             factors = [{"k": one} for one in (*usual, max(round(k), 1))] if is_elo else [{}]
             for factor, rounding in product(factors, roundings):
                 one = self.attempt(preset, {**given, "start": round(start / 50) * 50, **factor, **rounding})
-                self.round_fits += [one] * (one not in self.round_fits)
-        return min(found, key=lambda one: one.fit)
+                if one not in self.round_fits:
+                    self.round_fits.append(one)
+        return min(found, key=lambda one: one.misfit)
 
     def _estimate(self, plan: Plan, with_k: bool) -> tuple[float, float]:
-        """Gauss-Newton, reweighted towards least absolute error so that a keeper's slip does not drag it."""
-        bench, settings = Bench(plan), plan.rule_set.settings
+        """The starting rating and K that come nearest to the published ratings.
+
+        This is Gauss-Newton, reweighted towards least absolute error so that a keeper's slip does not drag it.
+        """
+        rewinder, settings = Bench(plan), plan.rule_set.settings
 
         def errors(values: Array) -> Array:
-            bench.tune(start=float(values[0]), k=float(values[1]))
-            rows = (table.scores - reading.scores for table, reading in self._readings(plan, bench).items())
+            rewinder.tune(start=float(values[0]), k=float(values[1]))
+            rows = (table.scores - one.scores for table, one in self._replayed(plan, rewinder).items())
             return np.asarray(np.nan_to_num(np.concatenate([np.zeros(1), *rows])))
 
         values, nudges = np.array([settings.start, settings.k], float), np.diag([20.0, 1.0])[: 1 + with_k]
@@ -246,7 +263,15 @@ class Fitter:
         return float(values[0]), float(values[1])
 
 
+def _bare_movements() -> list[str]:
+    """The movements on rungs that no preset has, or has only beside other rules that move players too."""
+    covered = {rule_set(preset).settings.movement for preset in preset_names()}.difference(_HALFWAY)
+    return [name for name, movement in MOVEMENTS.items() if movement.ranks_by == "rung" and name not in covered]
+
+
 def _changed(tables: Sequence[Table]) -> int:
+    """How many tables differ from the one before."""
+
     def content(table: Table) -> tuple[object, ...]:
         return table.ladder, table.players.tobytes(), table.ranks.tobytes(), table.scores.tobytes()
 

@@ -1,4 +1,4 @@
-"""`infer`: which rules give the published standings."""
+"""`infer`: find the rules under which the games give the published standings."""
 
 import json
 import os
@@ -19,13 +19,14 @@ from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import require_standings
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
-from ladder_audit.reconciling.comparison import Comparison, comparison, left_out, quick_comparison
+from ladder_audit.reconciling.budget import QUICK, THOROUGH
+from ladder_audit.reconciling.compare_tables import compare_tables
+from ladder_audit.reconciling.divergences import Divergence
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.tables import records
 
-Fit = Literal["exact", "close", "none"]
-_SHOWN = 10
+Closeness = Literal["exact", "close", "none"]
 _ENOUGH_ROWS = 8  # in a shorter table, some slip explains almost any order
 
 
@@ -33,7 +34,7 @@ _ENOUGH_ROWS = 8  # in a shorter table, some slip explains almost any order
 class Inference(Result):
     """Made by `infer`."""
 
-    fit: Fit
+    fit: Closeness
     """exact: it gives every table. close: nearly all, or all but for a slip in one game. none: nothing fits."""
     preset: str | None
     """The best fit's preset, or the simplest of several that fit equally. None if nothing fits."""
@@ -44,13 +45,20 @@ class Inference(Result):
     tied: list[str]
     """The others that fit exactly as well."""
     summary: str
+    """The outcome, in a few sentences."""
     candidates: pl.DataFrame
-    """All that were tried, best first: rank, preset, settings, matching, snapshots, rows_matching, rows, error.
+    """All that were tried, best first.
 
-    Equal fits share a rank. `error` is the mean distance of a published row from the replay's: in ratings or points
-    where the candidate gives those that were published, and otherwise in ranks.
+    Columns:
+        rank: From 1. Equal fits share a rank.
+        preset, settings: The rules, as a preset and the settings that differ from it.
+        matching, snapshots: How many published tables they give, and how many there are.
+        rows_matching, rows: The same for those tables' rows.
+        error: The mean distance of a published row from the replay's: in ratings or points where the candidate gives
+            those that were published, and otherwise in ranks.
     """
     cautions: list[str]
+    """What was not compared, and what to try if nothing fits."""
     history: History
     """The replay under the best candidate, even if it does not fit."""
 
@@ -72,15 +80,12 @@ class Inference(Result):
         """The best fit as a rule file."""
         if self.preset is None:
             raise LadderError("no rule set fits these standings, so there is no rule file to write.")
-        notes = [
-            self.summary,
-            *["Bad rows were skipped, so this rests on an incomplete log."] * self.history.incomplete,
-        ]
-        comments = [
-            f"# {sentence}" for note in notes for sentence in text.printable(note).replace(". ", ".\n").split("\n")
-        ]
+        note = text.printable(self.summary)
+        if self.history.incomplete:
+            note += " Bad rows were skipped, so this rests on an incomplete log."
+        comments = "# " + note.replace(". ", ".\n# ")
         values = {"extends": self.preset, **self.settings}
-        return "\n".join([*comments, *(f"{name} = {json.dumps(value)}" for name, value in values.items()), ""])
+        return "\n".join([comments, *(f"{name} = {json.dumps(value)}" for name, value in values.items()), ""])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rule file, which `--rules` and `rule_set` read."""
@@ -105,6 +110,16 @@ def infer(
         among: Start only from these presets.
         as_of, from_table: As for `replay`.
         ladder: Fit only this ladder. By default one rule set is fitted to them all.
+
+    Returns:
+        An `Inference`: how well the best `rules` fit, any that fit equally, and all the `candidates` that were tried.
+
+    Example:
+        >>> games = pl.DataFrame({"winner": ["ann", "ann", "cy"], "loser": ["bo", "cy", "bo"]})
+        >>> final = pl.DataFrame({"player": ["ann", "cy", "bo"], "rating": [1223.6, 1200.4, 1176.0]})
+        >>> found = la.infer(la.load({"games": games, "standings": final}), among="elo")
+        >>> found.fit, found.preset, found.settings
+        ('exact', 'elo', {'k': 24, 'start': 1200})
     """
     rated = isinstance(log, Log) and log.has("standings.rating")
     plan = make_plan(log, "elo" if rated else "leapfrog", as_of, False, False, from_table)
@@ -125,14 +140,14 @@ def infer(
     by_a_slip = fit == "close" and not fitter.is_close(best)
     equals = [one for one in ranked[1:] if fitter.fit_equally(one, best) and fit != "none"]
     # The slip that mends one candidate need not mend another that is out by as much, but elsewhere.
-    equals = [one for one in equals if one.gaps == best.gaps or not by_a_slip]
+    equals = [one for one in equals if one.distances == best.distances or not by_a_slip]
     # A setting that the log leaves open is named once, and not again for each preset.
     tied = [
         _label(one)
         for one in equals
         if one.preset == best.preset or one is next(other for other in equals if other.preset == one.preset)
     ]
-    cautions = list(map(str, left_out(comparison(history)))) if fit != "none" and ladder is None else []
+    cautions = list(map(str, compare_tables(history, THOROUGH).left_out)) if fit != "none" and ladder is None else []
     if fitter.scores and not fitter.gives_scores(best):
         cautions.append(f"these rules were judged on ranks alone, not on the {' or '.join(fitter.scores)} column")
     if fit == "none" and not history.view("ladders").collect()["from_the_start"].gather(ladders).all():
@@ -152,34 +167,34 @@ def infer(
     )
 
 
-def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Fit, Candidate, History]:
+def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Closeness, Candidate, History]:
+    """The nearest candidate if it is close; or else one that a single slip would mend; or else no fit."""
+
     def replayed(candidate: Candidate) -> History:
-        return History(
-            replace(fitter.plan, rule_set=candidate.rules, options=replace(fitter.plan.options, resumes=True))
-        )
+        return History(replace(fitter.plan, rule_set=candidate.rules)).replayed_with(resumes=True)
 
     if fitter.is_close(nearest):
         return "exact" if nearest.matching == fitter.tables else "close", nearest, replayed(nearest)
     # A search that finds nothing takes longest, so all get a short one before the likeliest two get a long one.
-    histories = [(candidate, replayed(candidate)) for candidate in fitter.but_for_a_slip()]
-    searches = [(*one, quick_comparison) for one in histories]
-    searches += [(*one, comparison) for one in histories if one[0] in (histories[0][0], nearest)]
-    for candidate, history, search in searches:
-        if _one_slip(search(history), fitter.ladders):
+    histories = [(candidate, replayed(candidate)) for candidate in fitter.worth_a_search()]
+    searches = [(*one, QUICK) for one in histories]
+    searches += [(*one, THOROUGH) for one in histories if one[0] in (histories[0][0], nearest)]
+    for candidate, history, budget in searches:
+        found = [one for one in compare_tables(history, budget).divergences if one.table.ladder in fitter.ladders]
+        if len(found) == 1 and _is_one_slip(found[0]):
             return "close", candidate, history
     return "none", nearest, replayed(nearest)
 
 
-def _one_slip(compared: Comparison, ladders: Sequence[int]) -> bool:
-    partings = [parting for parting in compared.partings if parting.table.ladder in ladders]
-    return len(partings) == 1 and all(
-        one.causes[0].games and not one.together and len(one.table.players) >= _ENOUGH_ROWS for one in partings
-    )
+def _is_one_slip(divergence: Divergence) -> bool:
+    in_one_game = bool(divergence.causes[0].games) and not divergence.together
+    return in_one_game and len(divergence.table.players) >= _ENOUGH_ROWS
 
 
 def _settings(candidate: Candidate) -> dict[str, object]:
+    """What a rule file must say besides the preset: the changes, and any figures that were estimated."""
     settings = candidate.rules.settings
-    fitted = {"elo": ("k", "start"), "point_exchange": ("start",)}.get(settings.movement, ())
+    fitted = ("k", "start") if settings.movement == "elo" else ("start",) if settings.ranked_by == "rating" else ()
     values = {name: getattr(settings, name) for name in (*fitted, *candidate.changes)}
     return {
         name: "off" if value is None else int(value) if isinstance(value, float) and value.is_integer() else value
@@ -195,7 +210,7 @@ def _label(candidate: Candidate) -> str:
     return f"{candidate.preset} ({_changes(candidate)})" if _settings(candidate) else candidate.preset
 
 
-def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str], *, by_a_slip: bool) -> str:
+def _summary(fit: Closeness, best: Candidate, tables: int, tied: list[str], *, by_a_slip: bool) -> str:
     score = f"{best.matching:,} of {text.count(tables, 'published table')}"
     if fit == "none":
         return (
@@ -203,31 +218,21 @@ def _summary(fit: Fit, best: Candidate, tables: int, tied: list[str], *, by_a_sl
             f"{text.count(best.rows, 'row')}."
         )
     said = f"The best fit is {_label(best)}, which gives {score}."
-    said += (
-        " A slip in one game would explain the rest, which suggests these rules but does not prove them." * by_a_slip
-    )
-    said += " Run `reconcile` with it to see where the rest part." * (fit == "close")
+    if by_a_slip:
+        said += " A slip in one game would explain the rest, which suggests these rules but does not prove them."
+    if fit == "close":
+        said += " Run `reconcile` with it to see where the rest part."
     if tied:
         said += f" Several fit equally: these tables cannot tell it from {text.some(tied, 5)}. The simplest was chosen."
     return said
 
 
 def _table(ranked: list[Candidate], fitter: Fitter) -> pl.DataFrame:
-    ranks: list[int] = []
+    rows, rank = [], 0
     for place, one in enumerate(ranked):
-        ranks.append(ranks[-1] if place and fitter.fit_equally(one, ranked[place - 1]) else place + 1)
-    rows = [
-        (
-            rank,
-            one.preset,
-            _changes(one),
-            one.matching,
-            fitter.tables,
-            one.rows_matching,
-            one.rows,
-            one.fit[1],
-        )
-        for rank, one in zip(ranks, ranked, strict=True)
-    ]
+        if not (place and fitter.fit_equally(one, ranked[place - 1])):
+            rank = place + 1
+        counts = (one.matching, fitter.tables, one.rows_matching, one.rows)
+        rows.append((rank, one.preset, _changes(one), *counts, one.error))
     columns = ("rank", "preset", "settings", "matching", "snapshots", "rows_matching", "rows", "error")
     return pl.DataFrame(rows, columns, orient="row")

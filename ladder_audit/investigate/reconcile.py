@@ -1,4 +1,4 @@
-"""`reconcile`: where a replay and the published standings part, and why."""
+"""`reconcile`: find where a replay and the published standings diverge, and why."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,17 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import Source, history_of, require_standings
 from ladder_audit.log.log import Log
 from ladder_audit.reasons import told
-from ladder_audit.reconciling.comparison import Comparison, comparison, left_out
-from ladder_audit.reconciling.divergences import Parting, difference, name_of, rivals, title_of, when
+from ladder_audit.reconciling.budget import THOROUGH
+from ladder_audit.reconciling.compare_tables import compare_tables
+from ladder_audit.reconciling.divergences import Divergence
+from ladder_audit.reconciling.tables import published_score
+from ladder_audit.reconciling.wording import alternatives, difference, game_ids, player_name, table_title
 from ladder_audit.rules.reading import Rules
 from ladder_audit.schemas.models import TIME
 
@@ -31,7 +35,7 @@ _CAUSES = pl.Schema(
         "doubt": pl.String(),
     }
 )
-_MOST_SHOWN = 20
+_MOST_OPENINGS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,20 +45,36 @@ class Reconciliation(Result):
     snapshots: int
     """How many published tables were compared."""
     matching: int
-    """How many of them the replay gives, having resumed after each earlier parting."""
+    """How many of them the replay gives, having resumed after each earlier divergence."""
     causes: pl.DataFrame
-    """Earliest first and then likeliest: parting (from 1), ladder, at, kind, games, players, message, doubt.
+    """What could have caused each divergence: earliest first, and then likeliest.
 
-    Rows with the same `parting` are about the same fault. `doubt` says why the log does not prove the table wrong.
+    Columns:
+        parting: The divergence's number, from 1. Rows with the same number are about the same fault.
+        ladder, at: The first table that shows it.
+        kind: The kind of cause, such as `not_applied` or `admin_move`.
+        games, players: Those at fault.
+        message: The difference and the cause, in words.
+        doubt: Why the log does not prove the table wrong. Blank if it does.
     """
     tables: pl.DataFrame
-    """One row per table: ladder, at, rows, differing, matches."""
-    rows: pl.DataFrame
-    """One row per table and player: ladder, at, player, measure, published, replayed, differs, published_rank,
-    replayed_rank, source_file, source_line.
+    """One row for each published table.
 
-    `measure` is rung, rating or points, or rank where a table of ratings or points gives only that. `published` and
-    `replayed` are floats in that measure; `replayed` is blank for a player who is not on the replayed ladder.
+    Columns:
+        ladder, at: Which table.
+        rows, differing: How many rows it has, and how many of them the replay does not give.
+        matches: Whether the replay gives them all.
+    """
+    rows: pl.DataFrame
+    """One row for each player in each published table.
+
+    Columns:
+        ladder, at, player: Which table, and who.
+        measure: `rung`, `rating` or `points`; or `rank`, where a table of ratings or points gives only that.
+        published, replayed: Floats in that measure. `replayed` is blank for a player who is not on the replayed ladder.
+        differs: Whether the replay does not give the row.
+        published_rank, replayed_rank: The player's place in each.
+        source_file, source_line: The row in the log.
     """
     cautions: list[str]
     """What was not compared, or not tried."""
@@ -69,9 +89,10 @@ class Reconciliation(Result):
         said = f"The replay gives {self.matching:,} of {text.count(self.snapshots, 'published table')}."
         if self.matches:
             return said
-        poor = " Most differ, so the rule set may not fit, and a cause may fit by chance: try `infer`."
-        poor *= self.matching * 2 < self.snapshots - 2
-        return f"{said} The two part at {text.count(self.causes['parting'].n_unique(), 'point')}.{poor}"
+        said += f" The two part at {text.count(self.causes['parting'].n_unique(), 'point')}."
+        if self.matching * 2 < self.snapshots - 2:
+            said += " Most differ, so the rule set may not fit, and a cause may fit by chance: try `infer`."
+        return said
 
     _presenter = "reconcile"
 
@@ -92,42 +113,51 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
         source: What `audit` or `replay` returned; or a log, with `rules`.
         rules: For a log, the rule set to replay it under.
         ladder: Only this ladder.
+
+    Returns:
+        A `Reconciliation`: which tables match, the rows that differ, and the `causes` that would give them.
+
+    Example:
+        >>> result = la.reconcile(la.sample("squadleader"), "squadleader")
+        >>> result.matching, result.snapshots
+        (29, 30)
+        >>> result.causes.select("kind", "players").row(0)
+        ('admin_move', ['northcrane'])
     """
     history = history_of(source, rules)
     require_standings(history.log)
-    found, wanted = comparison(history), set(history.log.names.ladder_numbers(ladder))
-    rows = _rows(found).filter(pl.col("ladder").is_in([history.log.ladders[number] for number in wanted]))
-    if rows.is_empty():
-        raise LadderError(f"there is no published table to compare: {told(left_out(found))}.")
+    found, wanted = compare_tables(history, THOROUGH), set(history.log.names.ladder_numbers(ladder))
+    if not any(table.ladder in wanted for table in found.replayed):
+        raise LadderError(f"there is no published table to compare: {told(found.left_out)}.")
+    rows = _rows(history, found.rows().filter(pl.col("ladder").to_physical().is_in(wanted)))
     tables = rows.group_by("table", "ladder", "at", maintain_order=True).agg(
         rows=pl.len().cast(pl.Int64), differing=pl.col("differs").sum().cast(pl.Int64), matches=~pl.col("differs").any()
     )
-    partings = [parting for parting in found.partings if parting.table.ladder in wanted]
-    partings.sort(key=lambda parting: (parting.table.at is None, parting.table.tick, parting.table.step))
-    causes = [row for number, parting in enumerate(partings, 1) for row in _causes(history, number, parting)]
-    openings = [
-        f"the replay opens from {title_of(history._replay.plan, table)}, so that one matches by definition"
-        for table in found.openings
-        if table.ladder in wanted
-    ]
-    hurried = [str(number) for number, parting in enumerate(partings, 1) if parting.cut_short]
-    limits = [f"only the likeliest causes were tried, so others may fit too, at parting {text.some(hurried)}"]
+    divergences = [one for one in found.divergences if one.table.ladder in wanted]
+    divergences.sort(key=lambda one: (one.table.at is None, one.table.tick, one.table.step))
+    causes = [row for number, one in enumerate(divergences, 1) for row in _causes(history, number, one)]
+    cautions = list(map(str, found.left_out))
+    if cut_short := [number for number, one in enumerate(divergences, 1) if one.cut_short]:
+        cautions.append(
+            f"only the likeliest causes were tried, so others may fit too, at parting {text.some(cut_short)}"
+        )
+    for table in [table for table in found.openings if table.ladder in wanted][:_MOST_OPENINGS]:
+        cautions.append(f"the replay opens from {table_title(history, table)}, so that one matches by definition")
     return Reconciliation(
         tables.height,
         int(tables["matches"].sum()),
         pl.DataFrame(causes, _CAUSES, orient="row"),
         tables.drop("table"),
         rows.drop("table"),
-        [*map(str, left_out(found)), *limits * bool(hurried), *openings[:_MOST_SHOWN]],
+        cautions,
         history,
     )
 
 
-def _rows(found: Comparison) -> pl.DataFrame:
-    ranked_by = found.history.settings.value(lambda settings: settings.ranked_by)
-    score = pl.when(ranked_by == "rating").then("rating").when(ranked_by == "points").then("points")
+def _rows(history: History, compared: pl.DataFrame) -> pl.DataFrame:
+    ranked_by, score = history.settings.value(lambda settings: settings.ranked_by), published_score(history.settings)
     scored = score.is_not_null()
-    return found.rows.select(
+    return compared.select(
         "table",
         pl.col("ladder").cast(pl.String),
         "at",
@@ -143,29 +173,28 @@ def _rows(found: Comparison) -> pl.DataFrame:
     )
 
 
-def _causes(history: History, number: int, parting: Parting) -> Iterator[tuple[object, ...]]:
-    plan, table = history._replay.plan, parting.table
-    ladder, ids = history.log.ladders[table.ladder], plan.timeline.fixtures.games["game_id"]
-    where = f"On {ladder}, " * (len(history.log.ladders) > 1)
-    dates = text.some(when(plan, one.at) if one.at else "the final one" for one in parting.also)
-    later = f" That also accounts for {text.count(len(parting.also), 'later table')}: {dates}." * bool(parting.also)
-    for place, cause in enumerate(parting.causes):
-        opening = f"{where}{difference(plan, parting)}."
-        if not (cause.games or cause.players):
-            said = f"{opening} {cause.words[0].upper()}{cause.words[1:]}."
-        elif parting.together and place:
-            said = f"{where}{title_of(plan, table)} follows only if, as well, {cause.words}."
-        elif parting.together:
-            others = " and ".join(other.words for other in parting.causes if other is not cause)
-            said = f"{opening} The replay gives it if {cause.words}, and also {others}."
-        elif place:
-            said = f"{where}{title_of(plan, table)} would also follow if {cause.words}."
-        else:
-            said = f"{opening} The replay gives it if {cause.words}{f'; {rivals(parting)}' * bool(parting.rivals)}."
-        yield (
-            *(number, ladder, table.at, cause.kind),
-            [ids[game] for game in cause.games],
-            [name_of(plan, player) for player in cause.players],
-            said[0].upper() + said[1:] + later * (not place),
-            parting.doubt,
-        )
+def _causes(history: History, number: int, divergence: Divergence) -> Iterator[tuple[object, ...]]:
+    table, later = divergence.table, divergence.later_tables
+    ladder, doubt = history.log.ladders[table.ladder], divergence.doubt and divergence.doubt.reason
+    where = f"On {ladder}, " if len(history.log.ladders) > 1 else ""
+    for place, cause in enumerate(divergence.causes):
+        message = where + _message(history, divergence, place)
+        if later and not place:
+            dates = text.some(when(history, one.at) if one.at else "the final one" for one in later)
+            message += f" That also accounts for {text.count(len(later), 'later table')}: {dates}."
+        games, players = game_ids(history, cause), [player_name(history, player) for player in cause.players]
+        yield number, ladder, table.at, cause.kind, games, players, message[0].upper() + message[1:], doubt
+
+
+def _message(history: History, divergence: Divergence, place: int) -> str:
+    """One of a divergence's causes, worded to be read after those before it."""
+    cause, opening = divergence.causes[place], difference(history, divergence)
+    if not cause.gives_the_table:
+        return f"{opening}. {cause.words[0].upper()}{cause.words[1:]}."
+    if place:
+        follows = "follows only if, as well," if divergence.together else "would also follow if"
+        return f"{table_title(history, divergence.table)} {follows} {cause.words}."
+    said = f"{opening}. The replay gives it if {cause.words}"
+    if divergence.together:
+        return f"{said}, and also {' and '.join(other.words for other in divergence.causes[1:])}."
+    return f"{said}; {alternatives(divergence)}." if divergence.alternatives else f"{said}."

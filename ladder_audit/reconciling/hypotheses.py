@@ -1,4 +1,4 @@
-"""What a keeper might have done, as edits to try on the bench."""
+"""List the slips that a ladder's keeper might have made, each as edits to try on the replay."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -8,59 +8,69 @@ import numpy as np
 
 from ladder_audit import text
 from ladder_audit.engine.arrays import Array
+from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.plan import Plan
-from ladder_audit.reconciling.divergences import Cause, figure, game_words, name_of, title_of, worst_first
+from ladder_audit.reconciling.divergences import Cause
+from ladder_audit.reconciling.missing_facts import ENDINGS
 from ladder_audit.reconciling.rewind import Action, Bench, Edit
-from ladder_audit.reconciling.tables import Reading, Table
+from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.wording import game_title, player_name, table_title
 
 _REACH = 10  # how many results away a game is tried, when it may have been applied out of order
 _STEPS_BACK = 200  # how long before a stretch a game is sought that was applied again in it
-_SUSPECTS = 3
+_SUSPECTS = 3  # how many of the games or players that are furthest out get the widest search
+
+# A step at which a result could have been applied, and the place in `Stretch.games` of the last result before it.
+_Slot = tuple[int, int]
 
 
 class Hypothesis(NamedTuple):
-    """`template` has `{0}`, `{1}` for its games and `{players}`. It is filled in only if the hypothesis fits."""
+    """One possible slip. If it fits, it becomes a `Cause`, and only then is its `template` put into words.
+
+    The template may hold `{0}` and `{1}` for its games, `{players}` and `{table}`.
+    """
 
     kind: str
     template: str
     edits: tuple[Edit, ...]
     games: tuple[int, ...] = ()
     players: tuple[int, ...] = ()
-    judged_at: int | None = None  # the step at which the table was really taken, if not its own
-    remote: bool = False  # far from its game: of so many, some fit by chance, so even an admin move is likelier
+    table_step: int | None = None  # the step at which the table was really taken, if not its own
+    far_fetched: bool = False  # far from its game: some of those fit by chance, so even an admin move is likelier
 
-    def cause(self, plan: Plan, table: Table) -> Cause:
+    def cause(self, history: History, table: Table) -> Cause:
         words = self.template.format(
-            *(game_words(plan, game) for game in self.games),
-            players=text.some(name_of(plan, player) for player in self.players),
-            table=title_of(plan, table),
+            *(game_title(history, game) for game in self.games),
+            players=text.some(player_name(history, player) for player in self.players),
+            table=table_title(history, table),
         )
         return Cause(self.kind, words, self.games, self.players)
 
 
 class Stretch:
-    """The results from just after step `first` to a table that the replay does not give, which the bench is now at."""
+    """The results from just after step `first` up to a table that differs, and the slips that could lie among them.
 
-    ENDINGS = (machine.END, machine.PLAY)
+    Make it while the replay stands at that table. `games` and `steps` list the results in order, from a while before
+    `first` up to `last_step`. A *place* is an index into both, and `inside` is the places of the stretch itself.
+    """
 
-    def __init__(self, bench: Bench, first: int, table: Table, horizon: int, reading: Reading) -> None:
-        self.table, self.first, self.horizon, self.reading = table, first, horizon, reading
-        self.plan, self.order, self.outcomes = bench.plan, bench.order(), bench.outcomes
+    def __init__(self, rewinder: Bench, first: int, table: Table, last_step: int, replayed: ReplayedTable) -> None:
+        self.table, self.first, self.last_step, self.replayed = table, first, last_step, replayed
+        self.plan, self.order, self.outcomes = rewinder.plan, rewinder.order(), rewinder.outcomes
         self.on_rungs = self.plan.rules.each[table.ladder].ranked_by == "rung"
-        self.status = np.array(bench.machine.record.status)
-        self.rungs = np.asarray(bench.machine.record.rung_at_end)  # trials overwrite these, but they only set an order
+        self.status = np.array(rewinder.machine.record.status)
+        self.rungs = np.asarray(rewinder.machine.record.rung_at_end)  # trials change these; they only sort
         steps = self.plan.timeline
         low = max(int(steps.ladder_from[table.ladder]), first - _STEPS_BACK)
-        kinds, rows = steps.kind[low:horizon], steps.row[low:horizon]
-        ends = np.flatnonzero(np.isin(kinds, self.ENDINGS))
+        kinds, rows = steps.kind[low:last_step], steps.row[low:last_step]
+        ends = np.flatnonzero(np.isin(kinds, ENDINGS))
         games = rows[ends]
         # A refusal's forfeit ends at its answer, if the challenge was compulsory.
         answers = np.flatnonzero(kinds == machine.ANSWER)
-        forfeits = np.asarray(bench.machine.script.forfeit_game)[rows[answers]]
+        forfeits = np.asarray(rewinder.machine.script.forfeit_game)[rows[answers]]
         taken = self.status[forfeits] & machine.ENDED != 0
         ends, games = np.append(ends, answers[taken]), np.append(games, forfeits[taken])
-        playable = np.asarray(bench.machine.script.flags)[games] & machine.OFF_LADDER == 0
+        playable = np.asarray(rewinder.machine.script.flags)[games] & machine.OFF_LADDER == 0
         playable &= self.outcomes[games] != machine.UNFINISHED
         order = np.argsort(ends[playable])
         once = np.sort(np.unique(games[playable][order], return_index=True)[1])
@@ -68,31 +78,31 @@ class Stretch:
         self.games: Array = games[playable][order][once]
         self.inside = range(*np.searchsorted(self.steps, [first, table.step], "right").tolist())
 
-    def _left_out(self) -> Array:
+    def _unlisted(self) -> Array:
         """Players whom the replay has within the table's span, and the table does not list."""
-        above = self.order[: int(self.table.ranks.max()) + np.count_nonzero(self.reading.differs)]
+        above = self.order[: int(self.table.ranks.max()) + np.count_nonzero(self.replayed.differs)]
         above = above[: max(np.flatnonzero(np.isin(above, self.table.players)), default=len(above))]
         return np.union1d(
             *(np.setdiff1d(part, self.table.players) for part in (above, self.order[: len(self.table.players)]))
         )
 
-    def by_suspicion(self, reading: Reading, among: range | None = None) -> list[int]:
-        """Places in `games`. Those whose players are furthest out come first, and then the latest."""
+    def by_suspicion(self, replayed: ReplayedTable, among: range | None = None) -> list[int]:
+        """The places `among` some, or else inside: first those whose players are furthest out, and then the latest."""
         planned, places = self.plan.timeline.fixtures, np.array(self.inside if among is None else among, np.int64)
-        gaps = np.zeros(len(self.plan.log.names.player_keys))
-        gaps[self.table.players] = reading.gaps
+        distances = np.zeros(len(self.plan.log.names.player_keys))
+        distances[self.table.players] = replayed.distances
         if self.on_rungs:
-            gaps[self._left_out()] = 2
+            distances[self._unlisted()] = 2
         seats = planned.seats_from[self.games[places]]
-        one, other = (np.sqrt(gaps[planned.seat_players[seats + side]]) for side in (0, 1))
+        one, other = (np.sqrt(distances[planned.seat_players[seats + side]]) for side in (0, 1))
         ordered: list[int] = places[np.lexsort((-places, -(one + other)))].tolist()
         return ordered
 
-    def wrong_results(self, reading: Reading) -> Iterator[Hypothesis]:
-        """Every fault of the chief suspects; then, since effort may run out, the rest by the commonest fault first."""
-        places = self.by_suspicion(reading)
+    def wrong_results(self, replayed: ReplayedTable) -> Iterator[Hypothesis]:
+        """Every slip in the likeliest games; then, since effort may run out, the rest by the commonest slip first."""
+        places = self.by_suspicion(replayed)
         for place in places[:_REACH]:
-            yield from self._faults(place)
+            yield from self._slips(place)
         rest = places[_REACH:]
         upsets = [place for place in rest if not self.on_rungs or self._was_upset(int(self.games[place]))]
         others = [place for place in rest if self.on_rungs and not self._was_upset(int(self.games[place]))]
@@ -102,17 +112,18 @@ class Stretch:
             (others, {"not_applied", "counted"}),
             (upsets + others, {"applied_twice", "wrong_result"}),
         ):
-            yield from (one for place in among for one in self._faults(place) if one.kind in kinds)
+            yield from (one for place in among for one in self._slips(place) if one.kind in kinds)
 
     def _was_upset(self, game: int) -> bool:
         seat = self.plan.timeline.fixtures.seats_from[game]
         return bool((self.rungs[seat] > self.rungs[seat + 1]) == (self.outcomes[game] == machine.FIRST_WON))
 
-    def _faults(self, place: int) -> Iterator[Hypothesis]:
+    def _slips(self, place: int) -> Iterator[Hypothesis]:
+        """Each way in which one result could have been misapplied at its own step."""
         step, game = int(self.steps[place]), int(self.games[place])
         outcome = int(self.outcomes[game])
 
-        def fault(kind: str, words: str, *actions: Action, result: int = 0) -> Hypothesis:
+        def slip(kind: str, words: str, *actions: Action, result: int = 0) -> Hypothesis:
             edits = tuple(Edit(step, action, game, result) for action in actions)
             return Hypothesis(kind, f"{{0}} {words}", edits, (game,))
 
@@ -120,101 +131,94 @@ class Stretch:
             logged = int(self.plan.timeline.fixtures.games["result"].to_physical()[game])
             action = Action.FINISH_AS if outcome == machine.VOIDED else Action.FINISH_COUNTED
             if min(logged, outcome) <= machine.DRAWN:
-                yield fault("counted", "was applied, although it does not count", action, result=logged)
+                yield slip("counted", "was applied, although it does not count", action, result=logged)
             return
-        yield fault("not_applied", "was never applied", Action.FINISH_UNCOUNTED)
+        yield slip("not_applied", "was never applied", Action.FINISH_UNCOUNTED)
         if outcome == machine.DRAWN:
             for won, side in enumerate(("first", "second")):
-                yield fault("wrong_result", f"was applied as a win for the {side} player", Action.FINISH_AS, result=won)
+                yield slip("wrong_result", f"was applied as a win for the {side} player", Action.FINISH_AS, result=won)
         else:
-            yield fault("reversed", "was applied with its result reversed", Action.FINISH_AS, result=1 - outcome)
+            yield slip("reversed", "was applied with its result reversed", Action.FINISH_AS, result=1 - outcome)
             if not self.on_rungs:  # on rungs, a draw is much the same as no result
-                yield fault("wrong_result", "was applied as a draw", Action.FINISH_AS, result=machine.DRAWN)
-        yield fault("applied_twice", "was applied twice", Action.FINISH, Action.REPEAT)
+                yield slip("wrong_result", "was applied as a draw", Action.FINISH_AS, result=machine.DRAWN)
+        yield slip("applied_twice", "was applied twice", Action.FINISH, Action.REPEAT)
 
-    def _late(self, place: int, after: int, step: int, remark: str = "", judged_at: int | None = None) -> Hypothesis:
-        game, other = int(self.games[place]), int(self.games[after])
+    def _late(self, place: int, after: int, step: int) -> Hypothesis:
+        """That the result at one place was applied at a later step, `after` the result at another."""
+        game = int(self.games[place])
         edits = (Edit(int(self.steps[place]), Action.DEFER), Edit(step, Action.FINISH, game))
         if after == place:
-            return Hypothesis("out_of_order", "{0} was applied late" + remark, edits, (game,), (), judged_at)
-        return Hypothesis(
-            "out_of_order", "{0} was applied late, after {1}" + remark, edits, (game, other), (), judged_at
-        )
+            return Hypothesis("out_of_order", "{0} was applied late", edits, (game,))
+        return Hypothesis("out_of_order", "{0} was applied late, after {1}", edits, (game, int(self.games[after])))
 
-    def _slots_between(self, start: int, stop: int) -> list[tuple[int, int]]:
-        """Steps up to `stop` at which a result could have come, each with the last result before it."""
+    def _slots_between(self, start: int, stop: int) -> list[_Slot]:
+        """The slots after one step, up to another."""
         kinds = self.plan.timeline.kind[start:stop]
         steps = np.flatnonzero(~np.isin(kinds, (machine.START, machine.ISSUE))) + start + 1
         return list(zip(steps.tolist(), (np.searchsorted(self.steps, steps) - 1).tolist(), strict=True))
 
-    def _slots(self, place: int) -> list[tuple[int, int]]:
-        """Those soon after a result, and the one just before the table."""
+    def _slots(self, place: int) -> list[_Slot]:
+        """The slots soon after a result, and the one just before the table."""
         last = min(place + _REACH, len(self.games) - 1)
-        stop = int(self.steps[last + 1]) if last + 1 < len(self.games) else self.horizon
+        stop = int(self.steps[last + 1]) if last + 1 < len(self.games) else self.last_step
         soon = self._slots_between(int(self.steps[place]) + 1, stop)[: 4 * _REACH]
-        return soon + [(self.table.step, self.inside.stop - 1)] * (self.table.step > stop)
+        return [*soon, (self.table.step, self.inside.stop - 1)] if self.table.step > stop else soon
 
     def wrong_order(self) -> Iterator[Hypothesis]:
-        """Within the stretch, and results from just outside it."""
+        """Results applied a little early, a little late or again, including those from just outside the stretch."""
         table, inside = self.table, self.inside
         for place in range(inside.stop, min(inside.stop + _REACH, len(self.games))):
             game = int(self.games[place])
-            yield Hypothesis(
-                "out_of_order",
-                "{0} was applied early, before {table}",
-                (Edit(table.step, Action.FINISH, game),),
-                (game,),
-            )
+            edits = (Edit(table.step, Action.FINISH, game),)
+            yield Hypothesis("out_of_order", "{0} was applied early, before {table}", edits, (game,))
         if inside:  # a keeper who enters an old result may stamp the new table with that result's date
             for step, after in self._slots(inside[-1]):
                 if step > table.step:
-                    yield self._late(inside[-1], after, step, ", and {table} was taken then", step)
-        for place in self.by_suspicion(self.reading):
+                    late = self._late(inside[-1], after, step)
+                    yield late._replace(template=late.template + ", and {table} was taken then", table_step=step)
+        for place in self.by_suspicion(self.replayed):
             game = int(self.games[place])
             for step, after in self._slots(place):
                 if step <= table.step and self._interact(place, after):
                     yield self._late(place, after, step)
             for earlier in range(place - 2, max(place - _REACH, inside.start) - 1, -1):
-                if not self._interact(place, earlier):
-                    continue
-                edit = Edit(int(self.steps[earlier]), Action.FINISH, game)
-                yield Hypothesis(
-                    "out_of_order", "{0} was applied early, before {1}", (edit,), (game, int(self.games[earlier]))
-                )
+                if self._interact(place, earlier):
+                    edits, other = (Edit(int(self.steps[earlier]), Action.FINISH, game),), int(self.games[earlier])
+                    yield Hypothesis("out_of_order", "{0} was applied early, before {1}", edits, (game, other))
             yield from self._repeats(place, self._slots(place))
         for place in range(inside.start - 1, max(inside.start - _REACH, 0) - 1, -1):
             yield from self._repeats(place, self._slots(place))
 
-    def _repeats(self, place: int, slots: list[tuple[int, int]]) -> Iterator[Hypothesis]:
+    def _repeats(self, place: int, slots: list[_Slot]) -> Iterator[Hypothesis]:
+        """That a result was applied again, in each of these slots that is inside the stretch."""
         game = int(self.games[place])
-        for step, after in self._telling(place, [slot for slot in slots if self.first < slot[0] <= self.table.step]):
+        for step, after in self._distinct(place, [slot for slot in slots if self.first < slot[0] <= self.table.step]):
             if self.status[game] & machine.COUNTS:
                 edits = (Edit(step, Action.REPEAT, game),)
-                remote = place not in self.inside or after > place + _REACH
-                yield Hypothesis("applied_twice", "{0} was applied twice", edits, (game,), remote=remote)
+                far_fetched = place not in self.inside or after > place + _REACH
+                yield Hypothesis("applied_twice", "{0} was applied twice", edits, (game,), far_fetched=far_fetched)
 
     def applied_later(self, game: int, lacking: Table, differing: Table) -> Iterator[Hypothesis]:
-        """For a result that the tables lack, up to `lacking`. It may be why the next one is `differing`."""
+        """That a result which the tables lack, up to `lacking`, came after all, and is why the next is `differing`."""
         place = int(np.flatnonzero(self.games == game)[0])
         soon = self._slots(max(place, self.inside.stop - 1))
-        for step, after in dict.fromkeys(
-            [*soon, *self._telling(place, self._slots_between(lacking.step, differing.step))]
-        ):
+        between = self._distinct(place, self._slots_between(lacking.step, differing.step))
+        for step, after in dict.fromkeys([*soon, *between]):
             if step > self.table.step:
                 yield self._late(place, after, step)
 
     def far_out_of_order(self) -> Iterator[Hypothesis]:
-        """The chief suspects, applied late or again at any later point; and earlier games of those furthest out."""
-        inside, earlier = (self.by_suspicion(self.reading, among) for among in (None, range(self.inside.start)))
+        """Results applied late or again at any later point, including earlier games of the players furthest out."""
+        inside, earlier = (self.by_suspicion(self.replayed, among) for among in (None, range(self.inside.start)))
         for place in [*inside[:_SUSPECTS], *earlier[:_REACH], *inside[_SUSPECTS:]]:
             slots = self._slots_between(max(int(self.steps[place]), self.first) + 1, self.table.step)
             if place in self.inside:
-                late = (self._late(place, after, step) for step, after in self._telling(place, slots))
-                yield from (one._replace(remote=True) for one in late)
+                late = (self._late(place, after, step) for step, after in self._distinct(place, slots))
+                yield from (one._replace(far_fetched=True) for one in late)
             yield from self._repeats(place, slots)
 
-    def _telling(self, place: int, slots: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The first slot, and those that could give another outcome than the one before."""
+    def _distinct(self, place: int, slots: list[_Slot]) -> list[_Slot]:
+        """The first slot, and each at which this result could have another effect than at the slot before."""
         return slots[:1] + [slot for slot in slots[1:] if self._interact(place, slot[1])]
 
     def _interact(self, *places: int) -> bool:
@@ -228,16 +232,16 @@ class Stretch:
         )
         return bool(one & other)
 
-    def admin_moves(self, reading: Reading) -> Iterator[Hypothesis]:
-        """Made just before the table."""
-        table, rows = self.table, worst_first(reading)
+    def admin_moves(self, replayed: ReplayedTable) -> Iterator[Hypothesis]:
+        """That an admin moved, added, removed or rated a player just before the table."""
+        table, rows = self.table, replayed.worst_first()
         if not self.on_rungs:
             if len(rows) == 1 and not np.isnan(rating := float(table.scores[rows[0]])):
                 player = int(table.players[rows[0]])
-                words = f"an admin set the rating of {{players}} to {figure(rating)} without logging it"
+                words = f"an admin set the rating of {{players}} to {text.figure(rating)} without logging it"
                 yield Hypothesis("admin_move", words, (Edit(table.step, Action.PLACE, player, rating),), (), (player,))
             return
-        if len(added := np.flatnonzero((reading.ranks == 0) & (table.ranks > 0))):
+        if len(added := np.flatnonzero((replayed.ranks == 0) & (table.ranks > 0))):
             places = zip(table.players[added].tolist(), table.ranks[added].tolist(), strict=True)
             edits = tuple(Edit(table.step, Action.PLACE, player, rung) for player, rung in places)
             words = "{players} joined the ladder without its being logged"
@@ -245,20 +249,21 @@ class Stretch:
         yield from self._placings(table.step, rows, (0,))
 
     def earlier_admin_moves(self) -> Iterator[Hypothesis]:
-        """Made before some of the stretch's games, which then moved the player on."""
+        """That an admin moved a player before some of the stretch's games, which then moved them on."""
         if self.on_rungs:
-            rows, size = worst_first(self.reading), len(self.order)
+            rows, size = self.replayed.worst_first(), len(self.order)
             for shifts in ((0,), (1, -1, 2, -2), [way * shift for shift in range(3, min(size, 30)) for way in (1, -1)]):
                 for place in reversed(self.inside):
                     yield from self._placings(int(self.steps[place]), rows, shifts)
 
     def _placings(self, step: int, rows: list[int], shifts: Sequence[int]) -> Iterator[Hypothesis]:
-        table, left_out = self.table, self._left_out().tolist()
-        if left_out and 0 in shifts:
-            edits = tuple(Edit(step, Action.REMOVE, player) for player in left_out)
-            yield Hypothesis("admin_move", "an admin removed {players} without logging it", edits, (), tuple(left_out))
+        """That at a step, the players of some rows were put on their published rungs, give or take each shift."""
+        table, unlisted = self.table, self._unlisted().tolist()
+        if unlisted and 0 in shifts:
+            edits = tuple(Edit(step, Action.REMOVE, player) for player in unlisted)
+            yield Hypothesis("admin_move", "an admin removed {players} without logging it", edits, (), tuple(unlisted))
         targets = [(int(table.players[row]), int(table.ranks[row])) for row in rows[:_SUSPECTS]]
-        targets += [(player, int(table.ranks.max()) + 1) for player in left_out[:_SUSPECTS]]
+        targets += [(player, int(table.ranks.max()) + 1) for player in unlisted[:_SUSPECTS]]
         for (player, rung), shift in product(targets, shifts):
             if 1 <= rung + shift <= len(self.order) + 1:
                 words = f"an admin put {{players}} on rung {rung + shift} without logging it"

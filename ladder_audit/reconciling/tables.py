@@ -1,6 +1,5 @@
-"""Published tables, and what it means for a replay to give one."""
+"""A published table as arrays, and the comparison of its rows with a replay's rungs, ratings or points."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -8,23 +7,27 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine.arrays import Array, numbers
+from ladder_audit.engine.arrays import Array, column, numbers
+from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import OPEN_AT
 from ladder_audit.engine.plan import Plan
+from ladder_audit.rules.per_ladder import LadderRules
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The standings that one ladder published at one time. Each array has an entry for each row, best first."""
+
     number: int
     ladder: int
     step: int
     tick: int
     at: datetime | None  # none for the final standings
-    first_row: int  # in the timeline's `listed`
+    first_row: int  # in the frame that it was made from
     players: Array
     ranks: Array  # 0 is blank
     scores: Array  # ratings or points, whichever decides the order; NaN is blank
-    tolerance: float
+    tolerance: float  # how far a rating may differ, given how the table rounds
     opens: bool  # the replay was told to open from it
 
     @property
@@ -32,59 +35,92 @@ class Table:
         return bool(self.ranks.any() or not np.isnan(self.scores).all())
 
 
-class Reading(NamedTuple):
-    """The replay's own figures for a table's rows."""
+class ReplayedTable(NamedTuple):
+    """The replay's own figures for each row of a published table."""
 
     ranks: Array  # 0 is off the ladder
     scores: Array
     differs: Array
-    gaps: Array  # how far each row is out
+    distances: Array  # how far each row is out
     omitted: int  # players on the ladder whom the table does not list
+
+    @classmethod
+    def matching(cls, ranks: Array, scores: Array) -> "ReplayedTable":
+        return cls(ranks, scores, np.zeros(len(ranks), bool), np.zeros(len(ranks)), 0)
 
     @property
     def matches(self) -> bool:
         return not self.differs.any()
 
-
-def tables_of(plan: Plan) -> dict[int, list[Table]]:
-    """By ladder and in order, those published by the cut-off, from the one that the replay opens at."""
-    steps, ranked_by = plan.timeline, plan.rules.value(lambda settings: settings.ranked_by)
-    score = pl.when(ranked_by == "rating").then("rating").when(ranked_by == "points").then("points")
-    listed = steps.listed.select("player", "rank", score=score)
-    players, ranks = numbers(listed["player"]), numbers(listed["rank"], np.int64, 0)
-    scores = numbers(listed["score"], np.float64, np.nan)
-    found: defaultdict[int, list[Table]] = defaultdict(list)
-    stop = 0
-    rows = plan.tables.select("table", pl.col("ladder").to_physical(), "at", "size", "tolerance", "action")
-    for number, ladder, at, size, tolerance, action in rows.iter_rows():
-        first, stop, step = stop, stop + size, int(steps.table_step[number])
-        if action == OPEN_AT:
-            found[ladder].clear()
-        if step < plan.stop_step[ladder]:
-            values = (players[first:stop], ranks[first:stop], scores[first:stop])
-            tick = int(steps.at[step])
-            found[ladder].append(Table(number, ladder, step, tick, at, first, *values, tolerance, action == OPEN_AT))
-    return {ladder: sorted(tables, key=lambda table: table.step) for ladder, tables in found.items()}
+    def worst_first(self) -> list[int]:
+        """The rows that differ, starting with the furthest out."""
+        rows: list[int] = np.argsort(-self.distances, kind="stable")[: np.count_nonzero(self.differs)].tolist()
+        return rows
 
 
-def by_rung(table: Table, rungs: Array, size: int) -> Reading:
+Reading = ReplayedTable  # as `rewind` names it
+
+
+def published_tables(history: History) -> dict[int, list[Table]]:
+    """The tables in the view `published`, by ladder and in order, from the one that the replay opens from."""
+    rows, ticks = history.view("published").collect(), history.view("steps").select("tick").collect()
+    tables = rows.with_row_index("first_row").filter(pl.col("table").is_first_distinct())
+    return _by_ladder(tables, rows, history.settings, ticks["tick"], history.of_ladder("opened_at"))
+
+
+def planned_tables(plan: Plan) -> dict[int, list[Table]]:
+    """As `published_tables`, without running the replay."""
+    steps, size = plan.timeline, pl.col("size")
+    tables = plan.tables.with_columns(
+        step=column(steps.table_step),
+        first_row=size.cum_sum() - size,
+        opened_at=pl.when(action=OPEN_AT).then("at").max().over("ladder"),
+    ).filter(pl.col("step") < column(plan.stop_step[numbers(plan.tables["ladder"])]))
+    return _by_ladder(tables, steps.listed, plan.rules, column(steps.at), pl.col("opened_at"))
+
+
+def _by_ladder(
+    tables: pl.DataFrame, rows: pl.DataFrame, settings: LadderRules, ticks: pl.Series, opened_at: pl.Expr
+) -> dict[int, list[Table]]:
+    players, ranks = numbers(rows["player"]), numbers(rows["rank"], np.int64, 0)
+    scores = numbers(rows.with_columns(score=published_score(settings))["score"], np.float64, np.nan)
+    tables = tables.remove(pl.col("at") < opened_at).sort("step")
+    found: dict[int, list[Table]] = {}
+    for number, ladder, step, at, first, size, tolerance, action in tables.select(
+        "table", pl.col("ladder").to_physical(), "step", "at", "first_row", "size", "tolerance", "action"
+    ).iter_rows():
+        own = slice(first, first + size)
+        figures = (players[own], ranks[own], scores[own], tolerance)
+        table = Table(number, ladder, step, ticks[step], at, first, *figures, opens=action == OPEN_AT)
+        found.setdefault(ladder, []).append(table)
+    return found
+
+
+def published_score(settings: LadderRules) -> pl.Expr:
+    """A published row's rating or points, whichever its ladder ranks by. Blank on a ladder of rungs."""
+    ranked_by = settings.value(lambda one: one.ranked_by)
+    return pl.when(ranked_by == "rating").then("rating").when(ranked_by == "points").then("points")
+
+
+def by_rung(table: Table, rungs: Array, size: int) -> ReplayedTable:
+    """Compare a table with its players' `rungs` on a replayed ladder of this size."""
     differs = (table.ranks > 0) & (table.ranks != rungs)
-    gaps = differs * np.maximum(np.abs(table.ranks - np.where(rungs > 0, rungs, size + 1)), 1)
-    return Reading(rungs, table.scores, differs, gaps, size - int(np.count_nonzero(rungs)))
+    distances = differs * np.maximum(np.abs(table.ranks - np.where(rungs > 0, rungs, size + 1)), 1)
+    return ReplayedTable(rungs, table.scores, differs, distances, size - int(np.count_nonzero(rungs)))
 
 
-def by_score(table: Table, scores: Array, on_ladder: Array, everyone: Array, tolerance: float) -> Reading:
-    """A row with no score of its own is judged on its rank."""
-    ranks, misplaced = placed(table, scores, everyone)
+def by_score(table: Table, scores: Array, on_ladder: Array, everyone: Array, tolerance: float) -> ReplayedTable:
+    """Compare a table with its players' replayed `scores`. A row with none is judged on its rank among `everyone`."""
+    ranks, misplaced = ranks_among(table, scores, everyone)
     ranks = ranks * on_ladder
-    gaps = np.abs(table.scores - scores)
+    distances = np.abs(table.scores - scores)
     blank = np.isnan(table.scores)
-    differs = np.where(blank, misplaced | ((table.ranks > 0) & ~on_ladder), gaps >= tolerance)
-    gaps = differs * np.where(blank, np.maximum(np.abs(table.ranks - ranks), 1), gaps)
-    return Reading(ranks, scores, differs, gaps, len(everyone) - int(on_ladder.sum()))
+    differs = np.where(blank, misplaced | ((table.ranks > 0) & ~on_ladder), distances >= tolerance)
+    distances = differs * np.where(blank, np.maximum(np.abs(table.ranks - ranks), 1), distances)
+    return ReplayedTable(ranks, scores, differs, distances, len(everyone) - int(on_ladder.sum()))
 
 
-def placed(table: Table, scores: Array, everyone: Array) -> tuple[Array, Array]:
+def ranks_among(table: Table, scores: Array, everyone: Array) -> tuple[Array, Array]:
     """Each score's rank, and whether the table has another. Equals may be numbered 1 2 2 4, 1 2 3 4 or 1 2 2 3."""
     ordered = np.sort(-everyone)
     best, worst = np.searchsorted(ordered, -scores) + 1, np.searchsorted(ordered, -scores, "right")

@@ -1,4 +1,4 @@
-"""The replay against the standings that were published."""
+"""The chart `published`: the replay against the standings that were published."""
 
 from dataclasses import replace
 
@@ -37,6 +37,13 @@ def published(
         source: A history, or an audit.
         players: Whom to draw. By default, the first three who differ, or else the top three.
         ladder, since, until: As for `trajectory`.
+
+    Returns:
+        An Altair chart.
+
+    Example:
+        >>> history = la.replay(la.sample("squadleader"), "squadleader")
+        >>> la.charts.published(history, "northcrane").save("published.json")
     """
     scene = Scene.of(source, players, ladder, None, None)
     try:
@@ -60,7 +67,7 @@ def published(
         rows = rows.filter(scene.in_period)
         notes = [f"Shown: the {tables.height} tables around the first difference. In all, {notes[0]}"]
     measure = rows["measure"].mode().sort()[-1]
-    names = scene.players or _telling(rows.filter(measure=measure))
+    names = scene.players or _default_players(rows.filter(measure=measure))
     own = rows.filter(pl.col("player").is_in(names), measure=measure).drop_nulls("published").sort("player", "table")
     if own.is_empty():
         raise NothingToDrawError("none of these players is in a table that was published then. Name others.")
@@ -107,8 +114,8 @@ def published(
     )
 
 
-def _telling(rows: pl.DataFrame) -> list[str]:
-    """Those furthest out in the first table that differs, and so on; or else the last table's top."""
+def _default_players(rows: pl.DataFrame) -> list[str]:
+    """The players furthest out in the earliest tables that differ; or else the top of the last table."""
     gap = (pl.col("published") - pl.col("replayed")).abs()
     differing = rows.filter("differs").sort("table", -gap, "player", nulls_last=True)
     chosen = differing if differing.height else rows.filter(pl.col("table") == pl.col("table").max())
@@ -116,10 +123,12 @@ def _telling(rows: pl.DataFrame) -> list[str]:
 
 
 def _spread(rows: pl.DataFrame, most: int) -> pl.DataFrame:
+    """At most so many of the rows, evenly spaced."""
     return rows.gather_every(max(-(-rows.height // most), 1))
 
 
 def _strip(scene: Scene, tables: pl.DataFrame) -> alt.Chart:
+    """A short line along the bottom for each table, dark if it differs."""
     differs = pl.col("differing") > 0
     rows = pl.concat([_spread(tables.filter(~differs), _MOST_TABLES), _spread(tables.filter(differs), _MOST_TABLES)])
     rows = rows.select("tick", "differing", state=differs.replace_strict([False, True], list(_TABLES)))

@@ -1,16 +1,18 @@
-"""Lay out a `Inference` as sections of text and tables."""
+"""Lay out an `Inference` as sections of text and tables."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.investigate.infer import _SHOWN, Inference
+from ladder_audit.investigate.infer import Inference
 from ladder_audit.present.results.sections import Section, footing
+
+_MOST_SHOWN = 10  # candidates
 
 
 def sections(result: Inference) -> Iterator[Section]:
     yield Section("Rules inferred from the published standings", result.summary)
-    shown = result.candidates.head(_SHOWN).with_columns(pl.col("error").round(3).cast(pl.String))
+    shown = result.candidates.head(_MOST_SHOWN).with_columns(pl.col("error").round(3).cast(pl.String))
     yield Section(f"The best of {text.count(result.candidates.height, 'candidate')}", shown)
     yield footing(result.history, result.cautions)[0]

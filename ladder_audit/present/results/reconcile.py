@@ -4,19 +4,21 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.investigate.reconcile import _MOST_SHOWN, Reconciliation
+from ladder_audit.investigate.reconcile import Reconciliation
 from ladder_audit.present.results.sections import Section, footing, readable
+
+_MOST_SHOWN = 20  # divergences
 
 
 def sections(result: Reconciliation) -> Iterator[Section]:
     yield Section(f"Published standings against {result.history.rules.name}", result.summary)
-    partings = result.causes.partition_by("parting")
-    for causes in partings[:_MOST_SHOWN]:
+    divergences = result.causes.partition_by("parting")
+    for causes in divergences[:_MOST_SHOWN]:
         first = causes.row(0, named=True)
-        doubt = [f"Not proof of a fault, because {first['doubt']}."] * bool(first["doubt"])
+        doubt = [f"Not proof of a fault, because {first['doubt']}."] if first["doubt"] else []
         yield Section(f"Parting {first['parting']}", [*causes["message"], *doubt])
-    if len(partings) > _MOST_SHOWN:
-        yield Section("", f"… and {len(partings) - _MOST_SHOWN:,} more; the JSON and the frames hold all.")
+    if len(divergences) > _MOST_SHOWN:
+        yield Section("", f"… and {len(divergences) - _MOST_SHOWN:,} more; the JSON and the frames hold all.")
     differing = result.rows.filter("differs").select(
         *("ladder", "at", "player", "measure", "published", "replayed"),
         # Where the points agree, it is the place that does not.

@@ -4,14 +4,18 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.reconciling import comparison
+from ladder_audit.checks.records import standings_mismatch
 from ladder_audit.reconciling.budget import QUICK
 from ladder_audit.reconciling.search import Search
 from tests.investigate.keeper import NAMES, day, kept, log_of, published, random_games, table
 
 
+def mismatches(log, rules="leapfrog", **options):
+    return la.audit(log, rules, select="standings-mismatch", **options).findings
+
+
 def verdict(log, rules="leapfrog", **options):
-    """`breach`, or why the last parting is only a lead."""
+    """`breach`, or why the last divergence is only a lead."""
     finding = la.audit(log, rules, select="standings-mismatch", **options).findings.sort("at").row(-1, named=True)
     return finding["message"].partition("Only a lead, because ")[2] or finding["severity"]
 
@@ -110,10 +114,35 @@ def test_a_dated_table_that_differs_does_not_settle_the_rungs(at, expected):
     assert findings["severity"].to_list() == [expected]
 
 
-def test_a_table_on_the_date_of_a_game_is_no_footing_for_the_next():
+def test_a_table_on_the_date_of_a_game_does_not_prove_the_next_wrong():
     tables = table(day(1), "ada bo cy") + table(day(3), "cy bo ada")
     log = log_of([game("bo ada", "2024-01-02", "2024-01-02")], "ada bo cy", standings=tables)
     assert "an earlier table differed too" in verdict(log)
+
+
+def test_a_table_before_the_first_game_is_the_opening():
+    tables = table(day(0), "cy bo ada") + table(day(2), "cy bo ada")
+    (finding,) = mismatches(log_of(["ada cy"], None, standings=tables)).to_dicts()
+    assert (finding["severity"], finding["games"], finding["responsible"]) == ("breach", ["g1"], "operator")
+
+
+@pytest.mark.parametrize(
+    ("games", "order", "because"),
+    [
+        (["ada bo", "cy di"], None, "the middle of the ladder's life"),
+        ([{"pair": pair, "ended_at": "2024-01-02"} for pair in ("cy ada", "di ada")], "ada bo cy di", "their order"),
+    ],
+)
+def test_a_mismatch_that_the_log_does_not_prove_is_a_lead(games, order, because):
+    (finding,) = mismatches(log_of(games, order, standings=table(day(3), "di cy ada bo"))).to_dicts()
+    assert finding["severity"] == "lead"
+    assert because in finding["message"]
+
+
+def test_a_mismatch_in_every_order_of_a_day_is_a_breach():
+    games = [{"pair": pair, "ended_at": "2024-01-02"} for pair in ("cy ada", "di ada")]
+    log = log_of(games, "ada bo cy di", standings=table(day(3), "cy ada bo di"))
+    assert mismatches(log)["severity"].to_list() == ["breach"]
 
 
 def scrambled(tables):
@@ -128,8 +157,8 @@ def test_the_checks_search_is_bounded_and_says_where_it_stopped(monkeypatch):
     efforts, attempt = [], Search.attempt
 
     def counted(search, *hypotheses):
-        before, fit = search.bench.effort, attempt(search, *hypotheses)
-        efforts.append(search.bench.effort - before)
+        before, fit = search.rewinder.effort, attempt(search, *hypotheses)
+        efforts.append(search.rewinder.effort - before)
         return fit
 
     monkeypatch.setattr(Search, "attempt", counted)
@@ -140,7 +169,7 @@ def test_the_checks_search_is_bounded_and_says_where_it_stopped(monkeypatch):
 
 
 def test_one_ladders_search_takes_nothing_from_anothers(monkeypatch):
-    monkeypatch.setattr(comparison, "QUICK", QUICK._replace(total=5_000, family=500))
+    monkeypatch.setattr(standings_mismatch, "QUICK", QUICK._replace(total=5_000, family=500))
     games, tables = scrambled(16)
     both = {
         name: pl.concat(rows.with_columns(ladder=pl.lit(ladder)) for ladder in "AB")

@@ -1,4 +1,4 @@
-"""The other ways in which days with no times could have gone."""
+"""List every order in which results that have only a date could have been applied."""
 
 from itertools import permutations, product
 from math import factorial, prod
@@ -16,19 +16,20 @@ _MOST_RESULTS = 6  # on one day
 
 
 def every_order(steps: Timeline, first: int, table: Table, days: list[int], own_day: range) -> list[Hypothesis] | None:
-    """Each order of the results on days that open at these steps, with the table at each point of its `own_day`.
+    """Each order of the results on the days that begin at these steps, with the table at each point of its `own_day`.
 
-    None if they cannot all be tried from just after step `first`.
+    None if there are too many orders, if a day holds more than results, or if it begins by step `first`, which is as
+    far as the replay can be rewound.
     """
     spans = [
         range(day, day + int(np.searchsorted(steps.at[day : table.step], steps.at[day], "right")))
         for day in days
         if day not in own_day
     ]
-    if not all(_is_plain(steps, span) and span.start > first for span in [*spans, *[own_day] * bool(own_day)]):
+    if not all(_few_results(steps, span) and span.start > first for span in ([*spans, own_day] if own_day else spans)):
         return None
-    parts = [order for count in range(len(own_day) + 1) for order in permutations(own_day, count)]
-    if len(parts) * prod(factorial(len(span)) for span in spans) > _MOST_ORDERS:
+    before_table = [order for count in range(len(own_day) + 1) for order in permutations(own_day, count)]
+    if len(before_table) * prod(factorial(len(span)) for span in spans) > _MOST_ORDERS:
         return None
 
     def finished(span: range, order: tuple[int, ...]) -> list[Edit]:
@@ -41,9 +42,10 @@ def every_order(steps: Timeline, first: int, table: Table, days: list[int], own_
             "the results of one day were applied in another order",
             (*(edit for one in zip([*spans, own_day], orders, strict=True) for edit in finished(*one)), *unplayed),
         )
-        for orders in product(*map(permutations, spans), parts)
+        for orders in product(*map(permutations, spans), before_table)
     ]
 
 
-def _is_plain(steps: Timeline, span: range) -> bool:
+def _few_results(steps: Timeline, span: range) -> bool:
+    """Whether some steps are a few games, each played at one instant, and nothing else."""
     return len(span) <= _MOST_RESULTS and bool((steps.kind[span.start : span.stop] == machine.PLAY).all())
