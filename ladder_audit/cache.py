@@ -21,8 +21,3 @@ def once(function: _Function) -> _Function:
         return results[key]
 
     return cast(_Function, cached)
-
-
-def remember(function: Callable[[Any], Any], owner: object, result: object) -> None:
-    """Give a function marked `once` the answer that was worked out elsewhere."""
-    vars(owner).setdefault("_cached", {})[function,] = result

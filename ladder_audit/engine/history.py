@@ -9,11 +9,11 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from ladder_audit import text
+from ladder_audit import background, text
 from ladder_audit.engine.arrays import column, enum, numbers
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import Plan, microseconds
-from ladder_audit.engine.runner import Replay, run
+from ladder_audit.engine.runner import run
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.views import games, ladders, seats, trajectories
 from ladder_audit.engine.views.catalog import VIEWS
@@ -34,11 +34,10 @@ class History(Setup):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        self._plan = plan
-
-    @cached_property
-    def _replay(self) -> Replay:
-        return run(self._plan)
+        if plan.options.resumes and plan.log.games.height > background.WORTH_A_THREAD:
+            steps = plan.timeline
+            background.in_background(lambda: steps.meetings)  # an audit needs them next, and they need no replay
+        self._replay = run(plan)
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -37,7 +37,6 @@ VIEWS: dict[str, Callable[[Replay], pl.DataFrame | pl.LazyFrame]] = {
         inputs.memberships,
         inputs.corrections,
         inputs.events,
-        inputs.signups,
         inputs.vacations,
         inputs.steps,
         nights.nights,

@@ -5,7 +5,6 @@ import polars as pl
 from ladder_audit.engine.arrays import column
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.timeline import ladders
-from ladder_audit.engine.timeline import opening as before_the_log
 
 
 def steps(replay: Replay) -> pl.LazyFrame:
@@ -58,17 +57,6 @@ def events(replay: Replay) -> pl.DataFrame:
         rung: Where a `move_to` put the player.
     """
     return replay.plan.timeline.events.drop("_event")
-
-
-def signups(replay: Replay) -> pl.LazyFrame:
-    """Each sign-up to a ladder's waiting list, in order.
-
-    Columns:
-        Those of the log's `events` table.
-        signup: Its number.
-        withdrawn: When the player left that list or signed up again.
-    """
-    return before_the_log.signups(replay.plan.log)
 
 
 def vacations(replay: Replay) -> pl.DataFrame:
