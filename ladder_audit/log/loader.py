@@ -125,7 +125,8 @@ class Loader:
         tables, ladders = resolve_ladders(tables, self.problems)
         with progress.bar(1, long=self._long) as bar:
             bar.show(_READING, "matching names")
-            self._resolved = tables, names = resolve_names(tables, ladders, self.problems, self.options.exact_names)
+            tables, names = resolve_names(tables, ladders, self.problems, self.options.exact_names)
+            self._resolved = tables, names
             misspellings.warn_about_names(tables, names, self.problems)
             if misspellings.may_be_typed(names):
                 names = misspellings.with_misspellings(names, self.suggested_aliases(), tables, self.problems)
