@@ -8,10 +8,9 @@ from mmap import mmap
 from ladder_audit.errors import LadderError
 from ladder_audit.messages import option
 
-_WINDOWS = "cp1252"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", _WINDOWS]
-# With no byte-order mark, plain letters in these pass for UTF-8, and almost any bytes pass for these. What tells
-# them apart is a zero byte in the first line.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# With no byte-order mark, plain letters in these pass for UTF-8, and almost any bytes pass for these. So they are
+# tried only if the first line has a zero byte.
 _UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _EARLY_ZERO = re.compile(rb"[^\n]{0,4096}\n?\0")
 _BLOCK = 2**24
@@ -38,24 +37,30 @@ def decode(data: bytes, file: object, encoding: str | None = None, *, has_option
     >>> decode("José".encode("utf-16"), "names.txt").text
     'José'
     """
-    if not encoding and not _EARLY_ZERO.match(data) and (data.isascii() or is_utf8(data)):
-        return Decoded(_without_marks(data), "utf-8", [])
-    warnings = []
+    name_it = " its encoding with " + option("encoding")
+    remedy = "Name" + name_it + ", or save it as UTF-8." if has_option else "Save it as UTF-8."
     if encoding:
-        codec, place = encoding, file
-    elif (codec := _detect(data)) == _WINDOWS:
-        line = _first_windows_line(data, file)
-        encoding, place = "windows-1252", f"{file} line {line}"
-        remedy = "name its encoding with " + option("encoding") if has_option else "save it as UTF-8"
-        said = f"{file} is not UTF-8 and was read as Windows-1252 (first at line {line}). If names look wrong, "
-        warnings.append(said + remedy)
-    else:
-        encoding, place = codec.replace("_", "-"), file
-    try:
-        return Decoded(_without_marks(data.decode(codec).encode()), encoding, warnings)
-    except UnicodeError as error:
-        remedy = "Name its encoding with " + option("encoding") + ", or save" if has_option else "Save"
-        raise LadderError(f"{place}: not valid {codec} ({error}). " + remedy + " it as UTF-8.") from error
+        try:
+            return Decoded(_without_marks(data.decode(encoding).encode()), encoding, [])
+        except UnicodeError as error:
+            raise LadderError(f"{file}: not valid {encoding} ({error}). " + remedy) from error
+    unmarked = _UNMARKED if _EARLY_ZERO.match(data) else []
+    # The library would copy a large file, and takes a few short ones in UTF-8 for Windows-1252.
+    if not unmarked and (data.isascii() or is_utf8(data)):
+        return Decoded(_without_marks(data), "utf-8", [])
+
+    from charset_normalizer import from_bytes
+
+    # Its default threshold is meant for prose, and turns away some tables of names and results such as ½-½.
+    best = from_bytes(data, cp_isolation=_ENCODINGS + unmarked, threshold=100).best()
+    if best is None:
+        raise LadderError(f"{file}: not text in UTF-8, UTF-16, UTF-32 or Windows-1252 throughout. " + remedy)
+    utf8 = _without_marks(str(best).encode())
+    if best.encoding != "cp1252":
+        return Decoded(utf8, best.encoding.replace("_", "-"), [])
+    warning = f"{file} is not UTF-8 and was read as Windows-1252 (first at line {_first_windows_line(data, file)}). "
+    advice = "name" + name_it if has_option else "save it as UTF-8"
+    return Decoded(utf8, "windows-1252", [warning + "If names look wrong, " + advice])
 
 
 def is_utf8(data: bytes | mmap) -> bool:
@@ -69,22 +74,13 @@ def is_utf8(data: bytes | mmap) -> bool:
     return True
 
 
-def _detect(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    encodings = _ENCODINGS + _UNMARKED if _EARLY_ZERO.match(data) else _ENCODINGS
-    # Its default threshold is meant for prose, and would turn away some tables of names and figures.
-    best = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()
-    return best.encoding if best else _WINDOWS
-
-
 def _first_windows_line(data: bytes, file: object) -> int:
     """The first line that is not UTF-8. A file with lines of both kinds is refused: a name in both would be two."""
     first: dict[bool, int] = {}
     for number, line in enumerate(data.splitlines(), 1):
         if not line.isascii():
             first.setdefault(is_utf8(line), number)
-    if len(first) == 2 and b"\0" not in data:  # with zero bytes it is no text at all, which its reader will say
+    if len(first) == 2:
         raise LadderError(
             f"{file} mixes encodings: line {first[True]} is UTF-8 and line {first[False]} is not, so one name could "
             "be read as two. Open it in an editor, retype the letters that look wrong, and save it as UTF-8."

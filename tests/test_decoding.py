@@ -36,9 +36,9 @@ def test_windows_text_reads_right_and_is_warned_of(pieces):
     assert with_flags(warning).endswith("with --encoding")
 
 
-@pytest.mark.parametrize("name", ["José", "Łukasz"])
-def test_mixed_encodings_are_refused(name):
-    with pytest.raises(la.LadderError, match="line 3 is UTF-8 and line 2 is not"):
+@pytest.mark.parametrize(("name", "cause"), [("José", "line 3 is UTF-8 and line 2 is not"), ("Łukasz", "throughout")])
+def test_mixed_encodings_are_refused(name, cause):
+    with pytest.raises(la.LadderError, match=cause):
         decode("winner,loser\nJosé,bo\n".encode("cp1252") + f"{name},bo\n".encode(), "games.csv")
 
 
