@@ -20,8 +20,8 @@ from ladder_audit.log.digests import digest_file, digests
 from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log, Origin
 from ladder_audit.log.read.sources import as_path, common_folder
-from ladder_audit.log.store.partitioning import shelve_store, store_options
-from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.log.store.partitioning import partition_store, store_options
+from ladder_audit.log.store.partitions import Partitions
 from ladder_audit.messages import option
 from ladder_audit.version import __version__
 
@@ -32,7 +32,7 @@ _Path = str | os.PathLike[str]
 class PartitionedLog:
     """A log as Parquet files, from which a few ladders can be read at a time."""
 
-    partitions: Shelf
+    partitions: Partitions
     outline: Log  # every ladder, player and event, but no games
     store: Path | None  # where the rows came from, if nothing has validated them yet
     memory: int | None  # the limit, in bytes
@@ -52,11 +52,11 @@ def partitioned(log: Log | _Path, memory_limit: int | str | None, scratch: _Path
         folder, path = Path(made.name).resolve(), as_path(log)
         if store := (path if path and store_options(path) else None):
             digest, place = digest_file(store), common_folder([store])
-            partitions = shelve_store(store, folder, memory and memory - sizing.PROGRAM)
+            partitions = partition_store(store, folder, memory and memory - sizing.PROGRAM)
             origin = Origin({store.name: digest.result()}, {store.name: store.absolute()})
         else:
             loaded = log if isinstance(log, Log) else load(log)
-            partitions, place = Shelf.of_log(loaded, folder), loaded.folder
+            partitions, place = Partitions.of_log(loaded, folder), loaded.folder
             origin = replace(loaded.origin, digests=digests(loaded))
         yield PartitionedLog(partitions, replace(partitions.outline(), folder=place, origin=origin), store, memory)
 
@@ -91,7 +91,7 @@ def check_in_batches(
 
 
 def _results(
-    job: worker.Job, partitions: Shelf, batches: list[list[str]], executor: Executor | None
+    job: worker.Job, partitions: Partitions, batches: list[list[str]], executor: Executor | None
 ) -> Generator[BatchResult, None, None]:
     if executor is None:
         for ladders in batches:

@@ -23,7 +23,7 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError
 from ladder_audit.log.store.file_format import altered
 from ladder_audit.log.store.partitioning import validate_batch
-from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.log.store.partitions import Partitions
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.version import __version__
 
@@ -41,7 +41,7 @@ class Job:
     checks: Sequence[Check]
 
 
-def audit_batch(job: Job, partitions: Shelf, ladders: Sequence[str]) -> BatchResult:
+def audit_batch(job: Job, partitions: Partitions, ladders: Sequence[str]) -> BatchResult:
     try:
         log = partitions.batch(ladders)
     except pl.exceptions.PolarsError as error:
@@ -89,7 +89,7 @@ def in_worker(version: str, job: bytes, ladders: Sequence[str]) -> BatchResult:
     except ImportError as error:
         raise LadderError(f"a worker cannot load a check ({error}). Install what it uses on every worker.") from error
     with progress.hidden():
-        return audit_batch(unpacked, Shelf(unpacked.folder), ladders)
+        return audit_batch(unpacked, Partitions(unpacked.folder), ladders)
 
 
 def _in_new_process(*arguments: object) -> BatchResult:

@@ -19,6 +19,7 @@ from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.messages import Message, option
+from ladder_audit.plugins import refuse_plugin_key
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
 
@@ -87,9 +88,11 @@ def stored_options(database: "DuckDBPyConnection", path: Path) -> dict[str, Any]
         )
     try:
         given = json.loads(meta["options"])
-        return {name: given[name] for name in ("tz", "order", "exact_names")}
+        options = {name: given[name] for name in ("tz", "order", "exact_names")}
     except (KeyError, TypeError, ValueError) as error:
         raise altered(path, error) from error
+    refuse_plugin_key([*meta, *given], path)
+    return options
 
 
 def altered(path: Path, sign: object) -> LadderError:

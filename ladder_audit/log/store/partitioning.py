@@ -15,7 +15,7 @@ from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, BadRowsError, Problems
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.store.file_format import IN_UTC, META, altered, as_written, stored_options
-from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.log.store.partitions import Partitions
 from ladder_audit.schemas import models
 
 _LEAST_MEMORY = 2**27  # DuckDB needs about this to copy a table at all
@@ -29,9 +29,9 @@ def store_options(path: Path) -> dict[str, Any] | None:
         return stored_options(database, path) if META in table_names(database) else None
 
 
-def shelve_store(path: Path, folder: Path, memory: int | None) -> Shelf:
+def partition_store(path: Path, folder: Path, memory: int | None) -> Partitions:
     """Copy a store's tables into `folder`, using about `memory` bytes at most."""
-    partitions = Shelf(folder)
+    partitions = Partitions(folder)
     with open_database(path, read_only=True) as database:
         options = stored_options(database, path)
         if memory:
@@ -56,7 +56,7 @@ def _distinct(rows: pl.LazyFrame, column: pl.Expr) -> pl.Series:
     return rows.select(column).drop_nulls().unique().collect(engine="streaming").to_series().cast(pl.String)
 
 
-def _names(partitions: Shelf, tables: list[str], exact: bool, path: Path) -> Names:
+def _names(partitions: Partitions, tables: list[str], exact: bool, path: Path) -> Names:
     """The same names as a whole load gives, from the distinct spellings alone."""
     shown, written = [], []
     for name in tables:
@@ -80,7 +80,7 @@ def _names(partitions: Shelf, tables: list[str], exact: bool, path: Path) -> Nam
     return names
 
 
-def _with_misspellings(partitions: Shelf, tables: list[str], names: Names) -> Names:
+def _with_misspellings(partitions: Partitions, tables: list[str], names: Names) -> Names:
     """The same misspellings as a whole load finds, from who played whom how often."""
     summed = {}
     for name in {"games", "seats", "players", "events"}.intersection(tables):

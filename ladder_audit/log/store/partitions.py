@@ -27,13 +27,13 @@ _NOT_IN_OUTLINE = ("games", "seats", "moves", "corrections", "challenges", "stan
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Partitions:
     """A folder with one file for each table, with names as text. Only the folder's path need travel to a worker."""
 
     folder: Path
 
     @classmethod
-    def of_log(cls, log: Log, folder: Path) -> "Shelf":
+    def of_log(cls, log: Log, folder: Path) -> "Partitions":
         partitions = cls(folder)
         for name in log.tables:
             rows = log.table(name).lazy()

@@ -10,7 +10,7 @@ from distributed import LocalCluster
 import ladder_audit as la
 from ladder_audit.auditing.batches import worker
 from ladder_audit.cli import batch_options
-from ladder_audit.log.store.partitions import Shelf
+from ladder_audit.log.store.partitions import Partitions
 from tests.auditing.batches.sites import site
 from tests.builders import build, game
 
@@ -69,8 +69,8 @@ def test_a_process_pool_runs_a_users_check_however_its_workers_start(method):
 def test_a_worker_says_what_it_lacks(tmp_path):
     with pytest.raises(la.LadderError, match="same one everywhere"):
         worker.in_worker("0.0.0", b"", ["main"])
-    with pytest.raises(la.LadderError, match="Give --scratch a folder that every worker has"):
-        Shelf(tmp_path / "elsewhere").batch(["main"])
+    with pytest.raises(la.LadderError, match="Give scratch= a folder that every worker has"):
+        Partitions(tmp_path / "elsewhere").batch(["main"])
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_usage(cli, monkeypatch):

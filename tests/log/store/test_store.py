@@ -257,3 +257,16 @@ def test_a_killed_first_load_leaves_no_store(tmp_path, february):
         kill(process)
     assert not store.exists()
     assert changes(store, february)["games"] == (2, 0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "insert into ladder_audit values ('plugin', 'mine.py')",
+        """update ladder_audit set value = replace(value, '{', '{"plugins": ["mine.py"], ') where key = 'options'""",
+    ],
+)
+def test_a_store_cannot_name_a_plugin(store, change):
+    with duckdb.connect(store) as database:
+        database.execute(change)
+    assert "a plugin cannot be named here" in refusal(store)
