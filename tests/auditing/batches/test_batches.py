@@ -102,6 +102,37 @@ def test_a_users_site_wide_check_sees_every_ladder():
     assert any("game-count needs the whole site" in warning for warning in audit.warnings)
 
 
+def test_a_check_that_gathers_frames_sees_every_ladder_without_a_replay_of_the_whole_log():
+    def seats(history):
+        return history.view("seats").select("player")
+
+    @la.check("busy", "notice", gather=[seats], gaps=lambda setup: [f"it saw {len(setup.log.ladders)} ladders"])
+    def busy(setup, seats):
+        return seats.group_by("player").len().filter(len=4).select("player", message=pl.lit(setup.rules.name))
+
+    audit = same_in_batches(two_ladders(), "leapfrog", checks=[busy], select="busy")
+    assert audit.findings.select("players", "message").rows() == [(["b"], "leapfrog")]
+    assert audit.coverage.rows() == [("busy", "partial", "it saw 2 ladders")]
+    batched = la.audit(two_ladders(), "leapfrog", checks=[busy], memory_limit=ONE_AT_A_TIME)
+    assert not any("whole site" in warning for warning in batched.warnings)
+
+
+def test_membership_events_in_one_batch_count_for_the_whole_site():
+    events = [event(0.5, "b", "member_end", ladder="x"), event(30, "c", "join", ladder="y")]
+    log = two_ladders(ladders=[{"ladder": "y", "members_only": True}], events=events)
+    audit = same_in_batches(log, "itsyourturn", select="ineligible-player", complete=True)
+    assert (audit.coverage["status"].item(), ["b"] in audit.findings["players"].to_list()) == ("checked", True)
+
+
+def test_an_error_names_the_keyword_in_python_and_the_flag_on_the_command_line(cli, tmp_path):
+    with pytest.raises(la.LadderError, match="Give scratch= another folder"):
+        la.audit(two_ladders(), "elo", memory_limit="2GB", scratch=tmp_path / "absent")
+    options = ("--rules", "elo", "--memory-limit", "2GB", "--scratch", tmp_path / "absent")
+    assert "Give --scratch another folder" in cli("audit", "sample_data/netchess", *options).err
+    with pytest.raises(AssertionError, match="See select= and ignore="):
+        la.audit(two_ladders(), "elo", select=[]).assert_clean()
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [
