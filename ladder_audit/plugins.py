@@ -54,7 +54,7 @@ def _run(file: Path) -> None:
         raise LadderError(f"{file}: the plugin cannot be read ({error.strerror}). Give a Python file.") from error
     # Not named after the file, which could then hide a library of the same name.
     module = ModuleType(f"ladder_audit_plugin_{len(_FILES)}")
-    module.__file__ = str(file.resolve())
+    module.__file__ = str(file)
     _FILES[file.resolve()] = sys.modules[module.__name__] = module
     with blame_module(module.__name__, "the plugin", str(file)):
         exec(compile(source, file, "exec"), module.__dict__)

@@ -4,6 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from types import CodeType
 
 from ladder_audit.errors import LadderError
 from ladder_audit.messages import message_of
@@ -17,8 +18,10 @@ def blame_function(function: Callable[..., object], what: str) -> AbstractContex
     function = inspect.unwrap(function)
     if _package(function.__module__) == __package__:
         return nullcontext()
-    code = function.__code__ if inspect.isfunction(function) else None
-    return blame_module(function.__module__, what, f"{code.co_filename} line {code.co_firstlineno}" if code else what)
+    if not inspect.isfunction(function):
+        return blame_module(function.__module__, what, repr(function))
+    code = function.__code__
+    return blame_module(function.__module__, what, _place(function.__globals__, code, code.co_firstlineno))
 
 
 @contextmanager
@@ -34,7 +37,7 @@ def blame_module(module: str, what: str, place: str) -> Iterator[None]:
     except BaseException as error:  # also a Polars panic, and `sys.exit()`, which could pass for a clean audit
         for frame, line in traceback.walk_tb(error.__traceback__):
             if _package(frame.f_globals.get("__name__")) == _package(module):
-                place = f"{frame.f_code.co_filename} line {line}"
+                place = _place(frame.f_globals, frame.f_code, line)
         if isinstance(error, LadderError):
             raise LadderError(f"{place}: " + message_of(error)) from error
         said = str(error).partition("\n")[0]  # Polars goes on to print the whole query
@@ -42,6 +45,11 @@ def blame_module(module: str, what: str, place: str) -> Iterator[None]:
             place, said = f"{error.filename} line {error.lineno}", error.msg
         raised = f"{type(error).__name__}: {said}" if said else type(error).__name__
         raise LadderError(f"{place}: {what} failed with {raised}") from error
+
+
+def _place(names: dict[str, object], code: CodeType, line: int) -> str:
+    """Code that was sent to a worker has lost its file's name, but its module has not."""
+    return f"{names.get('__file__', code.co_filename)} line {line}"
 
 
 def _package(module: object) -> str:

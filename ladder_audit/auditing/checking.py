@@ -11,7 +11,6 @@ from ladder_audit.auditing import coverage
 from ladder_audit.auditing.findings import SCHEMA, findings_of
 from ladder_audit.checks.definition import Check, NotCheckedError, Severity
 from ladder_audit.engine.history import History
-from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.setup import Setup
 from ladder_audit.reasons import Reason, told
 from ladder_audit.user_code import blame_function
@@ -36,14 +35,6 @@ class BatchResult:
     entrants: pl.Series  # the number of each player who was ever on a ladder
     until: datetime | None
     warnings: list[str]
-
-
-def replayed(plan: Plan) -> History:
-    """A replay for checking. The checks' sort by pair needs nothing from it, so the two go side by side."""
-    if plan.log.games.height > background.WORTH_A_THREAD:
-        steps = plan.timeline
-        background.in_background(lambda: steps.meetings)
-    return History(plan)
 
 
 def check_batch(history: History, checks: Sequence[Check]) -> BatchResult:

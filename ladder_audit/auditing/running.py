@@ -10,6 +10,7 @@ from ladder_audit.auditing import checking
 from ladder_audit.auditing.choosing import called_for, chosen_checks
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Check
+from ladder_audit.engine.history import History
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.replaying import make_plan
 from ladder_audit.engine.setup import Setup
@@ -66,7 +67,7 @@ def audit(
         return called_for(chosen, setup, ladder) if select is None else chosen
 
     whole_plan = cache(lambda: plan_of(log))
-    whole = cache(lambda: checking.replayed(whole_plan()))
+    whole = cache(lambda: History(whole_plan()))
     if memory_limit is None and executor is None:
         setup = Setup(whole_plan())
         running = to_run(setup)

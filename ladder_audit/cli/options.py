@@ -97,16 +97,19 @@ plugin_option = click.option(
     callback=_load_plugins,
     help="Run this Python file, and add its checks, settings and limits.",
 )
-output_option = click.option("-o", "--output", type=FILE, help="Write to this file, not to stdout.")
 
 
-def format_option(*formats: str) -> _Decorator[Any]:
-    return click.option(
-        "--format",
-        "form",
-        type=click.Choice(formats),
-        help=f"[default: by the name of -o, else {formats[0]}]",
-        callback=lambda context, _, given: given or formats,
+def output_options(*formats: str) -> _Decorator[Any]:
+    """`--format` and `-o`. The first format is the default."""
+    return together(
+        click.option(
+            "--format",
+            "form",
+            type=click.Choice(formats),
+            help=f"[default: by the name of -o, else {formats[0]}]",
+            callback=lambda context, _, given: given or formats,
+        ),
+        click.option("-o", "--output", type=FILE, help="Write to this file, not to stdout."),
     )
 
 

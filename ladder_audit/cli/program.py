@@ -37,19 +37,8 @@ def commands() -> None:
     """
 
 
-for _module in (
-    audit,
-    catalogs,
-    charts,
-    club,
-    completion,
-    investigations,
-    logs,
-    notebooks,
-    simulate,
-    standings,
-    suspects,
-):
+commands.add_command(completion.completion)
+for _module in (audit, catalogs, charts, club, investigations, logs, notebooks, simulate, standings, suspects):
     for _command in _module.__dict__.values():
         if isinstance(_command, click.Command):
             commands.add_command(_command)

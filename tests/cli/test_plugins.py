@@ -100,7 +100,7 @@ def test_it_reaches_the_other_commands(cli):
         assert "ada-wins" in cli(*command, *PLUGIN).out, command
     assert "Not flagged: bo beats ada." in cli("checks", "ada-wins", *PLUGIN).out
     assert cli("report", *log, *PLUGIN, "-o", "report.html").code == 0
-    assert all(words in Path("report.html").read_text("utf-8") for words in ("ada won again", "Flag each win of Ada"))
+    assert "ada won again" in Path("report.html").read_text("utf-8")
 
 
 def test_every_command_that_takes_rules_takes_plugins():

@@ -15,9 +15,10 @@ import cloudpickle
 import polars as pl
 
 from ladder_audit import background, plugins, progress
-from ladder_audit.auditing.checking import BatchResult, check_batch, replayed
+from ladder_audit.auditing.checking import BatchResult, check_batch
 from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.checks.definition import Check
+from ladder_audit.engine.history import History
 from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError
@@ -50,7 +51,7 @@ def audit_batch(job: Job, partitions: Partitions, ladders: Sequence[str]) -> Bat
         raise altered(job.store, error) from error
     if job.store:
         validate_batch(log, job.store)
-    return check_batch(replayed(Plan(log, job.rules, job.options)), job.checks)
+    return check_batch(History(Plan(log, job.rules, job.options)), job.checks)
 
 
 def packed(job: Job) -> bytes:

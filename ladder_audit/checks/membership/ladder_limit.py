@@ -11,6 +11,8 @@ from ladder_audit.checks.phrases import doubt, unless_at_any_hour
 from ladder_audit.engine.setup import Setup
 from ladder_audit.text import count_of
 
+_NO_LAPSE = "the log does not show when a membership ended; pass --complete if it holds every membership"
+
 
 def _gaps(setup: Setup) -> Iterator[str]:
     if not setup.options.complete:
@@ -103,7 +105,7 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
             players=["player"],
             responsible="player",
             doubts=[
-                pl.when(is_free).then(members.membership_unseen(setup)),
+                doubt(is_free & pl.col("lapsed").is_null() & (not setup.options.complete), _NO_LAPSE),
                 doubt(~is_free & pl.col("allowance").is_null(), "the player's own allowance is not in the log"),
                 members.unsure_stay(pl.col("unsure")),
                 unless_at_any_hour((pl.col("surely") > most) & lapse_is_sure),

@@ -42,18 +42,11 @@ def stays(history: History) -> pl.DataFrame:
 
     `now` and `last_at` are the ladder's, as in the view `ladders`.
     """
-    changes = history.view("ledger").filter(pl.col("from_rung").is_null() | pl.col("to_rung").is_null())
-    rows = changes.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(
-        pl.col("from_rung").is_null()
-    )
-    rows = history.lookup(
-        rows.select("ladder", "player", "left", "cause", "game", entered="at").collect(),
-        "source_file",
-        "source_line",
-        "started_at",
-        "start",
-        "start_latest",
-    )
+    enters, leaves = pl.col("from_rung").is_null(), pl.col("to_rung").is_null()
+    moves = history.view("ledger").filter(enters | leaves)
+    entries = moves.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(enters)
+    rows = entries.select("ladder", "player", "left", "cause", "game", entered="at").collect()
+    rows = history.lookup(rows, "source_file", "source_line", "started_at", "start", "start_latest")
     joins = on_every_ladder(history.log, events(history, "join")).select(
         "ladder", "player", "source_file", "source_line", entered="at"
     )
@@ -74,8 +67,3 @@ def stays(history: History) -> pl.DataFrame:
 
 def unsure_stay(unsure: pl.Expr) -> pl.Expr:
     return doubt(unsure, "only a game with no exact start puts the player on the ladder")
-
-
-def membership_unseen(setup: Setup) -> pl.Expr:
-    reason = "the log does not show when a membership ended; pass --complete if it holds every membership"
-    return doubt(pl.col("lapsed").is_null() & (not setup.options.complete), reason)

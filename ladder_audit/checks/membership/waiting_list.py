@@ -70,7 +70,6 @@ def _too_many(setup: Setup, listed: pl.DataFrame) -> pl.DataFrame:
         "player",
         other="signup",
         on="ladder",
-        since="at_latest",
         vague=pl.col("opens").is_not_null() & ~pl.col("dated"),
         until=pl.min_horizontal("withdrawn", "opens", pl.col("at") + lasts),
     )

@@ -32,8 +32,7 @@ _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_comp
 @click.option("--waivers", type=shared.FILE, help="A TOML file of accepted findings.")
 @click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
 @click.option("--all", "show_all", is_flag=True, help="In text, list every new finding, with its id.")
-@shared.format_option("text", "json", "csv", "markdown", "junit", "sarif", "github")
-@shared.output_option
+@shared.output_options("text", "json", "csv", "markdown", "junit", "sarif", "github")
 @batch_options.scale_options
 @shared.reading_options
 def audit(**options: Any) -> int:

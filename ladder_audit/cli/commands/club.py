@@ -14,8 +14,7 @@ from ladder_audit.cli.output import emit
 @click.option("--present", metavar="NAME,…", multiple=True, help="Who is here.  [default: those who signed in]")
 @click.option("--night", metavar="DATE", help="The night to pair.  [default: the next]")
 @click.option("--seed", type=int, default=0, help="Changes the lots for first colors.")
-@shared.format_option("text", "csv", "json")
-@shared.output_option
+@shared.output_options("text", "csv", "json")
 @shared.reading_options
 def pair(**options: Any) -> None:
     """Propose a club night's pairings and colors."""
@@ -38,8 +37,7 @@ def pair(**options: Any) -> None:
 
 @click.command()
 @shared.replay_options("dgcc")
-@shared.format_option("text", "json")
-@shared.output_option
+@shared.output_options("text", "json")
 @shared.reading_options
 def cups(**options: Any) -> None:
     """Give the cups' fields, schedules and tables."""

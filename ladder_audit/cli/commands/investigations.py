@@ -37,8 +37,7 @@ def _resumed(options: shared.Options) -> "History":
 @click.option("--game", metavar="ID", help="Explain what became of this game.")
 @_since
 @_until
-@shared.format_option("text", "json")
-@shared.output_option
+@shared.output_options("text", "json")
 @shared.reading_options
 def explain(**options: Any) -> None:
     """Say why a player moved, or what became of a game."""
@@ -54,8 +53,7 @@ def explain(**options: Any) -> None:
 @shared.replay_options()
 @click.option("--player", metavar="NAME", required=True, help="The challenger.")
 @click.option("--at", metavar="TIME", help="The instant. A date means its end.  [default: the end]")
-@shared.format_option("text", "json")
-@shared.output_option
+@shared.output_options("text", "json")
 @shared.reading_options
 def challenges(**options: Any) -> None:
     """List whom a player could challenge, and why not the others."""
@@ -67,8 +65,7 @@ def challenges(**options: Any) -> None:
 
 @click.command()
 @shared.replay_options()
-@shared.format_option("text", "json")
-@shared.output_option
+@shared.output_options("text", "json")
 @shared.reading_options
 def reconcile(**options: Any) -> int:
     """Test published standings against the replay. It names likely causes, and exits 1, if they part."""
@@ -89,8 +86,7 @@ def reconcile(**options: Any) -> int:
 @click.option("--ladder", metavar="NAME", help="Fit only this ladder.")
 @click.option("--as-of", metavar="TIME", help="Fit only the tables published by then.")
 @click.option("--from", "from_table", metavar="TIME", help="Open from the full table published then.")
-@shared.format_option("text", "json", "toml")
-@shared.output_option
+@shared.output_options("text", "json", "toml")
 @shared.reading_options
 def infer(**options: Any) -> int:
     """Find the rules that give the published standings. Exits 1 if none do.
@@ -123,8 +119,7 @@ def infer(**options: Any) -> int:
 )
 @click.option("--void-game", "void_games", metavar="ID", multiple=True, help="Try with this game voided.")
 @click.option("--void-player", "void_players", metavar="NAME", multiple=True, help="Try with this account voided.")
-@shared.format_option("text", "json")
-@shared.output_option
+@shared.output_options("text", "json")
 @shared.reading_options
 def compare(**options: Any) -> None:
     """Try other rules or readings, or void games or accounts.
@@ -154,8 +149,7 @@ def compare(**options: Any) -> None:
 @click.option("--opponent", metavar="NAME", help="The head-to-head record against this opponent.")
 @_since
 @_until
-@shared.format_option("text", "csv", "json")
-@shared.output_option
+@shared.output_options("text", "csv", "json")
 @shared.reading_options
 def stats(**options: Any) -> None:
     """Give players' statistics, or head-to-head records."""

@@ -10,8 +10,7 @@ from ladder_audit.cli.output import emit
 
 @click.command()
 @shared.replay_options()
-@shared.format_option("text", "csv", "json")
-@shared.output_option
+@shared.output_options("text", "csv", "json")
 @shared.reading_options
 def standings(**options: Any) -> None:
     """Recompute the standings from a log."""

@@ -19,8 +19,7 @@ from ladder_audit.cli.output import emit, say
     help="List pairs below the thresholds until there are this many.",
 )
 @click.option("--reveal", is_flag=True, help="Show addresses and device ids, which are otherwise numbered.")
-@shared.format_option("text", "csv", "json")
-@shared.output_option
+@shared.output_options("text", "csv", "json")
 @shared.reading_options
 def suspects(**options: Any) -> None:
     """Rank pairs that may be one person, or may feed wins."""
