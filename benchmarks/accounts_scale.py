@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 import ladder_audit as la
-from ladder_audit.accounts.records import records
+from ladder_audit.accounts.head_to_head import head_to_head
 from ladder_audit.checks import catalog
 
 CHECKS = ("multi-account", "win-feeding")
@@ -49,7 +49,7 @@ def main() -> None:
         leads = check.run(history).lazy().collect().height
         wall, processor = time.perf_counter() - wall, time.process_time() - processor
         print(f"{check.name}: {leads} leads, {wall:.2f} s ({processor:.2f} s of processor time)")
-    pairs = records(history)
+    pairs = head_to_head(history)
     one_way = ((pairs.games >= 5) & (pairs.lost.max(axis=0) == pairs.games)).sum()
     print(f"{len(pairs.games):,} pairs met, and {one_way:,} are one-way over five games or more")
 

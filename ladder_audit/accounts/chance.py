@@ -1,4 +1,4 @@
-"""How likely a count is, in bits, over whole arrays. Factors that cancel in a ratio are left out."""
+"""Likelihoods of counts, in bits, over whole arrays. Factors that cancel in a ratio are left out."""
 
 import numpy as np
 
@@ -13,6 +13,7 @@ def logistic(x: Array) -> Array:
 
 
 def at_rate(hits: Array, tries: Array, rate: float) -> Array:
+    """Binomial: the rate is known."""
     bits: Array = hits * np.log2(rate) + (tries - hits) * np.log2(1 - rate)
     return bits
 

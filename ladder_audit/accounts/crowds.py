@@ -1,4 +1,4 @@
-"""How many others were about at some moment. On a club night or in a class, everyone follows everyone."""
+"""How many other players were active at some moment. On a club night or in a class, everyone follows everyone."""
 
 from dataclasses import dataclass
 
@@ -17,13 +17,14 @@ def key(owner: Array, seconds: Array) -> Array:
 
 
 def count_between(keys: Array, owner: Array, since: Array, until: Array) -> Array:
+    """How many of the sorted `keys` each owner has from one time to another."""
     found: Array = np.searchsorted(keys, key(owner, until), "right") - np.searchsorted(keys, key(owner, since))
     return found
 
 
 @dataclass
 class Crowd:
-    """Everyone's sittings at each of some numbered places."""
+    """When everyone's sittings began at each place: a ladder, or an address."""
 
     keys: Array
     others: Array  # by place: its players, less a pair. The last slot is for no place

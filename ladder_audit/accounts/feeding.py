@@ -6,16 +6,10 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.accounts import chance
-from ladder_audit.accounts.records import (
-    accounts,
-    games_by_ladder,
-    games_lost,
-    games_seated,
-    has_pace,
-    has_result,
-    records,
-    setting,
-)
+from ladder_audit.accounts.as_arrays import games_by_ladder, setting
+from ladder_audit.accounts.head_to_head import games_lost, games_seated, has_result, head_to_head
+from ladder_audit.accounts.numbering import accounts
+from ladder_audit.accounts.quick_games import has_quick_games
 from ladder_audit.accounts.strength import edge_over
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array
@@ -46,7 +40,8 @@ def _focus(games: Array, played: Array) -> Array:
 
 @once
 def _tested(history: History) -> Array:
-    pairs, least = records(history), setting(history, "feeding_games")
+    """The rows of `head_to_head` with enough games to be weighed."""
+    pairs, least = head_to_head(history), setting(history, "feeding_games")
     rows = np.flatnonzero(pairs.games >= least.min())
     tested: Array = rows[pairs.games[rows] >= least[accounts(history).ladder[pairs.sides[0][rows]]]]
     return tested
@@ -54,7 +49,7 @@ def _tested(history: History) -> Array:
 
 @once
 def _usual(history: History) -> _Usual:
-    everyone, pairs, played, rows = accounts(history), records(history), games_seated(history), _tested(history)
+    everyone, pairs, played, rows = accounts(history), head_to_head(history), games_seated(history), _tested(history)
     ladders, games = len(everyone.per_ladder), pairs.games[rows]
     ladder, focused = everyone.ladder[pairs.sides[0][rows]], np.zeros(ladders * _STEPS, np.int64)
     for side, lost in zip(pairs.sides[:, rows], pairs.lost[:, rows], strict=True):
@@ -79,7 +74,7 @@ def _usual(history: History) -> _Usual:
 
 def giving_side(history: History, rows: Array) -> Array:
     """For some pairs, the side whose losses are one-way or often quick, or -1 if neither's are."""
-    pairs = records(history)
+    pairs = head_to_head(history)
     lost, quickly, games = pairs.lost[:, rows], pairs.lost_quickly[:, rows], pairs.games[rows]
     more_quickly = quickly[1] - quickly[0]
     by_pace = np.where(np.abs(more_quickly) >= 3, more_quickly > 0, -1)
@@ -88,7 +83,7 @@ def giving_side(history: History, rows: Array) -> Array:
 
 def candidates(history: History, each_ladder: int) -> pl.DataFrame:
     """The pairs whose games could make them a lead, and the `each_ladder` likeliest on each ladder."""
-    pairs, rows = records(history), _tested(history)
+    pairs, rows = head_to_head(history), _tested(history)
     side = giving_side(history, rows)
     rows, side = rows[side >= 0], side[side >= 0]
     main, second = pairs.sides[1 - side, rows], pairs.sides[side, rows]
@@ -106,21 +101,17 @@ def candidates(history: History, each_ladder: int) -> pl.DataFrame:
 
 
 def measure(history: History, main: Array, second: Array, rows: Array) -> pl.DataFrame:
-    """The figures and weights of `second` feeding `main`. `rows` are their places in `records`, or -1."""
-    everyone, pairs, played, usual = accounts(history), records(history), games_seated(history), _usual(history)
+    """The figures and weights of `second` feeding `main`. `rows` are their places in `head_to_head`, or -1."""
+    everyone, pairs, played, usual = accounts(history), head_to_head(history), games_seated(history), _usual(history)
     ladder, side, met = everyone.ladder[main], (second > main).astype(np.intp), rows >= 0
     size, tested = everyone.per_ladder[ladder], usual.tested[ladder]
-    games, wins, losses, quick, quick_back = (
-        np.where(met, counts, 0)
-        for counts in (
-            pairs.games[rows],
-            *(figure[who, rows] for figure in (pairs.lost, pairs.lost_quickly) for who in (side, 1 - side)),
-        )
-    )
-    weighed = games >= setting(history, "feeding_games")[ladder]
+    games = pairs.games[rows] * met
+    wins, losses = pairs.lost[[side, 1 - side], rows] * met
+    quick, quick_back = pairs.lost_quickly[[side, 1 - side], rows] * met
+    enough = games >= setting(history, "feeding_games")[ladder]
     edge, variance = np.zeros(len(rows)), np.ones(len(rows))
-    if weighed.any():
-        edge[weighed], variance[weighed] = edge_over(history, rows[weighed], side[weighed])
+    if enough.any():
+        edge[enough], variance[enough] = edge_over(history, rows[enough], side[enough])
     honest = chance.at_uncertain_edge(wins, games, edge, variance)
     results = chance.mixed(
         (0.7, chance.at_rate(wins, games, 0.98) - honest), (0.25, chance.at_rate(wins, games, 0.85) - honest), (0.05, 0)
@@ -138,7 +129,7 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     pace = np.where(quick > habit * wins, pace, np.minimum(pace, 0))
 
     focus = _focus(games, played[second])
-    as_focused = usual.as_focused[ladder, (focus * _STEPS).astype(np.intp)] - (weighed & (wins < _ONE_WAY * games))
+    as_focused = usual.as_focused[ladder, (focus * _STEPS).astype(np.intp)] - (enough & (wins < _ONE_WAY * games))
     # A small log cannot show how rare focus is, so a curve stands in. It is flat where there is nobody else to play,
     # and never below the chance of meeting the main account so often because it is in so many of the games.
     rarity = (1 - focus) ** np.clip((size - 2) / 1.5, 0, 5)
@@ -148,7 +139,7 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     trials = np.maximum(tested, size)
     share_as_focused = np.minimum((as_focused + size * np.maximum(rarity, 2**-_MOST) / 2) / trials, 1)
     prior = -np.log2(setting(history, "suspect_one_in")[ladder] * trials / size)
-    results, pace = np.minimum(results, _MOST), np.minimum(pace, _MOST) * has_pace(history)[ladder]
+    results, pace = np.minimum(results, _MOST), np.minimum(pace, _MOST) * has_quick_games(history)[ladder]
     # Devoted rivals are as focused as any feeder, so focus passes even odds only as far as the games bear it out.
     most_for_focus = 4 * np.maximum(np.maximum(results, pace), 0) - prior
     return pl.DataFrame(
@@ -160,7 +151,7 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
             "losses": losses,
             "quick": quick,
             "quick_back": quick_back,
-            "weighed": weighed,
+            "enough_games": enough,
             "main_games": played[main],
             "second_games": played[second],
             "expected_wins": games * chance.logistic(edge / np.sqrt(1 + np.pi * variance / 8)),

@@ -1,11 +1,11 @@
-"""What the log lacks for each check."""
+"""What the log lacks for `multi-account` and `win-feeding`, as reasons why each is only partly checked."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 from ladder_audit.accounts.logins import KINDS, logins
-from ladder_audit.accounts.records import accounts
+from ladder_audit.accounts.numbering import accounts
 from ladder_audit.engine.history import History
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.schemas import models

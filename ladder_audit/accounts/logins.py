@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.accounts import blocks
+from ladder_audit.accounts import shortlist
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 
@@ -11,7 +11,7 @@ KINDS = {"device": "device", "address": "ip"}
 
 @once
 def logins(history: History) -> pl.DataFrame:
-    """Those known by the cut-off, on any ladder. Each `device` and `address` is numbered in order of first use.
+    """The logins known by the cut-off, on any ladder. Each `device` and `address` is numbered in order of first use.
 
     A number gives nothing away. A hash would, since all addresses can be tried.
     """
@@ -49,9 +49,10 @@ def _uses(history: History) -> dict[str, pl.DataFrame]:
 
 
 def candidates(history: History) -> pl.DataFrame:
-    """Passing through one of a carrier's pool of addresses would pair each account with hundreds, and says nothing."""
+    """Pairs that share a device or address which few use, or which both often use."""
+    # Passing through one of a carrier's pool of addresses would pair each account with hundreds, and says nothing.
     telling = (pl.col("users") <= 3) | (pl.col("share") >= 0.05)
-    return pl.concat(blocks.sharing(history, uses.filter(telling)) for uses in _uses(history).values())
+    return pl.concat(shortlist.sharing(history, uses.filter(telling)) for uses in _uses(history).values())
 
 
 def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:

@@ -1,25 +1,24 @@
-"""Each signal: when it applies, what it weighs, and how it reads. Weights are bits, and add up to log2 odds.
+"""Each kind of evidence: when it applies, what it weighs, and how it reads. Weights are bits, and add up.
 
 Sharing an address, a surname, holidays and many games are not four separate surprises: a household does all four.
 So a signal's weight towards `multi-account` has two parts. Its `link` says that two accounts are not strangers, and
 all links together can say no more than that. Its `own` weight tells one person from two who know each other.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import polars as pl
 from polars import col
 
-from ladder_audit.accounts import lives, logins, timing
+from ladder_audit.accounts import in_step, logins, timing
 from ladder_audit.accounts.feeding import MOST_FOR_RUNGS
-from ladder_audit.checks.phrases import said
 from ladder_audit.engine.history import History
 from ladder_audit.rules.prose import show
 from ladder_audit.text import count_of
 
 # People known to each account's owner, per account, who leave traces like a second account's.
 _ACQUAINTANCES = 0.16
+BASE_RATE = "base rate"  # the signal that every pair starts from
 _MAIN, _SECOND = col("main_name"), col("second_name")
 
 
@@ -27,14 +26,19 @@ _MAIN, _SECOND = col("main_name"), col("second_name")
 class Signal:
     name: str
     applies: pl.Expr
-    sentence: Callable[[bool], pl.Expr]  # given whether to reveal addresses and devices
+    sentence: pl.Expr
     own: pl.Expr
     link: pl.Expr | None = None
     feeding: pl.Expr | None = None  # its weight towards `win-feeding`, if it bears on that
 
 
-def signals(history: History) -> list[Signal]:
-    personal = [_device(history), _address(history), _following(history), _similar_names(), _in_step(history)]
+def signals(history: History, *, reveal: bool = False) -> list[Signal]:
+    """Each is written over a frame of measured pairs. With `reveal`, sentences name addresses and devices."""
+    device = _shared(history, "device", 2, 3.5, col("device_link"), reveal)
+    # Two accounts on one device are bound to share its address, so that says only what the device did not.
+    beyond_device = (col("address_link") - col("device_link").fill_null(0)).clip(0)
+    address = _shared(history, "address", 0.25, 1.25, beyond_device, reveal)
+    personal = [device, address, _following(history), _similar_names(), _in_step(history)]
     tie = pl.sum_horizontal(pl.when(one.applies).then(one.link) for one in personal)
     return [
         _base_rate(history),
@@ -64,6 +68,11 @@ def _either(test: pl.Expr, then: pl.Expr | str, otherwise: pl.Expr | str = "") -
     return pl.when(test).then(yes).otherwise(no)
 
 
+def _limit(history: History, setting: str, times: int = 1) -> pl.Expr:
+    """A length of time from the settings of each row's ladder, in words."""
+    return history.settings.value(lambda settings: show(times * getattr(settings, setting)))
+
+
 def _base_rate(history: History) -> Signal:
     one_in = history.setting("suspect_one_in")
     sentence = pl.format(
@@ -71,56 +80,38 @@ def _base_rate(history: History) -> Signal:
         *(one_in, count_of(col("accounts"), "account"), count_of(col("tested"), "pair")),
     )
     own = -(one_in * (col("accounts") - 1.0)).log(2)
-    return Signal("base rate", pl.lit(True), lambda _: sentence, own, feeding=col("feeding_prior"))
+    return Signal(BASE_RATE, pl.lit(True), sentence, own, feeding=col("feeding_prior"))
 
 
-def _shared(history: History, kind: str, least: float, most: float, link: pl.Expr) -> Signal:
+def _shared(history: History, kind: str, least: float, most: float, link: pl.Expr, reveal: bool) -> Signal:
     """A device or address is worth `least` if used once, and `most` if both accounts rely on it."""
     users, shared = col(f"{kind}_users"), col(f"{kind}_users").is_not_null()
-
-    def sentence(reveal: bool) -> pl.Expr:
-        both = pl.format(
-            f"both used {kind} {{}} ({{}} {{}}, {{}} {{}}), as did {{}}{{}}",
-            logins.label(history, kind, reveal),
-            *(_MAIN, count_of(col(f"{kind}_logins_main"), "time"), _SECOND, count_of(col(f"{kind}_logins"), "time")),
-            _either(users == 2, "no other account", count_of(users - 2, "other account")),
-            _either(col(f"{kind}_count") > 1, pl.format(", and they share {} more", col(f"{kind}_count") - 1)),
-        )
-        return _either(shared, both, f"they never used the same {kind}")
-
+    both = pl.format(
+        f"both used {kind} {{}} ({{}} {{}}, {{}} {{}}), as did {{}}{{}}",
+        logins.label(history, kind, reveal),
+        *(_MAIN, count_of(col(f"{kind}_logins_main"), "time"), _SECOND, count_of(col(f"{kind}_logins"), "time")),
+        _either(users == 2, "no other account", count_of(users - 2, "other account")),
+        _either(col(f"{kind}_count") > 1, pl.format(", and they share {} more", col(f"{kind}_count") - 1)),
+    )
+    sentence = _either(shared, both, f"they never used the same {kind}")
     reliance = (col(f"{kind}_reliance") / 0.3).clip(0, col(f"{kind}_rarity"))
     own = pl.when(shared).then(least * col(f"{kind}_rarity") + (most - least) * reliance).otherwise(-0.5)
     return Signal(kind, col(f"{kind}_known"), sentence, own, link.fill_null(0))
 
 
-def _device(history: History) -> Signal:
-    return _shared(history, "device", 2, 3.5, col("device_link"))
-
-
-def _address(history: History) -> Signal:
-    """Two accounts on one device are bound to share its address, so that says only what the device did not."""
-    return _shared(history, "address", 0.25, 1.25, (col("address_link") - col("device_link").fill_null(0)).clip(0))
-
-
 def _following(history: History) -> Signal:
     """People who live together sometimes take turns. A second account is seldom used at any other time."""
     fewer, more = (_either(col("second_fewer"), *names) for names in ((_SECOND, _MAIN), (_MAIN, _SECOND)))
-    longer = history.settings.value(lambda rules: f"{show(timing.UNHURRIED * rules.follow_within)} on one device")
+    longer = pl.format("{} on one device", _limit(history, "follow_within", timing.UNHURRIED))
+    limit = _either(col("unhurried"), longer, _limit(history, "follow_within"))
     sentence = pl.format(
         "{} was active just before or after {} (within {}) in {} of its {}, where habit and company explain {}",
-        *(
-            fewer,
-            more,
-            _either(col("unhurried"), longer, said(history, "follow_within")),
-            "followed",
-            count_of(col("sittings"), "sitting"),
-        ),
-        col("expected").round(1),
+        *(fewer, more, limit, "followed", count_of(col("sittings"), "sitting"), col("expected").round(1)),
     )
     surprise = (col("following_bits") - 3).clip(0)
     share = (col("followed") - col("expected")) / (col("sittings") - col("expected") + 1)
     own = pl.min_horizontal(surprise / 2, 10 * ((share - 0.15) / 0.3).clip(0, 1))
-    return Signal("following", col("sittings") > 0, lambda _: sentence, own, surprise.clip(0, 20))
+    return Signal("following", col("sittings") > 0, sentence, own, surprise.clip(0, 20))
 
 
 def _similar_names() -> Signal:
@@ -132,21 +123,17 @@ def _similar_names() -> Signal:
     )
     rare = 1 / (1 + (others / 4) ** 2)
     own = pl.when("extends").then(3).when("same_stem").then(2).otherwise(0) * rare
-    return Signal("similar names", others.is_not_null(), lambda _: sentence, own, col("name_bits") * rare)
+    return Signal("similar names", others.is_not_null(), sentence, own, col("name_bits") * rare)
 
 
 def _in_step(history: History) -> Signal:
-    words = {
-        "join": pl.lit("joined"),
-        "leave": pl.lit("left"),
-        "vacation": pl.format("took {}", count_of(col("vacation"), "vacation")),
-    }
-    done = pl.concat_str(
-        (pl.when(col(k) > 0).then(words[k]) for k in lives.KINDS), separator=" and ", ignore_nulls=True
-    )
-    sentence = pl.format("they {} within {} of each other", done, said(history, "in_step_within"))
+    took = pl.format("took {}", count_of(col("vacation"), "vacation"))
+    words = {"join": pl.lit("joined"), "leave": pl.lit("left"), "vacation": took}
+    each = (pl.when(col(kind) > 0).then(words[kind]) for kind in in_step.KINDS)
+    done = pl.concat_str(each, separator=" and ", ignore_nulls=True)
+    sentence = pl.format("they {} within {} of each other", done, _limit(history, "in_step_within"))
     bits = col("in_step_bits")
-    return Signal("in step", pl.sum_horizontal(lives.KINDS) > 0, lambda _: sentence, (bits / 12).clip(0, 0.5), bits)
+    return Signal("in step", pl.sum_horizontal(in_step.KINDS) > 0, sentence, (bits / 12).clip(0, 0.5), bits)
 
 
 def _one_way() -> Signal:
@@ -156,7 +143,7 @@ def _one_way() -> Signal:
         *(_MAIN, "wins", count_of(col("games"), "game"), "losses", col("expected_wins").round(1)),
     )
     bits = col("results_bits")
-    return Signal("one-way results", col("weighed"), lambda _: sentence, bits.clip(0, 3), feeding=bits)
+    return Signal("one-way results", col("enough_games"), sentence, bits.clip(0, 3), feeding=bits)
 
 
 def _quick_losses(history: History) -> Signal:
@@ -167,10 +154,10 @@ def _quick_losses(history: History) -> Signal:
         (col("quick_rate") * 100).round().cast(pl.Int64),
     )
     bits = col("quick_bits")
-    applies = col("weighed") & (col("wins") > 0) & col("has_pace")
+    applies = col("enough_games") & (col("wins") > 0) & col("has_quick_games")
     # A friend may throw games, and a household shares a place. Few people do both.
     most = 3 + 2 * pl.max_horizontal("device_rarity", "address_rarity", 0)
-    return Signal("quick losses", applies, lambda _: sentence, bits.clip(0, most), feeding=bits)
+    return Signal("quick losses", applies, sentence, bits.clip(0, most), feeding=bits)
 
 
 def _focus() -> Signal:
@@ -182,7 +169,7 @@ def _focus() -> Signal:
     bits = col("focus_bits")
     regulars = ((col("accounts") - 1) * col("accounts") / pl.max_horizontal(2 * col("tested"), "accounts")).log(2)
     link = (regulars + bits).clip(0)
-    return Signal("one opponent", col("weighed"), lambda _: sentence, (bits / 8).clip(0, 0.5), link, feeding=bits)
+    return Signal("one opponent", col("enough_games"), sentence, (bits / 8).clip(0, 0.5), link, feeding=bits)
 
 
 def _rungs() -> Signal:
@@ -191,19 +178,19 @@ def _rungs() -> Signal:
         *(_MAIN, count_of(col("climb"), "rung"), _SECOND, col("usual_climb").round(1)),
     )
     bits = ((col("climb") / col("usual_climb")).log(2) / 2).clip(0, MOST_FOR_RUNGS)
-    return Signal("rungs gained", col("weighed") & (col("climb") > 0), lambda _: sentence, bits / 2, feeding=bits)
+    return Signal("rungs gained", col("enough_games") & (col("climb") > 0), sentence, bits / 2, feeding=bits)
 
 
 def _at_once(history: History) -> Signal:
     sentence = pl.format(
         "both were active within {} on different devices in {} of {}",
-        *(said(history, "same_moment"), "at_once", count_of(col("sittings"), "sitting")),
+        *(_limit(history, "same_moment"), "at_once", count_of(col("sittings"), "sitting")),
     )
     # Among many quick changes of account, a few are quicker than the limit. And over many sittings, one person will
     # now and then have a phone and a computer on together.
     each = (40 / col("sittings")).clip(0, 3)
     own = -(each * (col("at_once") - col("followed") / 12)).clip(0, 12)
-    return Signal("active at once", col("at_once") > 0, lambda _: sentence, own)
+    return Signal("active at once", col("at_once") > 0, sentence, own)
 
 
 def _even_games() -> Signal:
@@ -216,7 +203,7 @@ def _even_games() -> Signal:
         *(_MAIN, fought[0], _SECOND, fought[1], count_of(draws, "draw")),
     )
     applies = (even >= 1) & (even >= col("games") / 5)
-    return Signal("even games", applies, lambda _: sentence, -(even * 0.75).clip(0, 4))
+    return Signal("even games", applies, sentence, -(even * 0.75).clip(0, 4))
 
 
 def _own_histories() -> Signal:
@@ -224,15 +211,12 @@ def _own_histories() -> Signal:
     fewer = pl.min_horizontal(main, second)
     sentence = pl.format(
         "each has a history of its own: {} played {} games against others, and {} played {}",
-        _MAIN,
-        main,
-        _SECOND,
-        second,
+        *(_MAIN, main, _SECOND, second),
     )
     applies = (fewer >= 5) & (fewer >= 2 * col("games"))
-    return Signal("own histories", applies, lambda _: sentence, -(fewer / 15).clip(0, 1))
+    return Signal("own histories", applies, sentence, -(fewer / 15).clip(0, 1))
 
 
 def _games_alone(tie: pl.Expr) -> Signal:
     sentence = pl.lit("little but their games ties the two accounts, and a friend can hand over wins too")
-    return Signal("games alone", col("weighed") & (tie < 4), lambda _: sentence, -2 * (1 - tie / 4))
+    return Signal("games alone", col("enough_games") & (tie < 4), sentence, -2 * (1 - tie / 4))

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladder_audit.accounts.chance import logistic
-from ladder_audit.accounts.records import accounts, games_lost, games_played, records
+from ladder_audit.accounts.head_to_head import games_lost, games_played, head_to_head
+from ladder_audit.accounts.numbering import accounts
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
@@ -30,7 +31,7 @@ class _Fit:
 
 def edge_over(history: History, rows: Array, side: Array) -> tuple[Array, Array]:
     """For some pairs, the log-odds that one `side` is beaten by the other, and their variance."""
-    is_large = _large(history)[records(history).sides[0][rows]]
+    is_large = _large(history)[head_to_head(history).sides[0][rows]]
     edge, variance = np.zeros((2, len(rows)))
     for chosen, method in ((is_large, _by_record), (~is_large, _by_fit)):
         if chosen.any():
@@ -48,7 +49,7 @@ def _large(history: History) -> Array:
 
 def _by_record(history: History, rows: Array) -> tuple[Array, Array]:
     """The lower account's edge, from each one's losses to others and their other results."""
-    pairs, prior = records(history), 2 / _SPREAD
+    pairs, prior = head_to_head(history), 2 / _SPREAD
     sides = pairs.sides[:, rows]
     lost = games_lost(history)[sides] - pairs.lost[:, rows]
     not_lost = games_played(history)[sides] - pairs.games[rows] - lost
@@ -58,7 +59,7 @@ def _by_record(history: History, rows: Array) -> tuple[Array, Array]:
 
 def _by_fit(history: History, rows: Array) -> tuple[Array, Array]:
     """The lower account's edge. One Newton step takes the pair's own games back out of the fit."""
-    fit, (low, high) = _fit(history), records(history).sides[:, rows]
+    fit, (low, high) = _fit(history), head_to_head(history).sides[:, rows]
     surplus, spread = _misfit(fit, low, high, *_weight_and_score(history, rows))
     low_curve, high_curve = (np.maximum(fit.curve[one] - spread, 1 / _SPREAD) for one in (low, high))
     edge = fit.strength[low] + (fit.slope[low] - surplus) / low_curve
@@ -68,7 +69,7 @@ def _by_fit(history: History, rows: Array) -> tuple[Array, Array]:
 
 def _weight_and_score(history: History, rows: Array) -> tuple[Array, Array]:
     """How much each pair counts in the fit, and the lower account's share of its points."""
-    pairs = records(history)
+    pairs = head_to_head(history)
     games, lost = pairs.games[rows], pairs.lost[:, rows]
     # One feeder of a ring must not make the main account look strong enough to explain the next.
     devoted = (games >= 0.4 * games_played(history)[pairs.sides[:, rows]]) & (lost >= np.maximum(0.8 * games, 3))
@@ -77,13 +78,14 @@ def _weight_and_score(history: History, rows: Array) -> tuple[Array, Array]:
 
 
 def _misfit(fit: _Fit, low: Array, high: Array, weight: Array, score: Array) -> tuple[Array, Array]:
+    """How far each pair's score is above what the fit predicts, and the variance of that."""
     p = logistic(fit.strength[low] - fit.strength[high])
     return weight * (score - p), weight * p * (1 - p)
 
 
 @once
 def _fit(history: History) -> _Fit:
-    pairs, total, size = records(history), accounts(history).total, len(accounts(history).player)
+    pairs, total, size = head_to_head(history), accounts(history).total, len(accounts(history).player)
     rows = np.flatnonzero(~_large(history)[pairs.sides[0]] & (pairs.games > 0))
     (low, high), (weight, score) = pairs.sides[:, rows].astype(np.intp), _weight_and_score(history, rows)
     fit = _Fit(np.zeros(size), np.zeros(size), np.ones(size))

@@ -10,11 +10,11 @@ from functools import cache, cached_property
 import numpy as np
 import polars as pl
 
-from ladder_audit.accounts import blocks, chance
+from ladder_audit.accounts import chance, shortlist
+from ladder_audit.accounts.as_arrays import spans
 from ladder_audit.accounts.crowds import Crowd, count_between, key
-from ladder_audit.accounts.games import described
 from ladder_audit.accounts.logins import logins
-from ladder_audit.accounts.records import accounts, spans
+from ladder_audit.accounts.numbering import accounts
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
@@ -22,7 +22,7 @@ from ladder_audit.engine.history import History
 _HOUR, _DAY = 3_600, 86_400
 _DEVICE_LASTS = _HOUR  # after a login, for moves, which name no device
 _LIVE_GAME = 6 * _HOUR  # a game no longer than this had both players there throughout
-_NEIGHBORS = 3  # sittings ahead that blocking looks
+_NEIGHBORS = 3  # later sittings that each is paired with, in looking for candidates
 _HOUSEFUL = 10  # accounts, fewer than which at one address are not yet a crowd
 _PROBES = 1_000_000  # sittings compared at once, which bounds memory
 _COUNTS = ("sittings", "followed", "expected", "at_once", "unhurried")
@@ -75,6 +75,7 @@ class _Sittings:
 
 @once
 def _activity(history: History) -> pl.DataFrame:
+    """Every login and move that has a time of day, by player and then time."""
     moves = history.log.scan("moves").filter(pl.col("at_precision").is_null())
     moves = moves.filter(pl.col("at") <= history.as_of) if history.as_of else moves
     moves = moves.select(pl.col("player").to_physical().cast(pl.Int32), pl.col("at").dt.epoch("s"), login=False)
@@ -119,11 +120,12 @@ def candidates(history: History) -> pl.DataFrame:
         rows = _sittings(history, within).frame.with_row_index("sitting").with_columns(sittings=pl.len().over("player"))
         on_ladders = rows.join(everyone.frame.filter(pl.Series(ladders[everyone.ladder])), on="player")
         for place, among in (("ladder", on_ladders), ("address", rows), ("device", rows)):
-            found.append(blocks.on_one_ladder(history, _neighbors(among, place, within)))
+            found.append(shortlist.on_one_ladder(history, _neighbors(among, place, within)))
     return pl.concat(found)
 
 
 def _neighbors(sittings: pl.DataFrame, place: str, within: int) -> pl.DataFrame:
+    """Players `one` and `other` whose sittings at a place are often `within` so long of each other."""
     # Each sitting stands at its start and at its end, so that one which starts as another ends is beside it.
     starts = sittings.filter(pl.col(place) >= 0).select(place, "player", "sitting", "sittings", "start", "end")
     ends = starts.filter(pl.col("end") > pl.col("start")).with_columns(start="end")
@@ -167,13 +169,13 @@ def measure(history: History, pairs: pl.DataFrame, games: pl.DataFrame) -> pl.Da
 
 
 def _surprise(followed: Array, expected: Array) -> Array:
-    """Habit is judged from a few shifted days, so a little of it may have been missed."""
+    """In bits. Habit is judged from a few shifted days, so a little of it may have been missed."""
     return chance.above_expected(followed, expected + 0.5)
 
 
 def _live_games(history: History, games: pl.DataFrame) -> tuple[Array, Array]:
     """When each pair had to be there together to play, as keys: the starts in order, and the latest end so far."""
-    games = described(history, games, "start", "end", "end_latest", "started_at")
+    games = history.lookup(games, "start", "end", "end_latest", "started_at")
     start, end, latest = (pl.col(name).dt.epoch("s") for name in ("start", "end", "end_latest"))
     lead_in = pl.when(pl.col("started_at").is_null()).then(2 * _HOUR).otherwise(_HOUR // 2)
     live = games.filter(end - start <= _LIVE_GAME).select("pair", start=start - lead_in, end=latest + _HOUR // 2)
@@ -193,6 +195,7 @@ def _compare(
     within: int,
     moment: int,
 ) -> list[Array]:
+    """The `_COUNTS` of some pairs, whose players with `fewer` and `more` sittings are given."""
     owner, rows = spans(sat.bounds[fewer], sat.bounds[fewer + 1])
     # Logging in again straight away is not another chance to follow.
     anew = (rows == sat.bounds[fewer][owner]) | (sat.start[rows] - sat.end[rows - 1] > within)

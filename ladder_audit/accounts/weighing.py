@@ -1,10 +1,14 @@
-"""From a replay to weighed pairs: block, measure, add up, and group into rings."""
+"""Weigh pairs of accounts: list the likely ones, measure them, add up the evidence, and join leads into rings."""
 
 import numpy as np
 import polars as pl
 
-from ladder_audit.accounts import feeding, games, lives, logins, names, signals, timing
-from ladder_audit.accounts.records import accounts, games_played, has_pace, records, rows_of, setting
+from ladder_audit.accounts import feeding, in_step, logins, signals, similar_names, timing
+from ladder_audit.accounts.as_arrays import setting
+from ladder_audit.accounts.games_between import games_between, usual_climb
+from ladder_audit.accounts.head_to_head import games_played, head_to_head, rows_of
+from ladder_audit.accounts.numbering import accounts
+from ladder_audit.accounts.quick_games import has_quick_games
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, enum, numbers
 from ladder_audit.engine.history import History
@@ -15,8 +19,8 @@ CHECKS = {"multi-account": ("multi", "multi_account_bits"), "win-feeding": ("fee
 
 def candidates(history: History, each_ladder: int = 0) -> pl.DataFrame:
     """Pairs of accounts that are worth weighing. `each_ladder` asks for that many one-way pairs, however weak."""
-    found, namesakes = [feeding.candidates(history, each_ladder)], names.candidates(history)
-    if history.log.has("logins") or history.log.has("moves"):
+    found, namesakes = [feeding.candidates(history, each_ladder)], similar_names.candidates(history)
+    if history.log.has("logins|moves"):
         found += [logins.candidates(history), timing.candidates(history)]
     elif not each_ladder and not (setting(history, "multi_account_bits") <= 0).any():
         # A name does not reach even odds without games, and a large site has namesakes by the thousand.
@@ -39,7 +43,7 @@ def weigh(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     low, high = (numbers(side) for side in pairs.unique().sort("low", "high"))
     measured = _measure(history, low, high).with_columns(signals.weights(history))
     totals = {prefix: pl.sum_horizontal(pl.col(f"^{prefix}:.*$")).round(2) + 0.0 for prefix, _ in CHECKS.values()}
-    measured = measured.with_columns(**totals).with_columns(feeding=pl.when("weighed").then("feeding"))
+    measured = measured.with_columns(**totals).with_columns(feeding=pl.when("enough_games").then("feeding"))
     return measured.with_columns(
         (pl.col(prefix) >= history.setting(threshold)).fill_null(False).alias(check)
         for check, (prefix, threshold) in CHECKS.items()
@@ -47,6 +51,7 @@ def weigh(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
+    """One row for each pair of accounts, with every figure that the signals are written over."""
     everyone, log, rows = accounts(history), history.log, rows_of(history, low, high)
     main, second = _main_first(history, low, high, rows)
     pairs = pl.DataFrame(
@@ -59,18 +64,18 @@ def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
             "second_player": everyone.player[second].astype(np.int32),
             "main_name": enum(everyone.player[main], log.names.players).cast(pl.String),
             "second_name": enum(everyone.player[second], log.names.players).cast(pl.String),
-            "usual_climb": games.usual_climb(history, everyone.ladder[main]),
-            "has_pace": has_pace(history)[everyone.ladder[main]],
+            "has_quick_games": has_quick_games(history)[everyone.ladder[main]],
         }
     ).with_row_index("pair")
+    pairs = pairs.join(usual_climb(history), on="ladder", how="left", maintain_order="left")
     pairs = pairs.hstack(feeding.measure(history, main, second, rows))
-    played = games.between(history, main, second, rows)
+    played = games_between(history, main, second, rows)
     climb = np.bincount(played["pair"].to_numpy(), played["climb"].to_numpy(), pairs.height).astype(np.int64)
     measures = [
         *(logins.measure(history, pairs, kind) for kind in logins.KINDS),
         timing.measure(history, pairs, played),
-        lives.measure(history, pairs),
-        names.measure(history, pairs),
+        in_step.measure(history, pairs),
+        similar_names.measure(history, pairs),
     ]
     return pairs.with_columns(*(column for measure in measures for column in measure), climb=climb)
 
@@ -78,16 +83,15 @@ def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
 def _main_first(history: History, low: Array, high: Array, rows: Array) -> tuple[Array, Array]:
     """The main account is the one that is handed wins, or else the one that has played more."""
     played, side = games_played(history), feeding.giving_side(history, rows)
-    often = (rows >= 0) & (
-        records(history).games[rows] >= setting(history, "feeding_games")[accounts(history).ladder[low]]
-    )
+    enough = setting(history, "feeding_games")[accounts(history).ladder[low]]
+    often = (rows >= 0) & (head_to_head(history).games[rows] >= enough)
     low_is_main = np.where(often & (side >= 0), side == 1, played[low] >= played[high])
     return np.where(low_is_main, low, high), np.where(low_is_main, high, low)
 
 
 def games_of(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     """The games of weighed pairs, each with the `pair` that it belongs to."""
-    found = games.between(history, *(numbers(pairs[name]) for name in ("main", "second", "row")))
+    found = games_between(history, *(numbers(pairs[name]) for name in ("main", "second", "row")))
     return found.with_columns(pair=pl.lit(pairs["pair"]).gather("pair"))
 
 
@@ -101,10 +105,10 @@ def evidence(history: History, pairs: pl.DataFrame, *, reveal: bool = False) -> 
             second="second_name",
             signal=pl.lit(signal.name),
             weight=f"multi:{signal.name}",
-            feeding_weight=pl.when("weighed").then(f"feeding:{signal.name}"),
-            sentence=signal.sentence(reveal),
+            feeding_weight=pl.when("enough_games").then(f"feeding:{signal.name}"),
+            sentence=signal.sentence,
         )
-        for signal in signals.signals(history)
+        for signal in signals.signals(history, reveal=reveal)
     ).sort("order", maintain_order=True)
 
 

@@ -1,16 +1,14 @@
-"""Second accounts and feeders, found by adding up weights of evidence."""
+"""`suspects`: rank pairs of accounts that may be one person, or of which one hands wins to the other."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
-from ladder_audit import errors
 from ladder_audit.accounts import gaps, weighing
-from ladder_audit.accounts.games import described
-from ladder_audit.accounts.records import accounts
+from ladder_audit.accounts.numbering import accounts
 from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.history import History
-from ladder_audit.engine.replaying import make_plan
+from ladder_audit.engine.replaying import replay
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.suspects_result import Suspects
 from ladder_audit.log.log import Log
@@ -20,6 +18,7 @@ from ladder_audit.rules.reading import Rules
 from ladder_audit.text import count
 
 __all__ = ["Suspects", "suspects"]
+_GAPS = {"multi-account": gaps.of_multi_account, "win-feeding": gaps.of_win_feeding}
 
 
 def suspects(
@@ -34,11 +33,6 @@ def suspects(
 ) -> Suspects:
     """Rank pairs of accounts by the evidence that one person holds both, or that one hands wins to the other.
 
-        found = la.suspects(log, "itsyourturn")
-        found.pairs      # ladder, main, second, weight, feeding_weight, lead, ring, ...
-        la.suspects(log, "itsyourturn", pair=("ada", "ada2")).evidence
-                         # ladder, main, second, signal, weight, feeding_weight, sentence
-
     `evidence` has one row per pair and signal. Its `weight` column adds up to the pair's `multi-account` weight,
     and `feeding_weight` to its `win-feeding` weight. Both are in bits, and negative for evidence against. A pair is a
     lead from `pairs["threshold"]` or `pairs["feeding_threshold"]` up. A lead is for a person to judge.
@@ -51,19 +45,24 @@ def suspects(
         top: List pairs below the thresholds until there are this many. Every lead is listed.
         reveal: Name addresses and devices as the log does, and not by number.
         as_of: Use only what was known by then.
+
+    Returns:
+        The frames `pairs`, `evidence`, `games`, `rings` and `coverage`, and a `summary` to paste into a reply.
+
+    Example:
+        >>> found = la.suspects(la.sample("itsyourturn"), "itsyourturn", top=5)
+        >>> ladder, main, second = found.pairs.select("ladder", "main", "second").row(0)
+        >>> la.suspects(found.history, pair=(main, second), ladder=ladder).evidence["signal"][0]
+        'base rate'
     """
     history = _history(log, rules, as_of)
     if not isinstance(top, int) or top < 0:
         raise LadderError(f"top must be a whole number from 0 up, not {top!r}.")
     ladders = history.log.names.ladder_numbers(ladder)
-    if pair is None:
-        weighed = weighing.weigh(history, weighing.candidates(history, top))
-    else:
-        weighed = weighing.weigh(history, _named(history, pair, ladders))
+    candidates = weighing.candidates(history, top) if pair is None else _named(history, pair, ladders)
     is_lead = pl.any_horizontal(*weighing.CHECKS)
-    weighed = weighed.filter(pl.col("ladder").to_physical().is_in(ladders)).sort(
-        ~is_lead, -pl.max_horizontal("multi", "feeding"), "pair"
-    )
+    weighed = weighing.weigh(history, candidates).filter(pl.col("ladder").to_physical().is_in(ladders))
+    weighed = weighed.sort(~is_lead, -pl.max_horizontal("multi", "feeding"), "pair")
     listed = weighed if pair is not None else weighed.filter(is_lead | (pl.int_range(pl.len()) < top))
     rings = weighing.rings(history)
     named = rings.filter(pl.col("account").is_in(pl.concat([listed["main"], listed["second"]]).implode()))
@@ -86,22 +85,18 @@ def _history(log: Log | History | Audit, rules: Rules | None, as_of: Moment | No
         return log if isinstance(log, History) else log.history
     if rules is None:
         raise LadderError('give a rule set with a log, as in suspects(log, "elo").')
-    history = History(make_plan(log, rules, as_of, restated=False, complete=False, from_table=None))
-    errors.warn(history.warnings)
-    return history
+    return replay(log, rules, as_of=as_of)
 
 
 def _named(history: History, pair: Sequence[str], ladders: list[int]) -> pl.DataFrame:
+    """The accounts of two players, on each of these ladders that has both."""
     if isinstance(pair, str) or len(pair) != 2:
         raise LadderError(f"a pair is two players, such as ('ada', 'bo'), not {pair!r}.")
     names = [history.log.player(name) for name in pair]
     if names[0] == names[1]:
         raise LadderError(f"{pair[0]!r} and {pair[1]!r} are one account, {names[0]!r}. Name two.")
     everyone = accounts(history).frame.filter(pl.col("ladder").is_in(ladders))
-    one, other = (
-        everyone.filter(pl.col("player") == code)
-        for code in pl.Series(names, dtype=history.log.names.players).to_physical()
-    )
+    one, other = (everyone.filter(player=history.log.names.player_number(name)) for name in names)
     found = one.join(other, on="ladder").select(one="account", other="account_right")
     if found.is_empty():
         where = f"both on {history.log.ladders[ladders[0]]!r}" if len(ladders) == 1 else "on the same ladder"
@@ -133,7 +128,7 @@ def _pairs(history: History, listed: pl.DataFrame, rings: pl.DataFrame) -> pl.Da
 
 
 def _games(history: History, listed: pl.DataFrame) -> pl.DataFrame:
-    games = described(history, weighing.games_of(history, listed), "game_id", "end", "plies", "termination")
+    games = history.lookup(weighing.games_of(history, listed), "game_id", "end", "plies", "termination")
     names = listed.select("pair", pl.col("ladder").cast(pl.String), main="main_name", second="second_name")
     return games.join(names, on="pair", maintain_order="left").select(
         *("ladder", "main", "second", "game_id", pl.col("end").alias("ended_at")),
@@ -143,12 +138,10 @@ def _games(history: History, listed: pl.DataFrame) -> pl.DataFrame:
 
 
 def _coverage(history: History) -> pl.DataFrame:
-    skipped = [f"{count(history.log.rejected.height, 'bad row')} skipped; mend the log"] * history.incomplete
+    skipped = [f"{count(history.log.rejected.height, 'bad row')} skipped; mend the log"] if history.incomplete else []
     rows: list[tuple[str, str, str | None]] = []
-    for (check, (_, threshold)), lacks in zip(
-        weighing.CHECKS.items(), (gaps.of_multi_account, gaps.of_win_feeding), strict=True
-    ):
-        reason = told([*skipped, *lacks(history)])
+    for check, (_, threshold) in weighing.CHECKS.items():
+        reason = told([*skipped, *_GAPS[check](history)])
         if all(getattr(settings, threshold) is None for settings in history.settings.each):
             rows.append((check, "not_checked", f"{threshold} is off"))
         else:

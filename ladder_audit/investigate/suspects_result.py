@@ -1,7 +1,5 @@
-"""The result of `suspects`."""
+"""`Suspects`: the pairs that `suspects` found, with their evidence, a summary in words, and JSON."""
 
-import html
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,45 +7,81 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.accounts.signals import BASE_RATE
+from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
+from ladder_audit.investigate.result import Result, basis
 
 SCHEMA_VERSION = 1
-_SHOWN = 20  # rows, in a notebook
 _NAMED = 5  # leads, in a summary
 _TELLING_BITS = 3  # odds of eight to one; signals that add up to less, for or against, say little
+# The columns of `pairs` with each check's weight and threshold.
+CHECK_COLUMNS = {"multi-account": ("weight", "threshold"), "win-feeding": ("feeding_weight", "feeding_threshold")}
+
+
+def is_lead(pair: dict[str, Any], check: str) -> bool:
+    """Whether a row of `pairs` reaches a check's threshold."""
+    weight, threshold = (pair[name] for name in CHECK_COLUMNS[check])
+    return weight is not None and threshold is not None and weight >= threshold
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Suspects:
+class Suspects(Result):
     """Pairs of accounts, likeliest first, with the evidence for and against each. Made by `suspects`.
 
     Weights are in bits: 0 is even odds, and each bit doubles them. A pair's weights are the sums of its signals'.
     """
 
     pairs: pl.DataFrame
-    """One row per pair: `ladder`, `main`, `second` (roles that mean something only in a lead); `weight` and
-    `threshold`, for one person holding both; `feeding_weight` (blank with too few games) and `feeding_threshold`, for
-    `second` handing wins to `main`; `lead`, the checks whose threshold it reaches, as text (blank if none); `ring`; and
-    `games`, `wins` and `losses` from the main account's side."""
+    """One row for each pair.
+
+    Columns:
+        ladder, main, second: The two accounts. Their roles mean something only in a lead.
+        weight, threshold: For one person holding both.
+        feeding_weight, feeding_threshold: For `second` handing wins to `main`. The weight is blank with too few games.
+        lead: The checks whose threshold it reaches, as text. Blank if none.
+        ring: The one in `rings` that has both.
+        games, wins, losses: Between the two, from the main account's side.
+    """
     evidence: pl.DataFrame
-    """One row per pair and signal, in the order of `pairs`: `ladder`, `main`, `second`, `signal`, `weight`,
-    `feeding_weight` (blank if it has no bearing on that) and `sentence`. The first signal is always `base rate`.
-    A negative weight is evidence against."""
+    """One row for each pair and signal, in the order of `pairs`. The first signal is always `base rate`.
+
+    Columns:
+        ladder, main, second: The pair.
+        signal, sentence: The kind of evidence, and what was seen.
+        weight, feeding_weight: Negative is evidence against. `feeding_weight` is blank if it has no bearing on that.
+    """
     games: pl.DataFrame
-    """One row per finished game of each pair: `ladder`, `main`, `second`, `game_id`, `ended_at`, `winner`, `plies`,
-    `termination`, `quick`, and the rungs that the main account gained, as `climb`."""
+    """One row for each finished game of each pair.
+
+    Columns:
+        ladder, main, second: The pair.
+        game_id, ended_at, winner, plies, termination: The game. `winner` is blank in a draw.
+        quick: Whether it was a quick loss.
+        climb: The rungs that the main account gained by it.
+    """
     rings: pl.DataFrame
-    """Accounts that leads join together: `ring`, `ladder` and `players`, with the likely main account first."""
+    """One row for each group of accounts that leads join together.
+
+    Columns:
+        ring, ladder: Its number, and where it is.
+        players: The likely main account is first.
+    """
     coverage: pl.DataFrame
-    """As in an audit: `check`, `status` and `reason`."""
+    """One row for each of the two checks.
+
+    Columns:
+        check, status, reason: As in an audit.
+    """
     weighed: int
     """How many pairs were weighed, of which `pairs` may be the first few."""
     history: History
 
     @property
     def verdict(self) -> str:
+        """The outcome in one line."""
         leads = text.count(self.pairs["lead"].count(), "lead")
-        limited = "; some evidence is missing from the log" * (self.coverage["status"] != "checked").any()
+        limited = "" if (self.coverage["status"] == "checked").all() else "; some evidence is missing from the log"
         return f"{leads} among {text.count(self.weighed, 'pair')} weighed{limited}"
 
     @property
@@ -59,7 +93,7 @@ class Suspects:
             sentences = [sentence for pair in pairs for sentence in self._of_pair(pair)]
         else:
             leads = [f"{one['main']} and {one['second']} ({one['lead']})" for one in pairs if one["lead"]]
-            named = f": {text.some(leads, _NAMED)}" * bool(leads)
+            named = f": {text.some(leads, _NAMED)}" if leads else ""
             sentences = [f"{text.count(len(leads), 'lead')} among {text.count(self.weighed, 'pair')} weighed{named}."]
         if self.pairs["lead"].count():
             sentences.append("A lead is for a person to judge, and is not proof.")
@@ -72,15 +106,15 @@ class Suspects:
 
     def _of_pair(self, pair: dict[str, Any]) -> Iterator[str]:
         main, second = pair["main"], pair["second"]
-        both = f"{main} and {second}" + f" on {pair['ladder']}" * (len(self.history.log.ladders) > 1)
+        both = f"{main} and {second}" + (f" on {pair['ladder']}" if len(self.history.log.ladders) > 1 else "")
         own = self.evidence.filter(ladder=pair["ladder"], main=main, second=second)
-        weights = own.filter(pl.col("signal") != "base rate")["weight"]
+        weights = own.filter(pl.col("signal") != BASE_RATE)["weight"]
         favor, against = float(weights.clip(lower_bound=0).sum()), abs(float(weights.clip(upper_bound=0).sum()))
-        if pair["lead"]:
-            yield f"{both} are a lead for {pair['lead'].replace(', ', ' and ')}; {main} is the likely main account."
+        if leads := [check for check in CHECK_COLUMNS if is_lead(pair, check)]:
+            yield f"{both} are a lead for {' and '.join(leads)}; {main} is the likely main account."
         else:
             yield f"{both} are not a lead."
-        if "multi-account" not in (pair["lead"] or ""):
+        if "multi-account" not in leads:
             sums = f"({favor:.1f} bits for, {against:.1f} against)"
             if max(favor, against) < _TELLING_BITS:
                 yield (
@@ -109,9 +143,7 @@ class Suspects:
             pair["played"] = played[own].to_dicts() if own in played else []
         return {
             "schema_version": SCHEMA_VERSION,
-            "incomplete": self.history.incomplete,
-            "rules": {"name": self.history.rules.name, "assumptions": self.history.assumptions},
-            "as_of": self.history.until and text.iso(self.history.until),
+            **basis(self.history),
             "summary": self.summary,
             "weighed": self.weighed,
             "pairs": pairs,
@@ -119,30 +151,8 @@ class Suspects:
             "coverage": self.coverage.to_dicts(),
         }
 
-    def to_json(self) -> str:
-        """The same bytes for the same log, rules and options."""
-        return json.dumps(self.to_dict(), indent=2) + "\n"
-
     def __repr__(self) -> str:
-        return f"<Suspects under the rules of {self.history.rules.name}: {self.verdict}>"
+        return str(presenter("suspects").one_line(self))
 
     def _repr_html_(self) -> str:
-        tables = [self.pairs.drop("threshold", "feeding_threshold").head(_SHOWN)]
-        if self.pairs.height == 1:
-            tables.append(self.evidence.drop("ladder", "main", "second"))
-        gaps = self.coverage.drop_nulls("reason").select(pl.format("{}: {}", "check", "reason")).to_series()
-        notes = [f"{self.pairs.height - _SHOWN:,} more pairs are in .pairs"] * (self.pairs.height > _SHOWN)
-        return (
-            f"<p><b>Suspects under the rules of {html.escape(self.history.rules.name)}</b></p>"
-            f"<p>{html.escape(self.summary)}</p>"
-            + "".join(map(_table, tables))
-            + "".join(f"<p>{html.escape(note)}</p>" for note in (*notes, *gaps))
-        )
-
-
-def _table(frame: pl.DataFrame) -> str:
-    def row(tag: str, cells: Any) -> str:
-        shown = ("" if cell is None else html.escape(str(cell)) for cell in cells)
-        return "<tr>" + "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in shown) + "</tr>"
-
-    return f"<table>{row('th', frame.columns)}{''.join(row('td', cells) for cells in frame.rows())}</table>"
+        return str(presenter("suspects").as_html(self))

@@ -1,12 +1,12 @@
-"""Names that look alike."""
+"""Accounts whose names look alike, and how common such a likeness is."""
 
 import numpy as np
 import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from ladder_audit.accounts import blocks
-from ladder_audit.accounts.records import setting
+from ladder_audit.accounts import shortlist
+from ladder_audit.accounts.as_arrays import setting
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 
@@ -36,9 +36,9 @@ def _names(history: History) -> pl.DataFrame:
 
 
 def candidates(history: History) -> pl.DataFrame:
-    """A stem that a crowd has across the site weighs nothing, however few of them are on one ladder."""
+    """Pairs whose names have one stem, unless a crowd has it across the site."""
     telling = pl.col("users") <= setting(history, "crowd_size").max()
-    return blocks.sharing(history, _names(history).drop_nulls("value").filter(telling))
+    return shortlist.sharing(history, _names(history).drop_nulls("value").filter(telling))
 
 
 def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -47,20 +47,15 @@ def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     names = _names(history)
     main, second = names[pairs["main_player"]], names[pairs["second_player"]]
     same_stem = (main["value"] == second["value"]).fill_null(False).to_numpy()
-    likeness = np.zeros(pairs.height)
-    if pairs.height:
-        likeness = process.cpdist(
-            main["plain"].to_list(), second["plain"].to_list(), scorer=Indel.normalized_similarity
-        )
+    likeness = process.cpdist(main["plain"].to_list(), second["plain"].to_list(), scorer=Indel.normalized_similarity)
     namesakes = np.where(same_stem, second["users"].to_numpy() - 1.0, np.nan)
     if len(alike := np.flatnonzero(~same_stem & (likeness >= _ALIKE))):
         sample = names["plain"].gather_every(-(-names.height // _SAMPLE)).to_list()
         others = process.cdist(second["plain"][alike].to_list(), sample, scorer=Indel.normalized_similarity)
         as_alike = ((others >= likeness[alike, None]) & (others < 1)).sum(axis=1)
         namesakes[alike] = np.maximum(as_alike * names.height / len(sample), 1)
-    is_bare = (
-        pl.col("plain").str.replace_all(r"[\W_]", "") == pl.col("value").str.replace_all(r"[\W_]", "")
-    ).fill_null(False)
+    name, stem = (pl.col(column).str.replace_all(r"[\W_]", "") for column in ("plain", "value"))
+    is_bare = (name == stem).fill_null(False)
     extends = same_stem & (main.select(is_bare).to_series() | second.select(is_bare).to_series()).to_numpy()
     found = pl.DataFrame({"same_stem": same_stem, "extends": extends, "namesakes": namesakes}).fill_nan(None)
     return found.with_columns(name_bits=(max(names.height - 1, 1) / pl.col("namesakes")).log(2).sub(2).clip(0))

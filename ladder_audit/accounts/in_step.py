@@ -1,13 +1,10 @@
-"""Accounts that join, leave or take vacations in step."""
+"""Accounts that join, leave or take vacations at about the same time."""
 
-import numpy as np
 import polars as pl
 
-from ladder_audit.accounts.records import accounts
+from ladder_audit.accounts.numbering import accounts
 from ladder_audit.cache import once
-from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.history import History
-from ladder_audit.engine.timeline.steps import search_within
 
 KINDS = ("join", "leave", "vacation")
 
@@ -15,12 +12,10 @@ KINDS = ("join", "leave", "vacation")
 @once
 def _changes(history: History) -> pl.DataFrame:
     """Each account's joins, leaves and vacations, with how many others on its ladder had one `alongside`."""
-    events = history.view("events").collect().filter(pl.col("kind").is_in(KINDS[:2]))
+    events = history.view("events").filter(pl.col("kind").is_in(KINDS[:2]))
     events = events.select("ladder", "player", pl.col("kind").cast(pl.String), "at", until="at")
-    away = (
-        history.view("vacations").collect().select("ladder", "player", kind=pl.lit("vacation"), at="start", until="end")
-    )
-    rows = pl.concat([events, away]).drop_nulls("at")
+    away = history.view("vacations").select("ladder", "player", kind=pl.lit("vacation"), at="start", until="end")
+    rows = pl.concat([events, away]).drop_nulls("at").collect()
     rows = rows.filter(pl.col("at") <= history.as_of) if history.as_of else rows
     rows = (
         rows.with_columns(within=history.setting("in_step_within"))
@@ -29,18 +24,17 @@ def _changes(history: History) -> pl.DataFrame:
         .unique(["account", "kind", "at"], keep="first", maintain_order=True)
         .sort("ladder", "kind", "at", "account")
     )
-    group = numbers(rows.select(pl.struct("ladder", "kind").rle_id()).to_series())
-    low, high = np.searchsorted(group, group), np.searchsorted(group, group, "right")
-    at, within = numbers(rows["at"], np.int64), numbers(rows["within"], np.int64)
-    alongside = search_within(at, low, high, at + within) - search_within(at, low, high, at - within, "left") - 1
-    return rows.select("account", "kind", "at", "until", "within", alongside=pl.Series(alongside))
+    at, within = pl.col("at"), pl.col("within")
+    nearby = at.search_sorted(at + within, "right") - at.search_sorted(at - within, "left")
+    alongside = nearby.over("ladder", "kind").cast(pl.Int64) - 1
+    return rows.select("account", "kind", "at", "until", "within", alongside=alongside)
 
 
 def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     """How often each pair did each of `KINDS` in step, and `in_step_bits`: how rare that is between strangers."""
-    changes = _changes(history) if pairs.height and {"events", "vacations"} & set(history.log.tables) else None
-    if changes is None:
+    if pairs.is_empty() or not history.log.has("events|vacations"):
         return pairs.with_columns(**dict.fromkeys(KINDS, pl.lit(0)), in_step_bits=0.0).select(*KINDS, "in_step_bits")
+    changes = _changes(history)
     together = pl.all_horizontal(
         (pl.col(name) - pl.col(f"{name}_main")).abs() <= pl.col("within") for name in ("at", "until")
     )
@@ -59,9 +53,6 @@ def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
         .with_columns(bits=((pl.col("accounts") - 1) / (pl.col("alongside") * chances)).log(2) - 2)
         .filter(together)
         .group_by("pair")
-        .agg(
-            *((pl.col("kind") == kind).sum().alias(kind) for kind in KINDS),
-            in_step_bits=pl.col("bits").clip(0).sum(),
-        )
+        .agg(*((pl.col("kind") == kind).sum().alias(kind) for kind in KINDS), in_step_bits=pl.col("bits").clip(0).sum())
     )
     return pairs.select("pair").join(found, on="pair", how="left", maintain_order="left").drop("pair").fill_null(0)

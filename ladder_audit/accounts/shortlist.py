@@ -1,8 +1,9 @@
-"""Pairing accounts that have something in common, without ever trying all pairs."""
+"""Find pairs of accounts that have something in common, without ever trying all pairs."""
 
 import polars as pl
 
-from ladder_audit.accounts.records import accounts, setting
+from ladder_audit.accounts.as_arrays import setting
+from ladder_audit.accounts.numbering import accounts
 from ladder_audit.engine.history import History
 
 
