@@ -55,20 +55,6 @@ def defender_or_second() -> pl.Expr:
     return pl.when(first_side).then("player2").otherwise("player1")
 
 
-def challenged(one: pl.Expr, other: pl.Expr) -> pl.Expr:
-    """Nobody is called the challenger unless the log says so."""
-    named = pl.col("challenger") == one
-    return (
-        pl.when(named)
-        .then(pl.format("{} challenged {}", one, other))
-        .otherwise(pl.format("{} and {} started a game", one, other))
-    )
-
-
-def blame_challenger() -> pl.Expr:
-    return either(pl.col("challenger").is_null(), "unknown", "player")
-
-
 def doubt(condition: pl.Expr | bool, reason: str) -> pl.Expr:
     """For a finding's `doubts`: the reason where the condition holds, and blank elsewhere."""
     return pl.when(condition).then(pl.lit(reason))

@@ -57,10 +57,8 @@ def pair(
     notes: list[str] = []
     players = _signed_in(season, tonight, notes) if present is None else _named(history, present, notes)
     if len(players) < 2:
-        how = Message("present=[…]", "--present")
-        raise LadderError(
-            "fewer than two players are present. Name them with " + how + ", or log their sign_in events."
-        )
+        remedy = "Name them with " + Message("present=[…]", "--present") + ", or log their sign_in events."
+        raise LadderError("fewer than two players are present. " + remedy)
     before = None if day == date.max else instant(day, season.zone, end_of_day=False)
     order = [player for player in season.seeding(before, players) if player in players]
     spare = None

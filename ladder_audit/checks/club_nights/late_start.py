@@ -51,15 +51,13 @@ def late_start(history: History) -> Findings:
     def shown(moment: str) -> pl.Expr:
         return pl.format("{} ({})", clock(moment).dt.to_string("%H:%M:%S").str.strip_suffix(":00"), zone)
 
-    message = pl.format(
-        "game {} started at {}; games start by {}", "game_id", shown("began"), said(history, "start_by")
-    )
+    start_by, closes = said(history, "start_by"), said(history, "sign_in_by")
+    message = pl.format("game {} started at {}; games start by {}", "game_id", shown("began"), start_by)
     started_late = games.filter(clock("began") > history.setting("start_by")).select(
         finding(message, at="start", players=["player1", "player2"], games=["game_id"], responsible="operator")
     )
     seats = pl.concat(games.with_columns(player=side) for side in ("player1", "player2"))
     seats = seats.join(_sign_ins(history), on=["ladder", "player", "night"])
-    closes = said(history, "sign_in_by")
     came_late = seats.filter(clock("signed_in") > history.setting("sign_in_by")).select(
         finding(
             pl.format("{} signed in at {} and was paired; sign-in closes at {}", "player", shown("signed_in"), closes),

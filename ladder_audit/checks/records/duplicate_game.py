@@ -37,9 +37,8 @@ def duplicate_game(history: History) -> Findings:
         return pl.DataFrame(schema={"message": pl.String})
     seats = history.lookup(history.seats_of(games["game"]), "result").sort("player")
     winning_team = pl.when(result=models.FIRST_WINS).then(0).when(result=models.SECOND_WINS).then(1)
-    sides = seats.group_by("game").agg(
-        everyone="player", winners=pl.col("player").filter(pl.col("team") == winning_team)
-    )
+    winners = pl.col("player").filter(pl.col("team") == winning_team)
+    sides = seats.group_by("game").agg(everyone="player", winners=winners)
     who = pl.col("everyone", "winners").cast(pl.List(pl.String)).list.join("\n")
     games = games.join(sides, on="game").sort("start_step").with_columns(same=pl.struct(*when, who))
     games = games.with_columns(original=pl.col("game_id").first().over("same"))

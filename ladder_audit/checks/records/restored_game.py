@@ -14,9 +14,9 @@ def restored_game(history: History) -> Findings:
 
     A clerical correction is allowed. One with no kind is a lead.
 
-    Flagged: bo loses a game on time, and a correction of the kind `restored` opens it again.
+    Flagged: bo loses a game on time, and a correction of the kind `restored` gives him the win.
 
-    Not flagged: A correction of the kind `clerical` changes its result.
+    Not flagged: The correction is of the kind `clerical`.
     """
     corrections = history.view("corrections").collect()
     of_game = ("ladder", "player1", "player2", "termination", "logged_result", "started", "end", "start")

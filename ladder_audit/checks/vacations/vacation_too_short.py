@@ -31,12 +31,12 @@ def vacation_too_short(history: History) -> Findings:
     )
     before_the_log = history.of_ladder("first_at") - (pl.col("end") - window)
     may_be_forced = pl.col("total") + before_the_log >= quota
-    came_back = pl.format(
-        "came back after {} from the vacation begun on {}", duration_of(length), day(history, "start")
-    )
+    vacation = pl.format("{} from the vacation begun on {}", duration_of(length), day(history, "start"))
     return short.filter((pl.col("total") < quota).fill_null(True)).select(
         finding(
-            pl.format("{} {}; the minimum is {}", "player", came_back, said(history, "vacation_minimum")),
+            pl.format(
+                "{} came back after {}; the minimum is {}", "player", vacation, said(history, "vacation_minimum")
+            ),
             at="end",
             players=["player"],
             key=pl.col("start").to_physical(),
