@@ -71,11 +71,12 @@ class Fitter:
     def _replayed(self, plan: Plan, rewinder: Bench | None = None) -> dict[Table, ReplayedTable]:
         """The replay's figures for each table, but for one that it opens from, which says nothing of the rules."""
         found: dict[Table, ReplayedTable] = {}
-        history = History(plan)
+        history = None
         for ladder, published in planned_tables(plan).items():
             if ladder not in self.ladders or not (tables := [table for table in published if table.comparable]):
                 continue
             if plan.rules.each[ladder].ranked_by == "points":
+                history = history or History(plan)
                 found |= {one.table: one.replayed for one in compare_points(history, tables)}
             else:
                 rewinder = rewinder or Bench(plan)

@@ -171,7 +171,8 @@ def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Closeness, Candidate, H
     """The nearest candidate if it is close; or else one that a single slip would mend; or else no fit."""
 
     def replayed(candidate: Candidate) -> History:
-        return History(replace(fitter.plan, rule_set=candidate.rules)).replayed_with(resumes=True)
+        options = replace(fitter.plan.options, resumes=True)
+        return History(replace(fitter.plan, rule_set=candidate.rules, options=options))
 
     if fitter.is_close(nearest):
         return "exact" if nearest.matching == fitter.tables else "close", nearest, replayed(nearest)

@@ -59,7 +59,7 @@ class Stretch:
         self.plan, self.order, self.outcomes = rewinder.plan, rewinder.order(), rewinder.outcomes
         self.on_rungs = self.plan.rules.each[table.ladder].ranked_by == "rung"
         self.status = np.array(rewinder.machine.record.status)
-        self.rungs = np.asarray(rewinder.machine.record.rung_at_end)  # trials change these; they only sort
+        self.rungs = np.asarray(rewinder.machine.record.rung_at_end)  # trials overwrite it; a hint only
         steps = self.plan.timeline
         low = max(int(steps.ladder_from[table.ladder]), first - _STEPS_BACK)
         kinds, rows = steps.kind[low:last_step], steps.row[low:last_step]
@@ -87,7 +87,7 @@ class Stretch:
         )
 
     def by_suspicion(self, replayed: ReplayedTable, among: range | None = None) -> list[int]:
-        """The places `among` some, or else inside: first those whose players are furthest out, and then the latest."""
+        """Sort some places, by default those `inside`: games whose players are furthest out first, then the latest."""
         planned, places = self.plan.timeline.fixtures, np.array(self.inside if among is None else among, np.int64)
         distances = np.zeros(len(self.plan.log.names.player_keys))
         distances[self.table.players] = replayed.distances
