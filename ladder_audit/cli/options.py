@@ -165,10 +165,13 @@ def read_log(options: Options) -> "Log":
 
 
 def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -> None:
+    """Refuse to write over one of these, a table in one of these folders, or a plugin."""
+    from ladder_audit import plugins
     from ladder_audit.schemas.models import MODELS
 
     if output is None or not output.exists():
         return
+    sources = [*sources, *(module.__file__ for module in plugins.modules())]
     for source in (Path(source) for source in sources if source and Path(source).exists()):
         is_table = (
             source.is_dir() and output.parent.samefile(source) and output.name.partition(".")[0].lower() in MODELS

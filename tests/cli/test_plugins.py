@@ -103,6 +103,10 @@ def test_it_reaches_the_other_commands(cli):
     assert "ada won again" in Path("report.html").read_text("utf-8")
 
 
+def test_a_plugin_is_never_overwritten(audit):
+    assert (audit(*PLUGIN, "-o", "mine.py").code, Path("mine.py").read_text()) == (2, ADA_WINS)
+
+
 def test_every_command_that_takes_rules_takes_plugins():
     options = {name: {option.name for option in command.params} for name, command in commands.commands.items()}
     assert [name for name, taken in options.items() if "rules" in taken and "plugin" not in taken] == []

@@ -44,6 +44,8 @@ def stays(history: History) -> pl.DataFrame:
     """
     enters, leaves = pl.col("from_rung").is_null(), pl.col("to_rung").is_null()
     moves = history.view("ledger").filter(enters | leaves)
+    if not (history.log.has("events|players.allowance") or history.settings.any(lambda one: one.elite_wins)):
+        moves = moves.clear()  # no check can judge them, and on a large log they take time
     entries = moves.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(enters)
     rows = entries.select("ladder", "player", "left", "cause", "game", entered="at").collect()
     rows = history.lookup(rows, "source_file", "source_line", "started_at", "start", "start_latest")
