@@ -34,14 +34,18 @@ def test_a_view_has_the_columns_that_it_lists(view, sample):
     assert set(history.view(view).collect().columns) == documented(view, history.log)
 
 
-def test_the_quick_ways_to_read_a_few_games_agree_with_the_views():
-    history, numbers = replayed("netchess"), pl.Series("game", [40, 3, 17], pl.UInt32)
+@pytest.mark.parametrize("kept_whole", [0, 10**6])
+def test_the_quick_ways_to_read_a_few_games_agree_with_the_views(kept_whole, monkeypatch):
+    monkeypatch.setattr("ladder_audit.engine.views.games.KEPT_WHOLE", kept_whole)
+    history, numbers = replayed("netchess").replayed_with(), pl.Series("game", [40, None, 17, 3], pl.UInt32)
     games = history.view("all_games").collect()
     assert_frame_equal(
-        history.lookup(numbers.to_frame(), *games.drop("game").columns), games[numbers], check_column_order=False
+        history.lookup(numbers.to_frame(), *games.drop("game").columns),
+        games.select(pl.all().gather(numbers)),
+        check_column_order=False,
     )
     seats = history.view("seats").filter(pl.col("game").is_in(numbers.implode())).collect()
-    assert_frame_equal(history.seats_of(numbers.sort()), seats)
+    assert_frame_equal(history.seats_of(numbers.drop_nulls().sort()), seats)
 
 
 def test_the_ladder_is_read_at_any_tick():
@@ -61,3 +65,11 @@ def test_the_ladder_is_read_at_any_tick():
 def test_a_wrong_name_gets_a_suggestion(method, name, meant):
     with pytest.raises(la.LadderError, match=f"Did you mean .*'{meant}'"):
         getattr(replayed("swap"), method)(name)
+
+
+@pytest.mark.parametrize("name", ["itsyourturn", "netchess", "yahoo", "squadleader", "dgcc"])
+def test_an_audit_is_the_same_when_columns_are_worked_out_on_demand(name, monkeypatch):
+    log = la.sample(name)
+    kept = la.audit(log, name).to_json()
+    monkeypatch.setattr("ladder_audit.engine.views.games.KEPT_WHOLE", 0)
+    assert la.audit(log, name).to_json() == kept

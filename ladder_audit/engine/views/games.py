@@ -12,6 +12,7 @@ from ladder_audit.engine.views.columns import has_bit, or_blank
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.schemas import models
 
+KEPT_WHOLE = 50_000  # games; up to here, working out every column once is quicker than planning each query
 # What a game's row may say only once the game is over.
 _KNOWN_AT_END = ("ended_at", "score1", "score2", "plies")
 
@@ -49,7 +50,8 @@ def all_games(replay: Replay) -> pl.LazyFrame:
         rematch_of: The earlier game that made it a rematch, which does not count.
         base, bonus: Under `point_exchange`, the points that the winner took, or the first side in a draw.
     """
-    return _games(replay, None)
+    every = _games(replay, None)
+    return every.collect().lazy() if replay.plan.log.games.height <= KEPT_WHOLE else every
 
 
 def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
@@ -150,22 +152,18 @@ def _latest_times(replay: Replay) -> list[pl.Expr]:
     ]
 
 
-@once
-def whole_column(replay: Replay, name: str) -> pl.Series:
-    return all_games(replay).select(name).collect().to_series().rechunk()
-
-
 def of_game(replay: Replay, name: str, game: str | pl.Expr = "game") -> pl.Expr:
     """A column of `all_games`, for each row's `game`."""
-    return pl.lit(whole_column(replay, name)).gather(game).alias(name)
+    return pl.lit(all_games(replay).select(name).collect().to_series()).gather(game).alias(name)
 
 
 def lookup(replay: Replay, rows: pl.DataFrame, *names: str, game: str = "game", prefix: str = "") -> pl.DataFrame:
-    """Add columns of `all_games` to rows that each have a game."""
+    """Add columns of `all_games` to rows that each have a game's number, or a blank."""
+    numbers = rows[game].cast(pl.UInt32)
     if rows.is_empty():
-        return rows.with_columns(_no_games(replay)[name].alias(prefix + name) for name in names)
-    games = rows[game].cast(pl.UInt32)
-    found = _games(replay, games.fill_null(0)).select(
-        pl.when(games.is_not_null()).then(name).alias(prefix + name) for name in names
-    )
-    return rows.with_columns(found.collect().iter_columns())
+        found = _no_games(replay).lazy().select(names)
+    elif replay.plan.log.games.height <= KEPT_WHOLE:
+        found = all_games(replay).select(pl.col(names).gather(numbers))
+    else:
+        found = _games(replay, numbers.fill_null(0)).select(pl.when(numbers.is_not_null()).then(name) for name in names)
+    return rows.with_columns(found.select(pl.all().name.prefix(prefix)).collect().iter_columns())

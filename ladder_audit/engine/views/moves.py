@@ -22,6 +22,8 @@ def ledger(replay: Replay) -> pl.LazyFrame:
     """
     rows, names = replay.ledger.rows, replay.plan.log.names
     ladder = pl.lit(column(replay.ledger.first_move)).search_sorted(pl.int_range(pl.len()), "right") - 1
+    if len(names.ladders.categories) == 1:
+        ladder = pl.repeat(0, pl.len())
     recorded = pl.LazyFrame({name: column(buffer) for name, buffer in rows._asdict().items()})
     return recorded.select(
         ladder=ladder.cast(pl.UInt32).cat.to(names.ladders),
