@@ -72,6 +72,7 @@ def _is(history: History, player: str) -> pl.Expr:
     return pl.col("player").to_physical() == history.log.names.player_number(player)
 
 
+@once
 def _games(history: History) -> pl.DataFrame:
     return history.view("all_games").select("ladder", "game_id").collect()
 

@@ -7,7 +7,6 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
-from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
 
 _WITHOUT_A_GAME = {
@@ -29,11 +28,14 @@ class Changes(NamedTuple):
     end: float | None
 
 
-def of_rung(history: History, ladder: int, player: str, period: Period) -> Changes:
-    """By the player's own moves, and by others' moves past them. The rows also have each mover's game `named`."""
-    path = history.follow([player], history.log.ladders[ladder]).with_columns(after=pl.col("rung").cast(pl.Float64))
+def of_rung(history: History, player: str, period: Period, path: pl.DataFrame, seats: pl.DataFrame) -> Changes:
+    """By the player's own moves, and by others' moves past them. The rows also have each mover's game `named`.
+
+    `path` is from `History.follow`, and `seats` are those of its games in the period.
+    """
+    path = path.with_columns(after=pl.col("rung").cast(pl.Float64))
     start, end = _ends(path, period, None)
-    moves = _with_what_movers_did(history, path.filter(period.holds))
+    moves = _with_what_movers_did(history, path.filter(period.holds), seats)
     before = pl.col("after").shift(fill_value=start)
     # Someone who comes back has moved by the difference from the rung that they left.
     change = (pl.col("after") - before.forward_fill()).fill_null(0)
@@ -50,9 +52,9 @@ def of_rung(history: History, ladder: int, player: str, period: Period) -> Chang
     return Changes(moves.with_columns(before=before, change=change, why=why), start, end)
 
 
-def _with_what_movers_did(history: History, path: pl.DataFrame) -> pl.DataFrame:
+def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFrame) -> pl.DataFrame:
     moves = path.hstack(ledger_of(history)[path["move"], ["from_rung", "to_rung"]])
-    games = seats_in(history, path["game"]).select("game", "cited", "named", "did", by="player")
+    games = seats.select("game", "cited", "named", "did", by="player")
     moves = moves.join(games, on=["game", "by"], how="left", maintain_order="left")
     demotions = history.view("delinquencies").collect().filter(pl.col("at").to_physical().is_in(path["tick"].implode()))
     demotions = demotions.select("at", "defenses", "quota", by=pl.col("player").cast(pl.String), from_rung="rung")

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.arrays import enum
+from ladder_audit.checks.citing import as_logged
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.citing import as_logged
 from ladder_audit.investigate.explaining import game_summary
 from ladder_audit.investigate.explaining.clock import turns_of
 from ladder_audit.investigate.explaining.seats import seats_in
@@ -126,25 +126,23 @@ def _moved(history: History, ladder: int, game: dict[str, Any], players: pl.Data
     own = ((moves["game"] == game["game"]) & (moves["cause"] != "entry")).arg_true()
     if own.is_empty():
         return pl.DataFrame(schema=_MOVED)
-    before = _after_moves(history.order_at(game["tick"] - 1, game["ladder"]).to_physical(), moves[: own[0]])
-    after = _after_moves(before, moves[own[0] : own[-1] + 1])
-    old, new = (
-        order.to_frame("player").with_row_index(name, 1) for order, name in ((before, "before"), (after, "after"))
-    )
-    moved = old.join(new, on="player", how="left", maintain_order="left")
-    moved = moved.filter(pl.col("before").ne_missing(pl.col("after")))
-    names = enum(moved["player"], history.log.names.players).cast(pl.String)
-    return moved.select(names.alias("player"), "before", "after", played=names.is_in(players["player"].implode())).cast(
-        _MOVED
-    )
+    order = history.order_at(game["tick"] - 1, game["ladder"]).to_physical().to_list()
+    _apply(moves[: own[0]], order)
+    before = np.array(order, np.int64)
+    _apply(moves[own[0] : own[-1] + 1], order)
+    rung_of = np.zeros(len(history.log.names.players.categories), np.int64)
+    rung_of[order] = np.arange(1, len(order) + 1)
+    rungs = pl.DataFrame({"player": before, "after": rung_of[before]}).with_row_index("before", 1)
+    moved = rungs.filter(pl.col("before") != pl.col("after"))
+    names = history.log.names.players.categories.gather(moved["player"])
+    played = names.is_in(players["player"].implode())
+    return moved.select(names.alias("player"), "before", pl.col("after").replace(0, None), played=played).cast(_MOVED)
 
 
-def _after_moves(order: pl.Series, moves: pl.DataFrame) -> pl.Series:
-    """Players' numbers, top first, once these rows of the ledger are applied to them."""
-    players = order.to_list()
+def _apply(moves: pl.DataFrame, order: list[int]) -> None:
+    """Make the moves of some ledger rows in a list of players' numbers, top first."""
     for player, from_rung, to_rung in moves.select(pl.col("player").to_physical(), "from_rung", "to_rung").rows():
         if from_rung:
-            del players[from_rung - 1]
+            del order[from_rung - 1]
         if to_rung:
-            players.insert(to_rung - 1, player)
-    return pl.Series(players, dtype=order.dtype)
+            order.insert(to_rung - 1, player)

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from ladder_audit.background import beside
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.explaining import changes
 from ladder_audit.investigate.explaining.seats import FINISHED, seats_in
@@ -20,11 +19,6 @@ NOTES = {
 }
 
 
-def _seats_of_player(history: History, ladder: int, player: str) -> pl.DataFrame:
-    """Everyone's seats in the player's games on a ladder."""
-    return seats_in(history, games_of(history, player).filter(pl.col("ladder").to_physical() == ladder)["game"])
-
-
 class PlayerPeriod:
     """One player's period on one ladder."""
 
@@ -38,13 +32,15 @@ class PlayerPeriod:
     def __init__(self, history: History, ladder: int, player: str, period: Period) -> None:
         self.history, self.player, self.period = history, player, period
         self.ladder, self.measure = history.log.ladders[ladder], history.settings.each[ladder].ranked_by
-        # Finding the player's games and following their rung each pass over the whole history.
-        seats = beside(lambda: _seats_of_player(history, ladder, player), history.log.games.height)
+        games = games_of(history, player).filter(pl.col("ladder").to_physical() == ladder)["game"]
         if self.measure == "rung":
-            found = changes.of_rung(history, ladder, player, period)
+            path = history.follow([player], self.ladder)
+            seats = seats_in(history, pl.concat([games, path.filter(period.holds)["game"]]))
+            found = changes.of_rung(history, player, period, path, seats)
         else:
+            seats = seats_in(history, games)
             of_score = changes.of_rating if self.measure == "rating" else changes.of_points
-            found = of_score(history, ladder, player, period, seats.result().filter(player=player))
+            found = of_score(history, ladder, player, period, seats.filter(player=player))
         self.start, self.end = found.start, found.end
         self.changes = found.rows.with_columns(
             pl.col("before", "after", "change").cast(pl.Float64),
@@ -56,7 +52,7 @@ class PlayerPeriod:
         )
         self.held = [value for value in (self.start, *self.changes["after"]) if value is not None]
         self.net = self.held[-1] - self.held[0] if self.held else 0.0
-        self.games = self._with_notes(seats.result().filter(period.holds))
+        self.games = self._with_notes(seats.filter(period.holds))
 
     def _with_notes(self, seats: pl.DataFrame) -> pl.DataFrame:
         own = pl.col("player") == self.player

@@ -2,14 +2,14 @@
 
 import polars as pl
 
+from ladder_audit.checks.citing import as_logged, citation, has_own_id
 from ladder_audit.engine.history import History
-from ladder_audit.investigate.citing import CITED_BY, as_logged, citation, cited, has_own_id
 from ladder_audit.investigate.sources import tick_of_step, time_of_tick
 from ladder_audit.schemas import models
 
 FINISHED = ("win", "loss", "draw")
 _OF_GAME = (
-    *CITED_BY,
+    *("game_id", "in_log", "started_at", "source_file", "source_line"),
     *("started", "challenger", "result", "logged_result", "forfeited_by_leaving", "base", "bonus"),
     *("counts", "counted", "on_ladder", "kind", "rematch_of"),
 )
@@ -29,13 +29,15 @@ def seats_in(history: History, games: pl.Series) -> pl.DataFrame:
         did: What the player did in words, such as `beat bo in game 7`.
         not_counted: Why the game does not count, in words. Blank if it does.
     """
-    seats = history.lookup(history.seats_of(games.drop_nulls().unique().sort()), *_OF_GAME).filter("started")
-    others = seats.select("game", their_team="team", opponents=pl.col("player").cast(pl.String))
+    seats = history.lookup(history.seats_of(games.drop_nulls().unique().sort()), *_OF_GAME)
+    # Each step on a column of the log's players would take time for every name in the log.
+    seats = seats.with_columns(pl.col("player", "challenger").cast(pl.String)).filter("started")
+    others = seats.select("game", their_team="team", opponents="player")
     pairs = seats.select("game", "team").unique().join(others, on="game", maintain_order="right")
     opponents = pairs.filter(pl.col("team") != pl.col("their_team")).group_by("game", "team").agg("opponents")
     seats = _with_times(history, seats).join(opponents, on=["game", "team"], how="left", maintain_order="left")
     seats = seats.with_columns(
-        pl.col("ladder", "player").cast(pl.String),
+        pl.col("ladder").cast(pl.String),
         pl.col("rung_start", "rung_end").cast(pl.Int64),
         outcome=_outcome(),
         has_own_id=has_own_id(history),
@@ -75,7 +77,7 @@ def _outcome() -> pl.Expr:
 
 def _why_not_counted(history: History, rematch_of: pl.Series) -> pl.Expr:
     kind, off_ladder = pl.col("kind").cast(pl.String), ~pl.col("on_ladder")
-    earlier = cited(history, rematch_of) if rematch_of.count() else pl.lit("")
+    earlier = citation(history, "rematch_of") if rematch_of.count() else pl.lit("")
     return (
         pl.when(pl.col("result") == models.VOID)
         .then(pl.lit("it was voided"))

@@ -165,7 +165,7 @@ def test_rewording_the_notes_and_citations_changes_no_count(monkeypatch):
     uncounted = [{"pair": pair, "counted": False} for pair in ("ada cy", "di ada")]
     history = la.replay(log_of([*["ada bo"] * 5, *uncounted]), "leapfrog")
     monkeypatch.setattr(player_period, "NOTES", dict.fromkeys(player_period.NOTES, pl.lit("reworded")))
-    monkeypatch.setattr(seats, "citation", lambda _: pl.format("match {}", "game_id"))
+    monkeypatch.setattr(seats, "citation", lambda *_: pl.format("match {}", "game_id"))
     found = la.explain(history, "ada")
     assert set(found.games["note"]) == {"reworded"}
     assert "ada won 5 games, lost 0 and drew 0, leaving out 2 games that did not count." in found.summary
