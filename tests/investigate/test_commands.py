@@ -47,3 +47,24 @@ def test_bad_usage_exits_2(cli, log, question, words):
     code, out, err = cli(question[0], log, "--rules", "elo", *question[1:])
     assert (code, out) == (2, "")
     assert words in err
+
+
+PLUGIN = '''
+import polars as pl
+import ladder_audit as la
+
+@la.check("every-game", "notice")
+def every_game(history):
+    """Note each game."""
+    return history.games.select("ladder", "game_id", "player1", message=pl.lit("a game"))
+'''
+
+
+def test_a_plugins_check_reaches_compare_and_the_report(cli, log, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plugin")
+    (folder / "mine.py").write_text(PLUGIN)
+    given = (log, "--rules", "elo", "--plugin", folder / "mine.py")
+    _, out, _ = cli("compare", *given, "--try", "k=16", "--format", "json")
+    assert [one["findings"] for one in json.loads(out)["scenarios"]] == [3, 3]
+    cli("report", *given, "-o", folder / "report.html")
+    assert "Note each game." in (folder / "report.html").read_text(encoding="utf-8")

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.auditing.choosing import available_checks, called_for
 from ladder_audit.auditing.result import Audit
-from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
 from ladder_audit.present.html.cells import Table, cell, table, zone_of
@@ -68,15 +68,13 @@ def counts(audit: Audit, player: str | None) -> list[Count]:
 
 def checks(audit: Audit) -> list[dict[str, Any]]:
     """Each check that ran or should have, with the gaps first."""
-    history = audit.history
-    rules = [history.settings.each[number] for number in history.log.names.ladder_numbers(audit.ladder)]
-    covered = audit.coverage.rows()
+    known, covered = available_checks().values(), audit.coverage.rows()
     covered += [
         (one.name, "left_out", "the rules call for it, but this audit was asked not to run it")
-        for one in CHECKS
-        if one.name not in audit.coverage["check"] and any(map(one.is_on, rules))
+        for one in called_for(known, audit.history, audit.ladder)
+        if one.name not in audit.coverage["check"]
     ]
-    summaries, found = {one.name: one.summary for one in CHECKS}, dict(audit.findings.group_by("check").len().rows())
+    summaries, found = {one.name: one.summary for one in known}, dict(audit.findings.group_by("check").len().rows())
     return [
         {
             "name": name,
