@@ -169,6 +169,8 @@ def _judged(
 def _findings(history: History, broken: pl.LazyFrame, doubts: Collection[str]) -> Findings:
     """One for each game, from the first of its rows."""
     rows = broken.select("ladder", "named_challenger", "at", "step", "game", "^evidence$", *_FOR_FINDINGS).collect()
+    if rows.is_empty():
+        return rows
     rows = rows.filter(pl.col("game").is_first_distinct())
     return history.lookup(rows, "game_id", "started_at", "source_file", "source_line").select(
         *finding(

@@ -62,20 +62,25 @@ def _only_singles(history: History) -> bool:
     return not history.log.has("seats|games.partner1|games.partner2")
 
 
+@once
+def _places(history: History) -> pl.DataFrame:
+    """Where each game is in the replay. Several checks ask this of many games, and it is quicker to keep."""
+    played = pl.col("started") & pl.col("on_ladder")
+    return history.view("all_games").select("ladder", "start_step", "end_step", "in_log", played=played).collect()
+
+
 def _played(history: History, rows: pl.DataFrame, *, forfeits: bool = False) -> pl.DataFrame:
-    rows = history.lookup(rows, "started", "on_ladder", "in_log", "ladder", "start_step", "end_step")
-    return rows.filter("started", "on_ladder", pl.col("in_log") | forfeits).drop("started", "on_ladder", "in_log")
+    rows = rows.hstack(_places(history)[rows["game"]])
+    return rows.filter("played", pl.col("in_log") | forfeits).drop("played", "in_log")
 
 
 @once
 def _gaps(history: History) -> tuple[Array, Array, Array, Array]:
-    """The meetings in order of pair; the group of each, which is a pair on a ladder; those that are not their group's
-    first; and for each of those, the time since the group's earlier games ended.
+    """The meetings in order of pair, and their groups; which are repeats, and their time since the earlier ones ended.
+
+    A group is a pair on a ladder.
     """
-    met, steps = (
-        history.view("meetings").collect(),
-        history.view("all_games").select("start_step", "end_step").collect(),
-    )
+    met, steps = history.view("meetings").collect(), _places(history)
     order = numbers(met["by_pair"])
     games = order if _only_singles(history) else numbers(met["game"]).take(order)
     is_first = (numbers(met["before"]) < 0).take(order)
