@@ -93,3 +93,50 @@ def test_a_reason_against_everyone_is_shown_once_and_those_out_of_range_in_one_l
     shown = str(found)
     assert shown.count("open as challenger") == 2  # in the summary, and in one row
     assert shown.partition("Out of range")[2].splitlines()[2].split() == ["7", "12", "6"]
+
+
+def barred(log, rules, player, at):
+    return la.challenges(la.replay(log, rules), player, at=at).reasons.select("opponent", "check").rows()
+
+
+def test_a_wait_for_the_same_challenger_runs_only_from_the_pairs_last_game():
+    rules = {"extends": "leapfrog", "rechallenge_wait": "14d", "rechallenge_by": "same_challenger"}
+    log = log_of([game("ada bo", 0, 1), game("bo ada", 2, 3)])
+    assert (barred(log, rules, "ada", day(4)), barred(log, rules, "bo", day(4))) == ([], [("ada", "rechallenge")])
+
+
+def test_after_a_bare_date_the_wait_runs_from_the_end_of_that_day():
+    history = la.replay(
+        log_of([{"pair": "ada bo", "ended_at": "2024-01-01"}]), {"extends": "swap", "rechallenge_wait": "2d"}
+    )
+    found = la.challenges(history, "ada", at="2024-01-03 12:00")
+    assert f"{found.reasons['lifts_at'].item():%d %H:%M}" == "03 23:59"
+    assert found.cautions == ["the log has bare dates, so the wait to rechallenge may end up to a day sooner than shown"]
+
+
+def test_a_refused_challenge_starts_no_wait_and_makes_no_recent_opponent():
+    refusal = {"issued_at": day(1), "challenger": "bo", "defender": "ada", "response": "declined"}
+    rules = {"extends": "netchess", "rechallenge_wait": "14d", "recent_opponents": 2}
+    assert barred(log_of(["cy di"], challenges=[refusal]), rules, "bo", day(2)) == []
+
+
+def test_a_game_that_a_timeout_will_void_makes_a_rematch_only_while_it_is_open():
+    log = log_of([game("ada bo", 0, 2) | {"termination": "timeout"}])
+    rules = {"extends": "leapfrog", "rematch_wait": "5d", "on_timeout": "void"}
+    assert (barred(log, rules, "ada", day(1)), barred(log, rules, "ada", day(3))) == ([("bo", "rematch-limit")], [])
+
+
+def test_a_newcomer_to_a_ladder_of_ratings_enters_by_their_rating():
+    players = [
+        {"player": name, "rating": rating} for name, rating in zip(NAMES, (1600, 1400, 1300, 1200), strict=False)
+    ]
+    log = log_of([game("cy di", 0), game("ed ada", 5, 6)], None, players=players)
+    found = barred(log, {"extends": "elo", "challenge_range": 1}, "ed", day(1))
+    assert found == [("cy", "challenge-range"), ("di", "challenge-range")]
+
+
+def test_a_player_who_was_never_on_a_ladder_is_told_which_keyword_to_give():
+    games = [{"pair": "ada bo", "ladder": "x"}, {"pair": "ada bo", "ladder": "y"}]
+    log = log_of(games, None, vacations=[{"player": "cy", "started_at": day(0)}])
+    with pytest.raises(la.LadderError, match="Name one with ladder="):
+        la.challenges(la.replay(log, "leapfrog"), "cy")

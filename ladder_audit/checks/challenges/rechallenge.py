@@ -23,7 +23,7 @@ def _pairs_that_met_again_soon(history: History) -> pl.DataFrame:
 
 def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
     if history.log.has(models.BARE_DATES):
-        yield "the log has bare dates, so a wait may end up to a day sooner than shown"
+        yield "the log has bare dates, so the wait to rechallenge may end up to a day sooner than shown"
 
 
 @limit(

@@ -28,7 +28,10 @@ CASES = {name: (name, "") for name in preset_names()} | {
     "published weekly": (SMALL | {"publish_every": "7 days"}, ""),
     "range by rating": ({"extends": "elo", "challenge_range": 3}, ""),
     "range by points": ({"extends": "dgcc", "challenge_range": 2}, ""),
-    "top rematches": ({"extends": "cases", "rematch_wait": "5 days", "rematch_top": 2, "challenge_range": 1}, "no order"),
+    "top rematches": (
+        {"extends": "cases", "rematch_wait": "5 days", "rematch_top": 2, "challenge_range": 1},
+        "no order",
+    ),
     "timeouts void": ({"extends": "leapfrog", "rematch_wait": "5 days", "on_timeout": "void"}, "timeouts"),
     "refusals": ({"extends": "netchess", **PAIRS}, "refusals"),
     "doubles": (SMALL | PAIRS, "doubles"),
@@ -58,7 +61,9 @@ def random_ladder(pick, oddity):
         if oddity == "timeouts" and result == "1-0":
             row["termination"] = "timeout"
         if oddity == "refusals" and number % 2:
-            tables["challenges"].append({"issued_at": start, "challenger": one, "defender": other, "response": "declined"})
+            tables["challenges"].append(
+                {"issued_at": start, "challenger": one, "defender": other, "response": "declined"}
+            )
         else:
             tables["games"].append(row)
     if oddity == "per ladder":
@@ -98,7 +103,12 @@ def verdicts(case, seed=0):
                 said[copy] = set(answer.reasons.filter(opponent=opponent)["check"])
                 assert allowed == (not said[copy])
                 said[copy] |= {"must accept"} if must_accept else set()
-                copies[copy] = tables | {"games": [*tables["games"], game(player, opponent, at.isoformat(), result="*", game_id="asked")]}
+                copies[copy] = tables | {
+                    "games": [
+                        *tables["games"],
+                        game(player, opponent, at.isoformat(), result="*", game_id="the one asked"),
+                    ]
+                }
                 # A challenge comes before any game at the same instant, so it is made just after, on a copy of its own.
                 issue = {"issued_at": (at + SOON).isoformat(), "challenger": player, "defender": opponent}
                 if must_accept is not None:
