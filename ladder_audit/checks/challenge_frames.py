@@ -25,20 +25,14 @@ def made(history: History, games: pl.DataFrame | None, *, rungs: bool) -> pl.Dat
         needed += ["rung1_start", "rung2_start", "ladder_size"]
     rows = history.view("games").filter("in_log") if games is None else history.lookup(games, *needed).lazy()
     challenger, defender = challenger_or_first(), defender_or_second()
-    by_first_side = defender == pl.col("player2")
+    if rungs:
+        own, their = _swapped(defender != pl.col("player2"), "rung1_start", "rung2_start")
+        rows = rows.with_columns(challenger_rung=own, defender_rung=their)
     if games is not None and "one" in games.columns:
-        turned = pl.col("challenger") == pl.col("other")
-        challenger, defender = _swapped(turned, "one", "other")
-    rows = rows.with_columns(
-        challenger=challenger,
-        defender=defender,
-        named_challenger="challenger",
-        at="start",
-        at_latest="start_latest",
-        step="start_step",
-        **dict(zip(RUNGS, _swapped(~by_first_side, "rung1_start", "rung2_start") if rungs else (), strict=False)),
-    )
-    return rows.select(*COLUMNS, *(RUNGS if rungs else ())).collect()
+        challenger, defender = _swapped(pl.col("challenger") == pl.col("other"), "one", "other")
+    rows = rows.with_columns(challenger=challenger, defender=defender, named_challenger="challenger")
+    rows = rows.with_columns(at="start", at_latest="start_latest", step="start_step")
+    return rows.select(COLUMNS + RUNGS if rungs else COLUMNS).collect()
 
 
 def _swapped(condition: pl.Expr, one: str, other: str) -> tuple[pl.Expr, pl.Expr]:
@@ -71,9 +65,10 @@ def _rungs(history: History, ladder: str, table: pl.DataFrame, player: str, tick
     measure = {"rung": -pl.col("rank"), "rating": pl.col("rating"), "points": pl.col("points")}[settings.ranked_by]
     scores = table.select("player", score=measure.cast(pl.Float64))
     if player not in scores["player"] and settings.entry == "first_game":
-        score = {"rung": -table.height - 1, "points": 0}.get(settings.ranked_by)
-        score = _rating(history, ladder, player, tick, settings.start) if score is None else score
-        scores.extend(pl.DataFrame({"player": player, "score": float(score)}))
+        score = -table.height - 1.0 if settings.ranked_by == "rung" else 0.0
+        if settings.ranked_by == "rating":
+            score = _rating(history, ladder, player, tick, settings.start)
+        scores = scores.vstack(pl.DataFrame({"player": player, "score": score}))
     rung = pl.col("score").rank("min", descending=True)
     return scores.select("player", rung=pl.when(settings.needs_rungs).then(rung).cast(pl.Int32))
 

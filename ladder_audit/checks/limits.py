@@ -107,8 +107,8 @@ def limit(
         uses_rungs: Give the function the rungs.
         doubts: Which of the usual doubts make a breach a lead: `rungs` that the log does not prove, an unknown `start`,
             an unnamed `challenger`, and an unknown `hour`. By default all, but `rungs` only with `uses_rungs`.
-        candidates: For speed, gives the only games that could break it, as a frame with `game`. To judge two
-            opponents other than each side's first, name them as `one` and `other`.
+        candidates: For speed, gives those of the view `games` that could break it, as a frame with `game`. To judge
+            two opponents other than each side's first, name them as `one` and `other`.
         cautions: Gives further cautions for `challenges`, from the same arguments as the function.
 
     Returns:

@@ -115,7 +115,7 @@ class _Answer(NamedTuple):
 
 def _on_ladder(history: History, number: int, player: str, moment: datetime | None) -> _Answer:
     ladder, settings, at = history.log.ladders[number], history.settings.each[number], moment or history.until
-    table = history.standings(moment, ladder=ladder)
+    table, tick = history.standings(moment, ladder=ladder), microseconds(at) if at else FOREVER
     possible = challenge_frames.possible(history, ladder, table, player, at)
     in_force = [one for one in known_limits() if one.is_on(settings)]
     applied = [one for one in in_force if not one.missing(history.log)]
@@ -125,10 +125,7 @@ def _on_ladder(history: History, number: int, player: str, moment: datetime | No
     lifts = pl.when(pl.col("lifts_at").is_not_null().all()).then(pl.col("lifts_at").max())
     barred = against.group_by("opponent").agg(allowed=False, lifts_at=lifts)
     opponents = others.join(barred, on="opponent", how="left", maintain_order="left").with_columns(
-        pl.col("allowed").fill_null(True),
-        must_accept=_must_accept(history, possible, table)
-        if settings.compulsory_challenges
-        else pl.lit(None, pl.Boolean),
+        pl.col("allowed").fill_null(True), must_accept=_must_accept(history, settings, possible, table, tick)
     )
     reasons = others.drop("rank").join(against, on="opponent", maintain_order="left_right")
 
@@ -138,19 +135,22 @@ def _on_ladder(history: History, number: int, player: str, moment: datetime | No
     ]
     if settings.members_only or settings.turbo or settings.elite_wins:
         cautions.append("membership was not checked; the ineligible-player check does that")
-    tick = microseconds(at) if at else FOREVER
-    summary = " ".join(_summary(history, ladder, player, at, table, opponents, against))
+    summary = " ".join([_summary(history, player, at, ladder, table, opponents), *_against_all(history, against)])
     return _Answer(summary, opponents, reasons, cautions, doubts_between(history, number, tick + 1, tick))
 
 
-def _must_accept(history: History, possible: pl.DataFrame, table: pl.DataFrame) -> pl.Series:
+def _must_accept(history: History, settings: Settings, possible: pl.DataFrame, table: pl.DataFrame, tick: int) -> pl.Expr:
     """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
-    away = absence.while_away(history, possible, "defender", "at")["defender"]
-    present, rung = ~pl.col("defender").is_in(away.implode()), pl.col("defender_rung")
-    next_up = rung.filter(present & (rung < pl.col("challenger_rung"))).max()
-    just_above = (rung == next_up) & pl.col("challenger").cast(pl.String).is_in(table["player"].implode())
-    idle = pl.col("defender").cast(pl.String).is_in(table.filter(in_progress=0)["player"].implode())
-    return possible.select(present & (just_above.fill_null(False) | idle)).to_series()
+    if not settings.compulsory_challenges:
+        return pl.lit(None, pl.Boolean)
+    challenger, defender = (pl.lit(possible[name].cast(pl.String)) for name in ("challenger", "defender"))
+    own, rung = (pl.lit(possible[name]) for name in ("challenger_rung", "defender_rung"))
+    if settings.ranked_by != "rung":  # equals share a rung, but only one of them is just above
+        own, rung = (pl.lit(history.rungs_at(possible, name, pl.lit(tick))["rung"]) for name in ("challenger", "defender"))
+    present = ~defender.is_in(absence.while_away(history, possible, "defender", "at")["defender"].cast(pl.String).implode())
+    just_above = (rung == rung.filter(present & (rung < own)).max()) & challenger.is_in(table["player"].implode())
+    idle = defender.is_in(table.filter(in_progress=0)["player"].implode())
+    return present & (just_above.fill_null(False) | idle)
 
 
 def _not_checked(history: History, settings: Settings, limits: list[Limit]) -> Iterator[str]:
@@ -165,24 +165,19 @@ def _not_checked(history: History, settings: Settings, limits: list[Limit]) -> I
     yield from (str(gap) for one in limits if one.gaps for gap in one.gaps(history))
 
 
-def _summary(
-    history: History,
-    ladder: str,
-    player: str,
-    at: datetime | None,
-    table: pl.DataFrame,
-    opponents: pl.DataFrame,
-    against: pl.DataFrame,
-) -> Iterator[str]:
+def _summary(history: History, player: str, at: datetime | None, ladder: str, table: pl.DataFrame, opponents: pl.DataFrame) -> str:
     allowed, rank = opponents.filter("allowed")["opponent"], table.filter(player=player)["rank"].first()
     then = f"At {when(history, at, exact=True)}" if at else "At the end of the log"
     place = f"was in place {rank!s}" if rank else "was not in the standings"
     where = f" on {ladder}" if len(history.log.ladders) > 1 else ""
     whom = f": {text.some(allowed)}" if len(allowed) else ""
-    yield (
+    return (
         f"{then}, {player} {place}{where}, and could challenge {len(allowed):,} of "
         f"{text.count(opponents.height, 'other player')}{whom}."
     )
+
+
+def _against_all(history: History, against: pl.DataFrame) -> Iterator[str]:
     general = against.filter("against_all").select("reason", "lifts", "lifts_at").unique(maintain_order=True)
     for reason, lifts, lifts_at in general.rows():
         time = f" ({when(history, lifts_at, exact=True)})" if lifts_at else ""

@@ -28,15 +28,15 @@ def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFr
     covered = pl.int_ranges(*(places.search_sorted(place(step), "right") for step in ("start_step", "end_step")))
     found = games.join(rows.select(*keys, "group").unique("group"), on=keys).with_columns(row=covered)
     found = found.explode("row").drop_nulls("row").with_columns(pl.col("row").cast(pl.UInt32)).sort("row", "start_step")
-    found = history.lookup(found, "game_id", "start_latest", "end", "end_latest", "challenger").lazy()
+    found = history.lookup(found, "game_id", "start_latest", "end", "end_latest", "challenger")
 
     at, at_latest = (pl.lit(rows[name]).gather("row") for name in ("at", "at_latest"))
-    found = found.with_columns(
+    opened = found.lazy().with_columns(
         surely=(pl.col("start_latest") <= at) & (pl.col("end") >= at_latest).fill_null(True),
         words=citation(history, before_id=""),
         listed=pl.col("listed") if "listed" in games.columns else True,
     )
-    each = found.group_by("row").agg(
+    each = opened.group_by("row").agg(
         open_games=pl.col("game_id").filter("listed"),
         surely_open=(pl.col("surely") & pl.col("listed")).sum(),
         open_in_words=pl.col("words").sort_by("end_step", "start_step").str.join(", "),

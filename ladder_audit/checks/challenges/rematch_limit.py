@@ -47,10 +47,8 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     Not flagged: They start the second at noon the next day.
     """
     # The replay has decided this for every game, since it must leave rematches out.
-    played = history.lookup(challenges, "rematch_of").rename({"rematch_of": "earlier"}).drop_nulls("earlier")
-    rows = pl.concat(
-        [played, *_would_not_count(history, challenges.filter(pl.col("game").is_null()))], how="diagonal_relaxed"
-    )
+    played = history.lookup(challenges, "rematch_of").select(*challenges.columns, earlier=pl.col("rematch_of").cast(pl.UInt32))
+    rows = pl.concat([played.drop_nulls("earlier"), _would_not_count(history, challenges.filter(pl.col("game").is_null()))], how="diagonal")
 
     rows = history.lookup(rows, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
     rows = history.lookup(rows, "game_id", "start", "started_at", "counted", game="earlier", prefix="earlier_")
@@ -94,12 +92,12 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     )
 
 
-def _would_not_count(history: History, challenges: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _would_not_count(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     """The replay's rule, for challenges that have no game."""
     top = history.setting("rematch_top")
     challenges = challenges.filter(top.is_null() | (pl.min_horizontal("challenger_rung", "defender_rung") <= top))
     if challenges.is_empty():
-        return
+        return challenges
     games = history.lookup(
         games_between(history, challenges, forfeits=True), "counts", "counted", "rematch_of", "result", "termination"
     )
@@ -115,7 +113,7 @@ def _would_not_count(history: History, challenges: pl.DataFrame) -> Iterator[pl.
     games = games.join(challenges.select("ladder", PAIR, "step"), on=["ladder", "pair"])
     rows = with_last_game(challenges, games.filter(pl.col("counts") | until_voided), "start_step")
     rows = history.lookup(rows, "start", game="earlier")
-    yield rows.filter(pl.col("at") - pl.col("start") < history.setting("rematch_wait"))
+    return rows.filter(pl.col("at") - pl.col("start") < history.setting("rematch_wait"))
 
 
 def _shown_to_count(history: History, games: pl.DataFrame) -> list[int]:

@@ -73,10 +73,9 @@ def _since_they_met(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     def place(player: str, step: str) -> pl.Expr:
         return pl.col(player).to_physical().cast(pl.Int64) * 2**32 + pl.col(step)
 
-    games = history.view("games").filter("in_log", pl.col("result") != models.VOID)
-    games = games.select(
-        "ladder", "game", "start_step", "player1", "player2", pair=pair_key("player1", "player2")
-    ).collect()
+    played = history.view("games").filter("in_log", pl.col("result") != models.VOID)
+    pair = pair_key("player1", "player2")
+    games = played.select("ladder", "game", "start_step", "player1", "player2", pair=pair).collect()
     met = games.filter(pl.col("pair").is_in(challenges.select(PAIR).to_series().implode()))
     rows = history.lookup(with_last_game(challenges, met, "start_step"), "start_step", game="earlier")
     rows = pl.concat(
@@ -84,9 +83,8 @@ def _since_they_met(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
         for one, other in (("challenger", "defender"), ("defender", "challenger"))
     )
     # Every player's games in one sorted list, where the distance between two places is a number of games.
-    turns = pl.lit(
-        pl.concat(games.select(turn=place(side, "start_step")) for side in ("player1", "player2"))["turn"].sort()
-    )
+    seats = pl.concat(games.select(place(side, "start_step")).to_series() for side in ("player1", "player2"))
+    turns = pl.lit(seats.sort())
     now, then = (turns.search_sorted(place("player", step), "left").cast(pl.Int64) for step in ("step", "start_step"))
     return rows.with_columns(ago=now - then)
 
@@ -97,9 +95,8 @@ def _with_choice(history: History, rows: pl.DataFrame) -> pl.DataFrame:
     nights = rows.select("ladder", "night", number=pl.col("ladder").to_physical()).drop_nulls().unique()
     seasons = {number: Season(history, number) for number in nights["number"].unique()}
     choices = [_choice(seasons[number], night) for night, number in nights.select("night", "number").rows()]
-    return rows.join(
-        nights.with_columns(choice=pl.Series(choices, dtype=pl.String)), on=["ladder", "night"], how="left"
-    )
+    nights = nights.with_columns(choice=pl.Series(choices, dtype=pl.String))
+    return rows.join(nights, on=["ladder", "night"], how="left")
 
 
 def _choice(season: Season, night: date) -> str:

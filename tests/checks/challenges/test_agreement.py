@@ -27,7 +27,7 @@ CASES = {name: (name, "") for name in preset_names()} | {
     "same challenger": (SMALL | {"rechallenge_by": "same_challenger", "open_per_pair": 2}, ""),
     "published weekly": (SMALL | {"publish_every": "7 days"}, ""),
     "range by rating": ({"extends": "elo", "challenge_range": 3}, ""),
-    "range by points": ({"extends": "dgcc", "challenge_range": 2}, ""),
+    "range by points": ({"extends": "dgcc", "challenge_range": 2, "compulsory_challenges": True}, ""),
     "top rematches": (
         {"extends": "cases", "rematch_wait": "5 days", "rematch_top": 2, "challenge_range": 1},
         "no order",
@@ -154,7 +154,7 @@ def a_step_late(*arguments, possible=challenge_frames.possible):
     [
         ("itsyourturn", pairs, "microseconds", lambda _: 0),  # the audit narrows too far
         ("itsyourturn", challenge_frames, "possible", a_step_late),
-        ("timeouts void", rematch_limit, "_would_not_count", lambda *_: []),  # apart from the replay's rule
+        ("timeouts void", rematch_limit, "_would_not_count", lambda _, challenges: challenges.clear()),  # apart from the replay's rule
     ],
 )
 def test_a_sabotaged_limit_is_noticed(case, module, name, sabotaged, monkeypatch):
