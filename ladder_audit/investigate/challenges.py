@@ -139,15 +139,21 @@ def _on_ladder(history: History, number: int, player: str, moment: datetime | No
     return _Answer(summary, opponents, reasons, cautions, doubts_between(history, number, tick + 1, tick))
 
 
-def _must_accept(history: History, settings: Settings, possible: pl.DataFrame, table: pl.DataFrame, tick: int) -> pl.Expr:
+def _must_accept(
+    history: History, settings: Settings, possible: pl.DataFrame, table: pl.DataFrame, tick: int
+) -> pl.Expr:
     """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
     if not settings.compulsory_challenges:
         return pl.lit(None, pl.Boolean)
     challenger, defender = (pl.lit(possible[name].cast(pl.String)) for name in ("challenger", "defender"))
     own, rung = (pl.lit(possible[name]) for name in ("challenger_rung", "defender_rung"))
     if settings.ranked_by != "rung":  # equals share a rung, but only one of them is just above
-        own, rung = (pl.lit(history.rungs_at(possible, name, pl.lit(tick))["rung"]) for name in ("challenger", "defender"))
-    present = ~defender.is_in(absence.while_away(history, possible, "defender", "at")["defender"].cast(pl.String).implode())
+        own, rung = (
+            pl.lit(history.rungs_at(possible, name, pl.lit(tick))["rung"]) for name in ("challenger", "defender")
+        )
+    present = ~defender.is_in(
+        absence.while_away(history, possible, "defender", "at")["defender"].cast(pl.String).implode()
+    )
     just_above = (rung == rung.filter(present & (rung < own)).max()) & challenger.is_in(table["player"].implode())
     idle = defender.is_in(table.filter(in_progress=0)["player"].implode())
     return present & (just_above.fill_null(False) | idle)
@@ -165,7 +171,9 @@ def _not_checked(history: History, settings: Settings, limits: list[Limit]) -> I
     yield from (str(gap) for one in limits if one.gaps for gap in one.gaps(history))
 
 
-def _summary(history: History, player: str, at: datetime | None, ladder: str, table: pl.DataFrame, opponents: pl.DataFrame) -> str:
+def _summary(
+    history: History, player: str, at: datetime | None, ladder: str, table: pl.DataFrame, opponents: pl.DataFrame
+) -> str:
     allowed, rank = opponents.filter("allowed")["opponent"], table.filter(player=player)["rank"].first()
     then = f"At {when(history, at, exact=True)}" if at else "At the end of the log"
     place = f"was in place {rank!s}" if rank else "was not in the standings"

@@ -111,7 +111,9 @@ def test_after_a_bare_date_the_wait_runs_from_the_end_of_that_day():
     )
     found = la.challenges(history, "ada", at="2024-01-03 12:00")
     assert f"{found.reasons['lifts_at'].item():%d %H:%M}" == "03 23:59"
-    assert found.cautions == ["the log has bare dates, so the wait to rechallenge may end up to a day sooner than shown"]
+    assert found.cautions == [
+        "the log has bare dates, so the wait to rechallenge may end up to a day sooner than shown"
+    ]
 
 
 def test_a_refused_challenge_starts_no_wait_and_makes_no_recent_opponent():

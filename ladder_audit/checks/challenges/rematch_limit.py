@@ -47,8 +47,13 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     Not flagged: They start the second at noon the next day.
     """
     # The replay has decided this for every game, since it must leave rematches out.
-    played = history.lookup(challenges, "rematch_of").select(*challenges.columns, earlier=pl.col("rematch_of").cast(pl.UInt32))
-    rows = pl.concat([played.drop_nulls("earlier"), _would_not_count(history, challenges.filter(pl.col("game").is_null()))], how="diagonal")
+    played = history.lookup(challenges, "rematch_of").select(
+        *challenges.columns, earlier=pl.col("rematch_of").cast(pl.UInt32)
+    )
+    rows = pl.concat(
+        [played.drop_nulls("earlier"), _would_not_count(history, challenges.filter(pl.col("game").is_null()))],
+        how="diagonal",
+    )
 
     rows = history.lookup(rows, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
     rows = history.lookup(rows, "game_id", "start", "started_at", "counted", game="earlier", prefix="earlier_")

@@ -12,10 +12,10 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
+from ladder_audit.bundled import preset_names
 from ladder_audit.checks import challenge_frames, pairs
 from ladder_audit.checks.catalog import known_limits
 from ladder_audit.checks.challenges import rematch_limit
-from ladder_audit.bundled import preset_names
 from tests.builders import build, event, game, moment, numbered, vacation
 from tests.checks.declaring import declare_rest_day, own_limits
 
@@ -66,6 +66,7 @@ def random_ladder(pick, oddity):
             )
         else:
             tables["games"].append(row)
+    tables["games"].sort(key=lambda row: row["started_at"])  # or the log may be taken as newest first
     if oddity == "per ladder":
         tables["ladders"] = [{"challenge_cap": pick.choice([1, "off"]), "rechallenge_wait": pick.choice(["2d", "9d"])}]
     order = [] if oddity == "no order" else numbered(45)
@@ -154,7 +155,12 @@ def a_step_late(*arguments, possible=challenge_frames.possible):
     [
         ("itsyourturn", pairs, "microseconds", lambda _: 0),  # the audit narrows too far
         ("itsyourturn", challenge_frames, "possible", a_step_late),
-        ("timeouts void", rematch_limit, "_would_not_count", lambda _, challenges: challenges.clear()),  # apart from the replay's rule
+        (
+            "timeouts void",
+            rematch_limit,
+            "_would_not_count",
+            lambda _, challenges: challenges.clear(),
+        ),  # apart from the replay's rule
     ],
 )
 def test_a_sabotaged_limit_is_noticed(case, module, name, sabotaged, monkeypatch):
