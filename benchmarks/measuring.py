@@ -46,16 +46,17 @@ def in_turns(rounds, *contenders):
     return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*turns, strict=True)]
 
 
-def report(work, measured, baseline, figure, *, most=None, least=None, unit="×"):
+def row(work, measured, baseline="", figure="", target="", verdict=""):
     """One row of a Markdown table."""
-    met = figure <= most if least is None else figure >= least
-    target = f"≤ {most:,}{unit}" if least is None else f"≥ {least:,}{unit}"
+    print(f"| {work} | {measured} | {baseline} | {figure} | {target} | {verdict} |", flush=True)
+
+
+def report(work, measured, baseline, figure, *, most, unit="×"):
+    """A row for a figure that has a target."""
     shown = f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
-    print(
-        f"| {work} | {measured} | {baseline} | {shown}{unit} | {target} | {'met' if met else '**missed**'} |",
-        flush=True,
-    )
+    row(work, measured, baseline, f"{shown}{unit}", f"≤ {most:,}{unit}", "met" if figure <= most else "**missed**")
 
 
 def header():
-    print("| Work | Measured | Baseline | Figure | Target | |\n|---|---|---|---|---|---|", flush=True)
+    row("Work", "Measured", "Baseline", "Figure", "Target")
+    print("|---|---|---|---|---|---|", flush=True)

@@ -19,7 +19,7 @@ from pathlib import Path
 import baselines
 import large_logs
 import polars as pl
-from measuring import COMMAND, GIB, Cost, call, header, in_turns, process, report
+from measuring import COMMAND, GIB, Cost, call, header, in_turns, process, report, row
 
 import ladder_audit as la
 
@@ -27,7 +27,7 @@ GAMES, PLAYERS = 10_000_000, 100_000
 _HEAVY = ("altair", "duckdb", "numba", "numpy", "pandera", "polars", "pyarrow", "pydantic")
 
 
-class Bench:
+class Benchmarks:
     def __init__(self, folder, rounds):
         self.folder, self.turns = folder, partial(in_turns, rounds)
 
@@ -71,29 +71,20 @@ class Bench:
     def replay(self):
         neighbors = large_logs.itsyourturn(GAMES, 10_000)
         at_random = large_logs.random_pairs(GAMES, PLAYERS)
-        for work, rules, tables, baseline, sample, least in (
-            ("Replay, 10,000 players, neighbors", "itsyourturn", neighbors, baselines.list_loop, 10_000, 1_000),
-            ("Yahoo replay, 100,000 players at random", "yahoo", at_random, baselines.list_loop, 1_000, 1_000),
-            ("Elo replay", "elo", neighbors, baselines.elote, 400_000, 50),
+        for work, rules, tables in (
+            ("Replay, 10,000 players, neighbors", "itsyourturn", neighbors),
+            ("Yahoo replay, 100,000 players at random", "yahoo", at_random),
+            ("Elo replay", "elo", neighbors),
         ):
-            log, order = la.load(tables), tables["players"]["player"].to_list()
-            games = tables["games"].select("player1", "player2", "result").head(sample).rows()
+            log = la.load(tables)
 
             def afresh(log=log, rules=rules):
                 return call(la.replay, replace(log), rules)  # without what an earlier replay worked out
 
             again = partial(call, la.replay, log, rules)
             again()
-            theirs, ours, later = self.turns(partial(call, baseline, order, games), afresh, again)
-            each, their_each = ours.seconds / log.games.height, theirs.seconds / sample
-            name = "`elote`" if baseline is baselines.elote else "`list.index` loop"
-            report(
-                work,
-                f"{each * 1e9:,.0f} ns a game (again: {later.seconds / log.games.height * 1e9:,.0f})",
-                f"{their_each * 1e6:,.1f} µs {name}",
-                their_each / each,
-                least=least,
-            )
+            first, later = (cost.seconds / log.games.height * 1e9 for cost in self.turns(afresh, again))
+            row(work, f"{first:,.0f} ns a game (again: {later:,.0f})")
 
     def queries(self):
         folder = self.written()
@@ -166,9 +157,9 @@ def main():
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, Polars {pl.__version__}\n"
     )
     header()
-    bench = Bench(given.logs, given.rounds)
+    benchmarks = Benchmarks(given.logs, given.rounds)
     for part in given.parts or parts:
-        getattr(bench, part)()
+        getattr(benchmarks, part)()
 
 
 if __name__ == "__main__":

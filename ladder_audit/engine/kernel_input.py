@@ -1,70 +1,95 @@
-"""A plan as the kernel's input."""
+"""Turning a log and its rules into the arrays and numbers that the kernel reads."""
 
 from datetime import timedelta
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, frozen, numbers, offsets, times
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import FOREVER, NEVER, SKIP, Rules, Script
+from ladder_audit.engine.kernel.machine import FOREVER, NEVER, SKIP, KernelInput, KernelRules, Movers
 from ladder_audit.engine.plan import Plan, microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.log.log import first_game_at
 from ladder_audit.log.recognize.times import start_of_day
+from ladder_audit.rules.movements.elo import elo
+from ladder_audit.rules.movements.game import MovementSettings, Steps
+from ladder_audit.rules.movements.leapfrog import leapfrog
+from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.values import StepTable
 
 LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
+_Numbers = TypeVar("_Numbers", KernelRules, MovementSettings)
 _NOTHING = np.zeros(0, np.int32)
 
 
-def kernel_rules(settings: Settings, plan: Plan, script: Script) -> Rules:
+def movers(settings: Settings) -> Movers:
+    """A ladder of rungs is rated by Elo, if at all. One of ratings or points never calls `move`."""
+    function: Any = MOVEMENTS[settings.movement].function
+    return Movers(function, elo) if settings.ranked_by == "rung" else Movers(leapfrog, function)
+
+
+def kernel_rules(settings: Settings, plan: Plan, script: KernelInput) -> KernelRules:
     timed = plan.timeline.timed
 
     def span(duration: timedelta | None) -> int:
         return duration // timedelta(microseconds=1) if duration and timed else 0
 
-    table = np.array(
-        (settings.base_table if settings.movement == "point_exchange" else settings.drop_table) or [], np.int32
-    ).reshape(-1, 2)
     by_score = settings.ranked_by != "rung" and settings.needs_rungs
-    copied = {name: getattr(settings, name) or 0 for name in Rules._fields if name in Settings.model_fields}
-    derived = {
-        "movement": machine.MOVEMENTS.index(settings.movement),
-        "climb_up": settings.climb_rounding == "up",
-        "ranked_on_first_win": settings.entry == "first_win" and settings.ranked_by == "rung",
-        "draw_is_upset": settings.on_draw == "lower_wins",
-        "draw_moves_below": settings.on_draw == "lower_moves_below",
-        "timeout_removes": settings.on_timeout == "remove",
-        "timeout_voids": settings.on_timeout == "void",
-        "rated": settings.has_ratings or by_score,
-        "sorted_by_rating": by_score,
-        "notes_rungs": settings.needs_rungs,
-        "start": 0 if settings.ranked_by == "points" else settings.start,
-        "halves_to_even": settings.halves == "to_even",
-        "counts_open_games": bool(
-            settings.challenge_cap or settings.accept_cap or plan.timeline.fixtures.challenges.height
-        ),
-        "rematch_wait": span(settings.rematch_wait),
-        "inactivity": span(settings.inactivity),
-        "defense_window": span(settings.defense_window),
-        "distinct_defenses": settings.defense_counts == "opponents",
-        "finds_adjacent": settings.higher_chooses_color,
-        "decline_forfeits": settings.compulsory_challenges and settings.decline_forfeits,
-    }
-    # Exact types, since Numba compiles again for each mix of int, float and bool.
-    scalars = {name: Rules.__annotations__[name](value) for name, value in (copied | derived).items()}
     midnights = _midnights(script, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING
-    return Rules(
-        **scalars,
-        thresholds=frozen(table[:, 0]),
-        amounts=frozen(table[:, 1]),
+    return _filled(
+        KernelRules,
+        settings,
+        movement_settings=_filled(
+            MovementSettings,
+            settings,
+            climb_up=settings.climb_rounding == "up",
+            halves_to_even=settings.halves == "to_even",
+            drop_table=_steps(settings.drop_table),
+            base_table=_steps(settings.base_table),
+        ),
+        moves_by_rung=settings.ranked_by == "rung",
+        counts_points=settings.ranked_by == "points",
+        notes_bonus=MOVEMENTS[settings.movement].has_bonus,
+        ranked_on_first_win=settings.entry == "first_win" and settings.ranked_by == "rung",
+        draw_is_upset=settings.on_draw == "lower_wins",
+        draw_moves_below=settings.on_draw == "lower_moves_below",
+        timeout_removes=settings.on_timeout == "remove",
+        timeout_voids=settings.on_timeout == "void",
+        rated=settings.has_ratings or by_score,
+        sorted_by_rating=by_score,
+        notes_rungs=settings.needs_rungs,
+        start=0 if settings.ranked_by == "points" else settings.start,
+        newcomer_games=0 if settings.ranked_by == "points" else settings.newcomer_games,
+        counts_open_games=settings.challenge_cap or settings.accept_cap or plan.timeline.fixtures.challenges.height,
+        rematch_wait=span(settings.rematch_wait),
+        inactivity=span(settings.inactivity),
+        defense_window=span(settings.defense_window),
+        distinct_defenses=settings.defense_counts == "opponents",
+        finds_adjacent=settings.higher_chooses_color,
+        decline_forfeits=settings.compulsory_challenges and settings.decline_forfeits,
+        midnight_count=len(midnights),
         midnights=frozen(np.append(midnights.astype(np.int64), FOREVER)),
     )
 
 
-def _midnights(script: Script, tz: str) -> Array:
+def _filled(kind: type[_Numbers], settings: Settings, **derived: Any) -> _Numbers:
+    """A named tuple whose other fields are the settings of the same name, with None as 0."""
+    values = {name: derived[name] if name in derived else getattr(settings, name) for name in kind._fields}
+    # Exact types, since Numba compiles again for each mix of int, float and bool.
+    exact = {name: to(values[name] or 0) for name, to in kind.__annotations__.items() if to in (int, float, bool)}
+    return kind(**values | exact)
+
+
+def _steps(table: StepTable | None) -> Steps:
+    rows = np.array(table or [], np.int32).reshape(-1, 2)
+    return Steps(len(rows), frozen(rows[:, 0]), frozen(rows[:, 1]))
+
+
+def _midnights(script: KernelInput, tz: str) -> Array:
     first, last = min(script.clock_start), max(script.clock_end)
     if first > last:
         return _NOTHING
@@ -79,7 +104,7 @@ def off_ladder(plan: Plan) -> pl.Expr:
     return ((has_league & pl.col("kind").is_in(LEAGUE_KINDS)) | (has_cups & (pl.col("kind") == "cup"))).fill_null(False)
 
 
-def script(plan: Plan) -> Script:
+def kernel_input(plan: Plan) -> KernelInput:
     steps, log = plan.timeline, plan.log
     planned, ladders = steps.fixtures, len(log.ladders)
     clock_start, clock_end = clocks(log)[0], plan.clock_end.copy()
@@ -117,6 +142,7 @@ def script(plan: Plan) -> Script:
         "outcome": plan.outcomes,
         "flags": _flags(plan),
         "challenging_team": planned.challenging_team,
+        "seats_from": planned.seats_from,
         "seat_player": planned.seat_players,
         "seat_team": planned.seat_teams,
         "challenger": numbers(planned.challenges["challenger"]),
@@ -130,9 +156,7 @@ def script(plan: Plan) -> Script:
         "listed_rating": numbers(listed["rating"], np.float64, np.nan),
     }
     buffers = {name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()}
-    in_twos = range(0, 2 * planned.games.height + 1, 2)
-    seats_from = in_twos if planned.all_singles else frozen(planned.seats_from)
-    return Script(**buffers, seats_from=seats_from, scattered=_is_scattered(steps.row))
+    return KernelInput(**buffers, scattered=_is_scattered(steps.row))
 
 
 def _is_scattered(rows: Array) -> bool:

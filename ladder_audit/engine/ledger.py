@@ -1,4 +1,4 @@
-"""The move ledger, and the past as it is read back from it."""
+"""The ledger of every change of rung, from which any past order or rung is worked out."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from ladder_audit.engine.timeline.steps import search_within
 
 
 class Checkpoint(NamedTuple):
+    """A ladder's order once the ledger had so many moves."""
+
     ladder: int
     moves: int
     order: Array
@@ -39,7 +41,7 @@ class MoveLedger:
         work = int(saved_from[-1] + (stop - first).sum())
         order, sizes = blank(work), blank(len(ladders))
         given = map(frozen, (np.concatenate(saved), saved_from, first, stop))
-        call(queries.orders, self._cost(work), self.rows, empty_rungs(self.players), *given, order, sizes)
+        call(queries.orders, self._cost(work), self.rows, empty_rungs(self.players), len(ladders), *given, order, sizes)
         return np.asarray(order)[: sum(sizes)], np.asarray(sizes)
 
     def rungs_at(self, ladders: Array, players: Array, moments: Array) -> tuple[Array, Array]:
@@ -49,7 +51,7 @@ class MoveLedger:
         rungs, sizes = blank(len(order)), blank(len(order))
         given = (frozen(array[order]) for array in (first, stop, players))
         work = self._cost(len(order) and len(self.rows.at))
-        call(queries.rungs_after, work, self.rows, empty_rungs(self.players), *given, rungs, sizes)
+        call(queries.rungs_after, work, self.rows, empty_rungs(self.players), len(order), *given, rungs, sizes)
         back = np.argsort(order)
         return np.asarray(rungs)[back], np.asarray(sizes)[back]
 

@@ -1,4 +1,4 @@
-"""Driving the kernel in chunks, between which Ctrl-C is heard, buffers grow and checkpoints are taken."""
+"""Running the kernel over a whole log, in chunks: between two, Ctrl-C is heard and a checkpoint is taken."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,18 @@ import numpy as np
 from ladder_audit import progress
 from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
 from ladder_audit.engine.kernel import machine, steps
-from ladder_audit.engine.kernel.machine import Delinquencies, Ledger, Machine, Record, Rules, Rungs, Script, State
-from ladder_audit.engine.kernel_input import kernel_rules, script
+from ladder_audit.engine.kernel.machine import (
+    Delinquencies,
+    KernelInput,
+    KernelRules,
+    Ledger,
+    Machine,
+    Movers,
+    Record,
+    Rungs,
+    State,
+)
+from ladder_audit.engine.kernel_input import kernel_input, kernel_rules, movers
 from ladder_audit.engine.ledger import Checkpoint, MoveLedger
 from ladder_audit.engine.plan import Plan
 
@@ -25,44 +35,58 @@ class Replay:
     """A plan, and the arrays that the kernel filled for it. Only the engine reads these; a `History` gives views."""
 
     plan: Plan
-    script: Script
+    script: KernelInput
     ledger: MoveLedger
     delinquencies: Delinquencies
     record: Record
 
 
 def run(plan: Plan) -> Replay:
-    given = script(plan)
+    given = kernel_input(plan)
     players, games = len(plan.log.names.player_keys), len(given.outcome)
-    room = steps.room_needed(players)
+    room = room_needed(players)
     rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
-    # Variants that differ only in what the checks read need no call of their own.
-    keys = [tuple(bytes(value) if isinstance(value, memoryview) else value for value in one) for one in rules]
+    variants = list(zip(rules, (movers(variant.settings) for variant in plan.rules.variants), strict=True))
     m = new_machine(plan, given, rules, moves=games + 2 * room, delinquencies=2 * room)
     cursor, checkpoints, stop = m.state.cursor, [], 0
     work = work_of(given, players, rules)
     with progress.bar(len(given.step_at), long=games > progress.MANY_GAMES) as bar:
-        for variant, ladders in groupby(plan.rules.variant_of, lambda variant: keys.index(keys[variant])):
+        # Variants that differ only in what the checks read are equal here, and need no call of their own.
+        for (own_rules, own_movers), ladders in groupby(plan.rules.variant_of, lambda variant: variants[variant]):
             stop += len(list(ladders))
             while cursor[machine.LADDER] < stop:
                 bar.show(cursor[machine.STEP], "replaying")
                 m = m._replace(
-                    rules=rules[variant],
+                    rules=own_rules,
                     ledger=_with_room(m.ledger, cursor[machine.MOVES], room),
                     delinquencies=_with_room(m.delinquencies, cursor[machine.DELINQUENCIES], room),
                 )
-                call(steps.run, work, m, stop, max(CHUNK, m.rungs.size[0]))
+                advance(m, own_movers, work, stop, max(CHUNK, m.rungs.size[0]))
                 if cursor[machine.OPENED]:
-                    checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], _order(m.rungs)))
+                    checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], order_of(m.rungs)))
     ledger = MoveLedger(_head(m.ledger, cursor[machine.MOVES]), np.asarray(m.record.first_move), checkpoints, players)
     return Replay(plan, given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
 
 
-def new_machine(plan: Plan, given: Script, rules: Sequence[Rules], *, moves: int, delinquencies: int) -> Machine:
+def advance(m: Machine, own_movers: Movers, work: int, stop_ladder: int, budget: int) -> None:
+    """Take about `budget` steps, or fewer at `stop_ladder` or when the machine is short of room for more rows."""
+    room = room_needed(len(m.state.known_on))
+    most_rows = len(m.ledger.at) - room, len(m.delinquencies.at) - room
+    call(steps.run, work, m, stop_ladder, budget, *most_rows, own_movers)
+
+
+def room_needed(players: int) -> int:
+    """More ledger rows than any one step can write."""
+    return 4 * players + 8
+
+
+def new_machine(
+    plan: Plan, given: KernelInput, rules: Sequence[KernelRules], *, moves: int, delinquencies: int
+) -> Machine:
     """Set to the first of the rules, with room for so many rows of each kind."""
     players, defenses = len(plan.log.names.player_keys), 0
     if any(one.defenses for one in rules):
-        seats = np.diff(plan.timeline.fixtures.seats_from).astype(np.int64)
+        seats = np.diff(given.seats_from).astype(np.int64)
         defenses = int((seats * (seats - 1) // 2).sum())
     return Machine(
         rules[0],
@@ -75,8 +99,11 @@ def new_machine(plan: Plan, given: Script, rules: Sequence[Rules], *, moves: int
     )
 
 
-def work_of(given: Script, players: int, rules: Sequence[Rules]) -> int:
-    """In plain Python, a step costs more on a longer ladder, and so does each midnight."""
+def work_of(given: KernelInput, players: int, rules: Sequence[KernelRules]) -> int:
+    """The replay's cost in plain steps, which decides whether to compile.
+
+    In plain Python, a step costs more on a longer ladder, and so does each midnight.
+    """
     ladders = len(given.first_step)
     size = players // ladders + 1
     work = (len(given.step_at) + len(given.listed_player)) * (1 + int(size**0.5) // 25)
@@ -98,7 +125,7 @@ def _state(players: int, defenses: int) -> State:
     )
 
 
-def _record(given: Script) -> Record:
+def _record(given: KernelInput) -> Record:
     games, seats, challenges = len(given.outcome), len(given.seat_player), len(given.challenger)
     tables, listed = len(given.table_action), len(given.listed_player)
     return Record(
@@ -130,7 +157,8 @@ def _head(table: _Table, rows: int) -> _Table:
     return type(table)(*(buffer[:rows] for buffer in table))
 
 
-def _order(rungs: Rungs) -> Array:
+def order_of(rungs: Rungs) -> Array:
+    """The players on the ladder, top first."""
     places, mask = np.arange(rungs.size[0]), (1 << rungs.block_bits) - 1
     slots = (places & ~mask) | ((places + np.asarray(rungs.turn)[places >> rungs.block_bits]) & mask)
     order: Array = np.take(np.asarray(rungs.player_in), slots)

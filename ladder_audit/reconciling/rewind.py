@@ -1,4 +1,4 @@
-"""The kernel on a bench: run a stretch of one ladder, with edits, and wind it back.
+"""Replaying a stretch of one ladder with edits, and winding it back to try others.
 
 A whole replay spends most of a small log's time on setting up. Here that is done once, so a trial costs only its steps.
 """
@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ladder_audit.engine import runner
-from ladder_audit.engine.arrays import COMPILE_ABOVE, Array, call, frozen
-from ladder_audit.engine.kernel import games, machine, players, steps
+from ladder_audit.engine.arrays import COMPILE_ABOVE, Array, frozen
+from ladder_audit.engine.kernel import games, machine, players
 from ladder_audit.engine.kernel.machine import COUNTS, ENDED, STARTED, STEP, Machine
-from ladder_audit.engine.kernel_input import kernel_rules, script
+from ladder_audit.engine.kernel_input import kernel_input, kernel_rules, movers
 from ladder_audit.engine.plan import Plan
 from ladder_audit.reconciling.tables import Reading, Table, by_rung, by_score
 
@@ -53,7 +53,7 @@ class Bench:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.effort, self.position, self.ladder = plan, 0, -1, 0
-        given, count = script(plan), len(plan.log.names.player_keys)
+        given, count = kernel_input(plan), len(plan.log.names.player_keys)
         self.outcomes = np.array(given.outcome)
         given = given._replace(
             outcome=frozen(self.outcomes),
@@ -66,12 +66,14 @@ class Bench:
             step_row=frozen(np.zeros(len(given.step_at), np.int32)),
         )
         self._rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
-        defends = any(rules.defenses for rules in self._rules)
-        room = 2 * steps.room_needed(count) + 10_000
+        room = 2 * runner.room_needed(count) + 10_000
         self.machine = m = runner.new_machine(plan, given, self._rules, moves=room, delinquencies=room)
+        self._movers = movers(plan.rules.variants[0].settings)
         self._work = runner.work_of(given, count, self._rules)
         carried = [*m.rungs[:-1], *m.state, m.record.status, m.record.challenge_status]
-        self._buffers = [np.asarray(buffer) for buffer in (*carried, *[m.record.rung_at_start] * defends)]
+        if any(rules.defenses for rules in self._rules):
+            carried.append(m.record.rung_at_start)
+        self._buffers = [np.asarray(buffer) for buffer in carried]
         self._copying, self._compiled = 0, False
         self._unopened = self.save()
         self.tolerance_factor = 1
@@ -83,14 +85,19 @@ class Bench:
         own = int(self.plan.timeline.ladder_from[ladder + 1] - self.plan.timeline.ladder_from[ladder])
         self._copying = 3 + len(self.machine.rungs.slot_of) // 500 + own // 5_000
         self._compiled = own > COMPILE_ABOVE
-        self.machine = self.machine._replace(rules=self._rules[self.plan.rules.variant_of[ladder]])
+        variant = self.plan.rules.variant_of[ladder]
+        self.machine = self.machine._replace(rules=self._rules[variant])
+        self._movers = movers(self.plan.rules.variants[variant].settings)
         self.machine.state.cursor[machine.LADDER] = ladder
         self._call(self.machine, 1)
         self.position = self.machine.state.cursor[STEP] - 1
 
     def tune(self, *, start: float, k: float) -> None:
         """Change two figures of the rating rule, for the ladders opened from now on."""
-        self._rules = [rules._replace(start=start, k=k) for rules in self._rules]
+        self._rules = [
+            rules._replace(start=start, movement_settings=rules.movement_settings._replace(k=k))
+            for rules in self._rules
+        ]
 
     def save(self) -> Checkpoint:
         return Checkpoint(self.position, [buffer.copy() for buffer in self._buffers])
@@ -124,10 +131,11 @@ class Bench:
         cursor = m.state.cursor
         cursor[machine.MOVES] = cursor[machine.DELINQUENCIES] = 0  # the ledger is only scratch here
         step, midnight, opened = cursor[STEP], cursor[machine.MIDNIGHT], cursor[machine.OPENED]
-        call(steps.run, self._work, m, self.ladder + 1, min(budget, runner.CHUNK))
+        runner.advance(m, self._movers, self._work, self.ladder + 1, min(budget, runner.CHUNK))
         size = m.rungs.size[0]
         work = (cursor[STEP] - step) * (1 + int(size**0.5) // 25) + (cursor[machine.MIDNIGHT] - midnight) * (size // 4)
-        self.effort += opened * (40 + work // _COMPILED_SPEEDUP if self._compiled else 1 + work)
+        if opened:
+            self.effort += 40 + work // _COMPILED_SPEEDUP if self._compiled else 1 + work
 
     def make(self, edit: Edit) -> None:
         m, subject = self.machine, edit.subject
@@ -154,17 +162,17 @@ class Bench:
         elif edit.action == Action.FINISH_COUNTED or logged == machine.VOIDED:
             status[game] |= COUNTS
         if not status[game] & ENDED:
-            games.end_game(m, game)
+            games.end_game(m, self._movers, game)
         elif edit.action == Action.REPEAT:
             # The game is no longer open, and there is room to note each defense only once.
-            games.end_game(m._replace(rules=m.rules._replace(counts_open_games=False, defenses=0)), game)
+            games.end_game(m._replace(rules=m.rules._replace(counts_open_games=False, defenses=0)), self._movers, game)
         self.outcomes[game] = logged
 
     def _place(self, player: int, value: float) -> None:
         m = self.machine
         m.state.cursor[machine.MOVES] = 0
         players.enter(m, player, machine.BY_ADMIN, -1)
-        if players.moves_by_rung(m):
+        if m.rules.moves_by_rung:
             players.move_to(m, player, int(value), machine.BY_ADMIN, -1)
         else:
             players.set_rating(m, player, value, -1)
@@ -174,7 +182,7 @@ class Bench:
         if table.opens:
             for player in np.setdiff1d(self.order(), table.players).tolist():
                 self.make(Edit(table.step, Action.REMOVE, player))
-        on_rungs = players.moves_by_rung(self.machine)
+        on_rungs = self.machine.rules.moves_by_rung
         if on_rungs and np.array_equal(table.ranks, np.arange(len(np.unique(table.players))) + 1):
             self._put_on_top(table.players)
             return
@@ -197,14 +205,14 @@ class Bench:
         np.asarray(m.rungs.slot_of)[order] = np.arange(len(order))
 
     def order(self) -> Array:
-        return runner._order(self.machine.rungs)
+        return runner.order_of(self.machine.rungs)
 
     def read(self, table: Table) -> Reading:
         m, order = self.machine, self.order()
         self.effort += 3 + len(order) // 500
         rungs = np.zeros(len(m.rungs.slot_of), np.int64)
         rungs[order] = np.arange(1, len(order) + 1)
-        if players.moves_by_rung(m):
+        if m.rules.moves_by_rung:
             return by_rung(table, rungs[table.players], len(order))
         ratings, met = np.asarray(m.state.rating), np.asarray(m.state.known_on)[table.players] == self.ladder
         own = np.where(met, ratings[table.players], m.rules.start)

@@ -218,3 +218,12 @@ def test_fetching_ahead_in_an_unsorted_log_changes_nothing(monkeypatch):
     for threshold in (10**9, -1):
         monkeypatch.setattr(arrays, "COMPILE_ABOVE", threshold)
         assert all(ours.equals(theirs) for ours, theirs in zip(everything(log, "itsyourturn"), expected, strict=True))
+
+
+@pytest.mark.parametrize("name", ["yahoo", "squadleader"])
+def test_a_large_log_gives_the_same_with_the_jit_disabled(name, monkeypatch):
+    log = busy_log()
+    expected = everything(log, EVERY_KIND[name])
+    monkeypatch.setattr(arrays, "COMPILE_ABOVE", -1)
+    monkeypatch.setattr("numba.config.DISABLE_JIT", 1)
+    assert all(ours.equals(theirs) for ours, theirs in zip(everything(log, EVERY_KIND[name]), expected, strict=True))

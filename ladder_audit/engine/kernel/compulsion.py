@@ -39,8 +39,9 @@ def is_just_below(m: Machine, lower: int, higher: int) -> bool:
 def judge_challenge(m: Machine, challenge: int) -> None:
     challenger, defender = m.script.challenger[challenge], m.script.defender[challenge]
     meet(m, defender)
-    status = FROM_JUST_BELOW * is_just_below(m, challenger, defender)
-    status |= DEFENDER_IDLE * (m.state.open_games[defender] == 0)
+    status = FROM_JUST_BELOW if is_just_below(m, challenger, defender) else 0
+    if not m.state.open_games[defender]:
+        status |= DEFENDER_IDLE
     has_left = m.rungs.slot_of[defender] < 0 and m.state.active_at[defender] != NEVER
     if _is_away(m, defender):
         status |= DEFENDER_AWAY

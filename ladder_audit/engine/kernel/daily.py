@@ -14,7 +14,7 @@ from ladder_audit.engine.kernel.machine import (
     STEP,
     Machine,
 )
-from ladder_audit.engine.kernel.players import move_to, moves_by_rung, remove, standing
+from ladder_audit.engine.kernel.players import move_to, remove, standing
 from ladder_audit.engine.kernel.rungs import player_at
 
 
@@ -77,7 +77,7 @@ def _demote_delinquent(m: Machine) -> None:
         found.at[row], found.step[row], found.player[row] = state.cursor[NOW], state.cursor[STEP] - 1, player
         found.defenses[row], found.quota[row] = defenses, quota
         found.rung[row] = found.target[row] = standing(m, player)
-        if moves_by_rung(m):
+        if m.rules.moves_by_rung:
             found.target[row] = min(rung + rules.demotion, floor)
             floor = found.target[row] - 1
             move_to(m, player, found.target[row], BY_DEMOTION, -1)

@@ -1,4 +1,4 @@
-"""The start and the end of a game."""
+"""What the replay does when a game starts, and when it ends."""
 
 from ladder_audit.engine.kernel.compulsion import is_just_below
 from ladder_audit.engine.kernel.daily import note_defenses
@@ -18,10 +18,12 @@ from ladder_audit.engine.kernel.machine import (
     UNCOUNTED,
     VOIDED,
     Machine,
+    Movers,
 )
 from ladder_audit.engine.kernel.movement import apply_movement
-from ladder_audit.engine.kernel.players import enter, meet, moves_by_rung, remove, standing
+from ladder_audit.engine.kernel.players import enter, meet, remove, standing
 from ladder_audit.engine.kernel.ratings import apply_ratings
+from ladder_audit.engine.kernel.sides import count_sides, has_won
 
 
 def start_game(m: Machine, game: int) -> None:
@@ -46,13 +48,14 @@ def start_game(m: Machine, game: int) -> None:
         _note_activity(m, game)
     if m.rules.finds_adjacent:
         one, other = script.seat_player[first], script.seat_player[first + 1]
-        status |= ADJACENT * (is_just_below(m, one, other) or is_just_below(m, other, one))
+        if is_just_below(m, one, other) or is_just_below(m, other, one):
+            status |= ADJACENT
     record.status[game] = status
     if m.rules.counts_open_games:
         _count_open(m, game, 1)
 
 
-def end_game(m: Machine, game: int) -> None:
+def end_game(m: Machine, movers: Movers, game: int) -> None:
     script, record, rules = m.script, m.record, m.rules
     record.status[game] |= ENDED
     record.end_step[game] = m.state.cursor[STEP]
@@ -66,7 +69,7 @@ def end_game(m: Machine, game: int) -> None:
     first, stop = script.seats_from[game], script.seats_from[game + 1]
     counts = record.status[game] & COUNTS
     for seat in range(first, stop):
-        if counts and (not rules.ranked_on_first_win or _won(m, game, seat)):
+        if counts and (not rules.ranked_on_first_win or has_won(m, game, seat)):
             enter(m, script.seat_player[seat], BY_ENTRY, game)
     if rules.notes_rungs:
         for seat in range(first, stop):
@@ -76,25 +79,14 @@ def end_game(m: Machine, game: int) -> None:
     _note_activity(m, game)
     if rules.defenses:
         note_defenses(m, game)
-    if moves_by_rung(m):
-        apply_movement(m, game)
+    if m.rules.moves_by_rung:
+        apply_movement(m, movers.move, game)
     if rules.rated:
-        apply_ratings(m, game)
-    if timed_out and rules.timeout_removes and _sides(m, game) == 2:  # in a free-for-all, the log does not say who
+        apply_ratings(m, movers.rate, game)
+    if timed_out and rules.timeout_removes and count_sides(m, game) == 2:  # with more, the log does not say who
         for seat in range(first, stop):
-            if not _won(m, game, seat):
+            if not has_won(m, game, seat):
                 remove(m, script.seat_player[seat], BY_TIMEOUT, game)
-
-
-def _won(m: Machine, game: int, seat: int) -> bool:
-    return m.script.outcome[game] != DRAWN and m.script.seat_team[seat] == m.script.outcome[game]
-
-
-def _sides(m: Machine, game: int) -> int:
-    sides = 0
-    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
-        sides = max(sides, m.script.seat_team[seat] + 1)
-    return sides
 
 
 def _note_activity(m: Machine, game: int) -> None:

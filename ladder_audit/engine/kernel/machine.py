@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, TypeAlias
 
+from ladder_audit.rules.movements.game import MovementSettings, RatingFunction, RungFunction
+
 Ints: TypeAlias = "memoryview[int]"
 Floats: TypeAlias = "memoryview[float]"
 
@@ -11,7 +13,7 @@ NO_STEP = 2**31 - 1
 # Kinds of step. PLAY is a game that starts and ends at one instant.
 JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, END, START, PLAY, TABLE = range(10)
 
-# Outcomes, in the order of `log.models.RESULTS`.
+# Outcomes, in the order of `schemas.models.RESULTS`.
 FIRST_WON, SECOND_WON, DRAWN, UNFINISHED, VOIDED = range(5)
 
 # What the log says of a game.
@@ -28,32 +30,28 @@ CAUSES = (
 BY_OPENING, BY_JOIN, BY_ENTRY, BY_WIN, BY_LOSS, BY_DRAW, BY_ADMIN, BY_LEAVE = range(8)
 BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING = range(8, 14)
 
-MOVEMENTS = (
-    *("leapfrog", "leapfrog_and_step", "challenger_leapfrog", "swap", "halfway", "halfway_and_drop"),
-    *("leapfrog_and_drop", "elo", "point_exchange", "club_points"),
-)
-LEAPFROG, LEAPFROG_AND_STEP, CHALLENGER_LEAPFROG, SWAP, HALFWAY, HALFWAY_AND_DROP = range(6)
-LEAPFROG_AND_DROP, ELO, POINT_EXCHANGE, CLUB_POINTS = range(6, 10)
-
 # What to do at a published table. OPEN_AT also removes the players whom it leaves out.
 SKIP, COMPARE, RESUME_IF_FULL, OPEN_AT = range(4)
 
 # Places in `State.cursor`.
 LADDER, OPENED, STEP, NOW, MIDNIGHT, MOVES, DELINQUENCIES, DEFENSES, OPPONENTS, OLDEST_ACTIVITY, MARK = range(11)
-CURSOR_SIZE = 11
+UNUSED_SUM, CURSOR_SIZE = 11, 12
 
 
-def prefetch(buffer: Ints, index: int) -> None:
-    """A hint to the processor, which only compiled code gives. The index need not be in range."""
+class Movers(NamedTuple):
+    """A ladder's two functions from `rules.movements`. They are kept out of `Machine`, which then holds only data."""
+
+    move: RungFunction  # called if `KernelRules.moves_by_rung`
+    rate: RatingFunction  # called if `KernelRules.rated`
 
 
-class Rules(NamedTuple):
+class KernelRules(NamedTuple):
     """The settings that the kernel needs. Durations are microseconds, and 0 turns a limit off."""
 
-    movement: int
-    climb_up: bool
-    drop_least: int
-    drop_per_ten: int
+    movement_settings: MovementSettings
+    moves_by_rung: bool
+    counts_points: bool
+    notes_bonus: bool
     beaten_lower_drops: bool
     ranked_on_first_win: bool
     draw_is_upset: bool
@@ -64,24 +62,9 @@ class Rules(NamedTuple):
     sorted_by_rating: bool
     notes_rungs: bool
     start: float
-    k: float
-    elo_scale: float
-    round_elo: bool
-    truncate_elo: bool
-    base_even: int
-    base_divisor: int
-    base_least: int
-    base_most: int
-    bonus_pivot: int
-    bonus_divisor: int
-    halves_to_even: bool
-    draw_divisor: int
-    draw_most: int
     newcomer_games: int
     newcomer_points: int
     newcomer_winner_only: bool
-    win_points: float
-    draw_points: float
     counts_open_games: bool
     rematch_wait: int
     rematch_top: int
@@ -97,12 +80,11 @@ class Rules(NamedTuple):
     demotion: int
     finds_adjacent: bool
     decline_forfeits: bool
-    thresholds: Ints  # a user's drop table or base table
-    amounts: Ints
-    midnights: Ints  # ends with FOREVER
+    midnight_count: int
+    midnights: Ints  # and then FOREVER
 
 
-class Script(NamedTuple):
+class KernelInput(NamedTuple):
     """The log, in replay order. A `*_from` array gives each owner's slice of the arrays after it."""
 
     first_step: Ints  # by ladder
@@ -125,7 +107,7 @@ class Script(NamedTuple):
     flags: Ints
     challenging_team: Ints
     started_at: Ints
-    seats_from: "Ints | range"
+    seats_from: Ints
     seat_player: Ints
     seat_team: Ints  # 0 is player1's side, or the best placed
     meetings_from: Ints  # a meeting is two opposing seats of a game
@@ -226,8 +208,8 @@ class Record(NamedTuple):
 
 
 class Machine(NamedTuple):
-    rules: Rules
-    script: Script
+    rules: KernelRules
+    script: KernelInput
     rungs: Rungs
     state: State
     ledger: Ledger

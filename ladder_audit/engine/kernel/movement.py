@@ -1,32 +1,12 @@
-"""What a result does to the rungs."""
+"""Moving a game's players to the rungs that the ladder's movement gives them."""
 
-from ladder_audit.engine.kernel.machine import (
-    BY_DRAW,
-    BY_LOSS,
-    BY_WIN,
-    CHALLENGER_LEAPFROG,
-    DRAWN,
-    HALFWAY,
-    HALFWAY_AND_DROP,
-    LEAPFROG_AND_DROP,
-    LEAPFROG_AND_STEP,
-    SWAP,
-    Machine,
-    Rules,
-)
+from ladder_audit.engine.kernel.machine import BY_DRAW, BY_LOSS, BY_WIN, DRAWN, Machine
 from ladder_audit.engine.kernel.players import move_to
 from ladder_audit.engine.kernel.rungs import rank_of
+from ladder_audit.rules.movements.game import RungFunction, RungGame
 
 
-def look_up(rules: Rules, key: float) -> int:
-    """The user's table at `key`."""
-    entry = 0
-    while entry + 1 < len(rules.thresholds) and rules.thresholds[entry + 1] <= key:
-        entry += 1
-    return rules.amounts[entry]
-
-
-def apply_movement(m: Machine, game: int) -> None:
+def apply_movement(m: Machine, move: RungFunction, game: int) -> None:
     """The best-ranked winner meets the best-ranked loser, then the next two, while both sides have players."""
     drawn = m.script.outcome[game] == DRAWN
     if drawn and not (m.rules.draw_is_upset or m.rules.draw_moves_below):
@@ -43,44 +23,30 @@ def apply_movement(m: Machine, game: int) -> None:
             if ours < 0 or theirs < 0:
                 return
         winner, loser = m.script.seat_player[ours], m.script.seat_player[theirs]
-        high, low = rank_of(m.rungs, loser), rank_of(m.rungs, winner)
-        if not high or not low:
+        won_on, lost_on = rank_of(m.rungs, winner), rank_of(m.rungs, loser)
+        if not won_on or not lost_on:
             continue
-        if drawn and low < high:
-            winner, loser, high, low = loser, winner, low, high
-        challenged = m.script.challenging_team[game] in (-1, team if winner == m.script.seat_player[ours] else 1 - team)
-        _settle(m, game, winner, loser, low, high, drawn, challenged)
+        if drawn and won_on < lost_on:
+            winner, loser, won_on, lost_on = loser, winner, lost_on, won_on
+        if drawn and m.rules.draw_moves_below:
+            move_to(m, winner, lost_on + 1, BY_DRAW, game)
+            continue
+        winning_team = team if winner == m.script.seat_player[ours] else 1 - team
+        challenged = m.script.challenging_team[game] in (-1, winning_team)
+        climb_to, drop_to = move(RungGame(won_on, lost_on, challenged), m.rules.movement_settings)
+        if drop_to is None and won_on < lost_on and m.rules.beaten_lower_drops:
+            drop_to = lost_on + 1
+        if climb_to is not None:
+            move_to(m, winner, climb_to, BY_DRAW if drawn else BY_WIN, game)
+        if drop_to is not None:
+            move_to(m, loser, drop_to, BY_DRAW if drawn else BY_LOSS, game)
 
 
 def _next_best(m: Machine, game: int, team: int, on_team: bool, after: int) -> int:
+    """The best-ranked seat below the seat `after`, on the team or else against it."""
     rungs, best = m.record.rung_at_end, -1
     for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
         eligible = (m.script.seat_team[seat] == team) == on_team and rungs[seat] > (rungs[after] if after >= 0 else 0)
         if eligible and (best < 0 or rungs[seat] < rungs[best]):
             best = seat
     return best
-
-
-def _settle(
-    m: Machine, game: int, winner: int, loser: int, won_on: int, lost_on: int, drawn: bool, challenged: bool
-) -> None:
-    rules, gap = m.rules, won_on - lost_on
-    climb_to, drop_to = won_on, 0
-    if drawn and rules.draw_moves_below:
-        climb_to = lost_on + 1
-    elif gap < 0:
-        climb_to = won_on - (rules.movement == LEAPFROG_AND_STEP)
-        drop_to = lost_on + 1 if rules.beaten_lower_drops else 0
-    elif rules.movement == HALFWAY or rules.movement == HALFWAY_AND_DROP:
-        climb_to = won_on - (gap + rules.climb_up) // 2
-        drop_to = lost_on + 1 if rules.movement == HALFWAY_AND_DROP else 0
-    elif challenged or rules.movement != CHALLENGER_LEAPFROG:
-        climb_to = lost_on
-        if rules.movement == SWAP:
-            drop_to = won_on
-        elif rules.movement == LEAPFROG_AND_DROP:
-            formula = rules.drop_least + rules.drop_per_ten * gap // 10
-            drop_to = lost_on + max(1, look_up(rules, gap) if len(rules.thresholds) else formula)
-    move_to(m, winner, climb_to, BY_DRAW if drawn else BY_WIN, game)
-    if drop_to:
-        move_to(m, loser, drop_to, BY_DRAW if drawn else BY_LOSS, game)

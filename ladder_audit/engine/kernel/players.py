@@ -2,7 +2,6 @@
 
 from ladder_audit.engine.kernel.machine import (
     BY_RATING,
-    ELO,
     LADDER,
     MOVES,
     NEVER,
@@ -58,10 +57,6 @@ def _admit(m: Machine, player: int, cause: int, game: int) -> None:
 def remove(m: Machine, player: int, cause: int, game: int) -> None:
     if m.rungs.slot_of[player] >= 0:
         record_move(m, player, rank_of(m.rungs, player), 0, cause, game)
-
-
-def moves_by_rung(m: Machine) -> bool:
-    return m.rules.movement < ELO
 
 
 def set_rating(m: Machine, player: int, rating: float, game: int) -> None:

@@ -1,7 +1,7 @@
 """Comparing the replay with a published table, and resuming from it."""
 
 from ladder_audit.engine.kernel.machine import BY_PUBLISHED, MARK, OPEN_AT, RESUME_IF_FULL, Machine
-from ladder_audit.engine.kernel.players import enter, meet, move_to, moves_by_rung, remove, set_rating
+from ladder_audit.engine.kernel.players import enter, meet, move_to, remove, set_rating
 from ladder_audit.engine.kernel.rungs import player_at, rank_of
 
 
@@ -26,7 +26,7 @@ def meet_table(m: Machine, table: int) -> None:
     for row in range(first, stop):
         player = script.listed_player[row]
         enter(m, player, BY_PUBLISHED, -1)
-        if moves_by_rung(m):
+        if m.rules.moves_by_rung:
             move_to(m, player, script.listed_rung[row], BY_PUBLISHED, -1)
         # Within the table's rounding, the replay's own figure is the more exact. A blank rating is NaN.
         elif abs(script.listed_rating[row] - state.rating[player]) >= script.table_tolerance[table]:

@@ -2,7 +2,18 @@
 
 from typing import NamedTuple
 
-from ladder_audit.engine.kernel.machine import ANSWER, COUNTS, DRAWN, END, PLAY, Ints, Ledger, Record, Rungs, Script
+from ladder_audit.engine.kernel.machine import (
+    ANSWER,
+    COUNTS,
+    DRAWN,
+    END,
+    PLAY,
+    Ints,
+    KernelInput,
+    Ledger,
+    Record,
+    Rungs,
+)
 from ladder_audit.engine.kernel.rungs import clear, move, player_at, rank_of
 
 
@@ -16,11 +27,19 @@ class Tally(NamedTuple):
 
 
 def orders(
-    ledger: Ledger, rungs: Rungs, saved: Ints, saved_from: Ints, first: Ints, stop: Ints, order: Ints, sizes: Ints
+    ledger: Ledger,
+    rungs: Rungs,
+    ladders: int,
+    saved: Ints,
+    saved_from: Ints,
+    first: Ints,
+    stop: Ints,
+    order: Ints,
+    sizes: Ints,
 ) -> None:
     """For each ladder, start from its saved order, apply moves `first` to `stop`, and append the result to `order`."""
     written = 0
-    for ladder in range(len(first)):
+    for ladder in range(ladders):
         for row in range(saved_from[ladder], saved_from[ladder + 1]):
             move(rungs, saved[row], 0, rungs.size[0] + 1)
         for row in range(first[ladder], stop[ladder]):
@@ -32,10 +51,12 @@ def orders(
         clear(rungs)
 
 
-def rungs_after(ledger: Ledger, rungs: Rungs, first: Ints, stop: Ints, players: Ints, found: Ints, sizes: Ints) -> None:
+def rungs_after(
+    ledger: Ledger, rungs: Rungs, questions: int, first: Ints, stop: Ints, players: Ints, found: Ints, sizes: Ints
+) -> None:
     """Each player's rung after moves `first` to `stop`. The questions come in ledger order."""
     row, opened = 0, -1
-    for question in range(len(players)):
+    for question in range(questions):
         if first[question] != opened:
             clear(rungs)
             row = opened = first[question]
@@ -60,14 +81,23 @@ def follow(ledger: Ledger, player: int, first: int, stop: int, rows: Ints, rungs
     return changes
 
 
-def tally(script: Script, record: Record, behind: Ints, first: Ints, stop: Ints, sheet: Tally) -> None:
+def tally(
+    script: KernelInput,
+    record: Record,
+    has_seats: bool,
+    behind: Ints,
+    ladders: int,
+    first: Ints,
+    stop: Ints,
+    sheet: Tally,
+) -> None:
     """For each ladder, a row for every player with a counted result in steps `first` to `stop`.
 
     The first ladder carries on from any rows that the sheet has.
-    `behind` marks the seats that lose a free-for-all whose first place is shared. It may be empty.
+    `behind` marks the seats that lose a free-for-all whose first place is shared. It is read only if `has_seats`.
     """
     rows = sheet.rows[0]
-    for ladder in range(len(first)):
+    for ladder in range(ladders):
         own_rows = rows if ladder else 0
         for step in range(first[ladder], stop[ladder]):
             kind, game = script.step_kind[step], script.step_row[step]
@@ -85,7 +115,7 @@ def tally(script: Script, record: Record, behind: Ints, first: Ints, stop: Ints,
                     row = sheet.row_of[player] = rows
                     sheet.ladder[row], sheet.player[row] = ladder, player
                     rows += 1
-                drew = outcome == DRAWN and not (len(behind) and behind[seat])
+                drew = outcome == DRAWN and not (has_seats and behind[seat])
                 sheet.results[3 * row + (2 if drew else outcome == DRAWN or script.seat_team[seat] != outcome)] += 1
                 sheet.last_seat[row] = seat
     sheet.rows[0] = rows

@@ -1,70 +1,64 @@
-"""What a result does to ratings."""
+"""Giving a game's players the rating changes or points that the ladder's rating system works out."""
 
-import math
-
-from ladder_audit.engine.kernel.machine import CLUB_POINTS, DRAWN, POINT_EXCHANGE, Machine, Rules
-from ladder_audit.engine.kernel.movement import look_up
+from ladder_audit.engine.kernel.machine import DRAWN, Machine
 from ladder_audit.engine.kernel.players import set_rating
-
-_LN_10 = math.log(10)
-_HAIR_OVER_ONE = 1 + 1e-12  # so that a whole change computed as 2.999… is not cut to 2
-
-
-def apply_ratings(m: Machine, game: int) -> None:
-    script, first = m.script, m.script.seats_from[game]
-    drawn = script.outcome[game] == DRAWN
-    team = 0 if drawn else script.outcome[game]
-    if script.seats_from[game + 1] - first > 2 or m.rules.movement == CLUB_POINTS:
-        _rate_every_seat(m, game, team, drawn)
-        return
-    one, other = m.state.rating[script.seat_player[first]], m.state.rating[script.seat_player[first + 1]]
-    m.record.rating_before[first], m.record.rating_before[first + 1] = one, other
-    way = 1.0 - 2.0 * (script.seat_team[first] != team)
-    gain = way * _gain(m, game, way * (one - other), drawn)
-    _rate(m, game, first, one + gain)
-    _rate(m, game, first + 1, other - gain)
+from ladder_audit.engine.kernel.sides import count_sides, has_won
+from ladder_audit.rules.movements.game import RatedGame, RatingFunction
 
 
-def _rate(m: Machine, game: int, seat: int, rating: float) -> None:
-    rules, player = m.rules, m.script.seat_player[seat]
-    if m.state.played[player] < rules.newcomer_games and rules.movement != CLUB_POINTS:
-        won = m.script.outcome[game] != DRAWN and m.script.seat_team[seat] == m.script.outcome[game]
-        m.record.newcomer[seat] = rules.newcomer_points * (won or not rules.newcomer_winner_only)
-        rating += m.record.newcomer[seat]
-    m.state.played[player] += 1
-    m.record.rating_after[seat] = rating
-    set_rating(m, player, rating, game)
-
-
-def _rate_every_seat(m: Machine, game: int, team: int, drawn: bool) -> None:
-    script, record, rules = m.script, m.record, m.rules
+def apply_ratings(m: Machine, rate: RatingFunction, game: int) -> None:
+    script, record = m.script, m.record
     first, stop = script.seats_from[game], script.seats_from[game + 1]
+    team = 0 if script.outcome[game] == DRAWN else script.outcome[game]
     for seat in range(first, stop):
         record.rating_before[seat] = record.rating_after[seat] = m.state.rating[script.seat_player[seat]]
-        if rules.movement == CLUB_POINTS:
-            won = script.seat_team[seat] == team
-            record.rating_after[seat] += rules.draw_points if drawn else rules.win_points * won
-    if rules.movement != CLUB_POINTS:
-        _share_among_sides(m, game, team, drawn)
+    if m.rules.counts_points:
+        _award_points(m, rate, game, team)
+    elif stop - first > 2:
+        _share_among_sides(m, rate, game, team)
+    else:
+        ours = first + (script.seat_team[first] != team)
+        theirs = 2 * first + 1 - ours
+        gain, their_gain = _changes(m, rate, game, record.rating_before[ours], record.rating_before[theirs])
+        record.rating_after[ours] += gain
+        record.rating_after[theirs] += their_gain
     for seat in range(first, stop):
-        _rate(m, game, seat, record.rating_after[seat])
+        player = script.seat_player[seat]
+        if m.state.played[player] < m.rules.newcomer_games:
+            earns = has_won(m, game, seat) or not m.rules.newcomer_winner_only
+            record.newcomer[seat] = m.rules.newcomer_points if earns else 0
+            record.rating_after[seat] += record.newcomer[seat]
+        m.state.played[player] += 1
+        set_rating(m, player, record.rating_after[seat], game)
 
 
-def _share_among_sides(m: Machine, game: int, team: int, drawn: bool) -> None:
+def _changes(m: Machine, rate: RatingFunction, game: int, ours: float, theirs: float) -> tuple[float, float]:
+    """What each side gains, given its rating."""
+    score = 0.5 if m.script.outcome[game] == DRAWN else 1.0
+    gain, their_gain, bonus = rate(RatedGame(ours, theirs, score), m.rules.movement_settings)
+    if m.rules.notes_bonus:
+        m.record.base[game], m.record.bonus[game] = gain - bonus, bonus
+    return gain, their_gain
+
+
+def _award_points(m: Machine, rate: RatingFunction, game: int, team: int) -> None:
+    """Points are given whole, however many sides there are, and do not depend on those that players have."""
+    gain, their_gain = _changes(m, rate, game, 0.0, 0.0)
+    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
+        m.record.rating_after[seat] += gain if m.script.seat_team[seat] == team else their_gain
+
+
+def _share_among_sides(m: Machine, rate: RatingFunction, game: int, team: int) -> None:
     """The winning side plays an equal share of a game with each other side. A side's rating is its mean."""
-    script, record = m.script, m.record
-    first, stop, teams = script.seats_from[game], script.seats_from[game + 1], 0
-    for seat in range(first, stop):
-        teams = max(teams, script.seat_team[seat] + 1)
-    own = _mean(m, game, team)
-    for other in range(teams):
+    script, sides, own = m.script, count_sides(m, game), _mean(m, game, team)
+    for other in range(sides):
         if other != team:
-            gain = _gain(m, game, own - _mean(m, game, other), drawn) / (teams - 1)
-            for seat in range(first, stop):
+            gain, their_gain = _changes(m, rate, game, own, _mean(m, game, other))
+            for seat in range(script.seats_from[game], script.seats_from[game + 1]):
                 if script.seat_team[seat] == team:
-                    record.rating_after[seat] += gain
+                    m.record.rating_after[seat] += gain / (sides - 1)
                 elif script.seat_team[seat] == other:
-                    record.rating_after[seat] -= gain
+                    m.record.rating_after[seat] += their_gain / (sides - 1)
 
 
 def _mean(m: Machine, game: int, team: int) -> float:
@@ -74,34 +68,3 @@ def _mean(m: Machine, game: int, team: int) -> float:
             total += m.record.rating_before[seat]
             players += 1
     return total / players
-
-
-def _gain(m: Machine, game: int, lead: float, drawn: bool) -> float:
-    """What the winner, or in a draw the first side, takes from the other."""
-    rules = m.rules
-    if rules.movement != POINT_EXCHANGE:
-        expected = 1 / (1 + math.exp(min(lead * (-_LN_10 / rules.elo_scale), 700.0)))
-        change = rules.k * ((0.5 if drawn else 1.0) - expected)
-        if rules.truncate_elo:
-            return float(int(change * _HAIR_OVER_ONE))
-        return _rounded(rules, change) if rules.round_elo else change
-    if drawn:
-        base = math.copysign(min(math.floor(abs(lead) / rules.draw_divisor), rules.draw_most), -lead) + 0.0
-        m.record.base[game] = base
-        return base
-    if len(rules.thresholds):
-        base = float(look_up(rules, lead))
-    else:
-        base = _rounded(rules, (rules.base_even * rules.base_divisor - lead) / rules.base_divisor)
-        base = min(max(base, float(rules.base_least)), float(rules.base_most))
-    # The bonus can be negative, but never so far that the winner pays.
-    bonus = max(_rounded(rules, (rules.bonus_pivot - lead) / rules.bonus_divisor), -base)
-    m.record.base[game], m.record.bonus[game] = base, bonus
-    return base + bonus
-
-
-def _rounded(rules: Rules, value: float) -> float:
-    whole = math.floor(abs(value) + 0.5)
-    if rules.halves_to_even and whole - abs(value) == 0.5:
-        whole -= whole % 2
-    return float(whole if value >= 0 else -whole)

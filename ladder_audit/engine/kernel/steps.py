@@ -1,4 +1,4 @@
-"""The main loop."""
+"""The replay's main loop: it takes each ladder's steps and midnights in order of time."""
 
 import math
 
@@ -34,26 +34,23 @@ from ladder_audit.engine.kernel.machine import (
     STARTED,
     STEP,
     TABLE,
+    UNUSED_SUM,
     Machine,
-    prefetch,
+    Movers,
 )
-from ladder_audit.engine.kernel.players import enter, meet, move_to, moves_by_rung, remove
+from ladder_audit.engine.kernel.players import enter, meet, move_to, remove
 from ladder_audit.engine.kernel.published import meet_table
 from ladder_audit.engine.kernel.rungs import clear
 
-_AHEAD = 12  # steps
+_BATCH = 64  # steps whose games are read ahead together
 
 
-def room_needed(players: int) -> int:
-    """More ledger rows than any one step can write."""
-    return 4 * players + 8
+def run(m: Machine, stop_ladder: int, budget: int, most_moves: int, most_delinquencies: int, movers: Movers) -> None:
+    """Replay up to `stop_ladder`.
 
-
-def run(m: Machine, stop_ladder: int, budget: int) -> None:
-    """Replay up to `stop_ladder`. Returns early, and can be called again, when the budget or the room runs out."""
+    Returns early, and can be called again, after about `budget` steps or with more than the most rows of either kind.
+    """
     script, cursor = m.script, m.state.cursor
-    room = room_needed(len(m.state.known_on))
-    most_moves, most_delinquencies = len(m.ledger.at) - room, len(m.delinquencies.at) - room
     while cursor[LADDER] < stop_ladder and budget > 0:
         if cursor[MOVES] > most_moves or cursor[DELINQUENCIES] > most_delinquencies:
             return
@@ -70,50 +67,48 @@ def run(m: Machine, stop_ladder: int, budget: int) -> None:
             cursor[MIDNIGHT] += 1
             budget -= m.rungs.size[0] // 16
         elif more_steps:
-            budget -= _take_steps(m, min(script.stop_step[ladder], step + budget + 1), most_moves) - 1
+            budget -= _take_steps(m, movers, min(script.stop_step[ladder], step + budget + 1), most_moves) - 1
         else:
             clear(m.rungs)
             cursor[LADDER], cursor[OPENED] = ladder + 1, 0
             m.record.first_move[ladder + 1] = cursor[MOVES]
 
 
-def _take_steps(m: Machine, stop: int, most_moves: int) -> int:
+def _take_steps(m: Machine, movers: Movers, stop: int, most_moves: int) -> int:
     """At least one, and then more until `stop`, a midnight or the end of the room. Returns how many."""
     script, cursor = m.script, m.state.cursor
     first, midnight = cursor[STEP], m.rules.midnights[cursor[MIDNIGHT]]
     for step in range(first, stop):
         if step > first and (script.step_at[step] >= midnight or cursor[MOVES] > most_moves):
             break
-        if script.scattered and step + _AHEAD < stop:
-            _fetch_ahead(m, script.step_row[step + _AHEAD])
+        if script.scattered and step % _BATCH == 0:
+            _read_ahead(m, step, min(step + _BATCH, stop))
         cursor[NOW] = script.step_at[step]
-        _take_step(m, script.step_kind[step], script.step_row[step])
+        _take_step(m, movers, script.step_kind[step], script.step_row[step])
         cursor[STEP] = step + 1
     return cursor[STEP] - first
 
 
-def _fetch_ahead(m: Machine, game: int) -> None:
-    """Otherwise each step waits for memory a dozen times in turn. If the row is no game's, no harm is done."""
-    script, record, seat = m.script, m.record, 2 * game
-    prefetch(script.flags, game)
-    prefetch(script.outcome, game)
-    prefetch(script.seat_player, seat)
-    prefetch(script.seat_team, seat)
-    prefetch(script.challenging_team, game)
-    prefetch(record.status, game)
-    prefetch(record.end_step, game)
-    prefetch(record.ladder_size, game)
-    prefetch(record.rung_at_start, seat)
-    prefetch(record.rung_at_end, seat)
-    prefetch(record.challenger_open, game)
-    prefetch(record.defender_open, game)
+def _read_ahead(m: Machine, first: int, stop: int) -> None:
+    """Bring games into the processor's cache together. Otherwise each step waits for memory a dozen times in turn."""
+    script, record, total = m.script, m.record, 0
+    for step in range(first, stop):
+        if END <= script.step_kind[step] <= PLAY:
+            game = script.step_row[step]
+            seat = script.seats_from[game]
+            total += script.flags[game] + script.outcome[game] + script.challenging_team[game]
+            total += record.status[game] + record.end_step[game] + record.ladder_size[game]
+            total += record.challenger_open[game] + record.defender_open[game]
+            total += script.seat_player[seat] + script.seat_team[seat]
+            total += record.rung_at_start[seat] + record.rung_at_end[seat]
+    m.state.cursor[UNUSED_SUM] = total  # or the compiler would drop the reading
 
 
 def _open_ladder(m: Machine, ladder: int) -> None:
     script, state, cursor = m.script, m.state, m.state.cursor
     cursor[OPENED], cursor[STEP], cursor[NOW] = 1, script.first_step[ladder], script.opens_at[ladder]
     cursor[OPPONENTS] = cursor[OLDEST_ACTIVITY] = FOREVER
-    low, high = 0, len(m.rules.midnights) - 1
+    low, high = 0, m.rules.midnight_count
     while low < high:
         middle = (low + high) // 2
         low, high = (low, middle) if m.rules.midnights[middle] > script.clock_start[ladder] else (middle + 1, high)
@@ -129,7 +124,7 @@ def _open_ladder(m: Machine, ladder: int) -> None:
             state.active_at[player] = script.clock_start[ladder]
 
 
-def _take_step(m: Machine, kind: int, row: int) -> None:
+def _take_step(m: Machine, movers: Movers, kind: int, row: int) -> None:
     if kind == ANSWER:
         # A refusal's forfeit happens now, even if the log has it as a game at a later time.
         if not (m.rules.decline_forfeits and m.record.challenge_status[row] & COMPULSORY):
@@ -139,7 +134,7 @@ def _take_step(m: Machine, kind: int, row: int) -> None:
         if kind != END and not m.record.status[row] & STARTED:
             start_game(m, row)
         if kind != START and not m.record.status[row] & ENDED:
-            end_game(m, row)
+            end_game(m, movers, row)
     elif kind == ISSUE:
         judge_challenge(m, row)
     elif kind == TABLE:
@@ -156,7 +151,7 @@ def _apply_event(m: Machine, kind: int, event: int) -> None:
             enter(m, player, BY_JOIN, -1)
     elif kind == MOVE_TO:
         enter(m, player, BY_ADMIN, -1)
-        if moves_by_rung(m):
+        if m.rules.moves_by_rung:
             move_to(m, player, m.script.event_rung[event], BY_ADMIN, -1)
     else:
         remove(m, player, BY_LEAVE if kind == LEAVE else BY_VACATION, -1)

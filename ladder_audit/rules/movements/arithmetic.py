@@ -2,15 +2,15 @@
 
 import math
 
-from ladder_audit.rules.movements.game import StepRows
+from ladder_audit.rules.movements.game import Steps
 
 
-def look_up(table: StepRows, key: float) -> int:
+def look_up(table: Steps, key: float) -> int:
     """The amount in the last row whose threshold `key` has reached, or else in the first row."""
     row = 0
-    while row + 1 < len(table) and table[row + 1][0] <= key:
+    while row + 1 < table.rows and table.thresholds[row + 1] <= key:
         row += 1
-    return table[row][1]
+    return table.amounts[row]
 
 
 def rounded(value: float, halves_to_even: bool) -> float:

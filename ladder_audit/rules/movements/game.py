@@ -1,12 +1,10 @@
 """What a movement or a rating system is told about a game and the rules, and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 # The winner's and the loser's new rungs. The winner moves first, and None stays put, unless pushed by the other's move.
 NewRungs: TypeAlias = tuple[int | None, int | None]
-# Rows of (threshold, amount), with the thresholds rising. Empty if the rules give no table.
-StepRows: TypeAlias = Sequence[Sequence[int]]
 
 
 class RungGame(NamedTuple):
@@ -20,7 +18,7 @@ class RungGame(NamedTuple):
 class RatedGame(NamedTuple):
     """A result between two sides. The first is the winner, or in a draw player1's side."""
 
-    first: float  # the side's rating before the game: the mean of its players'
+    first: float  # the side's rating before the game: the mean of its players'. Points systems are given 0.
     second: float
     score: float  # the first side's: 1, or 0.5 for a draw
 
@@ -30,21 +28,29 @@ class Changes(NamedTuple):
 
     first: float
     second: float
-    bonus: float = 0.0  # the part of `first` that is shown as a bonus
+    bonus: float  # the part of `first` that is shown as a bonus
+
+
+class Steps(NamedTuple):
+    """A table of amounts by rising thresholds. It has no rows if the rules give none."""
+
+    rows: int
+    thresholds: Sequence[int]
+    amounts: Sequence[int]
 
 
 class MovementSettings(NamedTuple):
     """The settings that movements read, as numbers. One with the name of a rule set's setting is copied from it."""
 
     climb_up: bool
-    drop_table: StepRows
+    drop_table: Steps
     drop_least: int
     drop_per_ten: int
     k: float
     elo_scale: float
     round_elo: bool
     truncate_elo: bool
-    base_table: StepRows
+    base_table: Steps
     base_even: int
     base_divisor: int
     base_least: int
@@ -56,3 +62,7 @@ class MovementSettings(NamedTuple):
     draw_most: int
     win_points: float
     draw_points: float
+
+
+RungFunction = Callable[[RungGame, MovementSettings], NewRungs]
+RatingFunction = Callable[[RatedGame, MovementSettings], Changes]

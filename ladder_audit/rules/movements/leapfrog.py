@@ -1,4 +1,4 @@
-"""Movements in which a lower winner takes the loser's rung: leapfrog, its variants, and the swap."""
+"""Movements in which a lower winner takes the loser's rung, as on ItsYourTurn, net.chess and the Online Go Server."""
 
 from ladder_audit.rules.movements.arithmetic import look_up
 from ladder_audit.rules.movements.game import MovementSettings, NewRungs, RungGame
@@ -10,21 +10,21 @@ def leapfrog(game: RungGame, settings: MovementSettings) -> NewRungs:
 
 
 def leapfrog_and_step(game: RungGame, settings: MovementSettings) -> NewRungs:
-    """As `leapfrog`, and rung 4 moves up to 3 for beating rung 9."""
+    """As `leapfrog`, and rung 4 moves up to 3 for beating rung 9. ItsYourTurn's movement."""
     return (game.loser if game.winner > game.loser else game.winner - 1), None
 
 
 def challenger_leapfrog(game: RungGame, settings: MovementSettings) -> NewRungs:
-    """As `leapfrog`, but a lower player who was challenged gains nothing by winning."""
+    """As `leapfrog`, but a lower player who was challenged gains nothing by winning. The Online Go Server's."""
     return leapfrog(game, settings) if game.winner_challenged else (None, None)
 
 
 def leapfrog_and_drop(game: RungGame, settings: MovementSettings) -> NewRungs:
-    """As `leapfrog`, and the loser of an upset drops by the table or the formula, and by one rung at least."""
+    """As `leapfrog`, and the loser of an upset drops by the table or the formula, one rung at least. net.chess's."""
     gap = game.winner - game.loser
     if gap < 0:
         return None, None
-    if len(settings.drop_table):
+    if settings.drop_table.rows:
         drop = look_up(settings.drop_table, gap)
     else:
         drop = settings.drop_least + settings.drop_per_ten * gap // 10

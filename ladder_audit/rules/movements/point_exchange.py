@@ -1,4 +1,4 @@
-"""The rating system in which a winner takes base and bonus points from the loser."""
+"""The rating system in which a winner takes base and bonus points from the loser, as on the Squad Leader ladder."""
 
 import math
 
@@ -12,8 +12,8 @@ def point_exchange(game: RatedGame, settings: MovementSettings) -> Changes:
     if game.score == 0.5:
         points = min(math.floor(abs(lead) / settings.draw_divisor), settings.draw_most)
         change = float(-points if lead > 0 else points)
-        return Changes(change, -change)
-    if len(settings.base_table):
+        return Changes(change, -change, bonus=0.0)
+    if settings.base_table.rows:
         base = float(look_up(settings.base_table, lead))
     else:
         exact = (settings.base_even * settings.base_divisor - lead) / settings.base_divisor

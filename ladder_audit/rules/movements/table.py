@@ -4,12 +4,11 @@ To add one, write its function in this folder and give it a line here. Large log
 keeps to numbers, `math` and other functions like itself.
 """
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from ladder_audit.rules.movements.club_points import club_points
 from ladder_audit.rules.movements.elo import elo
-from ladder_audit.rules.movements.game import Changes, MovementSettings, NewRungs, RatedGame, RungGame
+from ladder_audit.rules.movements.game import RatingFunction, RungFunction
 from ladder_audit.rules.movements.halfway import halfway, halfway_and_drop
 from ladder_audit.rules.movements.leapfrog import (
     challenger_leapfrog,
@@ -19,9 +18,6 @@ from ladder_audit.rules.movements.leapfrog import (
     swap,
 )
 from ladder_audit.rules.movements.point_exchange import point_exchange
-
-RungFunction = Callable[[RungGame, MovementSettings], NewRungs]
-RatingFunction = Callable[[RatedGame, MovementSettings], Changes]
 
 
 class Movement(NamedTuple):

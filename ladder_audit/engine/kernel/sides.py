@@ -1,0 +1,14 @@
+"""A game's sides: how many there are, and which won."""
+
+from ladder_audit.engine.kernel.machine import DRAWN, Machine
+
+
+def has_won(m: Machine, game: int, seat: int) -> bool:
+    return m.script.outcome[game] != DRAWN and m.script.seat_team[seat] == m.script.outcome[game]
+
+
+def count_sides(m: Machine, game: int) -> int:
+    sides = 0
+    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
+        sides = max(sides, m.script.seat_team[seat] + 1)
+    return sides
