@@ -1,4 +1,4 @@
-"""Between Polars columns, NumPy arrays and the kernel's buffers."""
+"""Converting between Polars columns, NumPy arrays and the kernel's buffers, and calling the kernel on them."""
 
 import sys
 import weakref

@@ -18,6 +18,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
+from tqdm import tqdm
 
 from ladder_audit.engine import kernel
 from ladder_audit.engine.kernel.machine import Movers
@@ -28,14 +29,18 @@ _Function = Callable[..., Any]
 _KERNELS: dict[tuple[object, ...], _Function] = {}
 # All else is inlined. These are rare or large, and calling them keeps the main loop small and compiling short.
 _NOT_INLINED = {
-    *("run", "_open_ladder", "_apply_event", "_read_ahead", "daily_check", "note_defenses", "meet_table"),
+    *("run", "_open_ladder", "_apply_event", "_read_ahead", "daily_check", "note_defenses", "apply_table"),
     *("judge_challenge", "is_just_below", "_next_best", "move", "_admit", "_share_among_sides", "_award_points"),
 }
 
 
 def call_compiled(function: _Function, *arguments: Any) -> Any:
-    """Call a kernel function as machine code. If its last argument is `Movers`, its first is the `Machine`."""
-    if numba.config.DISABLE_JIT:
+    """Call a kernel function as machine code, unless NUMBA_DISABLE_JIT is set.
+
+    Its arguments are numbers, memoryviews and named tuples of those. The last may be `Movers`, if the first is the
+    `Machine`.
+    """
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function(*arguments)
     data, movers = (arguments[:-1], arguments[-1:]) if isinstance(arguments[-1], Movers) else (arguments, ())
     formats, values = zip(*_fields(data), strict=True)
@@ -104,7 +109,7 @@ def _compiled_movers(movers: Movers, settings: Any) -> Movers:
 @cache
 def _compiled_movement(function: _Function, signature: Any) -> Any:
     def entry(game: Any, settings: Any) -> Any:
-        return function(game, settings)[:]  # a plain tuple, whose items Numba converts to the signature's types
+        return function(game, settings)
 
     return _compile(numba.cfunc, signature, entry, function)
 
@@ -159,5 +164,5 @@ def _say_if_compiling() -> None:
 @overload(_say_if_compiling, strict=False)
 @cache
 def _say_compiling() -> Any:
-    print("Compiling the replay for large logs. This takes up to a minute, and is kept for next time.", file=sys.stderr)
+    tqdm.write("Compiling the replay for large logs. This takes up to a minute, and is kept for next time.", sys.stderr)
     return lambda: None

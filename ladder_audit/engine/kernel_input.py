@@ -32,14 +32,14 @@ def movers(settings: Settings) -> Movers:
     return Movers(function, elo) if settings.ranked_by == "rung" else Movers(leapfrog, function)
 
 
-def kernel_rules(settings: Settings, plan: Plan, script: KernelInput) -> KernelRules:
+def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRules:
     timed = plan.timeline.timed
 
     def span(duration: timedelta | None) -> int:
         return duration // timedelta(microseconds=1) if duration and timed else 0
 
     by_score = settings.ranked_by != "rung" and settings.needs_rungs
-    midnights = _midnights(script, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING
+    midnights = _midnights(given, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING
     return _filled(
         KernelRules,
         settings,
@@ -89,8 +89,8 @@ def _steps(table: StepTable | None) -> Steps:
     return Steps(len(rows), frozen(rows[:, 0]), frozen(rows[:, 1]))
 
 
-def _midnights(script: KernelInput, tz: str) -> Array:
-    first, last = min(script.clock_start), max(script.clock_end)
+def _midnights(given: KernelInput, tz: str) -> Array:
+    first, last = min(given.clock_start), max(given.clock_end)
     if first > last:
         return _NOTHING
     days = times(np.array([first, last])).dt.convert_time_zone(tz).dt.date()

@@ -49,7 +49,10 @@ class Checkpoint(NamedTuple):
 
 
 class Bench:
-    """`effort` counts work in steps of the plain kernel. Searches are limited by it, so no result depends on speed."""
+    """A replay of one ladder at a time that can be stopped, edited, saved and restored.
+
+    `effort` counts work in steps of the plain kernel. Searches are limited by it, so no result depends on speed.
+    """
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.effort, self.position, self.ladder = plan, 0, -1, 0
@@ -79,6 +82,7 @@ class Bench:
         self.tolerance_factor = 1
 
     def open(self, ladder: int) -> None:
+        """Start a ladder afresh from its opening order."""
         self.restore(self._unopened)
         self.ladder, self.tolerance_factor = ladder, 1
         # Effort is priced by this ladder alone, so that it is the same whichever others are in the batch.
@@ -122,10 +126,10 @@ class Bench:
         m, cursor = self.machine, self.machine.state.cursor
         while cursor[STEP] < step:
             self._call(m, step - cursor[STEP])
-        if m.rules.midnights[cursor[machine.MIDNIGHT]] <= m.script.step_at[step]:
+        if m.rules.midnights[cursor[machine.MIDNIGHT]] <= m.given.step_at[step]:
             while cursor[STEP] == step:
-                self._call(m._replace(script=self._idle), 1)
-        cursor[STEP], cursor[machine.NOW], self.position = step, m.script.step_at[step], step
+                self._call(m._replace(given=self._idle), 1)
+        cursor[STEP], cursor[machine.NOW], self.position = step, m.given.step_at[step], step
 
     def _call(self, m: Machine, budget: int) -> None:
         cursor = m.state.cursor
@@ -138,6 +142,7 @@ class Bench:
             self.effort += 40 + work // _COMPILED_SPEEDUP if self._compiled else 1 + work
 
     def make(self, edit: Edit) -> None:
+        """Make an edit now, whatever its step."""
         m, subject = self.machine, edit.subject
         m.state.cursor[machine.MOVES] = 0
         if edit.action == Action.DEFER:
@@ -208,6 +213,7 @@ class Bench:
         return runner.order_of(self.machine.rungs)
 
     def read(self, table: Table) -> Reading:
+        """Compare a published table with the replay as it stands."""
         m, order = self.machine, self.order()
         self.effort += 3 + len(order) // 500
         rungs = np.zeros(len(m.rungs.slot_of), np.int64)

@@ -17,7 +17,7 @@ def climb_two(game: RungGame, settings: MovementSettings) -> NewRungs:
 
 def flat_stakes(game: RatedGame, settings: MovementSettings) -> Changes:
     """A win earns K, and a loss costs one point."""
-    return Changes(settings.k, -1, bonus=0) if game.score == 1 else Changes(0, 0, bonus=0)
+    return (settings.k, -1, 0) if game.score == 1 else (0, 0, 0)
 
 
 @pytest.fixture(autouse=True)

@@ -19,18 +19,18 @@ from ladder_audit.engine.kernel.rungs import player_at
 
 
 def note_defenses(m: Machine, game: int) -> None:
-    script, state, rungs = m.script, m.state, m.record.rung_at_start
-    first, stop = script.seats_from[game], script.seats_from[game + 1]
+    given, state, rungs = m.given, m.state, m.record.rung_at_start
+    first, stop = given.seats_from[game], given.seats_from[game + 1]
     for seat in range(first, stop):
-        player, opponents = script.seat_player[seat], 0
+        player, opponents = given.seat_player[seat], 0
         for other in range(first, stop):
-            if script.seat_team[other] == script.seat_team[seat]:
+            if given.seat_team[other] == given.seat_team[seat]:
                 continue
             opponents += 1
             if rungs[seat] and m.rules.defense_nearest <= rungs[other] - rungs[seat] <= m.rules.defense_farthest:
                 row = state.cursor[DEFENSES]
                 state.cursor[DEFENSES] = row + 1
-                state.defense_opponent[row], state.defense_at[row] = script.seat_player[other], state.cursor[NOW]
+                state.defense_opponent[row], state.defense_at[row] = given.seat_player[other], state.cursor[NOW]
                 state.defense_before[row] = state.last_defense[player]
                 state.last_defense[player] = row
         state.cursor[OPPONENTS] = min(state.cursor[OPPONENTS], opponents)

@@ -1,4 +1,7 @@
-"""What the kernel reads and writes. Players, games, seats and steps are all indexes; -1 means none."""
+"""The arrays and constants that the kernel reads and writes.
+
+Players, games, seats (one player in one game) and steps (one thing that happens) are all indexes, and -1 means none.
+"""
 
 from typing import NamedTuple, TypeAlias
 
@@ -33,7 +36,7 @@ BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING = r
 # What to do at a published table. OPEN_AT also removes the players whom it leaves out.
 SKIP, COMPARE, RESUME_IF_FULL, OPEN_AT = range(4)
 
-# Places in `State.cursor`.
+# Places in `State.cursor`, which holds the single numbers that change during a replay.
 LADDER, OPENED, STEP, NOW, MIDNIGHT, MOVES, DELINQUENCIES, DEFENSES, OPPONENTS, OLDEST_ACTIVITY, MARK = range(11)
 UNUSED_SUM, CURSOR_SIZE = 11, 12
 
@@ -131,7 +134,7 @@ class KernelInput(NamedTuple):
 
 
 class Rungs(NamedTuple):
-    """See `rungs.py`."""
+    """The order of the ladder being replayed. `rungs.py` reads and changes it."""
 
     player_in: Ints  # by slot
     slot_of: Ints  # by player
@@ -172,6 +175,8 @@ class Ledger(NamedTuple):
 
 
 class Delinquencies(NamedTuple):
+    """One row for each player found at a midnight to have too few defenses."""
+
     at: Ints
     step: Ints
     player: Ints
@@ -208,10 +213,16 @@ class Record(NamedTuple):
 
 
 class Machine(NamedTuple):
+    """All the data of a replay. Kernel functions take it as `m`."""
+
     rules: KernelRules
-    script: KernelInput
+    given: KernelInput
     rungs: Rungs
     state: State
     ledger: Ledger
     delinquencies: Delinquencies
     record: Record
+
+    @property
+    def script(self) -> KernelInput:
+        return self.given

@@ -8,21 +8,21 @@ from ladder_audit.rules.movements.game import RungFunction, RungGame
 
 def apply_movement(m: Machine, move: RungFunction, game: int) -> None:
     """The best-ranked winner meets the best-ranked loser, then the next two, while both sides have players."""
-    drawn = m.script.outcome[game] == DRAWN
+    drawn = m.given.outcome[game] == DRAWN
     if drawn and not (m.rules.draw_is_upset or m.rules.draw_moves_below):
         return
-    team = 0 if drawn else m.script.outcome[game]
-    first, stop = m.script.seats_from[game], m.script.seats_from[game + 1]
+    team = 0 if drawn else m.given.outcome[game]
+    first, stop = m.given.seats_from[game], m.given.seats_from[game + 1]
     ours = theirs = -1
     for _ in range((stop - first) // 2):
         if stop - first == 2:
-            ours = first + (m.script.seat_team[first] != team)
+            ours = first + (m.given.seat_team[first] != team)
             theirs = 2 * first + 1 - ours
         else:
             ours, theirs = _next_best(m, game, team, True, ours), _next_best(m, game, team, False, theirs)
             if ours < 0 or theirs < 0:
                 return
-        winner, loser = m.script.seat_player[ours], m.script.seat_player[theirs]
+        winner, loser = m.given.seat_player[ours], m.given.seat_player[theirs]
         won_on, lost_on = rank_of(m.rungs, winner), rank_of(m.rungs, loser)
         if not won_on or not lost_on:
             continue
@@ -31,8 +31,8 @@ def apply_movement(m: Machine, move: RungFunction, game: int) -> None:
         if drawn and m.rules.draw_moves_below:
             move_to(m, winner, lost_on + 1, BY_DRAW, game)
             continue
-        winning_team = team if winner == m.script.seat_player[ours] else 1 - team
-        challenged = m.script.challenging_team[game] in (-1, winning_team)
+        winning_team = team if winner == m.given.seat_player[ours] else 1 - team
+        challenged = m.given.challenging_team[game] in (-1, winning_team)
         climb_to, drop_to = move(RungGame(won_on, lost_on, challenged), m.rules.movement_settings)
         if drop_to is None and won_on < lost_on and m.rules.beaten_lower_drops:
             drop_to = lost_on + 1
@@ -45,8 +45,8 @@ def apply_movement(m: Machine, move: RungFunction, game: int) -> None:
 def _next_best(m: Machine, game: int, team: int, on_team: bool, after: int) -> int:
     """The best-ranked seat below the seat `after`, on the team or else against it."""
     rungs, best = m.record.rung_at_end, -1
-    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
-        eligible = (m.script.seat_team[seat] == team) == on_team and rungs[seat] > (rungs[after] if after >= 0 else 0)
+    for seat in range(m.given.seats_from[game], m.given.seats_from[game + 1]):
+        eligible = (m.given.seat_team[seat] == team) == on_team and rungs[seat] > (rungs[after] if after >= 0 else 0)
         if eligible and (best < 0 or rungs[seat] < rungs[best]):
             best = seat
     return best

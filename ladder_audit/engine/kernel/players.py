@@ -12,8 +12,8 @@ from ladder_audit.engine.kernel.machine import (
 from ladder_audit.engine.kernel.rungs import move, player_at, rank_of
 
 
-def meet(m: Machine, player: int) -> None:
-    """Forget what another ladder left in this player's state."""
+def introduce(m: Machine, player: int) -> None:
+    """The first time a player appears on this ladder, forget what another ladder left in their state."""
     state = m.state
     if state.known_on[player] != state.cursor[LADDER]:
         state.known_on[player] = state.cursor[LADDER]
@@ -46,7 +46,7 @@ def enter(m: Machine, player: int, cause: int, game: int) -> None:
 
 
 def _admit(m: Machine, player: int, cause: int, game: int) -> None:
-    meet(m, player)
+    introduce(m, player)
     cursor = m.state.cursor
     m.state.active_at[player] = cursor[NOW]
     cursor[OLDEST_ACTIVITY] = min(cursor[OLDEST_ACTIVITY], cursor[NOW])

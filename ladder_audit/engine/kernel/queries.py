@@ -1,4 +1,4 @@
-"""Reading the past back from the ledger."""
+"""Loops that answer questions after a replay: past orders and rungs, and players' wins and losses."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from ladder_audit.engine.kernel.rungs import clear, move, player_at, rank_of
 
 
 class Tally(NamedTuple):
+    """One row for each ladder and player."""
+
     rows: Ints  # one number: how many are in use
     row_of: Ints  # by player
     ladder: Ints
@@ -82,7 +84,7 @@ def follow(ledger: Ledger, player: int, first: int, stop: int, rows: Ints, rungs
 
 
 def tally(
-    script: KernelInput,
+    given: KernelInput,
     record: Record,
     has_seats: bool,
     behind: Ints,
@@ -100,22 +102,22 @@ def tally(
     for ladder in range(ladders):
         own_rows = rows if ladder else 0
         for step in range(first[ladder], stop[ladder]):
-            kind, game = script.step_kind[step], script.step_row[step]
+            kind, game = given.step_kind[step], given.step_row[step]
             if kind == ANSWER:
-                game = script.forfeit_game[game]
+                game = given.forfeit_game[game]
             elif kind != END and kind != PLAY:
                 continue
-            outcome = script.outcome[game]
+            outcome = given.outcome[game]
             if record.end_step[game] != step or not record.status[game] & COUNTS or outcome > DRAWN:
                 continue
-            for seat in range(script.seats_from[game], script.seats_from[game + 1]):
-                player = script.seat_player[seat]
+            for seat in range(given.seats_from[game], given.seats_from[game + 1]):
+                player = given.seat_player[seat]
                 row = sheet.row_of[player]
                 if row < own_rows:
                     row = sheet.row_of[player] = rows
                     sheet.ladder[row], sheet.player[row] = ladder, player
                     rows += 1
                 drew = outcome == DRAWN and not (has_seats and behind[seat])
-                sheet.results[3 * row + (2 if drew else outcome == DRAWN or script.seat_team[seat] != outcome)] += 1
+                sheet.results[3 * row + (2 if drew else outcome == DRAWN or given.seat_team[seat] != outcome)] += 1
                 sheet.last_seat[row] = seat
     sheet.rows[0] = rows

@@ -7,23 +7,23 @@ from ladder_audit.rules.movements.game import RatedGame, RatingFunction
 
 
 def apply_ratings(m: Machine, rate: RatingFunction, game: int) -> None:
-    script, record = m.script, m.record
-    first, stop = script.seats_from[game], script.seats_from[game + 1]
-    team = 0 if script.outcome[game] == DRAWN else script.outcome[game]
+    given, record = m.given, m.record
+    first, stop = given.seats_from[game], given.seats_from[game + 1]
+    team = 0 if given.outcome[game] == DRAWN else given.outcome[game]
     for seat in range(first, stop):
-        record.rating_before[seat] = record.rating_after[seat] = m.state.rating[script.seat_player[seat]]
+        record.rating_before[seat] = record.rating_after[seat] = m.state.rating[given.seat_player[seat]]
     if m.rules.counts_points:
         _award_points(m, rate, game, team)
     elif stop - first > 2:
         _share_among_sides(m, rate, game, team)
     else:
-        ours = first + (script.seat_team[first] != team)
+        ours = first + (given.seat_team[first] != team)
         theirs = 2 * first + 1 - ours
         gain, their_gain = _changes(m, rate, game, record.rating_before[ours], record.rating_before[theirs])
         record.rating_after[ours] += gain
         record.rating_after[theirs] += their_gain
     for seat in range(first, stop):
-        player = script.seat_player[seat]
+        player = given.seat_player[seat]
         if m.state.played[player] < m.rules.newcomer_games:
             earns = has_won(m, game, seat) or not m.rules.newcomer_winner_only
             record.newcomer[seat] = m.rules.newcomer_points if earns else 0
@@ -34,7 +34,7 @@ def apply_ratings(m: Machine, rate: RatingFunction, game: int) -> None:
 
 def _changes(m: Machine, rate: RatingFunction, game: int, ours: float, theirs: float) -> tuple[float, float]:
     """What each side gains, given its rating."""
-    score = 0.5 if m.script.outcome[game] == DRAWN else 1.0
+    score = 0.5 if m.given.outcome[game] == DRAWN else 1.0
     gain, their_gain, bonus = rate(RatedGame(ours, theirs, score), m.rules.movement_settings)
     if m.rules.notes_bonus:
         m.record.base[game], m.record.bonus[game] = gain - bonus, bonus
@@ -44,27 +44,27 @@ def _changes(m: Machine, rate: RatingFunction, game: int, ours: float, theirs: f
 def _award_points(m: Machine, rate: RatingFunction, game: int, team: int) -> None:
     """Points are given whole, however many sides there are, and do not depend on those that players have."""
     gain, their_gain = _changes(m, rate, game, 0.0, 0.0)
-    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
-        m.record.rating_after[seat] += gain if m.script.seat_team[seat] == team else their_gain
+    for seat in range(m.given.seats_from[game], m.given.seats_from[game + 1]):
+        m.record.rating_after[seat] += gain if m.given.seat_team[seat] == team else their_gain
 
 
 def _share_among_sides(m: Machine, rate: RatingFunction, game: int, team: int) -> None:
     """The winning side plays an equal share of a game with each other side. A side's rating is its mean."""
-    script, sides, own = m.script, count_sides(m, game), _mean(m, game, team)
+    given, sides, own = m.given, count_sides(m, game), _mean(m, game, team)
     for other in range(sides):
         if other != team:
             gain, their_gain = _changes(m, rate, game, own, _mean(m, game, other))
-            for seat in range(script.seats_from[game], script.seats_from[game + 1]):
-                if script.seat_team[seat] == team:
+            for seat in range(given.seats_from[game], given.seats_from[game + 1]):
+                if given.seat_team[seat] == team:
                     m.record.rating_after[seat] += gain / (sides - 1)
-                elif script.seat_team[seat] == other:
+                elif given.seat_team[seat] == other:
                     m.record.rating_after[seat] += their_gain / (sides - 1)
 
 
 def _mean(m: Machine, game: int, team: int) -> float:
     total, players = 0.0, 0
-    for seat in range(m.script.seats_from[game], m.script.seats_from[game + 1]):
-        if m.script.seat_team[seat] == team:
+    for seat in range(m.given.seats_from[game], m.given.seats_from[game + 1]):
+        if m.given.seat_team[seat] == team:
             total += m.record.rating_before[seat]
             players += 1
     return total / players

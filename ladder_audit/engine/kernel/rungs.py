@@ -1,4 +1,4 @@
-"""The order of one ladder, as a tiered vector.
+"""The order of one ladder, kept so that finding or moving a player is quick (a tiered vector).
 
 Rungs are cut into blocks, and each block is a ring that can be turned. A lookup either way is constant time. A move
 shifts players one by one only in the blocks at its two ends, and turns each block between by one place.

@@ -2,7 +2,7 @@
 
 import math
 
-from ladder_audit.engine.kernel.compulsion import judge_challenge
+from ladder_audit.engine.kernel.challenges import judge_challenge
 from ladder_audit.engine.kernel.daily import daily_check
 from ladder_audit.engine.kernel.games import end_game, start_game
 from ladder_audit.engine.kernel.machine import (
@@ -38,8 +38,8 @@ from ladder_audit.engine.kernel.machine import (
     Machine,
     Movers,
 )
-from ladder_audit.engine.kernel.players import enter, meet, move_to, remove
-from ladder_audit.engine.kernel.published import meet_table
+from ladder_audit.engine.kernel.players import enter, introduce, move_to, remove
+from ladder_audit.engine.kernel.published import apply_table
 from ladder_audit.engine.kernel.rungs import clear
 
 _BATCH = 64  # steps whose games are read ahead together
@@ -50,7 +50,7 @@ def run(m: Machine, stop_ladder: int, budget: int, most_moves: int, most_delinqu
 
     Returns early, and can be called again, after about `budget` steps or with more than the most rows of either kind.
     """
-    script, cursor = m.script, m.state.cursor
+    given, cursor = m.given, m.state.cursor
     while cursor[LADDER] < stop_ladder and budget > 0:
         if cursor[MOVES] > most_moves or cursor[DELINQUENCIES] > most_delinquencies:
             return
@@ -59,15 +59,15 @@ def run(m: Machine, stop_ladder: int, budget: int, most_moves: int, most_delinqu
         if not cursor[OPENED]:
             _open_ladder(m, ladder)
             continue
-        more_steps = step < script.stop_step[ladder]
-        until = min(script.step_at[step], script.clock_end[ladder]) if more_steps else script.clock_end[ladder]
+        more_steps = step < given.stop_step[ladder]
+        until = min(given.step_at[step], given.clock_end[ladder]) if more_steps else given.clock_end[ladder]
         if m.rules.midnights[cursor[MIDNIGHT]] <= until:
             cursor[NOW] = m.rules.midnights[cursor[MIDNIGHT]]
             daily_check(m)
             cursor[MIDNIGHT] += 1
             budget -= m.rungs.size[0] // 16
         elif more_steps:
-            budget -= _take_steps(m, movers, min(script.stop_step[ladder], step + budget + 1), most_moves) - 1
+            budget -= _take_steps(m, movers, min(given.stop_step[ladder], step + budget + 1), most_moves) - 1
         else:
             clear(m.rungs)
             cursor[LADDER], cursor[OPENED] = ladder + 1, 0
@@ -76,52 +76,52 @@ def run(m: Machine, stop_ladder: int, budget: int, most_moves: int, most_delinqu
 
 def _take_steps(m: Machine, movers: Movers, stop: int, most_moves: int) -> int:
     """At least one, and then more until `stop`, a midnight or the end of the room. Returns how many."""
-    script, cursor = m.script, m.state.cursor
+    given, cursor = m.given, m.state.cursor
     first, midnight = cursor[STEP], m.rules.midnights[cursor[MIDNIGHT]]
     for step in range(first, stop):
-        if step > first and (script.step_at[step] >= midnight or cursor[MOVES] > most_moves):
+        if step > first and (given.step_at[step] >= midnight or cursor[MOVES] > most_moves):
             break
-        if script.scattered and step % _BATCH == 0:
+        if given.scattered and step % _BATCH == 0:
             _read_ahead(m, step, min(step + _BATCH, stop))
-        cursor[NOW] = script.step_at[step]
-        _take_step(m, movers, script.step_kind[step], script.step_row[step])
+        cursor[NOW] = given.step_at[step]
+        _take_step(m, movers, given.step_kind[step], given.step_row[step])
         cursor[STEP] = step + 1
     return cursor[STEP] - first
 
 
 def _read_ahead(m: Machine, first: int, stop: int) -> None:
     """Bring games into the processor's cache together. Otherwise each step waits for memory a dozen times in turn."""
-    script, record, total = m.script, m.record, 0
+    given, record, total = m.given, m.record, 0
     for step in range(first, stop):
-        if END <= script.step_kind[step] <= PLAY:
-            game = script.step_row[step]
-            seat = script.seats_from[game]
-            total += script.flags[game] + script.outcome[game] + script.challenging_team[game]
+        if END <= given.step_kind[step] <= PLAY:
+            game = given.step_row[step]
+            seat = given.seats_from[game]
+            total += given.flags[game] + given.outcome[game] + given.challenging_team[game]
             total += record.status[game] + record.end_step[game] + record.ladder_size[game]
             total += record.challenger_open[game] + record.defender_open[game]
-            total += script.seat_player[seat] + script.seat_team[seat]
+            total += given.seat_player[seat] + given.seat_team[seat]
             total += record.rung_at_start[seat] + record.rung_at_end[seat]
     m.state.cursor[UNUSED_SUM] = total  # or the compiler would drop the reading
 
 
 def _open_ladder(m: Machine, ladder: int) -> None:
-    script, state, cursor = m.script, m.state, m.state.cursor
-    cursor[OPENED], cursor[STEP], cursor[NOW] = 1, script.first_step[ladder], script.opens_at[ladder]
+    given, state, cursor = m.given, m.state, m.state.cursor
+    cursor[OPENED], cursor[STEP], cursor[NOW] = 1, given.first_step[ladder], given.opens_at[ladder]
     cursor[OPPONENTS] = cursor[OLDEST_ACTIVITY] = FOREVER
     low, high = 0, m.rules.midnight_count
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if m.rules.midnights[middle] > script.clock_start[ladder] else (middle + 1, high)
+        low, high = (low, middle) if m.rules.midnights[middle] > given.clock_start[ladder] else (middle + 1, high)
     cursor[MIDNIGHT] = low
-    for row in range(script.opening_from[ladder], script.opening_from[ladder + 1]):
-        player = script.opening_player[row]
-        meet(m, player)
-        state.played[player] = script.opening_games[row]
-        if not math.isnan(script.opening_rating[row]):
-            state.rating[player] = script.opening_rating[row]
-        if script.opening_enters[row]:
+    for row in range(given.opening_from[ladder], given.opening_from[ladder + 1]):
+        player = given.opening_player[row]
+        introduce(m, player)
+        state.played[player] = given.opening_games[row]
+        if not math.isnan(given.opening_rating[row]):
+            state.rating[player] = given.opening_rating[row]
+        if given.opening_enters[row]:
             enter(m, player, BY_OPENING, -1)
-            state.active_at[player] = script.clock_start[ladder]
+            state.active_at[player] = given.clock_start[ladder]
 
 
 def _take_step(m: Machine, movers: Movers, kind: int, row: int) -> None:
@@ -129,7 +129,7 @@ def _take_step(m: Machine, movers: Movers, kind: int, row: int) -> None:
         # A refusal's forfeit happens now, even if the log has it as a game at a later time.
         if not (m.rules.decline_forfeits and m.record.challenge_status[row] & COMPULSORY):
             return
-        kind, row = PLAY, m.script.forfeit_game[row]
+        kind, row = PLAY, m.given.forfeit_game[row]
     if END <= kind <= PLAY:
         if kind != END and not m.record.status[row] & STARTED:
             start_game(m, row)
@@ -138,20 +138,20 @@ def _take_step(m: Machine, movers: Movers, kind: int, row: int) -> None:
     elif kind == ISSUE:
         judge_challenge(m, row)
     elif kind == TABLE:
-        if m.script.table_action[row] != SKIP:
-            meet_table(m, row)
+        if m.given.table_action[row] != SKIP:
+            apply_table(m, row)
     else:
         _apply_event(m, kind, row)
 
 
 def _apply_event(m: Machine, kind: int, event: int) -> None:
-    player = m.script.event_player[event]
+    player = m.given.event_player[event]
     if kind == JOIN:
         if not m.rules.ranked_on_first_win:
             enter(m, player, BY_JOIN, -1)
     elif kind == MOVE_TO:
         enter(m, player, BY_ADMIN, -1)
         if m.rules.moves_by_rung:
-            move_to(m, player, m.script.event_rung[event], BY_ADMIN, -1)
+            move_to(m, player, m.given.event_rung[event], BY_ADMIN, -1)
     else:
         remove(m, player, BY_LEAVE if kind == LEAVE else BY_VACATION, -1)

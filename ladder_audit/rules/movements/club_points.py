@@ -6,5 +6,5 @@ from ladder_audit.rules.movements.game import Changes, MovementSettings, RatedGa
 def club_points(game: RatedGame, settings: MovementSettings) -> Changes:
     """A win or a draw earns the same whoever the opponent is, and a loss costs nothing."""
     if game.score == 0.5:
-        return Changes(settings.draw_points, settings.draw_points, bonus=0.0)
-    return Changes(settings.win_points, 0.0, bonus=0.0)
+        return settings.draw_points, settings.draw_points, 0.0
+    return settings.win_points, 0.0, 0.0

@@ -19,4 +19,4 @@ def elo(game: RatedGame, settings: MovementSettings) -> Changes:
         change = float(int(change * _HAIR_OVER_ONE))
     elif settings.round_elo:
         change = rounded(change, settings.halves_to_even)
-    return Changes(change, -change, bonus=0.0)
+    return change, -change, 0.0

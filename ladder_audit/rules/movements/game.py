@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 # The winner's and the loser's new rungs. The winner moves first, and None stays put, unless pushed by the other's move.
 NewRungs: TypeAlias = tuple[int | None, int | None]
+# What each player gains on the first side and on the second, and the part of the first figure that is a bonus.
+Changes: TypeAlias = tuple[float, float, float]
 
 
 class RungGame(NamedTuple):
@@ -21,14 +23,6 @@ class RatedGame(NamedTuple):
     first: float  # the side's rating before the game: the mean of its players'. Points systems are given 0.
     second: float
     score: float  # the first side's: 1, or 0.5 for a draw
-
-
-class Changes(NamedTuple):
-    """What each player on either side gains. A loss is negative."""
-
-    first: float
-    second: float
-    bonus: float  # the part of `first` that is shown as a bonus
 
 
 class Steps(NamedTuple):

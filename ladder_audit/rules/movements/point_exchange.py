@@ -12,7 +12,7 @@ def point_exchange(game: RatedGame, settings: MovementSettings) -> Changes:
     if game.score == 0.5:
         points = min(math.floor(abs(lead) / settings.draw_divisor), settings.draw_most)
         change = float(-points if lead > 0 else points)
-        return Changes(change, -change, bonus=0.0)
+        return change, -change, 0.0
     if settings.base_table.rows:
         base = float(look_up(settings.base_table, lead))
     else:
@@ -20,4 +20,4 @@ def point_exchange(game: RatedGame, settings: MovementSettings) -> Changes:
         base = min(max(rounded(exact, settings.halves_to_even), float(settings.base_least)), float(settings.base_most))
     # The bonus can be negative, but never so far that the winner pays.
     bonus = max(rounded((settings.bonus_pivot - lead) / settings.bonus_divisor, settings.halves_to_even), -base)
-    return Changes(base + bonus, -(base + bonus), bonus)
+    return base + bonus, -(base + bonus), bonus

@@ -1,7 +1,7 @@
 """Every movement and rating system, by the name that the `movement` setting gives it.
 
 To add one, write its function in this folder and give it a line here. Large logs run it compiled by Numba, so it
-keeps to numbers, `math` and other functions like itself.
+keeps to numbers, `math`, and helpers like itself that it imports by name.
 """
 
 from typing import Literal, NamedTuple

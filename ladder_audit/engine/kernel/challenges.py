@@ -10,16 +10,16 @@ from ladder_audit.engine.kernel.machine import (
     NOW,
     Machine,
 )
-from ladder_audit.engine.kernel.players import meet, standing
+from ladder_audit.engine.kernel.players import introduce, standing
 from ladder_audit.engine.kernel.rungs import player_at, rank_of
 
 
 def _is_away(m: Machine, player: int) -> bool:
-    script, cursor = m.script, m.state.cursor
-    for row in range(script.absences_from[player], script.absences_from[player + 1]):
+    given, cursor = m.given, m.state.cursor
+    for row in range(given.absences_from[player], given.absences_from[player + 1]):
         if (
-            script.absence_ladder[row] == cursor[LADDER]
-            and script.absence_start[row] <= cursor[NOW] < script.absence_end[row]
+            given.absence_ladder[row] == cursor[LADDER]
+            and given.absence_start[row] <= cursor[NOW] < given.absence_end[row]
         ):
             return True
     return False
@@ -37,8 +37,8 @@ def is_just_below(m: Machine, lower: int, higher: int) -> bool:
 
 
 def judge_challenge(m: Machine, challenge: int) -> None:
-    challenger, defender = m.script.challenger[challenge], m.script.defender[challenge]
-    meet(m, defender)
+    challenger, defender = m.given.challenger[challenge], m.given.defender[challenge]
+    introduce(m, defender)
     status = FROM_JUST_BELOW if is_just_below(m, challenger, defender) else 0
     if not m.state.open_games[defender]:
         status |= DEFENDER_IDLE
