@@ -7,14 +7,13 @@ import types
 import typing
 from pathlib import Path
 
-from ladder_audit.log.identity.names import Names
-
 import ladder_audit as la
 from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.checks.definition import Check
 from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.views.catalog import VIEWS
+from ladder_audit.log.identity.names import Names
 from ladder_audit.present.catalogs import facts
 from ladder_audit.rules import prose
 from ladder_audit.rules.per_ladder import LadderRules

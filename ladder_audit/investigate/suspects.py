@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from ladder_audit.accounts import gaps, weighing
+from ladder_audit.accounts import missing_evidence, weighing
 from ladder_audit.accounts.numbering import accounts
 from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.history import History
@@ -18,7 +18,7 @@ from ladder_audit.rules.reading import Rules
 from ladder_audit.text import count
 
 __all__ = ["Suspects", "suspects"]
-_GAPS = {"multi-account": gaps.of_multi_account, "win-feeding": gaps.of_win_feeding}
+_GAPS = {"multi-account": missing_evidence.of_multi_account, "win-feeding": missing_evidence.of_win_feeding}
 
 
 def suspects(

@@ -62,7 +62,7 @@ def _may_be_away(history: History, refused: pl.DataFrame) -> pl.Expr:
     """Absences with bare dates could excuse the defender, or put someone between the two."""
     moments = (pl.col("issued_at"), latest_of(history, "issued_at"))
     away = [
-        vacations.away_at(refused, "defender", moment, absence.possible(history))["start"].is_not_null()
+        vacations.away_at(refused, "defender", moment, absence.at_longest(history))["start"].is_not_null()
         for moment in moments
     ]
     return pl.any_horizontal(*away, pl.col("challenger_rung") - pl.col("defender_rung") > 1)

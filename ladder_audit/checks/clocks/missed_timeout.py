@@ -43,9 +43,9 @@ def missed_timeout(history: History) -> Findings:
     if not history.settings.any(lambda settings: settings.move_hours):
         raise NotCheckedError(next(deadlines.clock_gaps(history)))
     slow = turns(history).filter(pl.col("until") - pl.col("since") > deadlines.shortest_time(history))
-    slow = slow.with_columns(deadline=deadlines.deadlines(history, slow, "since", absence.nominal(history)))
+    slow = slow.with_columns(deadline=deadlines.deadlines(history, slow, "since", absence.as_logged(history)))
     missed = slow.filter(pl.col("until") > pl.col("deadline"))
-    last_chance = deadlines.deadlines(history, missed, "since_latest", absence.possible(history))
+    last_chance = deadlines.deadlines(history, missed, "since_latest", absence.at_longest(history))
     late, lag = pl.col("until") - pl.col("deadline"), history.setting("site_lag")
     before_any_move = pl.lit(game_moves(history)["at"]).min() - pl.col("since")
     return missed.select(

@@ -47,9 +47,9 @@ def wrongful_timeout(history: History) -> Findings:
     Not flagged: He is timed out at noon on Wednesday, exactly 48 hours after.
     """
     games = _timeouts(history)
-    games = games.with_columns(deadline=deadlines.deadlines(history, games, "since", absence.nominal(history)))
+    games = games.with_columns(deadline=deadlines.deadlines(history, games, "since", absence.as_logged(history)))
     games = games.with_columns(
-        away=vacations.away_at(games, "player", pl.col("end"), absence.nominal(history))["start"].is_not_null(),
+        away=vacations.away_at(games, "player", pl.col("end"), absence.as_logged(history))["start"].is_not_null(),
         surely_away=absence.surely_away(history, games, "player", "end", "end_latest"),
     )
     faults = (_ON_VACATION, _on_weekend(history), _too_early(history), _OUT_OF_TURN)

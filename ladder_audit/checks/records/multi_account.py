@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.accounts.gaps import of_multi_account
+from ladder_audit.accounts.missing_evidence import of_multi_account
 from ladder_audit.checks.definition import Findings, Severity, check
 from ladder_audit.checks.records.account_leads import leads
 from ladder_audit.engine.history import History

@@ -1,4 +1,4 @@
-"""Who was on vacation when: as the log gives it, at the least, and at the most."""
+"""Who was on vacation when: as the log gives it, and at the shortest and longest that bare dates allow."""
 
 from collections.abc import Iterator
 
@@ -11,32 +11,34 @@ from ladder_audit.text import duration
 
 
 @once
-def nominal(history: History) -> pl.DataFrame:
+def as_logged(history: History) -> pl.DataFrame:
     """The view `vacations`, with rows that overlap or touch made one."""
     return vacations.merged(history.view("vacations").collect())
 
 
 @once
-def sure(history: History) -> pl.DataFrame:
-    """As `nominal`, but only the time away whatever the hours behind any bare dates."""
+def at_shortest(history: History) -> pl.DataFrame:
+    """As `as_logged`, but only the time away whatever the hours behind any bare dates."""
     return vacations.surely_away(history.view("vacations").collect())
 
 
 @once
-def possible(history: History) -> pl.DataFrame:
-    """As `nominal`, but with all the time away that any bare dates could mean."""
+def at_longest(history: History) -> pl.DataFrame:
+    """As `as_logged`, but with all the time away that any bare dates could mean."""
     return vacations.maybe_away(history.view("vacations").collect())
 
 
 def while_away(history: History, rows: pl.DataFrame, player: str, moment: str) -> pl.DataFrame:
     """The rows whose player is away at `moment`, with `away_from` and `away_until`."""
-    found = vacations.away_at(rows, player, pl.col(moment), nominal(history))
+    found = vacations.away_at(rows, player, pl.col(moment), as_logged(history))
     return rows.with_columns(away_from=found["start"], away_until=found["end"]).drop_nulls("away_from")
 
 
 def surely_away(history: History, rows: pl.DataFrame, player: str, moment: str, latest: str) -> pl.Series:
     """Whether each row's player is away from `moment` to `latest`, whatever the hours of the vacation's dates."""
-    first, last = (vacations.away_at(rows, player, pl.col(name), sure(history))["start"] for name in (moment, latest))
+    first, last = (
+        vacations.away_at(rows, player, pl.col(name), at_shortest(history))["start"] for name in (moment, latest)
+    )
     return (first == last).fill_null(False)
 
 

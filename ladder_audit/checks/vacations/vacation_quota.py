@@ -21,11 +21,11 @@ def vacation_quota(history: History) -> Findings:
     Not flagged: She takes 20 days in March and 10 in June.
     """
     quota, window, lag = (history.setting(name) for name in ("vacation_quota", "vacation_window", "site_lag"))
-    over = vacations.over_quota(absence.nominal(history), quota, window)
+    over = vacations.over_quota(absence.as_logged(history), quota, window)
     seen_until = pl.when("open").then(pl.min_horizontal("end", history.of_ladder("last_at"))).otherwise("end")
     over = over.with_columns(
-        surely=vacations.taken_within(over, pl.col("end"), window, absence.sure(history)),
-        seen=vacations.taken_within(over, seen_until, window, absence.nominal(history)),
+        surely=vacations.taken_within(over, pl.col("end"), window, absence.at_shortest(history)),
+        seen=vacations.taken_within(over, seen_until, window, absence.as_logged(history)),
     )
     excess = pl.col("total") - quota
     allowed = pl.format("{} of vacation in {}", said(history, "vacation_quota"), said(history, "vacation_window"))

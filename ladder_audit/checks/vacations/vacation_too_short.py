@@ -21,12 +21,12 @@ def vacation_too_short(history: History) -> Findings:
     minimum = history.setting("vacation_minimum")
     quota, window = history.setting("vacation_quota"), history.setting("vacation_window")
     length = pl.col("end") - pl.col("start")
-    short = absence.nominal(history).filter(~pl.col("open"), length < minimum)
+    short = absence.as_logged(history).filter(~pl.col("open"), length < minimum)
     # Bare dates may join it to a neighbor, as well as lengthen it.
-    joined = vacations.away_at(short, "player", pl.col("start"), absence.possible(history))
+    joined = vacations.away_at(short, "player", pl.col("start"), absence.at_longest(history))
     short = short.with_columns(
-        total=vacations.taken_within(short, pl.col("end"), window, absence.nominal(history)),
-        at_most=vacations.taken_within(short, pl.col("latest_end"), window, absence.possible(history)),
+        total=vacations.taken_within(short, pl.col("end"), window, absence.as_logged(history)),
+        at_most=vacations.taken_within(short, pl.col("latest_end"), window, absence.at_longest(history)),
         longest=pl.max_horizontal(joined["end"] - joined["start"], pl.col("latest_end") - pl.col("start")),
     )
     before_the_log = history.of_ladder("first_at") - (pl.col("end") - window)

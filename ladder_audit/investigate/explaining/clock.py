@@ -17,5 +17,5 @@ def turns_of(history: History, ladder: str, game_id: str) -> pl.DataFrame:
     if not (history.log.has("moves.at") and history.timed):
         return pl.DataFrame(schema=_SCHEMA)
     turns = moves.turns(history).filter(ladder=ladder, game_id=game_id)
-    turns = turns.with_columns(deadline=deadlines.deadlines(history, turns, "since", absence.nominal(history)))
+    turns = turns.with_columns(deadline=deadlines.deadlines(history, turns, "since", absence.as_logged(history)))
     return turns.with_columns(late=pl.col("until") > pl.col("deadline")).select(_SCHEMA.names()).cast(_SCHEMA)

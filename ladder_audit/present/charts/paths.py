@@ -137,7 +137,7 @@ def finding_marks(scene: Scene, findings: pl.DataFrame, whole: pl.DataFrame) -> 
 
 def vacation_spans(scene: Scene, whole: pl.DataFrame) -> pl.DataFrame:
     """Each vacation in the period, with the `least` and `most` that its player's line reached meanwhile."""
-    away = absence.nominal(scene.history).filter(scene.on_ladder)
+    away = absence.as_logged(scene.history).filter(scene.on_ladder)
     away = away.select(
         pl.col("player").cast(pl.String),
         tick=pl.col("start").to_physical().clip(lower_bound=scene.first),

@@ -53,7 +53,7 @@ def vacation_days(
             "the log has no vacations table, or its games have no times. Add them to draw vacations."
         )
     window, quota = scene.settings.vacation_window, scene.settings.vacation_quota
-    away = absence.nominal(scene.history).filter(scene.on_ladder)
+    away = absence.as_logged(scene.history).filter(scene.on_ladder)
     if scene.players:
         away = away.filter(pl.col("player").is_in(scene.players))
     totals = _totals(scene, away)
