@@ -42,7 +42,7 @@ from ladder_audit.engine.kernel.players import enter, introduce, move_to, remove
 from ladder_audit.engine.kernel.published import apply_table
 from ladder_audit.engine.kernel.rungs import clear
 
-_BATCH = 64  # steps whose games are read ahead together
+_AHEAD = 32  # steps whose games are read ahead together
 
 
 def run(m: Machine, stop_ladder: int, budget: int, most_moves: int, most_delinquencies: int, movers: Movers) -> None:
@@ -81,8 +81,8 @@ def _take_steps(m: Machine, movers: Movers, stop: int, most_moves: int) -> int:
     for step in range(first, stop):
         if step > first and (given.step_at[step] >= midnight or cursor[MOVES] > most_moves):
             break
-        if given.scattered and step % _BATCH == 0:
-            _read_ahead(m, step, min(step + _BATCH, stop))
+        if given.scattered and step % _AHEAD == 0:
+            _read_ahead(m, step, min(step + _AHEAD, stop))
         cursor[NOW] = given.step_at[step]
         _take_step(m, movers, given.step_kind[step], given.step_row[step])
         cursor[STEP] = step + 1
@@ -95,8 +95,8 @@ def _read_ahead(m: Machine, first: int, stop: int) -> None:
     for step in range(first, stop):
         if END <= given.step_kind[step] <= PLAY:
             game = given.step_row[step]
-            seat = given.seats_from[game]
-            total += given.flags[game] + given.outcome[game] + given.challenging_team[game]
+            seat = 2 * game  # right for singles, and needs no wait for `seats_from`
+            total += given.seats_from[game] + given.flags[game] + given.outcome[game] + given.challenging_team[game]
             total += record.status[game] + record.end_step[game] + record.ladder_size[game]
             total += record.challenger_open[game] + record.defender_open[game]
             total += given.seat_player[seat] + given.seat_team[seat]
