@@ -11,6 +11,7 @@ from ladder_audit import text
 from ladder_audit.auditing.running import audit
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, LadderWarning
+from ladder_audit.frames import records
 from ladder_audit.investigate.result import Result, basis
 from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
 from ladder_audit.log.log import Log
@@ -18,7 +19,6 @@ from ladder_audit.log.recognize.times import Moment
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.reading import Rules, rule_set
 from ladder_audit.rules.ruleset import RuleSet
-from ladder_audit.tables import records
 
 _WHO = ["ladder", "player"]
 

@@ -14,6 +14,7 @@ from ladder_audit.bundled import preset_names
 from ladder_audit.engine.history import History
 from ladder_audit.engine.replaying import make_plan
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.frames import records
 from ladder_audit.investigate.fitting import Candidate, Fitter
 from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import require_standings
@@ -24,7 +25,6 @@ from ladder_audit.reconciling.compare_tables import compare_tables
 from ladder_audit.reconciling.divergences import Divergence
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.ruleset import RuleSet
-from ladder_audit.tables import records
 
 Closeness = Literal["exact", "close", "none"]
 _ENOUGH_ROWS = 8  # in a shorter table, some slip explains almost any order

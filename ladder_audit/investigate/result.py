@@ -10,7 +10,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
-from ladder_audit.tables import records
+from ladder_audit.frames import records
 
 
 class Result(ABC):

@@ -8,9 +8,9 @@ from ladder_audit.auditing.coverage import described
 from ladder_audit.bundled import preset_names
 from ladder_audit.checks.definition import Check
 from ladder_audit.errors import unknown
+from ladder_audit.present.tables import aligned
 from ladder_audit.rules.reading import rule_set
 from ladder_audit.rules.ruleset import RuleSet
-from ladder_audit.tables import aligned
 
 
 def presets_text() -> str:

@@ -8,7 +8,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
-from ladder_audit.tables import aligned
+from ladder_audit.present.tables import aligned
 from ladder_audit.text import wrapped
 
 if TYPE_CHECKING:  # `standings` starts sooner without it

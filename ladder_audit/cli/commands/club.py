@@ -18,8 +18,9 @@ from ladder_audit.cli.output import emit
 @shared.reading_options
 def pair(**options: Any) -> None:
     """Propose a club night's pairings and colors."""
-    from ladder_audit import tables
+    from ladder_audit import frames
     from ladder_audit.club import pairing
+    from ladder_audit.present import tables
 
     history = shared.replayed(options)
     # A name such as "Lasker, E." is one player if the log knows it.
@@ -32,7 +33,7 @@ def pair(**options: Any) -> None:
         history, present or None, night=options["night"], ladder=options["ladder"], seed=options["seed"]
     )
     shared.note_assumptions(history)
-    emit(tables.render(tables.marked(boards, history.incomplete), shared.chosen_format(options)), options["output"])
+    emit(tables.render(frames.marked(boards, history.incomplete), shared.chosen_format(options)), options["output"])
 
 
 @click.command()
@@ -41,7 +42,7 @@ def pair(**options: Any) -> None:
 @shared.reading_options
 def cups(**options: Any) -> None:
     """Give the cups' fields, schedules and tables."""
-    from ladder_audit import tables
+    from ladder_audit import frames
     from ladder_audit.club import cups as cup_play
     from ladder_audit.present import terminal
 
@@ -51,5 +52,5 @@ def cups(**options: Any) -> None:
     if shared.chosen_format(options) == "text":
         emit(terminal.cups(result), options["output"])
     else:
-        parts = {name: tables.records(frame) for name, frame in vars(result).items()}
+        parts = {name: frames.records(frame) for name, frame in vars(result).items()}
         emit(json.dumps({"incomplete": history.incomplete} | parts, indent=2), options["output"])

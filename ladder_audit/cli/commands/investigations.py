@@ -156,7 +156,7 @@ def stats(**options: Any) -> None:
     import polars as pl
 
     import ladder_audit as la
-    from ladder_audit import tables
+    from ladder_audit.present import tables
     from ladder_audit.present.results.sections import readable
 
     history, form = shared.replayed(options), shared.chosen_format(options)

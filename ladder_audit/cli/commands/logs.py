@@ -19,9 +19,10 @@ from ladder_audit.errors import LadderError, warn
 @reading_options
 def validate(log: str, rules: str | None, form: str, aliases: Path | None, **options: Any) -> int:
     """Show how a log is read. It lists problems, likely misspellings, and the checks that the data allows."""
-    from ladder_audit import tables, text
+    from ladder_audit import text
     from ladder_audit.auditing.choosing import available_checks
     from ladder_audit.log.loader import Loader
+    from ladder_audit.present import tables
     from ladder_audit.present.readings import Validation
     from ladder_audit.rules.reading import rule_set
 

@@ -14,8 +14,8 @@ from ladder_audit.cli.output import emit
 @shared.reading_options
 def standings(**options: Any) -> None:
     """Recompute the standings from a log."""
-    from ladder_audit import tables
-    from ladder_audit.present import terminal
+    from ladder_audit import frames
+    from ladder_audit.present import tables, terminal
 
     history, form = shared.replayed(options), shared.chosen_format(options)
     table = history.standings(ladder=options["ladder"])
@@ -23,4 +23,4 @@ def standings(**options: Any) -> None:
         emit(terminal.standings(history, table), options["output"])
     else:
         shared.note_assumptions(history)
-        emit(tables.render(tables.marked(table, history.incomplete), form), options["output"])
+        emit(tables.render(frames.marked(table, history.incomplete), form), options["output"])

@@ -23,9 +23,10 @@ from ladder_audit.cli.output import emit, say
 @shared.reading_options
 def suspects(**options: Any) -> None:
     """Rank pairs that may be one person, or may feed wins."""
-    from ladder_audit import tables
+    from ladder_audit import frames
     from ladder_audit.investigate import suspects as accounts
-    from ladder_audit.present import suspicion
+    from ladder_audit.present import tables
+    from ladder_audit.present.results.suspects import in_full, ranking
 
     history, form = shared.replayed(options), shared.chosen_format(options)
     found = accounts.suspects(history, **{name: options[name] for name in ("pair", "ladder", "top", "reveal")})
@@ -33,8 +34,8 @@ def suspects(**options: Any) -> None:
         for check, _, reason in found.coverage.drop_nulls("reason").rows():
             say(f"{check}: {reason}")
         rows = found.evidence if options["pair"] else found.pairs
-        emit(tables.render(tables.marked(rows, history.incomplete), form), options["output"])
+        emit(tables.render(frames.marked(rows, history.incomplete), form), options["output"])
     elif form == "json":
         emit(found.to_json(), options["output"])
     else:
-        emit(suspicion.in_full(found) if options["pair"] else suspicion.ranking(found), options["output"])
+        emit(in_full(found) if options["pair"] else ranking(found), options["output"])

@@ -12,12 +12,12 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import microseconds
 from ladder_audit.errors import LadderError
+from ladder_audit.frames import records
 from ladder_audit.investigate.explaining import game_summary
 from ladder_audit.investigate.explaining.clock import turns_of
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
 from ladder_audit.investigate.sources import doubts_between, game_number, ledger_of
-from ladder_audit.tables import records
 
 _GAME = (
     *("ladder", "game_id", "started_at", "ended_at", "result", "logged_result", "counted", "not_counted"),

@@ -9,11 +9,11 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError
+from ladder_audit.frames import records
 from ladder_audit.investigate.explaining import player_summary
 from ladder_audit.investigate.explaining.player_period import PlayerPeriod
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
 from ladder_audit.investigate.sources import Period, doubts_between, ladder_frame, ladders_of
-from ladder_audit.tables import records
 
 _TOTALS = pl.Schema(
     {"ladder": pl.String, "measure": pl.String, "start": pl.Float64, "end": pl.Float64, "net": pl.Float64}

@@ -9,7 +9,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
-from ladder_audit.tables import aligned
+from ladder_audit.present.tables import aligned
 
 _MOST_ROWS = 60
 

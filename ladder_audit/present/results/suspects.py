@@ -6,8 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from ladder_audit import tables, text
+from ladder_audit import text
 from ladder_audit.investigate.suspects_result import CHECK_COLUMNS, Suspects, is_lead
+from ladder_audit.present import tables
 from ladder_audit.present.terminal import heading
 from ladder_audit.text import wrapped
 

@@ -1,11 +1,11 @@
 """A frame as aligned text, CSV or JSON."""
 
 import json
-from typing import Any
 
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.frames import records
 
 
 def render(frame: pl.DataFrame, form: str) -> str:
@@ -28,29 +28,19 @@ def _as_cells(column: pl.Series) -> pl.Series:
     return column.str.replace_all(rf'(^|;)([\s"]*[{text.FORMULA_MARKS}])', "${1}'${2}")
 
 
-def records(frame: pl.DataFrame) -> list[dict[str, Any]]:
-    return frame.with_columns(pl.col(pl.Datetime).dt.strftime(text.ISO_FORMAT)).to_dicts()
-
-
-def marked(frame: pl.DataFrame, incomplete: bool) -> pl.DataFrame:
-    """A result made without some rows says so in the data itself, since stderr is easily lost."""
-    return frame.with_columns(incomplete=True) if incomplete else frame
-
-
 def aligned(frame: pl.DataFrame, indent: str = "") -> str:
     """The same text at any terminal width, with numbers to the right."""
-    from tabulate import tabulate
-
-    rows = [*zip(*map(_as_text, frame), strict=True)]
-    sides = ["right" if dtype.is_numeric() else "left" for dtype in frame.dtypes]
-    table = tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True)
-    return "\n".join((indent + line).rstrip() for line in table.split("\n"))
+    return "\n".join((indent + "  ".join(row)).rstrip() for row in zip(*map(_padded, frame), strict=True))
 
 
-def _as_text(column: pl.Series) -> list[str]:
-    """A column's name, and then its cells."""
+def _padded(column: pl.Series) -> list[str]:
+    """A column's name and then its cells, all as wide on a screen as the widest."""
+    import wcwidth  # slow to load, and CSV and JSON do not need it
+
     decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 1
-    return [
+    cells = [
         "" if cell is None else f"{cell:.{decimals}f}" if isinstance(cell, float) else text.printable(cell)
         for cell in (column.name, *column)
     ]
+    width, justify = max(map(wcwidth.width, cells)), wcwidth.rjust if column.dtype.is_numeric() else wcwidth.ljust
+    return [justify(cell, width) for cell in cells]
