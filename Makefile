@@ -24,7 +24,7 @@ lint: $(VENV)/.with-lint
 lab: $(VENV)/.with-lab
 	$(BIN)/jupyter lab notebooks
 
-bench: $(VENV)/.with-bench
+bench: $(VENV)/.with-core
 	$(BIN)/python benchmarks/speed.py
 
 clean:
