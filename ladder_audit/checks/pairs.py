@@ -15,14 +15,6 @@ from ladder_audit.engine.timeline.games import pair_key
 PAIR = pair_key("challenger", "defender").alias("pair")
 
 
-def opponents(history: History) -> pl.LazyFrame:
-    """The rows of the view `meetings`, each as its `game` and the players `one` and `other`."""
-    if _only_singles(history):  # which need no table of seats
-        return history.view("all_games").select("game", one="player1", other="player2")
-    players = pl.lit(history.view("seats").select("player").collect().to_series())
-    return history.view("meetings").select("game", one=players.gather("seat"), other=players.gather("other_seat"))
-
-
 def pair_games(history: History, within: timedelta | None = None) -> pl.DataFrame:
     """The games of pairs that met more than once, by `group` and in order, with the players `one` and `other`.
 
@@ -32,7 +24,7 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
     wanted = np.zeros(group[-1] + 1, bool)
     wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
     kept = np.flatnonzero(wanted.take(group))
-    return _played(history, opponents(history).collect()[order[kept]].with_columns(group=group[kept]))
+    return _played(history, _opponents(history).collect()[order[kept]].with_columns(group=group[kept]))
 
 
 def games_between(history: History, challenges: pl.DataFrame, *, forfeits: bool = False) -> pl.DataFrame:
@@ -41,8 +33,16 @@ def games_between(history: History, challenges: pl.DataFrame, *, forfeits: bool 
     With `forfeits`, also the refused challenges that the replay took as losses.
     """
     wanted = pl.col("pair").is_in(challenges.select(PAIR).to_series().implode())
-    games = opponents(history).select("game", pair=pair_key("one", "other")).filter(wanted)
+    games = _opponents(history).select("game", pair=pair_key("one", "other")).filter(wanted)
     return _played(history, games.collect(), forfeits=forfeits)
+
+
+def games_of(history: History, challenges: pl.DataFrame, player: str) -> pl.Series:
+    """The games that the players in a column were in, from the time of the first challenge to that of the last."""
+    start, end = (pl.lit(_places(history)[name]).gather("game") for name in ("start_step", "end_step"))
+    steps, theirs = pl.lit(challenges["step"]), pl.col("one", "other").is_in(challenges[player].unique().implode())
+    games = _opponents(history).filter(pl.any_horizontal(theirs)).filter(start < steps.max(), end >= steps.min())
+    return games.select("game").unique().collect().to_series()
 
 
 def with_last_game(challenges: pl.DataFrame, games: pl.DataFrame, by: str) -> pl.DataFrame:
@@ -56,6 +56,14 @@ def with_last_game(challenges: pl.DataFrame, games: pl.DataFrame, by: str) -> pl
         before, on="step", by=["ladder", "pair"], allow_exact_matches=False, check_sortedness=False
     )
     return found.drop_nulls("earlier")
+
+
+def _opponents(history: History) -> pl.LazyFrame:
+    """The rows of the view `meetings`, each as its `game` and the players `one` and `other`."""
+    if _only_singles(history):  # which need no table of seats
+        return history.view("all_games").select("game", one="player1", other="player2")
+    players = pl.lit(history.view("seats").select("player").collect().to_series())
+    return history.view("meetings").select("game", one=players.gather("seat"), other=players.gather("other_seat"))
 
 
 def _only_singles(history: History) -> bool:

@@ -6,7 +6,7 @@ import polars as pl
 
 from ladder_audit.checks.challenges.open_games import freeing, with_open_games
 from ladder_audit.checks.limits import Limit, Rule, limit
-from ladder_audit.checks.pairs import opponents
+from ladder_audit.checks.pairs import games_of
 from ladder_audit.checks.phrases import SIDES, challenger_or_first, defender_or_second, said, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
@@ -68,7 +68,7 @@ def accept_cap(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
 
 def _at_cap(history: History, challenges: pl.DataFrame, role: str, rival: str) -> pl.LazyFrame:
     """The challenges whose player in this role already had the most allowed open in it."""
-    games = _games_as(history, role, challenges[role].unique())
+    games = _games_as(history, role, challenges)
     rows = with_open_games(history, history.lookup(challenges, f"{role}_open"), games, [role])
     cap, words, listed = history.setting(_SETTINGS[role]), said(history, _SETTINGS[role]), pl.col("open_games").list
     # The replay has the count for a game, and in doubles it is that of the side's busier player.
@@ -88,12 +88,9 @@ def _at_cap(history: History, challenges: pl.DataFrame, role: str, rival: str) -
     )
 
 
-def _games_as(history: History, role: str, players: pl.Series) -> pl.DataFrame:
-    """The games in which these players had a role. Those in which they were only a partner are not `listed`."""
-    theirs = opponents(history).filter(pl.any_horizontal(pl.col("one", "other").is_in(players.implode())))
-    seats = history.seats_of(theirs.select("game").unique().collect()["game"]).select(
-        "ladder", "game", "player", "team"
-    )
+def _games_as(history: History, role: str, challenges: pl.DataFrame) -> pl.DataFrame:
+    """The games in which each challenge's player had the same role. Those as a mere partner are not `listed`."""
+    seats = history.seats_of(games_of(history, challenges, role)).select("ladder", "game", "player", "team")
     seats = history.lookup(seats, "started", "on_ladder", "start_step", "end_step", "challenging_team", *SIDES)
     challenged = pl.col("team") == pl.col("challenging_team")
     in_role, first = (
