@@ -18,8 +18,8 @@ Rule = Callable[[History, pl.DataFrame], pl.DataFrame | pl.LazyFrame]
 
 WHO_CHALLENGED = (
     pl.when(pl.col("named_challenger") == pl.col("challenger"))
-    .then(pl.format("{} challenged {}", "challenger", "defender"))
-    .otherwise(pl.format("{} and {} started a game", "challenger", "defender"))
+    .then(pl.format("{challenger} challenged {defender}"))
+    .otherwise(pl.format("{challenger} and {defender} started a game"))
 )
 """The opening of a message. Nobody is called the challenger unless the log says so."""
 
@@ -40,12 +40,10 @@ _DOUBTS: dict[str, Callable[[History], pl.Expr]] = {
 }
 _FOR_REASONS = dict.fromkeys(("lifts", "lifts_at", "against_all"), pl.lit(None))
 _FOR_FINDINGS = {
-    "message": pl.format("{}, but {}", WHO_CHALLENGED, "reason"),
+    "message": pl.format("{}, but {reason}", WHO_CHALLENGED),
     "players": pl.concat_list("challenger", "defender"),
-    "other_games": pl.lit(None, pl.String),
     "responsible": either(_UNNAMED, "unknown", "player"),
-    "severity": pl.lit(None, pl.String),
-    "doubt": pl.lit(None, pl.String),
+    **dict.fromkeys(("other_games", "severity", "doubt"), pl.lit(None, pl.String)),
 }
 
 
@@ -55,7 +53,7 @@ class Limit(Check):
 
     rule: Rule
     subjects: Mapping[str, str]  # by need: what `challenges` says was not checked without it
-    cautions: Callable[[History, pl.DataFrame], Iterable[str]]
+    cautions: Callable[[History, pl.DataFrame], Iterable[str]] | None
 
     def reasons(self, history: History, challenges: pl.DataFrame) -> pl.DataFrame:
         """Each reason why one of a player's possible challenges would break it, in the columns of `REASONS`."""
@@ -79,7 +77,7 @@ def limit(
     uses_rungs: bool = False,
     doubts: Collection[str] | None = None,
     candidates: Callable[[History], pl.DataFrame] | None = None,
-    cautions: Callable[[History, pl.DataFrame], Iterable[str]] = lambda *_: (),
+    cautions: Callable[[History, pl.DataFrame], Iterable[str]] | None = None,
 ) -> Callable[[Rule], Limit]:
     """Declare a limit on challenges, which `audit` and `challenges` both apply from then on.
 
@@ -130,9 +128,7 @@ def limit(
         if code not in _DOUBTS:
             raise unknown("doubt", code, _DOUBTS)
     subjects = needs if isinstance(needs, Mapping) else dict.fromkeys(needs, f"breaches of {name}")
-    as_check = check(
-        name, severity, setting=setting, needs=list(needs), wants=wants, relies_on=relies_on, uses_rungs=uses_rungs
-    )
+    as_check = check(name, severity, setting=setting, needs=list(needs), wants=wants, relies_on=relies_on)
 
     def decorate(rule: Rule) -> Limit:
         @wraps(rule)
@@ -147,7 +143,7 @@ def limit(
             if "rungs" in doubts and history.settings.any(lambda one: plain.is_on(one) and not one.needs_rungs):
                 yield f"{name} needs rungs, which a ladder of ratings or points has only under a challenge_range"
 
-        plain = replace(as_check(run), gaps=gaps)
+        plain = replace(as_check(run), uses_rungs=uses_rungs, gaps=gaps)
         return Limit(**asdict(plain), rule=rule, subjects=subjects, cautions=cautions)
 
     return decorate

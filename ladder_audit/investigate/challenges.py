@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -88,78 +88,52 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
     """
     history = history_of(source)
     player, moment = history.log.player(player), moment_in(history, at)
-    answers = [_on_ladder(history, number, player, moment) for number in ladders_of(history, player, ladder)]
-    if not answers:
+    numbers, instant = ladders_of(history, player, ladder), moment or history.until
+    if not numbers:
         raise LadderError(f"{player} has not been on any ladder. Name one with " + option("ladder") + ".")
-    doubts = [doubt for one in answers for doubt in one.doubts]
-    reasons = pl.concat(one.reasons for one in answers)
-    return Challenges(
-        player,
-        moment or history.until,
-        " ".join([*(one.summary for one in answers), *caveat(history, doubts)]),
-        pl.concat(one.opponents for one in answers),
-        reasons.drop("against_all"),
-        list(dict.fromkeys(caution for one in answers for caution in (*one.cautions, *one.doubts))),
-        history,
-        reasons["against_all"],
-    )
+    tick = microseconds(instant) if instant else FOREVER
+    opponents, reasons = [], []
+    sentences: list[str] = []
+    cautions: list[str] = []
+    doubts: list[str] = []
+    for number in numbers:
+        ladder, settings = history.log.ladders[number], history.settings.each[number]
+        table = history.standings(moment, ladder=ladder)
+        possible = challenge_frames.possible(history, ladder, table, player, instant)
+        limits = [one for one in known_limits() if one.is_on(settings)]
+        found = (one.reasons(history, possible) for one in limits if not one.missing(history.log))
+        against = pl.concat([REASONS.to_frame(), *found])
 
-
-class _Answer(NamedTuple):
-    summary: str
-    opponents: pl.DataFrame
-    reasons: pl.DataFrame
-    cautions: list[str]
-    doubts: list[str]
-
-
-def _on_ladder(history: History, number: int, player: str, moment: datetime | None) -> _Answer:
-    ladder, settings, at = history.log.ladders[number], history.settings.each[number], moment or history.until
-    table, tick = history.standings(moment, ladder=ladder), microseconds(at) if at else FOREVER
-    possible = challenge_frames.possible(history, ladder, table, player, at)
-    in_force = [one for one in known_limits() if one.is_on(settings)]
-    applied = [one for one in in_force if not one.missing(history.log)]
-    against = pl.concat([REASONS.to_frame(), *(one.reasons(history, possible) for one in applied)])
-
-    others = table.filter(pl.col("player") != player).select("ladder", pl.col("player").alias("opponent"), "rank")
-    lifts = pl.when(pl.col("lifts_at").is_not_null().all()).then(pl.col("lifts_at").max())
-    barred = against.group_by("opponent").agg(allowed=False, lifts_at=lifts)
-    opponents = others.join(barred, on="opponent", how="left", maintain_order="left").with_columns(
-        pl.col("allowed").fill_null(True), must_accept=_must_accept(history, settings, possible, table, tick)
-    )
-    reasons = others.drop("rank").join(against, on="opponent", maintain_order="left_right")
-
-    cautions = [
-        *_not_checked(history, settings, in_force),
-        *sorted(caution for one in applied for caution in one.cautions(history, possible)),
-    ]
-    if settings.members_only or settings.turbo or settings.elite_wins:
-        cautions.append("membership was not checked; the ineligible-player check does that")
-    summary = " ".join([_summary(history, player, at, ladder, table, opponents), *_against_all(history, against)])
-    return _Answer(summary, opponents, reasons, cautions, doubts_between(history, number, tick + 1, tick))
-
-
-def _must_accept(
-    history: History, settings: Settings, possible: pl.DataFrame, table: pl.DataFrame, tick: int
-) -> pl.Expr:
-    """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
-    if not settings.compulsory_challenges:
-        return pl.lit(None, pl.Boolean)
-    challenger, defender = (pl.lit(possible[name].cast(pl.String)) for name in ("challenger", "defender"))
-    own, rung = (pl.lit(possible[name]) for name in ("challenger_rung", "defender_rung"))
-    if settings.ranked_by != "rung":  # equals share a rung, but only one of them is just above
-        own, rung = (
-            pl.lit(history.rungs_at(possible, name, pl.lit(tick))["rung"]) for name in ("challenger", "defender")
+        others = table.filter(pl.col("player") != player).select("ladder", pl.col("player").alias("opponent"), "rank")
+        reasons.append(others.drop("rank").join(against, on="opponent", maintain_order="left_right"))
+        lifts = pl.when(pl.col("lifts_at").is_not_null().all()).then(pl.col("lifts_at").max())
+        barred = against.group_by("opponent").agg(allowed=False, lifts_at=lifts)
+        others = others.join(barred, on="opponent", how="left", maintain_order="left")
+        must_accept = _must_accept(history, possible, table, tick) if settings.compulsory_challenges else None
+        opponents.append(
+            others.with_columns(pl.col("allowed").fill_null(True), must_accept=pl.lit(must_accept, pl.Boolean))
         )
-    present = ~defender.is_in(
-        absence.while_away(history, possible, "defender", "at")["defender"].cast(pl.String).implode()
-    )
-    just_above = (rung == rung.filter(present & (rung < own)).max()) & challenger.is_in(table["player"].implode())
-    idle = defender.is_in(table.filter(in_progress=0)["player"].implode())
-    return present & (just_above.fill_null(False) | idle)
+        sentences += [_summary(history, player, instant, ladder, table, opponents[-1]), *_against_all(history, against)]
+        doubts += doubts_between(history, number, tick + 1, tick)
+        cautions += [*_cautions(history, settings, limits, possible), *doubts]
+    summary, every = " ".join([*sentences, *caveat(history, doubts)]), pl.concat(reasons)
+    against_all, distinct = every.drop_in_place("against_all"), list(dict.fromkeys(cautions))
+    return Challenges(player, instant, summary, pl.concat(opponents), every, distinct, history, against_all)
 
 
-def _not_checked(history: History, settings: Settings, limits: list[Limit]) -> Iterator[str]:
+def _must_accept(history: History, possible: pl.DataFrame, table: pl.DataFrame, tick: int) -> pl.Series:
+    """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
+    own, rung = possible["challenger_rung"], possible["defender_rung"]
+    if history.settings.any(lambda one: one.ranked_by != "rung"):  # equals share a rung, but only one is just above
+        own, rung = (history.rungs_at(possible, name, pl.lit(tick))["rung"] for name in ("challenger", "defender"))
+    present = ~pl.col("defender").is_in(absence.while_away(history, possible, "defender", "at")["defender"].implode())
+    listed = pl.col("challenger").cast(pl.String).is_in(table["player"].implode())
+    just_above = listed & (pl.lit(rung).filter(present & (rung < own)).max() == rung)
+    idle = pl.col("defender").cast(pl.String).is_in(table.filter(in_progress=0)["player"].implode())
+    return possible.with_columns(must=present & (just_above.fill_null(False) | idle))["must"]
+
+
+def _cautions(history: History, settings: Settings, limits: list[Limit], possible: pl.DataFrame) -> Iterator[str]:
     needs = [(need, subject) for one in limits for need, subject in one.subjects.items()]
     if settings.compulsory_challenges:
         needs += [("games.started_at", "open games"), ("vacations", "vacations")]
@@ -168,7 +142,11 @@ def _not_checked(history: History, settings: Settings, limits: list[Limit]) -> I
         if not history.log.has(need):
             lacking.setdefault(subject, need.replace("|", " or "))
     yield from (f"{subject} were not checked: the log has no {need}" for subject, need in lacking.items())
-    yield from (str(gap) for one in limits if one.gaps for gap in one.gaps(history))
+    applied = [one for one in limits if not one.missing(history.log)]
+    yield from (str(gap) for one in applied if one.gaps for gap in one.gaps(history))
+    yield from sorted(caution for one in applied if one.cautions for caution in one.cautions(history, possible))
+    if settings.members_only or settings.turbo or settings.elite_wins:
+        yield "membership was not checked; the ineligible-player check does that"
 
 
 def _summary(

@@ -16,10 +16,8 @@ _SETTINGS = {"challenger": "challenge_cap", "defender": "accept_cap"}
 
 def _cap(name: str, role: str) -> Callable[[Rule], Limit]:
     def candidates(history: History) -> pl.DataFrame:
-        at_cap = pl.col(f"{role}_open") >= history.setting(_SETTINGS[role])
-        return (
-            history.view("games").filter(at_cap, "in_log", pl.col("challenger").is_not_null()).select("game").collect()
-        )
+        games = history.view("games").filter("in_log", pl.col("challenger").is_not_null())
+        return games.filter(pl.col(f"{role}_open") >= history.setting(_SETTINGS[role])).select("game").collect()
 
     return limit(
         name,
@@ -92,10 +90,8 @@ def _games_as(history: History, role: str, challenges: pl.DataFrame) -> pl.DataF
     """The games in which each challenge's player had the same role. Those as a mere partner are not `listed`."""
     seats = history.seats_of(games_of(history, challenges, role)).select("ladder", "game", "player", "team")
     seats = history.lookup(seats, "started", "on_ladder", "start_step", "end_step", "challenging_team", *SIDES)
-    challenged = pl.col("team") == pl.col("challenging_team")
-    in_role, first = (
-        (challenged, challenger_or_first()) if role == "challenger" else (~challenged, defender_or_second())
-    )
-    return seats.filter("started", "on_ladder", in_role).select(
-        "ladder", "game", "start_step", "end_step", pl.col("player").alias(role), listed=pl.col("player") == first
-    )
+    as_challenger = role == "challenger"
+    in_role = (pl.col("team") == pl.col("challenging_team")) == as_challenger
+    listed = pl.col("player") == (challenger_or_first() if as_challenger else defender_or_second())
+    seats = seats.filter("started", "on_ladder", in_role)
+    return seats.select("ladder", "game", "start_step", "end_step", pl.col("player").alias(role), listed=listed)

@@ -31,17 +31,14 @@ def challenged_on_vacation(history: History, challenges: pl.DataFrame) -> pl.Laz
     )
 
     by_them = pl.col("named_challenger") == pl.col("away")
-    verb = (
-        pl.when(by_them.is_null())
-        .then(pl.lit("started a game with"))
-        .otherwise(either(by_them, "challenged", "was challenged by"))
-    )
+    by_rival = either(by_them.is_null(), "started a game with", "was challenged by")
+    verb = pl.when(by_them).then(pl.lit("challenged")).otherwise(by_rival)
     return rows.lazy().with_columns(
-        reason=pl.format("{} is on vacation", "away"),
+        reason=pl.format("{away} is on vacation"),
         lifts=pl.lit("on their return"),
         lifts_at="away_until",
         against_all=by_them,
-        message=pl.format("{} {} {} while on vacation since {}", "away", verb, "rival", day(history, "away_from")),
+        message=pl.format("{away} {} {rival} while on vacation since {}", verb, day(history, "away_from")),
         players=pl.concat_list("away", "rival"),
         responsible=pl.when(by_them).then(pl.lit("player")).otherwise(either(by_them.is_null(), "unknown", "operator")),
         severity=either(by_them, "lead", "breach"),

@@ -41,7 +41,7 @@ def concurrent_pair(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     waits = wait_binds(history, ending["challenger"]).fill_null(True)
     after_wait = pl.format("{} after it ends", said(history, "rechallenge_wait"))
     return rows.filter(pl.col("open_count") >= most).with_columns(
-        reason=pl.format("they already have a game open ({})", "open_in_words"),
+        reason=pl.format("they already have a game open ({open_in_words})"),
         lifts=pl.when(wait > timedelta()).then(after_wait).otherwise(pl.lit("when it ends")),
         lifts_at=pl.when(waits).then(ending["end_latest"] + wait).otherwise(ending["end"]),
         against_all=False,

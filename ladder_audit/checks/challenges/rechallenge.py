@@ -16,7 +16,7 @@ from ladder_audit.text import duration_of
 
 
 def _pairs_that_met_again_soon(history: History) -> pl.DataFrame:
-    longest = max(variant.settings.rechallenge_wait or timedelta() for variant in history.settings.variants)
+    longest = max(settings.rechallenge_wait or timedelta() for settings in history.settings.each)
     hidden = timedelta(days=2 if history.log.has(models.BARE_DATES) else 0)  # by bare dates, at the two ends
     return pair_games(history, longest + hidden)
 
@@ -49,35 +49,27 @@ def rechallenge(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     wait, gap = history.setting("rechallenge_wait"), pl.col("at") - pl.col("earlier_end")
     rows = rows.filter(pl.col("at") < ended_by + wait, binds.fill_null(True))
 
-    rows = history.lookup(
-        rows, "game_id", "result", "ended_at", "forfeited_by_leaving", game="earlier", prefix="earlier_"
-    )
+    details = ("game_id", "result", "ended_at", "forfeited_by_leaving")
+    rows = history.lookup(rows, *details, game="earlier", prefix="earlier_")
     rows = history.lookup(rows, "result").sort("earlier_end", "pair", descending=True)
     words = said(history, "rechallenge_wait")
+    end_unknown = pl.col("earlier_ended_at").is_null() & ~pl.col("earlier_forfeited_by_leaving")
+    voided = pl.any_horizontal(pl.col("result", "earlier_result") == models.VOID)
     return rows.lazy().with_columns(
         reason=pl.format("{} ended less than {} before", their_game(history, "earlier"), words),
         lifts=pl.lit("when the wait is over"),
         lifts_at=ended_by + wait,
         against_all=False,
         message=pl.format(
-            "{} {} after their game {} ended; the wait is {}",
-            WHO_CHALLENGED,
-            duration_of(gap),
-            "earlier_game_id",
-            words,
+            "{} {} after their game {earlier_game_id} ended; the wait is {}", WHO_CHALLENGED, duration_of(gap), words
         ),
         other_games="earlier_game_id",
         evidence=pl.struct(gap=gap, earlier_ended_at="earlier_end", wait=wait),
         doubt=pl.coalesce(
-            doubt(
-                pl.col("earlier_ended_at").is_null() & ~pl.col("earlier_forfeited_by_leaving"),
-                "the log does not say when the earlier game ended",
-            ),
+            doubt(end_unknown, "the log does not say when the earlier game ended"),
             unless_at_any_hour((pl.col("at_latest") - pl.col("earlier_end") < wait) & (ended_by <= pl.col("at"))),
             doubt(binds.is_null(), "the log does not say who challenged"),
-            doubt(
-                pl.any_horizontal(pl.col("result", "earlier_result") == models.VOID), "one of the two games was voided"
-            ),
+            doubt(voided, "one of the two games was voided"),
         ),
     )
 

@@ -41,7 +41,7 @@ def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     rows = _since_they_met(history, challenges).filter(pl.col("ago") <= last).sort("ago", "player")
 
     rows = _with_choice(history, history.lookup(rows.unique(["game", "pair"], keep="first"), "game_id", game="earlier"))
-    forced = pl.col("choice").eq_missing("none")
+    forced, narrow = pl.col("choice").eq_missing("none"), pl.col("choice") == "narrow"
     return rows.lazy().with_columns(
         reason=pl.format("{} is among the last {} of one of them", their_game(history, "earlier"), last),
         lifts=pl.format("when each has played {} since", count_of(last, "game")),
@@ -59,9 +59,7 @@ def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
         doubt=pl.coalesce(
             doubt(pl.col("night").is_null(), "the games have no dates, so other pairings cannot be tried"),
             unless_from_the_start(
-                history,
-                pl.col("choice") == "narrow",
-                "on so small a night, games before the log may have left no legal pairing",
+                history, narrow, "on so small a night, games before the log may have left no legal pairing"
             ),
         ),
     )
