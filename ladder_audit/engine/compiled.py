@@ -154,7 +154,7 @@ def _called_by(function: _Function, found: set[_Function]) -> set[_Function]:
 @cache
 def _allow_in_compiled_code(function: _Function) -> None:
     inline = function.__name__ not in _NOT_INLINED
-    register_jitable(forceinline=inline, error_model="numpy", no_cfunc_wrapper=True)(function)
+    register_jitable(forceinline=inline, error_model="numpy")(function)
 
 
 def _say_if_compiling() -> None:

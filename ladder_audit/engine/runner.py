@@ -35,7 +35,7 @@ class Replay:
     """A plan, and the arrays that the kernel filled for it. Only the engine reads these; a `History` gives views."""
 
     plan: Plan
-    script: KernelInput
+    given: KernelInput
     ledger: MoveLedger
     delinquencies: Delinquencies
     record: Record

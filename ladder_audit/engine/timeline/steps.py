@@ -52,10 +52,10 @@ class Timeline:
     @cached_property
     def start_step(self) -> Array:
         """By game. A refusal's forfeit that is not in the log starts at its answer."""
-        steps = self._step_of(self.fixtures.games.height, START, PLAY)
+        steps = self.step_of(self.fixtures.games.height, START, PLAY)
         if self.fixtures.games.height == self.fixtures.logged:
             return steps
-        answered = self._step_of(self.fixtures.challenges.height, ANSWER)
+        answered = self.step_of(self.fixtures.challenges.height, ANSWER)
         games = numbers(self.fixtures.challenges["game"])
         unlogged = games >= self.fixtures.logged
         steps[games[unlogged]] = answered[unlogged]
@@ -63,11 +63,11 @@ class Timeline:
 
     @cached_property
     def issue_step(self) -> Array:
-        return self._step_of(self.fixtures.challenges.height, ISSUE)
+        return self.step_of(self.fixtures.challenges.height, ISSUE)
 
     @cached_property
     def table_step(self) -> Array:
-        return self._step_of(self.listed["table"].n_unique(), TABLE)
+        return self.step_of(self.listed["table"].n_unique(), TABLE)
 
     @cached_property
     def started_at(self) -> Array:
@@ -75,7 +75,8 @@ class Timeline:
             np.take(self.at, self.start_step, mode="clip") if len(self.at) else np.zeros(len(self.start_step), np.int64)
         )
 
-    def _step_of(self, rows: int, *kinds: int) -> Array:
+    def step_of(self, rows: int, *kinds: int) -> Array:
+        """By row of the games, challenges or tables: its step of one of these two kinds, or NO_STEP."""
         steps = np.flatnonzero((self.kind == kinds[0]) | (self.kind == kinds[-1]))
         found = np.full(rows, NO_STEP, np.int32)
         found[self.row[steps]] = steps
@@ -253,7 +254,7 @@ def _with_forfeits(steps: Timeline) -> Timeline:
     """End the open games of a player who leaves just before they go, in the order that the games started."""
     leave_steps = np.flatnonzero(steps.kind == LEAVE)
     leaves = steps.events[steps.row[leave_steps]].select("ladder", "player", leave=column(leave_steps).cast(pl.Int32))
-    planned, end_step = steps.fixtures, steps._step_of(steps.fixtures.games.height, END, PLAY)
+    planned, end_step = steps.fixtures, steps.step_of(steps.fixtures.games.height, END, PLAY)
     seats = planned.seats
     if not planned.all_singles:  # with more than two sides, nobody can be named the winner
         seats = seats.filter(pl.col("team").max().over("game") < 2)

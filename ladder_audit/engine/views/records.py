@@ -43,12 +43,12 @@ def _block_totals(replay: Replay, ladder: int) -> list[queries.Tally]:
 def _tally(replay: Replay, first: Array, stop: Array, before: queries.Tally | None = None) -> queries.Tally:
     """For several ladders from nothing, or for one from where it had got to."""
     players, is_behind = replay.ledger.players, frozen(_behind(replay))
-    most = min(players * len(first), len(replay.script.seat_player))
+    most = min(players * len(first), len(replay.given.seat_player))
     sheet = queries.Tally(blank(1), blank(players, value=-1), blank(most), blank(most), blank(3 * most), blank(most))
     for new, old in zip(sheet, before or (), strict=False):
         new[:] = old
     given = (len(is_behind) > 0, is_behind, len(first), frozen(first), frozen(stop.astype(np.int64)))
-    call(queries.tally, int((stop - first).sum()) // 4, replay.script, replay.record, *given, sheet)
+    call(queries.tally, int((stop - first).sum()) // 4, replay.given, replay.record, *given, sheet)
     return sheet
 
 

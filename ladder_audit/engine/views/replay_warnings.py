@@ -13,6 +13,7 @@ from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
 from ladder_audit.messages import option
+from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.schemas import models
 
 _DAY = 86_400 * 10**6
@@ -24,9 +25,7 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     yield from rules.warnings
     if not steps.timed and rules.any(lambda s: s.has_daily_check or s.rematch_wait or s.ranked_by == "points"):
         yield "the games have no times, so rules that need them (daily checks, rematch limits, nights) were not applied"
-    if rules.any(lambda settings: settings.movement == "challenger_leapfrog") and -1 in np.asarray(
-        replay.script.challenging_team
-    ):
+    if rules.any(lambda s: MOVEMENTS[s.movement].needs_challenger) and -1 in np.asarray(replay.given.challenging_team):
         yield "where a game names no challenger, a lower winner was moved up as if they had challenged"
     if (
         plan.options.as_of

@@ -10,6 +10,7 @@ from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.published import resumed_ratings
 from ladder_audit.engine.views.records import RECORD, records
 from ladder_audit.engine.views.seats import seats
+from ladder_audit.rules.movements.table import MOVEMENTS
 
 WHO = ("ladder", "player")
 
@@ -61,7 +62,7 @@ def _with_ratings(replay: Replay, table: pl.DataFrame, stop: pl.Expr) -> pl.Data
     from_table = pl.when(pl.col("step_resumed") > pl.col("step").fill_null(-1)).then("rating_resumed")
     rating = pl.coalesce(from_table, "rating", "rating_opening", rules.value(lambda settings: float(settings.start)))
     table = table.with_columns(rating=pl.when(rules.value(lambda settings: settings.has_ratings)).then(rating))
-    whole = not rules.any(lambda settings: settings.has_ratings and settings.movement != "point_exchange")
+    whole = not rules.any(lambda settings: settings.has_ratings and not MOVEMENTS[settings.movement].has_bonus)
     if whole and (table["rating"] % 1 == 0).all():
         table = table.with_columns(pl.col("rating").cast(pl.Int64))
     shared = pl.col("rating").rank("min", descending=True).over("ladder").cast(pl.Int64)

@@ -8,6 +8,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
+from ladder_audit.rules.movements.table import MOVEMENTS
 
 _WITHOUT_A_GAME = {
     "opening": "was in the opening order",
@@ -79,7 +80,7 @@ def of_rating(history: History, ladder: int, player: str, period: Period, seats:
     """
     settings = history.settings.each[ladder]
     why = pl.format("{} {}", "player", "did")
-    if settings.movement == "point_exchange":
+    if MOVEMENTS[settings.movement].has_bonus:
         gains = pl.when(pl.col("outcome") == "draw").then(pl.col("team") == 0).otherwise(pl.col("outcome") == "win")
         base, bonus = (
             (pl.col(name) * pl.when(gains).then(1).otherwise(-1)).cast(pl.Int64) for name in ("base", "bonus")

@@ -26,7 +26,8 @@ class Movement(NamedTuple):
     ranks_by: Literal["rung", "rating", "points"]
     function: RungFunction | RatingFunction  # the first kind if it ranks by rung
     sentence: str  # for `ladder-audit rules`; a setting's name in braces stands for its value
-    has_bonus: bool = False  # whether rating changes are shown as base and bonus points
+    has_bonus: bool = False  # whether rating changes are whole base and bonus points, and are shown as such
+    needs_challenger: bool = False  # whether to warn of games that name none
 
 
 MOVEMENTS: dict[str, Movement] = {
@@ -35,7 +36,10 @@ MOVEMENTS: dict[str, Movement] = {
         "rung", leapfrog_and_step, "A lower winner takes the loser's rung. A higher winner moves up one."
     ),
     "challenger_leapfrog": Movement(
-        "rung", challenger_leapfrog, "A challenger who wins from below moves directly above the defender."
+        "rung",
+        challenger_leapfrog,
+        "A challenger who wins from below moves directly above the defender.",
+        needs_challenger=True,
     ),
     "swap": Movement("rung", swap, "A lower winner and the loser trade rungs."),
     "halfway": Movement("rung", halfway, "A lower winner climbs half the gap."),
