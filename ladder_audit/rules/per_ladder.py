@@ -1,6 +1,6 @@
 """A rule set as it applies to each ladder of a log, whose `ladders` table can change any setting."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 
 import polars as pl
@@ -31,30 +31,29 @@ class LadderRules:
         self.variants, self.variant_of, self.warnings = [], [], []
         table = log.table("ladders")
         columns = self._setting_columns(table) if "ladders" in log.tables else {}
-        cells = [without_blanks(table[header]) for header in columns.values()]
-        places = table.select(pl.format("{} line {}", "source_file", "source_line")).to_series()
-        rows = {
-            ladder: (place, tuple(values))
-            for ladder, place, *values in zip(table["ladder"], places, *cells, strict=True)
-        }
+        cells = (without_blanks(table[header]) for header in columns.values())
+        rows = {row[0]: row[1:] for row in zip(table["ladder"], *cells, strict=True)}
+        places = dict(table.select("ladder", pl.format("{source_file} line {source_line}").alias("place")).rows())
         numbers: dict[tuple[object, ...], int] = {}
         for ladder in log.ladders:
-            place, values = rows.get(ladder, ("", ()))
-            if values not in numbers:
+            if (values := rows.get(ladder, ())) not in numbers:
                 numbers[values] = len(self.variants)
                 given = {name: value for name, value in zip(columns, values, strict=False) if value is not None}
-                self.variants.append(with_values(rules, given | dict(rules.overrides), place) if given else rules)
+                changed = given | dict(rules.overrides)
+                self.variants.append(with_values(rules, changed, places[ladder]) if given else rules)
             self.variant_of.append(numbers[values])
 
     def _setting_columns(self, table: pl.DataFrame) -> dict[str, str]:
         """The header of each setting that has a column. A header that is nearly a setting's name is an error."""
-        known = {squeeze(name): name for name in self._types}
+        from rapidfuzz import fuzz, process
+
+        known = dict(sorted(((squeeze(name), name) for name in self._types), reverse=True))
         columns = {}
         for header in (header for header in table.columns if header not in LADDER_COLUMNS):
             if squeeze(header) in known:
                 columns[known[squeeze(header)]] = header
-            elif near := _nearest(squeeze(header), known):
-                raise LadderError(f"the ladders table: unknown setting {header!r}. Did you mean {known[near]!r}?")
+            elif near := process.extractOne(squeeze(header), list(known), scorer=fuzz.ratio, score_cutoff=80):
+                raise LadderError(f"the ladders table: unknown setting {header!r}. Did you mean {known[near[0]]!r}?")
             else:
                 self.warnings.append(f"the ladders table: column {header!r} is not a rule setting, and is not used")
         return columns
@@ -101,10 +100,3 @@ class LadderRules:
     def assumptions(self) -> list[str]:
         """The assumed readings that are in force on any ladder."""
         return list(dict.fromkeys(found for variant in self.variants for found in variant.assumptions))
-
-
-def _nearest(header: str, names: Iterable[str]) -> str | None:
-    from rapidfuzz import fuzz, process
-
-    found = process.extractOne(header, sorted(names, reverse=True), scorer=fuzz.ratio, score_cutoff=80)
-    return found[0] if found else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ladder_audit import text
 from ladder_audit.rules.settings.model import SECTIONS, Settings
-from ladder_audit.rules.settings.sentence import Sentence
+from ladder_audit.rules.settings.sentence import is_on, stated
 
 
 class Statement(NamedTuple):
@@ -22,10 +22,11 @@ class Statement(NamedTuple):
 def statements(settings: Settings) -> Iterator[Statement]:
     """What is in force, in reading order. A user's own setting is stated only by a rule set that sets it."""
     declared = settings.declared
-    own = {name: Sentence(one.sentence) for name, one in declared.items() if name in settings.model_fields_set}
+    own = {name: stated(None, one.sentence) for name, one in declared.items() if name in settings.model_fields_set}
     for section, sentences in (SECTIONS | {"Your own settings": own}).items():
         for name, sentence in sentences.items():
-            template = sentence.template(getattr(settings, name))
+            value, templates = getattr(settings, name), sentence.templates
+            template = templates.get(value, templates.get(...) if is_on(value) else None)
             if template and (sentence.when is None or sentence.when(settings)):
                 shown = {one: show(getattr(settings, one)) for one in (name, *named_in(template))}
                 yield Statement(section, name, template.format_map(shown), list(shown))

@@ -11,8 +11,8 @@ from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.messages import Message
 from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_values
-from ladder_audit.rules.settings.declared import DECLARED
 from ladder_audit.rules.settings.declaring import setting_names
+from ladder_audit.rules.settings.model import DECLARED
 from ladder_audit.rules.settings.validation import validated
 from ladder_audit.toml_files import read_toml
 
@@ -46,9 +46,8 @@ def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
     path = PRESETS / f"{name.lower()}.toml" if is_preset else folder / Path(name).expanduser()
     if not path.is_file():
         if path.suffix or len(Path(name).parts) > 1:
-            raise LadderError(
-                f"{path}: no such rule file. Check the path, or name a preset: {', '.join(preset_names())}."
-            )
+            presets = ", ".join(preset_names())
+            raise LadderError(f"{path}: no such rule file. Check the path, or name a preset: {presets}.")
         raise unknown("rule set", name, preset_names())
     if path.resolve() in extending:
         raise LadderError(f"{path}: the rule files extend each other in a circle. Let one of them extend a preset.")
@@ -73,10 +72,5 @@ def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, ex
     else:
         base = _from_name(str(parent), folder, extending)
         base = replace(with_values(base, values, place), title=f"based on {base.name}")
-    return replace(
-        base,
-        name=name,
-        title=str(title or base.title),
-        assumed=base.assumed | set(assumed),
-        also_assumed={**base.also_assumed, **{key: str(note) for key, note in notes.items()}},
-    )
+    notes = {**base.also_assumed, **{key: str(note) for key, note in notes.items()}}
+    return RuleSet(name, str(title or base.title), base.settings, base.assumed | set(assumed), notes)

@@ -1,4 +1,4 @@
-"""The types of settings' values, and how each is written: numbers, durations with units, step tables and `off`."""
+"""The types of settings' values, and how each is written: numbers, durations with units, tables and names."""
 
 import re
 from datetime import timedelta
@@ -51,11 +51,6 @@ def _in_order(pairs: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]
 
 def _names(value: object) -> object:
     return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
-
-
-def is_off(value: object) -> bool:
-    """TOML has no null, so a limit is lifted with `off`, `none` or false."""
-    return value is None or value is False or (isinstance(value, str) and value.lower() in ("off", "none", "false"))
 
 
 Count = Annotated[int, Field(ge=0, le=10**9)]

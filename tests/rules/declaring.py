@@ -2,7 +2,7 @@
 
 from unittest.mock import patch
 
-from ladder_audit.rules.settings.declared import DECLARED
+from ladder_audit.rules.settings.model import DECLARED
 
 
 def own_settings():

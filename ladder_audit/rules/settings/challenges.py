@@ -13,11 +13,9 @@ _has_range = any_on("challenge_range")
 class ChallengeFields(Family):
     challenge_range: Positive | Literal["pyramid"] | None = stated(
         None,
-        {
-            "pyramid": "A player may challenge to the left in their row of the pyramid, or to the right in the row "
-            "above. Rung 3 may challenge rung 1.",
-            ...: "A challenge may reach {challenge_range} rungs.",
-        },
+        "A challenge may reach {challenge_range} rungs.",
+        pyramid="A player may challenge to the left in their row of the pyramid, or to the right in the row "
+        "above. Rung 3 may challenge rung 1.",
     )
     range_share: Annotated[float, Field(gt=0, le=1)] | None = stated(
         None, "It may reach {range_share} times the challenger's rung, if that is more.", when=_has_range
@@ -30,10 +28,8 @@ class ChallengeFields(Family):
     edge_targets: Positive = 40
     publish_every: Duration | None = stated(
         None,
-        {
-            None: "Range is judged on the rungs at that very moment.",
-            ...: "Range is judged on the standings last published, every {publish_every}.",
-        },
+        "Range is judged on the standings last published, every {publish_every}.",
+        off="Range is judged on the rungs at that very moment.",
         when=_has_range,
     )
     rechallenge_wait: Duration | None = stated(
@@ -41,10 +37,8 @@ class ChallengeFields(Family):
     )
     rechallenge_by: Literal["either", "same_challenger"] = stated(
         "either",
-        {
-            "either": "The wait binds both players, whoever challenged.",
-            "same_challenger": "The wait binds only the player who challenged last time.",
-        },
+        either="The wait binds both players, whoever challenged.",
+        same_challenger="The wait binds only the player who challenged last time.",
         when=any_on("rechallenge_wait"),
     )
     challenge_cap: Positive | None = stated(None, "A player may have {challenge_cap} games open as challenger.")

@@ -15,11 +15,9 @@ class ClockFields(Family):
     turbo: bool | None = stated(None, "This is a Turbo ladder: for members, and its clock runs on weekends.")
     weekend: Literal["roll", "pause", "runs"] = stated(
         "roll",
-        {
-            "roll": "A deadline on a weekend moves to Monday 00:00.",
-            "pause": "The clock stops for the weekend.",
-            "runs": "The clock runs on weekends.",
-        },
+        roll="A deadline on a weekend moves to Monday 00:00.",
+        pause="The clock stops for the weekend.",
+        runs="The clock runs on weekends.",
         when=lambda settings: _has_clock(settings) and not settings.turbo,
     )
     return_grace: Duration = stated(

@@ -12,10 +12,8 @@ class ConditionFields(Family):
     )
     decline_forfeits: bool = stated(
         True,
-        {
-            True: "Declining a compulsory challenge is a loss, at the time of the answer.",
-            False: "Declining a compulsory challenge moves nobody unless the log has a forfeit.",
-        },
+        true="Declining a compulsory challenge is a loss, at the time of the answer.",
+        false="Declining a compulsory challenge moves nobody unless the log has a forfeit.",
         when=any_on("compulsory_challenges"),
     )
     answer_within: Duration | None = stated(

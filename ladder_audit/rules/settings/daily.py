@@ -32,15 +32,14 @@ class DailyFields(Family):
     defense_farthest: Positive = 300
     defense_counts: Literal["opponents", "games"] = stated(
         "opponents",
-        {"opponents": "Each opponent counts once.", "games": "Each game counts, even against the same opponent."},
+        opponents="Each opponent counts once.",
+        games="Each game counts, even against the same opponent.",
         when=_has_defenses,
     )
     opponents_per_game: Positive | None = stated(
         None,
-        {
-            None: "The quota is multiplied by the opponents in a game, as the ladder's smallest games show.",
-            ...: "The quota is multiplied by {opponents_per_game}, the opponents in a game.",
-        },
+        "The quota is multiplied by {opponents_per_game}, the opponents in a game.",
+        off="The quota is multiplied by the opponents in a game, as the ladder's smallest games show.",
         when=_has_defenses,
     )
     demotion: Count = 5

@@ -2,14 +2,13 @@
 
 from datetime import date, time, timedelta
 from string import Formatter
-from typing import Annotated, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import Field
 
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.recognize.vocabulary import squeeze
-from ladder_audit.rules.settings.declared import DECLARED, Declaration
-from ladder_audit.rules.settings.model import Settings
+from ladder_audit.rules.settings.model import DECLARED, Declaration, Settings
 from ladder_audit.rules.settings.validation import declared_value
 from ladder_audit.rules.values import Duration
 
@@ -56,7 +55,7 @@ def setting(name: str, kind: object, sentence: str, default: object = None) -> s
     if same and not (same == name and name in DECLARED):
         raise LadderError(f"setting {name!r}: the name {same!r} is taken. Choose another.")
     _check_sentence(name, sentence)
-    annotation = _annotation(name, kind) | None  # type: ignore[operator]
+    annotation = _annotation(name, kind) | None
     DECLARED[name] = Declaration(annotation, sentence, declared_value(name, annotation, default, "the default"))
     return name
 
@@ -66,7 +65,7 @@ def setting_names() -> list[str]:
     return [*Settings.model_fields, *DECLARED]
 
 
-def _annotation(name: str, kind: object) -> object:
+def _annotation(name: str, kind: object) -> Any:
     if get_origin(kind) is Literal and all(isinstance(choice, str) for choice in get_args(kind)):
         return kind
     if isinstance(kind, type) and kind in _ANNOTATIONS:

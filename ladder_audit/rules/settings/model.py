@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, model_validator
 
@@ -13,7 +13,6 @@ from ladder_audit.rules.settings.clocks import ClockFields
 from ladder_audit.rules.settings.club_nights import ClubNightFields
 from ladder_audit.rules.settings.conditions import ConditionFields
 from ladder_audit.rules.settings.daily import DailyFields
-from ladder_audit.rules.settings.declared import DECLARED, Declaration
 from ladder_audit.rules.settings.membership import MembershipFields
 from ladder_audit.rules.settings.movement import MovementFields
 from ladder_audit.rules.settings.ratings import RatingFields
@@ -32,6 +31,18 @@ SECTIONS: dict[str, dict[str, Sentence]] = {
     "Club nights": ClubNightFields.sentences,
     "Second accounts": AccountFields.sentences,
 }
+
+
+class Declaration(NamedTuple):
+    """What `la.setting` was told. `annotation` is the type that values are validated as."""
+
+    annotation: Any
+    sentence: str
+    default: object
+
+
+DECLARED: dict[str, Declaration] = {}
+"""The settings that users have declared in this process, by name. Removing an entry undoes its declaration."""
 
 
 # Pydantic takes fields from the last base first, and an audit's JSON lists them in that order.

@@ -26,43 +26,36 @@ class MovementFields(Family):
     )
     drop_table: StepTable | None = stated(
         None,
-        {
-            None: "No drop table is given, so the loser of an upset drops {drop_least}, plus {drop_per_ten} for "
-            "every ten rungs of the gap, rounded down.",
-            ...: "By gap, the loser of an upset drops: {drop_table}.",
-        },
+        "By gap, the loser of an upset drops: {drop_table}.",
+        off="No drop table is given, so the loser of an upset drops {drop_least}, plus {drop_per_ten} for "
+        "every ten rungs of the gap, rounded down.",
         when=moving_by("leapfrog_and_drop"),
     )
     drop_least: Count = 1
     drop_per_ten: Count = 3
     beaten_lower_drops: bool = stated(
         False,
-        {True: "A player beaten by a higher one drops one rung.", False: "A player beaten by a higher one stays put."},
+        true="A player beaten by a higher one drops one rung.",
+        false="A player beaten by a higher one stays put.",
         when=ranking_by("rung"),
     )
     entry: Literal["first_game", "first_win"] = stated(
         "first_game",
-        {
-            "first_game": "A newcomer enters at the bottom on joining or playing.",
-            "first_win": "A newcomer is unranked until their first win, and then enters at the bottom.",
-        },
+        first_game="A newcomer enters at the bottom on joining or playing.",
+        first_win="A newcomer is unranked until their first win, and then enters at the bottom.",
         when=ranking_by("rung"),
     )
     on_draw: Literal["nothing", "lower_wins", "lower_moves_below"] = stated(
         "nothing",
-        {
-            "nothing": "A draw moves nobody.",
-            "lower_wins": "A draw moves players as if the lower one had won.",
-            "lower_moves_below": "A draw moves the lower player to just below the higher.",
-        },
+        nothing="A draw moves nobody.",
+        lower_wins="A draw moves players as if the lower one had won.",
+        lower_moves_below="A draw moves the lower player to just below the higher.",
         when=ranking_by("rung"),
     )
     on_timeout: Literal["loss", "remove", "void"] = stated(
         "loss",
-        {
-            "remove": "A player who times out loses, and is removed from the ladder.",
-            "void": "A game that ends in a timeout does not count.",
-        },
+        remove="A player who times out loses, and is removed from the ladder.",
+        void="A game that ends in a timeout does not count.",
     )
     tz: Annotated[str, AfterValidator(check_zone)] | None = stated(
         None, "Midnights, weekends and club nights are in {tz}."

@@ -26,11 +26,9 @@ class RatingFields(Family):
 
     base_table: StepTable | None = stated(
         None,
-        {
-            None: "No base table is given, so base points are {base_even} less the winner's lead over "
-            "{base_divisor}, kept within {base_least} to {base_most}.",
-            ...: "By the winner's lead, base points are: {base_table}.",
-        },
+        "By the winner's lead, base points are: {base_table}.",
+        off="No base table is given, so base points are {base_even} less the winner's lead over "
+        "{base_divisor}, kept within {base_least} to {base_most}.",
         when=_exchanging,
     )
     base_even: Count = 25
@@ -43,10 +41,8 @@ class RatingFields(Family):
     bonus_divisor: Positive = 100
     halves: Literal["away_from_zero", "to_even"] = stated(
         "away_from_zero",
-        {
-            "away_from_zero": "Points are whole numbers, with halves rounded away from zero.",
-            "to_even": "Points are whole numbers, with halves rounded to the even one.",
-        },
+        away_from_zero="Points are whole numbers, with halves rounded away from zero.",
+        to_even="Points are whole numbers, with halves rounded to the even one.",
         when=_exchanging,
     )
     draw_divisor: Positive = 4
@@ -62,7 +58,8 @@ class RatingFields(Family):
     newcomer_points: Count = 2
     newcomer_winner_only: bool = stated(
         False,
-        {True: "Only the winner earns newcomer points.", False: "Newcomer points are earned whatever the result."},
+        true="Only the winner earns newcomer points.",
+        false="Newcomer points are earned whatever the result.",
         when=lambda settings: settings.has_ratings and settings.newcomer_games,
     )
 
@@ -73,10 +70,8 @@ class RatingFields(Family):
     )
     cumulative: Literal["every_night", "nights_played"] = stated(
         "every_night",
-        {
-            "every_night": "The cumulative score adds up a player's total after every night, absent or not.",
-            "nights_played": "The cumulative score adds up a player's total after each night that they played.",
-        },
+        every_night="The cumulative score adds up a player's total after every night, absent or not.",
+        nights_played="The cumulative score adds up a player's total after each night that they played.",
         when=ranking_by("points"),
     )
     league_games: bool = stated(

@@ -5,37 +5,40 @@ from typing import Any, ClassVar, NamedTuple
 
 # A test of `Settings`, which is put together from the families and so cannot be named here.
 Condition = Callable[[Any], object]
-# One template for when the setting is on; or one for each value, with `...` for any other that is not off; or a
-# function that gives those. `{name}` in a template stands for the value of that setting.
-Wording = str | Mapping[Any, str] | Callable[[], Mapping[Any, str]]
+_VALUES = {"off": None, "true": True, "false": False}
 
 
 class Sentence(NamedTuple):
-    wording: Wording
-    when: Condition | None = None
-    after: str | None = None
-    default: object = None
+    """Made by `stated`."""
+
+    default: object
+    wording: str | Callable[[], Mapping[Any, str]]
+    by_value: Mapping[object, str]
+    when: Condition | None
+    after: str | None
 
     @property
     def templates(self) -> Mapping[object, str]:
-        if isinstance(self.wording, str):
-            return {...: self.wording}
-        return self.wording() if callable(self.wording) else self.wording
-
-    def template(self, value: object) -> str | None:
-        return self.templates.get(value, self.templates.get(...) if is_on(value) else None)
+        """By value, with `...` for any other that is not off."""
+        if callable(self.wording):
+            return self.wording()
+        return {**self.by_value, ...: self.wording} if self.wording else self.by_value
 
 
-def stated(default: object, wording: Wording, *, when: Condition | None = None, after: str | None = None) -> Any:
+def stated(
+    default: object, wording: Any = "", *, when: Condition | None = None, after: str | None = None, **by_value: str
+) -> Any:
     """A setting's default and its sentence. A setting that only fills in another's sentence needs just a default.
 
     Args:
         default: None is off, and `...` means that every rule set must give a value.
-        wording: The sentence.
+        wording: The sentence for when the setting is on, in which `{name}` stands for the value of that setting. Or
+            a function that gives a sentence for each value.
         when: The sentence is left out unless this holds of the settings.
         after: The setting whose sentence this one follows, if not the one written before it.
+        **by_value: The sentences for particular values, as a user writes them: `off=…`, `false=…`, `pyramid=…`.
     """
-    return Sentence(wording, when, after, default)
+    return Sentence(default, wording, {_VALUES.get(word, word): one for word, one in by_value.items()}, when, after)
 
 
 class Family:

@@ -14,10 +14,8 @@ class VacationFields(Family):
     vacation_window: Duration = timedelta(days=365)
     over_quota: Literal["returned", "removed"] = stated(
         "returned",
-        {
-            "returned": "Nobody is removed for passing the vacation quota.",
-            "removed": "A player who passes the vacation quota is removed from the ladder.",
-        },
+        returned="Nobody is removed for passing the vacation quota.",
+        removed="A player who passes the vacation quota is removed from the ladder.",
         when=any_on("vacation_quota"),
     )
     vacation_minimum: Duration | None = stated(

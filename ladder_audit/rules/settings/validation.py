@@ -1,7 +1,6 @@
 """Turns values as users write them into settings, or into an error that says what to write."""
 
 from collections.abc import Mapping
-from datetime import date, time, timedelta
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin
 
@@ -12,19 +11,9 @@ from pydantic_core import ErrorDetails
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.recognize.vocabulary import BOOLEANS
 from ladder_audit.plugins import refuse_plugin_key
-from ladder_audit.rules.settings.declared import Declaration
-from ladder_audit.rules.settings.model import Settings, setting_types
-from ladder_audit.rules.values import is_off
+from ladder_audit.rules.settings.model import Declaration, Settings, setting_types
 
-_DTYPES: dict[type, pl.DataType] = {
-    timedelta: pl.Duration("us"),
-    time: pl.Time(),
-    date: pl.Date(),
-    float: pl.Float64(),
-    int: pl.Int64(),
-    bool: pl.Boolean(),
-    str: pl.String(),
-}
+_adapter = cache(TypeAdapter)
 
 
 def validated(values: Mapping[str, object], place: str, declared: Mapping[str, Declaration]) -> Settings:
@@ -59,7 +48,7 @@ def declared_value(name: str, annotation: Any, value: object, place: str) -> obj
 def column_type(annotation: object) -> pl.DataType | None:
     """A setting's Polars type, so that a limit that is off is a blank of that type. None if there is no one type."""
     types = {str if isinstance(kind, str) else kind for kind in _kinds(annotation)} - {type(None)}
-    return next((dtype for kind, dtype in _DTYPES.items() if types == {kind}), None)
+    return pl.Series(dtype=types.pop()).dtype if len(types) == 1 else None
 
 
 def choices(settings: Settings, name: str) -> list[str]:
@@ -67,12 +56,7 @@ def choices(settings: Settings, name: str) -> list[str]:
     return _words(setting_types(settings.declared)[name])
 
 
-@cache
-def _adapter(annotation: Any) -> TypeAdapter[object]:
-    return TypeAdapter(annotation)
-
-
-def _kinds(annotation: object) -> list[object]:
+def _kinds(annotation: object) -> list[Any]:
     """The types and literal values that a setting takes."""
     arguments = get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
     return [kind for argument in arguments for kind in _kinds(argument)] if arguments else [annotation]
@@ -87,7 +71,9 @@ def _as_meant(annotation: object, value: object) -> object:
     value = value.strip() if isinstance(value, str) else value
     if bool in kinds:
         return BOOLEANS.get(value.lower(), value) if isinstance(value, str) else value
-    if type(None) in kinds and is_off(value) and value not in kinds:
+    # TOML has no null, so a limit is lifted with `off`, `none` or false.
+    is_off = value is False or (isinstance(value, str) and value.lower() in ("off", "none", "false"))
+    if is_off and type(None) in kinds and value not in kinds:
         return None
     return str(value) if isinstance(value, bool) else value  # `true` is no number
 
