@@ -63,6 +63,8 @@ class Ladder:
         self.meetings: defaultdict[frozenset[str], list[Game]] = defaultdict(list)
         self.began: int | None = None
         self.active_at: dict[str, int] = {}
+        self.streaks: Counter[str] = Counter()  # midnights in a row among those who must defend
+        self.delinquent: list[str] = []  # short of defenses at the last midnight
         self.past_tables: list[tuple[int, dict[str, int]]] = []  # kept only where challenges go by published rungs
 
     def between(self, one: str, other: str) -> list[Game]:

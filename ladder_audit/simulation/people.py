@@ -98,8 +98,7 @@ def population(rng: Random, count: int, days: int) -> list[Person]:
             appetite=rng.lognormvariate(0, 0.4),
             joins=rng.uniform(0.05, 0.7) * days if number % 8 == 0 else 0,
             vacations=[(day, rng.uniform(3, 11)) for day in trips],
+            leaves=rng.uniform(0.4, 0.95) * days if number % 12 == 11 else None,
         )
-        if number % 12 == 11:
-            person.leaves = rng.uniform(0.4, 0.95) * days
         people.append(person)
     return people

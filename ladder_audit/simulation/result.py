@@ -61,24 +61,21 @@ class Simulation:
     def write(self, folder: str | os.PathLike[str]) -> None:
         """Write a CSV file for each table, a README, and `answers/planted.csv`. Only a simulation is overwritten."""
         target = Path(folder)
+        readme = (
+            f"{_TITLE}\n\nEvery player and game here is simulated, under the rule set `{self.rules.name}` with seed "
+            f"{self.seed}.\n`answers/planted.csv` lists {text.count(self.planted.height, 'planted fault')}.\n"
+        )
         try:
             _clear(target)
             (target / "answers").mkdir(parents=True, exist_ok=True)
-            (target / "README.md").write_bytes(self._readme().encode())
+            (target / "README.md").write_bytes(readme.encode())
             for name, frame in self.tables.items():
                 frame.write_csv(target / f"{name}.csv", datetime_format=_TIME_FORMAT)
             planted = self.planted.with_columns(pl.col("players", "games").list.join("; ").replace("", None))
             planted.write_csv(target / "answers" / "planted.csv", datetime_format=_TIME_FORMAT)
         except OSError as error:
-            raise LadderError(
-                f"{target}: cannot be written ({error.strerror or error}). Give another folder."
-            ) from error
-
-    def _readme(self) -> str:
-        return (
-            f"{_TITLE}\n\nEvery player and game here is simulated, under the rule set `{self.rules.name}` with seed "
-            f"{self.seed}.\n`answers/planted.csv` lists {text.count(self.planted.height, 'planted fault')}.\n"
-        )
+            reason = error.strerror or error
+            raise LadderError(f"{target}: cannot be written ({reason}). Give another folder.") from error
 
     def __repr__(self) -> str:
         games, faults = text.count(self.tables["games"].height, "game"), text.count(self.planted.height, "fault")
@@ -105,39 +102,26 @@ def from_world(world: World, rules: RuleSet, seed: int) -> Simulation:
         "challenges": ladder_kind.logs_challenges(settings) and world.pace != "club_nights",
         "corrections": settings.results_final,
     }
-    tables = {
-        name: _table(name, world.rows[name], len(world.ladders) > 1 or world.main.name != models.DEFAULT_LADDER)
-        for name in models.MODELS
-        if is_kept.get(name, bool(world.rows[name]))
-    }
-    sessions: list[Row] = [
-        {"player": player, "at": at, "until": until} for player, own in world.sessions.items() for at, until in own
-    ]
-    times = {"player": pl.String(), "at": models.TIME, "until": models.TIME}
-    return Simulation(
-        rules,
-        seed,
-        tables,
-        _frame(world.planted, _PLANTED).sort("at", maintain_order=True),
-        _frame(sessions, times).sort("at", "player"),
-    )
+    kept = [name for name in models.MODELS if is_kept.get(name, bool(world.rows[name]))]
+    names_ladders = len(world.ladders) > 1 or world.main.name != models.DEFAULT_LADDER
+    tables = {name: _table(name, world.rows[name], names_ladders) for name in kept}
+    visits = [{"player": name, "at": at, "until": until} for name, own in world.sessions.items() for at, until in own]
+    sessions = _frame(visits, {"player": pl.String(), "at": models.TIME, "until": models.TIME}).sort("at", "player")
+    return Simulation(rules, seed, tables, _frame(world.planted, _PLANTED).sort("at", maintain_order=True), sessions)
 
 
 def _table(name: str, rows: Sequence[Row], names_ladders: bool) -> pl.DataFrame:
+    """The columns that are required or have a value, in the schema's order."""
     if name == "ladders":
         return pl.DataFrame(rows)
     used = {column for row in rows for column, value in row.items() if value is not None} | set(models.required(name))
     if not names_ladders:
         used.discard("ladder")
-    schema = {
-        column: pl.String() if holds == "result" else models.dtype_of(holds)
-        for column, holds in models.fields(name).items()
-        if column in used
-    }
-    return _frame(rows, schema)
+    types = {column: models.dtype_of(holds) for column, holds in models.fields(name).items() if column in used}
+    return _frame(rows, types | {"result": pl.String()} if "result" in types else types)
 
 
-def _frame(rows: Sequence[Row], schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
+def _frame(rows: Sequence[Mapping[str, object]], schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
     def series(column: str, dtype: pl.DataType) -> pl.Series:
         values = [row.get(column) for row in rows]
         if dtype != models.TIME:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import timedelta
 from functools import partial
@@ -20,7 +20,7 @@ from ladder_audit.simulation.clock import DAY, FIRST_DAY
 from ladder_audit.simulation.club.seasons import PLANTABLE, Club
 from ladder_audit.simulation.ladder import KNOWN_MOVEMENTS
 from ladder_audit.simulation.online.faults import NEED_LONG_GAMES, SLOW
-from ladder_audit.simulation.online.site import Site
+from ladder_audit.simulation.online.site import open_site
 from ladder_audit.simulation.people import Person, population
 from ladder_audit.simulation.result import Simulation, from_world
 from ladder_audit.simulation.world import World
@@ -70,23 +70,30 @@ def simulate(
     """
     chosen = rule_set(rules)
     if chosen.settings.movement not in KNOWN_MOVEMENTS:
-        raise LadderError(
-            f"the movement {chosen.settings.movement} cannot be simulated. Use one of: {', '.join(KNOWN_MOVEMENTS)}."
-        )
+        known = ", ".join(KNOWN_MOVEMENTS)
+        raise LadderError(f"the movement {chosen.settings.movement} cannot be simulated. Use one of: {known}.")
     players = ladder_kind.usual_players(chosen.settings) if players is None else players
     _check_size(chosen, players, games, days)
     wanted = _counted(chosen, faults)
     mix = _mix(chosen, cast or {})
     seconds, feeders = (wanted[check] for check in _BY_PEOPLE)
-    casting = partial(accounts.cast, mix=mix, seconds=seconds, feeders=feeders)
-    run = partial(_run, chosen, players, casting, seed, standings or wanted["standings-mismatch"] > 0, side_ladders)
     days = days or ladder_kind.usual_days(chosen.settings)
+
+    def run(days: int, planted: Counter[str], last_day: int) -> tuple[World, accounts.Cast]:
+        rng = Random(f"ladder {seed}")  # as text, so that a seed and its negative differ
+        ordinary = population(rng, players, days) if isinstance(players, int) else players
+        people = accounts.cast(Random(f"cast {seed}"), ordinary, days, mix, seconds=seconds, feeders=feeders)
+        world = World(chosen.settings, people.people, rng, days, games)
+        world.publishes = standings or wanted["standings-mismatch"] > 0
+        _play(world, planted, side_ladders, last_day)
+        return world, people
+
     if games:
         # A trial shows how long so many games take, so that joiners, leavers and faults can be spread over that time.
-        trial, _ = run(days, games, Counter(), days)
+        trial, _ = run(days, Counter(), days)
         rate = max(1, len(trial.rows["games"])) / (trial.clock.day + 1)
         days = min(math.ceil(games / rate), _MOST_DAYS)
-    world, people = run(days, games, wanted, min(3 * days + 365, _MOST_DAYS) if games else days)
+    world, people = run(days, wanted, min(3 * days + 365, _MOST_DAYS) if games else days)
     if len(world.rows["games"]) < (games or 1):
         played = text.count(len(world.rows["games"]), "game")
         raise LadderError(f"these players had {played} in {world.clock.day + 1} days. Give more players or more days.")
@@ -103,35 +110,18 @@ def simulate(
     return made
 
 
-def _run(
-    rules: RuleSet,
-    players: int | Sequence[Person],
-    casting: Callable[[Random, Sequence[Person], int], accounts.Cast],
-    seed: int,
-    standings: bool,
-    side_ladders: bool,
-    days: int,
-    games: int | None,
-    faults: Counter[str],
-    last_day: int,
-) -> tuple[World, accounts.Cast]:
-    rng = Random(f"ladder {seed}")  # as text, so that a seed and its negative differ
-    people = population(rng, players, days) if isinstance(players, int) else players
-    cast = casting(Random(f"cast {seed}"), people, days)
-    world = World(rules.settings, cast.people, rng, days, games)
-    world.publishes = standings
+def _play(world: World, faults: Counter[str], side_ladders: bool, last_day: int) -> None:
     for check in sorted(faults.elements()):
         if check in _AT_THE_OUTSET:
             world.wanted[check] += 1
         elif check not in _BY_PEOPLE:
-            share = rng.uniform(0.05, 0.25) if check in SLOW else rng.uniform(0.15, 0.55)
-            world.clock.after(share * days * DAY, partial(world.wanted.update, [check]))
+            share = world.rng.uniform(0.05, 0.25) if check in SLOW else world.rng.uniform(0.15, 0.55)
+            world.clock.after(share * world.days * DAY, partial(world.wanted.update, [check]))
     if world.pace == "club_nights":
         Club(world)
     else:
-        Site(world, side_ladders)
+        open_site(world, side_ladders)
     world.clock.run(world.clock.moment(FIRST_DAY + timedelta(days=last_day)))
-    return world, cast
 
 
 def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | None, days: int | None) -> None:
@@ -139,11 +129,8 @@ def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | No
         raise LadderError("give games or days, not both.")
     most = _MOST_IN_A_CLUB if ladder_kind.pace(rules.settings) == "club_nights" else _MOST_PLAYERS
     size = len(players) if isinstance(players, Sequence) and not isinstance(players, str) else players
-    for name, value, low, high in (
-        ("players", size, 2, most),
-        ("games", games, 1, 10**6),
-        ("days", days, 1, _MOST_DAYS),
-    ):
+    ranges = (("players", size, 2, most), ("games", games, 1, 10**6), ("days", days, 1, _MOST_DAYS))
+    for name, value, low, high in ranges:
         if value is not None and not (isinstance(value, int) and low <= value <= high):
             raise LadderError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
     if isinstance(players, int):

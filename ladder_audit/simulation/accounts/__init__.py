@@ -1,6 +1,6 @@
 """Simulated second accounts, feeders and innocent look-alikes, with the logins that they leave."""
 
 from ladder_audit.simulation.accounts.casting import Cast, Mix, cast
-from ladder_audit.simulation.accounts.planted import with_traces
+from ladder_audit.simulation.accounts.traces import with_traces
 
 __all__ = ["Cast", "Mix", "cast", "with_traces"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from random import Random
 
 from ladder_audit.errors import LadderError
@@ -82,55 +82,17 @@ class Habits:
     borrow_share: float = 0
 
 
-@dataclass
 class Cast:
     """Everyone in a simulation, with where they log in from and the part that each added account plays."""
 
-    people: list[Person]
-    habits: dict[str, Habits]
-    owner: dict[str, str] = field(default_factory=dict)
-    """The main account behind each second account."""
-    role: dict[str, str] = field(default_factory=dict)
-    as_faults: list[str] = field(default_factory=list)
-    """The accounts that were added to plant a fault, and not for the mix."""
-
-
-def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix, *, seconds: int = 0, feeders: int = 0) -> Cast:
-    """Give some of `people` a part, and add the accounts that go with it. Nobody gets two parts.
-
-    `seconds` and `feeders` are planted faults, which hide nothing.
-    """
-    people = [copy(person) for person in people]
-    casting = _Casting(rng, people, days)
-    for _ in range(feeders):
-        # A feeder sinks to the bottom, and under a range of challenges can reach only those who are near it.
-        casting.plain_feeder(casting.someone(weakest=True))
-    for times, add_to in (
-        (seconds, casting.plain_second),
-        (mix.careless, casting.careless),
-        (mix.careful, casting.careful),
-        (mix.rings, casting.ring),
-        (mix.friends, casting.friend),
-        (mix.households, casting.household),
-        (mix.rivals, casting.rival),
-    ):
-        for _ in range(times):
-            add_to(casting.someone())
-    for _ in range(mix.quitters):
-        casting.quitter()
-    for person in rng.sample(people, min(mix.campus, len(people))):
-        home = casting.cast.habits[person.name].home
-        for habits in casting.cast.habits.values():
-            habits.campus |= habits.home == home
-    return casting.cast
-
-
-class _Casting:
     def __init__(self, rng: Random, people: Sequence[Person], days: int) -> None:
-        self.rng, self.days = rng, days
-        self.cast = Cast(list(people), {person.name: Habits(person.name, person.name) for person in people})
+        self.rng, self.days, self.people = rng, days, list(people)
+        self.habits = {person.name: Habits(person.name, person.name) for person in people}
+        self.owner: dict[str, str] = {}  # the main account behind each second account
+        self.role: dict[str, str] = {}
+        self.as_faults: list[str] = []  # the accounts that were added to plant a fault, and not for the mix
         stayers = [person for person in people if person.leaves is None and person.joins < days / 4]
-        self.free = rng.sample(stayers, len(stayers))
+        self.free = rng.sample(stayers, len(stayers))  # those who could still be given a part
 
     def someone(self, *, weakest: bool = False) -> Person:
         if not self.free:
@@ -143,14 +105,13 @@ class _Casting:
         second = Person(self._name(), main.skill, visits_a_day=0, joins=main.joins, vacations=main.vacations)
         second.follows, second.follow_rate, second.only_rivals = main.name, 0.9, True
         self._add(second, "second account", Habits(main.name, main.name), owner=main)
-        self.cast.as_faults.append(second.name)
+        self.as_faults.append(second.name)
 
     def plain_feeder(self, main: Person) -> None:
-        name = self._name()
-        feeder = PlainFeeder(name, main.skill, main=main.name, appetite=6, rivals=[main.name], loyalty=1)
+        feeder = PlainFeeder(self._name(), main.skill, main=main.name, appetite=6, rivals=[main.name], loyalty=1)
         feeder.only_rivals = True
-        self._add(feeder, "feeder", Habits(name, name))
-        self.cast.as_faults.append(name)
+        self._add(feeder, "feeder")
+        self.as_faults.append(feeder.name)
 
     def careless(self, main: Person, *, always_feeds: bool = False) -> None:
         rng = self.rng
@@ -175,13 +136,12 @@ class _Casting:
         own = self.rng.random() < 0.5
         for _ in range(self.rng.randint(3, 5)):
             self.careless(main, always_feeds=True) if own else self.friend(main)
-            self.cast.role[self.cast.people[-1].name] = "ring of accounts" if own else "ring of friends"
+            self.role[self.people[-1].name] = "ring of accounts" if own else "ring of friends"
 
     def friend(self, main: Person) -> None:
-        name = self._name()
-        feeder = self._feeder(name, main, haste=self.rng.uniform(0.4, 1))
+        feeder = self._feeder(self._name(), main, haste=self.rng.uniform(0.4, 1))
         feeder.visits_a_day = self.rng.uniform(0.6, 1.5)
-        self._add(feeder, "friend", Habits(name, name))
+        self._add(feeder, "friend")
 
     def household(self, first: Person) -> None:
         rng, names = self.rng, [first.name]
@@ -205,14 +165,14 @@ class _Casting:
         person.rivals, person.loyalty, person.only_rivals = [first.name], rng.uniform(0.6, 1), rng.random() < 0.4
         person.follows, person.follow_rate = first.name, rng.uniform(0, 0.2)
         first.rivals, first.loyalty = [name], rng.uniform(0.3, 0.8)
-        self._add(person, "rival", Habits(name, name))
+        self._add(person, "rival")
 
     def quitter(self) -> None:
         rng, name = self.rng, self._name()
         person = Quitter(name, skill=rng.gauss(1150, 100), hour=rng.uniform(8, 22))
         if rng.random() < 0.3:  # has a favorite opponent, and keeps losing to them
-            person.rivals, person.loyalty = [rng.choice(self.cast.people).name], rng.uniform(0.2, 0.5)
-        self._add(person, "quitter", Habits(name, name))
+            person.rivals, person.loyalty = [rng.choice(self.people).name], rng.uniform(0.2, 0.5)
+        self._add(person, "quitter")
 
     def _feeder(self, name: str, main: Person, *, haste: float) -> Feeder:
         rng = self.rng
@@ -228,11 +188,42 @@ class _Casting:
         return person
 
     def _name(self, wanted: str | None = None) -> str:
-        taken = self.cast.habits
+        taken = self.habits
         return wanted if wanted and wanted not in taken else invent_names(self.rng, 1, taken)[0]
 
-    def _add(self, person: Person, role: str, habits: Habits, owner: Person | None = None) -> None:
-        self.cast.people.append(person)
-        self.cast.habits[person.name], self.cast.role[person.name] = habits, role
+    def _add(self, person: Person, role: str, habits: Habits | None = None, owner: Person | None = None) -> None:
+        """By default they have a home and devices of their own."""
+        self.people.append(person)
+        self.habits[person.name], self.role[person.name] = habits or Habits(person.name, person.name), role
         if owner:
-            self.cast.owner[person.name] = owner.name
+            self.owner[person.name] = owner.name
+
+
+def cast(rng: Random, people: Sequence[Person], days: int, mix: Mix, *, seconds: int = 0, feeders: int = 0) -> Cast:
+    """Give some of `people` a part, and add the accounts that go with it. Nobody gets two parts.
+
+    `seconds` and `feeders` are planted faults, which hide nothing.
+    """
+    people = [copy(person) for person in people]
+    casting = Cast(rng, people, days)
+    for _ in range(feeders):
+        # A feeder sinks to the bottom, and under a range of challenges can reach only those who are near it.
+        casting.plain_feeder(casting.someone(weakest=True))
+    for times, add_to in (
+        (seconds, casting.plain_second),
+        (mix.careless, casting.careless),
+        (mix.careful, casting.careful),
+        (mix.rings, casting.ring),
+        (mix.friends, casting.friend),
+        (mix.households, casting.household),
+        (mix.rivals, casting.rival),
+    ):
+        for _ in range(times):
+            add_to(casting.someone())
+    for _ in range(mix.quitters):
+        casting.quitter()
+    for person in rng.sample(people, min(mix.campus, len(people))):
+        home = casting.habits[person.name].home
+        for habits in casting.habits.values():
+            habits.campus |= habits.home == home
+    return casting

@@ -10,12 +10,9 @@ from ladder_audit.simulation.online import games
 from ladder_audit.simulation.world import World
 
 
-def log_game(
-    world: World, ladder: Ladder, kind: str, board: Board, winner: str | None, plies: int, starts: int | None = None
-) -> str:
+def log_game(world: World, ladder: Ladder, kind: str, board: Board, winner: str | None, plies: int, starts: int) -> str:
     """A game that is not a ladder game."""
-    game_id, starts = games.next_id(world), starts or world.now
-    row = world.log("games", ladder=ladder.name, game_id=game_id, started_at=starts, player1=board[0], player2=board[1])
+    game_id, row = games.log_start(world, ladder, board, starts)
     row.update(ended_at=starts + min(plies * 70, 2 * HOUR), result=games.result_for(board[0], winner), kind=kind)
     row.update(white=board[0] if kind == "cup" else world.rng.choice(board), termination="normal", plies=plies)
     return game_id

@@ -33,7 +33,6 @@ class Club:
         self.ladder = Ladder("", world.settings)
         self.sat_out: Counter[str] = Counter()
         self._faults: dict[frozenset[str], tuple[str, str]] = {}  # the check and note for boards that are yet to start
-        self.daily_check = defenses.DailyCheck(world, self.ladder)
         for name, person in world.people.items():
             rating = round(person.skill + rng.gauss(0, 60))
             self.ratings[name] = next(value for value in count(rating) if value not in self.ratings.values())
@@ -49,22 +48,19 @@ class Club:
         self._midnight()
 
     def _midnight(self) -> None:
-        self.daily_check.run()
+        defenses.check_at_midnight(self.world, self.ladder)
         self.world.clock.at_next_midnight(self._midnight)
 
     def _open_season(self, number: int) -> None:
         world, rules, clock = self.world, self.world.settings, self.world.clock
         months = rules.season_months or 5
         self.ladder, self.sat_out = Ladder(f"season-{number + 1}", rules), Counter()
-        self.daily_check = defenses.DailyCheck(world, self.ladder)
         world.ladders.append(self.ladder)
         per_month = min(rules.nights_per_month or 2, 4)
         tuesdays = [_first_tuesday(number * months + month) for month in range(months)]
         nights = [first + timedelta(weeks=week) for first in tuesdays for week in _WEEKS[per_month]]
-        extra = []
-        for last in nights[per_month - 1 :: per_month]:
-            if rules.nights_per_month and rules.nights_per_month < 4 and world.takes("season-length"):
-                extra.append(last + timedelta(weeks=1))
+        with_room = nights[per_month - 1 :: per_month] if rules.nights_per_month and per_month < 4 else []
+        extra = [last + timedelta(weeks=1) for last in with_room if world.takes("season-length")]
         for night in sorted(nights + extra):
             clock.at(clock.moment(night), partial(self._plan_night, night in extra))
         saturday = clock.moment(max(nights + extra) + timedelta(days=4), time(10))
@@ -91,8 +87,7 @@ class Club:
         rules, clock, rng = world.settings, world.clock, world.rng
         members = self._members()
         present = self._seeded([name for name in members if rng.random() < 0.85])
-        if world.is_full:
-            clock.stopped = True
+        clock.stopped = world.is_full
         if len(present) < 2 or world.is_full:
             return
         starts = clock.moment(clock.today, rules.start_by or time(19, 30)) - 10 * MINUTE
@@ -118,12 +113,10 @@ class Club:
         clock.at(starts + 12 * HOUR, self._report)
 
     def _report(self) -> None:
-        world = self.world
-        for check, planter in faults.PAPERWORK.items():
-            if world.wanted[check] > 0 and planter(world):
-                world.wanted[check] -= 1
-        if world.publishes:
-            publishing.publish(world, self.ladder)
+        for check in faults.BAD_PAPERWORK:
+            faults.plant_if_wanted(self.world, check)
+        if self.world.publishes:
+            publishing.publish(self.world, self.ladder)
 
     def _sign_in(self, player: str) -> None:
         self.ladder.begin(self.world.now)
@@ -196,12 +189,9 @@ class Club:
             world.plant("time-control", ladder, board, [game.id], "the clock was set to the wrong time")
         elif not world.is_full and world.takes("duplicate-game"):
             twin = faults.enter_twice(world, game)
-            for check, applies in (
-                ("recent-opponent", rules.recent_opponents),
-                ("color-alternation", rules.alternate_colors),
-            ):
-                if applies:
-                    world.plant(check, ladder, board, [twin.id], "the game was entered twice", asked=False)
+            in_force = {"recent-opponent": rules.recent_opponents, "color-alternation": rules.alternate_colors}
+            for check in (check for check, applies in in_force.items() if applies):
+                world.plant(check, ladder, board, [twin.id], "the game was entered twice", asked=False)
 
     def _is_forbidden(self, board: Board) -> bool:
         """Whether limits on challenges rule out a game that the director gave. Newcomers count as at the bottom."""
@@ -243,7 +233,7 @@ class Club:
             return
         score = world.rng.choice((0, 0, 0.5, 1, 1))
         winner = {1.0: player, 0.0: visitor}.get(score)
-        cup_nights.log_game(world, ladder, kind, (player, visitor), winner, world.rng.randint(30, 90))
+        cup_nights.log_game(world, ladder, kind, (player, visitor), winner, world.rng.randint(30, 90), world.now)
         if kind != "league_playoff":
             night = ladder.scores[player].setdefault(ladder.nights[-1], [score])
             night[night.index(min(night))] = max(min(night), score)

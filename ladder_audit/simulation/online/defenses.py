@@ -11,44 +11,34 @@ from ladder_audit.simulation.world import World
 LAST_CALL = 40 * MINUTE  # before midnight: a live game started by then ends in time
 
 
-class DailyCheck:
-    def __init__(self, world: World, ladder: Ladder) -> None:
-        self.world, self.ladder = world, ladder
-        self.streaks: Counter[str] = Counter()  # midnights in a row among those who must defend
-        self.short: list[str] = []
-
-    def run(self) -> None:
-        world, ladder, rules = self.world, self.ladder, self.ladder.settings
-        if ladder.began is None:
-            return
-        for player in list(ladder.order) if rules.inactivity else ():
-            if ladder.active_at[player] < world.now - seconds(rules.inactivity):
-                ladder.remove(player, world.now)
-                if player in world.gone and player in ladder.players:
-                    ladder.players.remove(player)
-                    world.plant("inactive-player", ladder, [player], [], "stopped playing, and was removed")
-        if rules.defenses:
-            self._demote()
-
-    def _demote(self) -> None:
-        world, ladder, rules = self.world, self.ladder, self.ladder.settings
-        order = list(ladder.table())
-        top = order[: rules.defense_top]
-        self.streaks = Counter({player: self.streaks[player] + 1 for player in top})
-        due = [player for player in top if self.streaks[player] > rules.defense_grace]
-        short = [player for player in due if shortfall(ladder, order, player, world.now) > 0]
-        floor = len(order)
-        for player in reversed(short):
-            if player not in self.short:
-                note = "did not defend often enough"
-                world.plant("delinquent-defense", ladder, [player], [], note, asked=player in world.not_defending)
-                world.not_defending.discard(player)
-            if rules.ranked_by == "rung":
-                floor = min(order.index(player) + 1 + rules.demotion, floor)
-                move(ladder.order, player, floor)
-                floor -= 1
-        ladder.changed(world.now)
-        self.short = short
+def check_at_midnight(world: World, ladder: Ladder) -> None:
+    """Remove those who have stopped playing, and demote those who are short of defenses."""
+    rules = ladder.settings
+    if ladder.began is None:
+        return
+    for player in list(ladder.order) if rules.inactivity else ():
+        if ladder.active_at[player] < world.now - seconds(rules.inactivity):
+            ladder.remove(player, world.now)
+            if player in world.gone and player in ladder.players:
+                ladder.players.remove(player)
+                world.plant("inactive-player", ladder, [player], [], "stopped playing, and was removed")
+    if not rules.defenses:
+        return
+    order = list(ladder.table())
+    ladder.streaks = Counter({player: ladder.streaks[player] + 1 for player in order[: rules.defense_top]})
+    due = [player for player, streak in ladder.streaks.items() if streak > rules.defense_grace]
+    short, floor = [player for player in due if shortfall(ladder, order, player, world.now) > 0], len(order)
+    for player in reversed(short):
+        if player not in ladder.delinquent:
+            note = "did not defend often enough"
+            world.plant("delinquent-defense", ladder, [player], [], note, asked=player in world.not_defending)
+            world.not_defending.discard(player)
+        if rules.ranked_by == "rung":
+            floor = min(order.index(player) + 1 + rules.demotion, floor)
+            move(ladder.order, player, floor)
+            floor -= 1
+    ladder.changed(world.now)
+    ladder.delinquent = short
 
 
 def shortfall(ladder: Ladder, order: list[str], player: str, midnight: int) -> int:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
+from typing import Literal
 
 from ladder_audit.schemas import models
 from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, HOUR, seconds
-from ladder_audit.simulation.ladder import Game
+from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.online import games, limits, membership, play, turns, vacations
-from ladder_audit.simulation.world import Challenge, World
+from ladder_audit.simulation.world import World
 
 _BAD_STARTS = {
     "rechallenge": "challenged again before the wait was over",
@@ -19,6 +21,13 @@ _BAD_STARTS = {
     "challenged-on-vacation": "was challenged while on vacation",
     "rematch-limit": "a rematch inside the limit was logged as counted",
 }
+BAD_PAPERWORK = {
+    "no-prior-agreement": "it was agreed to count when half over",
+    "dice-server-required": "a strong player used no dice server",
+    "training-not-competitive": "a friendly training match was counted",
+    "color-choice": "the wrong player chose color",
+    "unreported-game": "its challenge was never reported",
+}
 _ABOUT_DEFENDER = ("accept-cap", "challenged-on-vacation")
 # These take weeks to come about, so they begin early.
 SLOW = ("vacation-quota", "inactive-player", "abandoned-game", "stalled-game", "unanswered-challenge")
@@ -28,21 +37,20 @@ NEED_LONG_GAMES = (
 )
 
 
-def attempt(world: World) -> None:
+def attempt(world: World) -> bool:
     """One fault at a time, so that each has an instant to itself."""
-    for check, planter in PLANTERS.items():
-        if world.wanted[check] > 0 and planter(world):
-            world.wanted[check] -= 1
-            return
+    return any(plant_if_wanted(world, check) for check in _PLANTERS)
+
+
+def plant_if_wanted(world: World, check: str) -> bool:
+    return world.wanted[check] > 0 and _PLANTERS[check](world) and world.takes(check)
 
 
 def _pairs(world: World, *, away: bool = False) -> Iterator[tuple[str, str]]:
     ladder = world.main
     free = [player for player in world.shuffled(ladder.order) if play.is_free(world, ladder, player)][:100]
     defenders = [player for player in ladder.order if world.is_away(player)] if away else world.shuffled(free)
-    return (
-        (one, other) for one in free for other in defenders if one != other and not play.is_pending(world, one, other)
-    )
+    return (pair for pair in product(free, defenders) if pair[0] != pair[1] and not play.is_pending(world, *pair))
 
 
 def _legal_pairs(world: World) -> Iterator[tuple[str, str]]:
@@ -165,21 +173,23 @@ def _open_games(world: World) -> Iterator[Game]:
     return (game for game in under_way if game.ladder is world.main and not game.held and not game.afterwards)
 
 
-def _move_on_vacation(world: World) -> bool:
+def _wrong_turn(check: str, world: World) -> bool:
+    """The player whose turn it is moves or loses, when they should not."""
     for game in _open_games(world):
-        if world.is_away(game.turn):
-            world.plant("move-on-vacation", game.ladder, [game.turn], [game.id], "moved while on vacation")
+        plant = partial(world.plant, check, game.ladder, [game.turn], [game.id])
+        is_early = game.deadline and world.now - game.turn_since < min(6 * HOUR, (game.deadline - game.turn_since) / 2)
+        if check == "move-on-vacation" and world.is_away(game.turn):
+            plant("moved while on vacation")
             turns.make_move(world, game)
-            return True
-    return False
-
-
-def _time_out_early(world: World) -> bool:
-    for game in _open_games(world):
-        if game.deadline and world.now - game.turn_since < min(6 * HOUR, (game.deadline - game.turn_since) / 2):
-            world.plant("wrongful-timeout", game.ladder, [game.turn], [game.id], "was timed out with time in hand")
+        elif check == "absent-forfeit" and world.is_away(game.turn):
+            plant("was forfeited while away with notice")
+            games.finish(world, game, game.other(game.turn), "forfeit")
+        elif check == "wrongful-timeout" and is_early:
+            plant("was timed out with time in hand")
             games.finish(world, game, game.other(game.turn), "timeout")
-            return True
+        else:
+            continue
+        return True
     return False
 
 
@@ -216,15 +226,6 @@ def _cancel_game(world: World) -> bool:
     return True
 
 
-def _forfeit_absentee(world: World) -> bool:
-    for game in _open_games(world):
-        if world.is_away(game.turn):
-            world.plant("absent-forfeit", game.ladder, [game.turn], [game.id], "was forfeited while away with notice")
-            games.finish(world, game, game.other(game.turn), "forfeit")
-            return True
-    return False
-
-
 def _go_quiet(check: str, setting: str, world: World) -> bool:
     game = next(_open_games(world), None)
     if game is None or game.ladder.settings.move_hours:  # a move clock would end the game first
@@ -235,119 +236,88 @@ def _go_quiet(check: str, setting: str, world: World) -> bool:
     return True
 
 
-def _compulsory_challenge(world: World) -> Challenge | None:
+def _snub(answer: Literal["refuse", "ignore"], world: World) -> bool:
+    """Issue a compulsory challenge that the defender will refuse or ignore."""
     ladder = world.main
     compulsory = [pair for pair in _legal_pairs(world) if limits.must_accept(world, ladder, *pair)]
     pair = next((pair for pair in compulsory if ladder.rung(pair[0]) > ladder.rung(pair[1])), None)
-    return play.issue(world, ladder, *pair) if pair else None
-
-
-def _refuse(world: World) -> bool:
-    if challenge := _compulsory_challenge(world):
-        challenge.fault = "refuse"
-    return challenge is not None
-
-
-def _ignore(world: World) -> bool:
-    if challenge := _compulsory_challenge(world):
-        challenge.fault = "ignore"
-        players, note = [challenge.defender, challenge.challenger], "never answered a compulsory challenge"
-        plant = partial(world.plant, "unanswered-challenge", challenge.ladder, players, [], note)
+    if pair is None:
+        return False
+    play.issue(world, ladder, *pair).fault = answer
+    if answer == "ignore":
+        note = "never answered a compulsory challenge"
+        plant = partial(world.plant, "unanswered-challenge", ladder, pair[::-1], [], note)
         world.clock.after(seconds(world.settings.answer_within) + 3 * DAY, plant)
-    return challenge is not None
+    return True
 
 
 def _keep_after_lapse(check: str, world: World) -> bool:
     """The site forgets a lapsed member on a members' ladder, or on more open ones than a non-member may have."""
     rules, restricted = world.settings, check == "ineligible-player"
 
-    def kept(player: str) -> list[int]:
-        own = (n for n, one in enumerate(world.ladders) if player in one.order)
-        fitting = [n for n in own if ladder_kind.is_for_members(world.ladders[n].settings) == restricted]
+    def kept(player: str) -> list[Ladder]:
+        own = [one for one in world.ladders if player in one.order]
+        fitting = [one for one in own if ladder_kind.is_for_members(one.settings) == restricted]
         return fitting[:1] if restricted else fitting if len(fitting) > (rules.free_ladders or 0) else []
 
     player = _bystander(world, [player for player in world.shuffled(world.members) if kept(player)])
     if player is None:
         return False
-    stays = [world.ladders[number] for number in kept(player)]
-    membership.leave_all(world, player, [ladder for ladder in world.ladders if ladder not in stays])
+    stays = kept(player)
+    games.leave(world, player, [ladder for ladder in world.ladders if ladder not in stays])
     due = membership.lapse(world, player)
     world.held.add(player)
 
     def notice() -> None:
         world.plant(check, stays[-1], [player], [], "was kept on after the membership lapsed")
-        membership.leave_all(world, player, due)
+        games.leave(world, player, due)
         world.held.discard(player)
 
     world.clock.after(seconds(rules.membership_grace) + seconds(rules.site_lag) + 3 * DAY, notice)
     return True
 
 
-def _misreport(check: str, note: str, spoil: Callable[[World, Game], bool], world: World) -> bool:
+def _misreport(check: str, world: World) -> bool:
     """Spoil the paperwork of a game that has lately ended."""
     for game in reversed(world.games[-200:]):
         untouched = not game.held and not any(row["games"] == [game.id] for row in world.planted)
-        if game.ended and game.counts and game.ladder is world.main and untouched and spoil(world, game):
-            world.plant(check, game.ladder, game.players, [game.id], note)
-            world.planted[-1]["at"] = game.started
-            return True
+        if not (game.ended and game.counts and game.ladder is world.main and untouched):
+            continue
+        if check == "no-prior-agreement":
+            game.row["agreed_at"] = (game.started + game.ended) // 2
+        elif check == "dice-server-required" and game.needs_dice:
+            game.row["dice_server"] = False
+        elif check == "training-not-competitive":
+            game.row.update(training=True, competitive=False)
+        elif check == "color-choice" and "color_chooser" in game.row:
+            game.row["color_chooser"] = game.other(str(game.row["color_chooser"]))
+        elif check == "unreported-game":
+            world.rows["challenges"] = [row for row in world.rows["challenges"] if row.get("game_id") != game.id]
+        else:
+            continue
+        world.plant(check, game.ladder, game.players, [game.id], BAD_PAPERWORK[check])
+        world.planted[-1]["at"] = game.started
+        return True
     return False
 
 
-def _agree_late(world: World, game: Game) -> bool:
-    game.row["agreed_at"] = (game.started + (game.ended or world.now)) // 2
-    return True
-
-
-def _roll_own_dice(world: World, game: Game) -> bool:
-    if game.needs_dice:
-        game.row["dice_server"] = False
-    return game.needs_dice
-
-
-def _count_training(world: World, game: Game) -> bool:
-    game.row.update(training=True, competitive=False)
-    return True
-
-
-def _choose_out_of_turn(world: World, game: Game) -> bool:
-    if chooser := game.row.get("color_chooser"):
-        game.row["color_chooser"] = game.other(str(chooser))
-    return chooser is not None
-
-
-def _lose_challenge(world: World, game: Game) -> bool:
-    world.rows["challenges"] = [row for row in world.rows["challenges"] if row.get("game_id") != game.id]
-    return True
-
-
-PAPERWORK: dict[str, Callable[[World], bool]] = {
-    check: partial(_misreport, check, note, spoil)
-    for check, note, spoil in (
-        ("no-prior-agreement", "it was agreed to count when half over", _agree_late),
-        ("dice-server-required", "a strong player used no dice server", _roll_own_dice),
-        ("training-not-competitive", "a friendly training match was counted", _count_training),
-        ("color-choice", "the wrong player chose color", _choose_out_of_turn),
-        ("unreported-game", "its challenge was never reported", _lose_challenge),
-    )
-}
-PLANTERS: dict[str, Callable[[World], bool]] = {
+_PLANTERS: dict[str, Callable[[World], bool]] = {
     **{check: partial(_bad_start, check) for check in _BAD_STARTS},
-    **PAPERWORK,
+    **{check: partial(_misreport, check) for check in BAD_PAPERWORK},
     "duplicate-game": _duplicate_game,
     "delinquent-defense": _stop_defending,
     "inactive-player": _fall_silent,
     "vacation-quota": _overstay,
     "vacation-too-short": _return_early,
-    "move-on-vacation": _move_on_vacation,
-    "wrongful-timeout": _time_out_early,
+    "move-on-vacation": partial(_wrong_turn, "move-on-vacation"),
+    "wrongful-timeout": partial(_wrong_turn, "wrongful-timeout"),
     "missed-timeout": _miss_timeout,
     "restored-game": _cancel_game,
     "ineligible-player": partial(_keep_after_lapse, "ineligible-player"),
     "ladder-limit": partial(_keep_after_lapse, "ladder-limit"),
-    "refused-challenge": _refuse,
-    "unanswered-challenge": _ignore,
-    "absent-forfeit": _forfeit_absentee,
+    "refused-challenge": partial(_snub, "refuse"),
+    "unanswered-challenge": partial(_snub, "ignore"),
+    "absent-forfeit": partial(_wrong_turn, "absent-forfeit"),
     "abandoned-game": partial(_go_quiet, "abandoned-game", "abandoned_after"),
     "stalled-game": partial(_go_quiet, "stalled-game", "stalled_after"),
 }

@@ -6,13 +6,16 @@ from ladder_audit.simulation.clock import DAY, HOUR
 from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.online import limits
 from ladder_audit.simulation.people import Outcome, by_skill
-from ladder_audit.simulation.world import World
+from ladder_audit.simulation.world import Row, World
 
 _OPENINGS = ("Sicilian", "French", "Ruy Lopez", "Queen's Gambit", "King's Indian", "English", "Caro-Kann", "Italian")
 
 
-def next_id(world: World) -> str:
-    return f"g{len(world.rows['games']) + 1}"
+def log_start(world: World, ladder: Ladder, players: tuple[str, str], at: int) -> tuple[str, Row]:
+    """Add a game with no result yet to the log, and give its id and its row."""
+    game_id = f"g{len(world.rows['games']) + 1}"
+    seats = {"player1": players[0], "player2": players[1]}
+    return game_id, world.log("games", ladder=ladder.name, game_id=game_id, started_at=at, result=models.OPEN, **seats)
 
 
 def result_for(first: str, winner: str | None) -> str:
@@ -32,32 +35,13 @@ def start(world: World, ladder: Ladder, challenger: str, defender: str, *, count
     if rules.entry == "first_game":
         for player in players:
             ladder.enter(player, world.now)
-    row = world.log(
-        "games",
-        ladder=ladder.name,
-        game_id=next_id(world),
-        started_at=world.now,
-        player1=challenger,
-        player2=defender,
-        result=models.OPEN,
-        challenger=challenger if ladder_kind.logs_challenger(rules) else None,
-        counted=counted if rules.rematch_wait is not None or rules.competitive_training else None,
-    )
+    game_id, row = log_start(world, ladder, players, world.now)
+    row["challenger"] = challenger if ladder_kind.logs_challenger(rules) else None
+    row["counted"] = counted if rules.rematch_wait is not None or rules.competitive_training else None
     plan, fixed = plan_game(world, challenger, defender)
-    game = Game(
-        ladder,
-        str(row["game_id"]),
-        challenger,
-        defender,
-        world.now,
-        plan,
-        fixed,
-        counts=counted and not limits.is_rematch(ladder, challenger, defender, world.now),
-        rungs={player: ladder.rung(player) for player in players},
-        row=row,
-        turn=world.rng.choice(players),
-        turn_since=world.now,
-    )
+    counts = counted and not limits.is_rematch(ladder, challenger, defender, world.now)
+    rungs, turn = {player: ladder.rung(player) for player in players}, world.rng.choice(players)
+    game = Game(ladder, game_id, *players, world.now, plan, fixed, counts, rungs, row, turn, turn_since=world.now)
     _choose_color(world, game)
     _keep_paperwork(world, game)
     world.games.append(game)
@@ -75,9 +59,8 @@ def start(world: World, ladder: Ladder, challenger: str, defender: str, *, count
 def finish(world: World, game: Game, winner: str | None, termination: str) -> None:
     ladder, rules = game.ladder, game.ladder.settings
     game.ended, game.winner, game.deadline = world.now, winner, None
-    game.row.update(
-        ended_at=world.now, result=result_for(game.challenger, winner), termination=termination, plies=game.plies
-    )
+    result = result_for(game.challenger, winner)
+    game.row.update(ended_at=world.now, result=result, termination=termination, plies=game.plies)
     for player in game.players:
         ladder.open_games[player].remove(game)
     if termination == "timeout" and rules.on_timeout == "void":
@@ -99,8 +82,8 @@ def join(world: World, ladder: Ladder, player: str) -> None:
         ladder.enter(player, world.now)
 
 
-def leave(world: World, ladder: Ladder, player: str) -> None:
-    if player in ladder.players:
+def leave(world: World, player: str, ladders: list[Ladder]) -> None:
+    for ladder in (ladder for ladder in ladders if player in ladder.players):
         ladder.begin(world.now)
         world.event(ladder, player, "leave")
         for game in list(ladder.open_games[player]):

@@ -54,11 +54,6 @@ def lapse(world: World, player: str) -> list[Ladder]:
     return [ladder for ladder in own if ladder not in kept]
 
 
-def leave_all(world: World, player: str, ladders: list[Ladder]) -> None:
-    for ladder in ladders:
-        games.leave(world, ladder, player)
-
-
 def _let_lapse(world: World, player: str) -> None:
     if player not in world.members or player not in world.main.players:
         return
@@ -67,9 +62,9 @@ def _let_lapse(world: World, player: str) -> None:
         return
     ladders, grace = lapse(world, player), seconds(world.settings.membership_grace)
     if grace < HOUR or world.main in ladders:
-        leave_all(world, player, ladders)
+        games.leave(world, player, ladders)
     else:
-        world.clock.after(grace * world.rng.uniform(0.2, 0.9), partial(leave_all, world, player, ladders))
+        world.clock.after(grace * world.rng.uniform(0.2, 0.9), partial(games.leave, world, player, ladders))
 
 
 def _open_list(world: World, name: str, usual: dict[str, object], opens: int) -> None:

@@ -13,65 +13,61 @@ from ladder_audit.simulation.world import World
 _EVENING_ROUNDS = 8
 
 
-class Site:
-    """Making one puts its first day on the world's clock. Each midnight then schedules the next day."""
+def open_site(world: World, side_ladders: bool) -> None:
+    """Put the first day on the world's clock. Each midnight then schedules the next day."""
+    publishing.seat_founders(world, membership.add_ladder(world, models.DEFAULT_LADDER, membership.MAIN_LADDER))
+    if ladder_kind.logs_membership(world.settings):
+        membership.set_up(world, side_ladders)
+    followers: defaultdict[str | None, list[Person]] = defaultdict(list)
+    for person in world.people.values():
+        followers[person.follows].append(person)
+        if person.joins:
+            world.clock.after(person.joins * DAY, partial(_arrive, world, person.name))
+        if person.leaves is not None:
+            world.clock.after(person.leaves * DAY, partial(_depart, world, person.name))
+        for day, length in person.vacations:
+            world.clock.after(day * DAY, partial(vacations.ask, world, person.name, length))
+    _begin_day(world, followers)
 
-    def __init__(self, world: World, side_ladders: bool) -> None:
-        self.world = world
-        publishing.seat_founders(world, membership.add_ladder(world, models.DEFAULT_LADDER, membership.MAIN_LADDER))
-        if ladder_kind.logs_membership(world.settings):
-            membership.set_up(world, side_ladders)
-        self.daily_check = defenses.DailyCheck(world, world.main)
-        self.followers: defaultdict[str | None, list[Person]] = defaultdict(list)
-        for person in world.people.values():
-            self.followers[person.follows].append(person)
-            if person.joins:
-                world.clock.after(person.joins * DAY, partial(self._arrive, person.name))
-            if person.leaves is not None:
-                world.clock.after(person.leaves * DAY, partial(self._depart, person.name))
-            for day, length in person.vacations:
-                world.clock.after(day * DAY, partial(vacations.ask, world, person.name, length))
-        self._plan_day()
 
-    def _midnight(self) -> None:
-        self.daily_check.run()
-        self._plan_day()
+def _begin_day(world: World, followers: dict[str | None, list[Person]]) -> None:
+    clock, rng = world.clock, world.rng
+    defenses.check_at_midnight(world, world.main)
+    clock.at_next_midnight(partial(_begin_day, world, followers))
+    for person in world.people.values():
+        for hour in person.visits(rng, clock.day):
+            clock.after(hour * HOUR, partial(play.visit, world, person))
+            for follower in followers[person.name]:
+                if rng.random() < follower.follow_rate:
+                    clock.after(hour * HOUR + rng.uniform(2, 10) * MINUTE, partial(play.visit, world, follower))
+    last_call = clock.midnight_after(world.now) - defenses.LAST_CALL
+    if world.settings.defenses and clock.day >= world.settings.defense_grace - 2:
+        for left in range(_EVENING_ROUNDS):
+            moment = last_call - left * 30 * MINUTE - (rng.randrange(20 * MINUTE) if left else 0)
+            clock.at(moment, partial(play.defend, world, world.main, left + 1))
+    for hour in range(9, 22, 3):
+        clock.after(hour * HOUR + clock.day * 7_919 % HOUR, partial(faults.attempt, world))
+    if world.publishes and clock.today.weekday() == 6:
+        for ladder in world.ladders:
+            clock.after(18 * HOUR, partial(publishing.publish, world, ladder))
 
-    def _plan_day(self) -> None:
-        world, clock, rng = self.world, self.world.clock, self.world.rng
-        clock.at_next_midnight(self._midnight)
-        for person in world.people.values():
-            for hour in person.visits(rng, clock.day):
-                clock.after(hour * HOUR, partial(play.visit, world, person))
-                for follower in self.followers[person.name]:
-                    if rng.random() < follower.follow_rate:
-                        clock.after(hour * HOUR + rng.uniform(2, 10) * MINUTE, partial(play.visit, world, follower))
-        last_call = clock.midnight_after(world.now) - defenses.LAST_CALL
-        if world.settings.defenses and clock.day >= world.settings.defense_grace - 2:
-            for left in range(_EVENING_ROUNDS):
-                moment = last_call - left * 30 * MINUTE - (rng.randrange(20 * MINUTE) if left else 0)
-                clock.at(moment, partial(play.defend, world, world.main, left + 1))
-        for hour in range(9, 22, 3):
-            clock.after(hour * HOUR + clock.day * 7_919 % HOUR, partial(faults.attempt, world))
-        if world.publishes and clock.today.weekday() == 6:
-            for ladder in world.ladders:
-                clock.after(18 * HOUR, partial(publishing.publish, world, ladder))
 
-    def _arrive(self, player: str) -> None:
-        if self._is_too_late():
-            self.world.clock.after(6 * HOUR, partial(self._arrive, player))
-        elif player not in self.world.gone:
-            self.world.note_session(player)
-            games.join(self.world, self.world.main, player)
+def _arrive(world: World, player: str) -> None:
+    if _is_too_late(world):
+        world.clock.after(6 * HOUR, partial(_arrive, world, player))
+    elif player not in world.gone:
+        world.note_session(player)
+        games.join(world, world.main, player)
 
-    def _depart(self, player: str) -> None:
-        world = self.world
-        if world.is_away(player) or world.is_tied_up(player) or self._is_too_late():
-            world.clock.after(5 * HOUR, partial(self._depart, player))
-        elif player not in world.gone:
-            world.gone.add(player)
-            membership.leave_all(world, player, world.ladders)
 
-    def _is_too_late(self) -> bool:
-        """A change in the ladder's size changes quotas of defenses, and players need time to meet them."""
-        return bool(self.world.settings.defenses) and self.world.clock.local(self.world.now).hour >= 18
+def _depart(world: World, player: str) -> None:
+    if world.is_away(player) or world.is_tied_up(player) or _is_too_late(world):
+        world.clock.after(5 * HOUR, partial(_depart, world, player))
+    elif player not in world.gone:
+        world.gone.add(player)
+        games.leave(world, player, world.ladders)
+
+
+def _is_too_late(world: World) -> bool:
+    """A change in the ladder's size changes quotas of defenses, and players need time to meet them."""
+    return bool(world.settings.defenses) and world.clock.local(world.now).hour >= 18
