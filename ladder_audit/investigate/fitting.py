@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.investigate.scenarios import other_values
 from ladder_audit.reconciling.points_tables import compare_points
 from ladder_audit.reconciling.rewind import Bench
-from ladder_audit.reconciling.table_by_table import TableByTable, TimedCorrections
+from ladder_audit.reconciling.table_by_table import TableByTable
 from ladder_audit.reconciling.tables import ReplayedTable, Table, planned_tables
 from ladder_audit.rules import prose
 from ladder_audit.rules.movements.table import MOVEMENTS
@@ -57,10 +57,9 @@ class Fitter:
     """Tries candidates on some ladders of a log, and remembers each."""
 
     def __init__(self, plan: Plan, ladders: Sequence[int]) -> None:
-        self.plan, self.ladders, self.corrections = plan, ladders, TimedCorrections(plan)
+        self.plan, self.ladders = plan, ladders
         self.tried: dict[tuple[str, Settings], Candidate] = {}
-        listed = plan.timeline.listed
-        self.listed = listed.filter(listed["ladder"].to_physical().is_in(ladders))
+        self.listed = plan.timeline.listed.filter(pl.col("ladder").to_physical().is_in(ladders))
         self.scores = [name for name in ("rating", "points") if self.listed[name].count()]
         self.tables = self.changed = 0  # how many tables can be compared, and how many differ from the one before
         self.round_fits: list[Candidate] = []  # with the figures that a keeper would choose, near the estimates
@@ -80,7 +79,7 @@ class Fitter:
                 found |= {one.table: one.replayed for one in compare_points(history, tables)}
             else:
                 rewinder = rewinder or Bench(plan)
-                agreement = TableByTable(rewinder, self.corrections, tables).run()
+                agreement = TableByTable(rewinder, tables).run()
                 found |= {table: one for table, one in agreement.replayed.items() if table not in agreement.openings}
         return found
 
@@ -99,7 +98,8 @@ class Fitter:
                 preset, changes, plan.rule_set, matching, len(distances), right, error, distances.tobytes()
             )
             if len(replayed) > self.tables:
-                self.tables, self.changed = len(replayed), _changed(list(replayed))
+                contents = [(one.ladder, *map(bytes, (one.players, one.ranks, one.scores))) for one in replayed]
+                self.tables, self.changed = len(replayed), len(list(groupby(contents)))
         return self.tried[key]
 
     def is_close(self, candidate: Candidate) -> bool:
@@ -268,12 +268,3 @@ def _bare_movements() -> list[str]:
     """The movements on rungs that no preset has, or has only beside other rules that move players too."""
     covered = {rule_set(preset).settings.movement for preset in preset_names()}.difference(_HALFWAY)
     return [name for name, movement in MOVEMENTS.items() if movement.ranks_by == "rung" and name not in covered]
-
-
-def _changed(tables: Sequence[Table]) -> int:
-    """How many tables differ from the one before."""
-
-    def content(table: Table) -> tuple[object, ...]:
-        return table.ladder, table.players.tobytes(), table.ranks.tobytes(), table.scores.tobytes()
-
-    return sum(not place or content(table) != content(tables[place - 1]) for place, table in enumerate(tables))

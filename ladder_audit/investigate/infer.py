@@ -22,7 +22,6 @@ from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.reconciling.budget import QUICK, THOROUGH
 from ladder_audit.reconciling.compare_tables import compare_tables
-from ladder_audit.reconciling.divergences import Divergence
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.ruleset import RuleSet
 
@@ -142,11 +141,8 @@ def infer(
     # The slip that mends one candidate need not mend another that is out by as much, but elsewhere.
     equals = [one for one in equals if one.distances == best.distances or not by_a_slip]
     # A setting that the log leaves open is named once, and not again for each preset.
-    tied = [
-        _label(one)
-        for one in equals
-        if one.preset == best.preset or one is next(other for other in equals if other.preset == one.preset)
-    ]
+    simplest = {one.preset: one for one in reversed(equals)}
+    tied = [_label(one) for one in equals if one.preset == best.preset or one is simplest[one.preset]]
     cautions = list(map(str, compare_tables(history, THOROUGH).left_out)) if fit != "none" and ladder is None else []
     if fitter.scores and not fitter.gives_scores(best):
         cautions.append(f"these rules were judged on ranks alone, not on the {' or '.join(fitter.scores)} column")
@@ -182,14 +178,10 @@ def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Closeness, Candidate, H
     searches += [(*one, THOROUGH) for one in histories if one[0] in (histories[0][0], nearest)]
     for candidate, history, budget in searches:
         found = [one for one in compare_tables(history, budget).divergences if one.table.ladder in fitter.ladders]
-        if len(found) == 1 and _is_one_slip(found[0]):
+        in_one_game = len(found) == 1 and found[0].causes[0].games and not found[0].together
+        if in_one_game and len(found[0].table.players) >= _ENOUGH_ROWS:
             return "close", candidate, history
     return "none", nearest, replayed(nearest)
-
-
-def _is_one_slip(divergence: Divergence) -> bool:
-    in_one_game = bool(divergence.causes[0].games) and not divergence.together
-    return in_one_game and len(divergence.table.players) >= _ENOUGH_ROWS
 
 
 def _settings(candidate: Candidate) -> dict[str, object]:
@@ -214,10 +206,8 @@ def _label(candidate: Candidate) -> str:
 def _summary(fit: Closeness, best: Candidate, tables: int, tied: list[str], *, by_a_slip: bool) -> str:
     score = f"{best.matching:,} of {text.count(tables, 'published table')}"
     if fit == "none":
-        return (
-            f"Nothing fits. The nearest is {_label(best)}, which gives {score} and {best.rows_matching:,} of "
-            f"{text.count(best.rows, 'row')}."
-        )
+        rows = f"{best.rows_matching:,} of {text.count(best.rows, 'row')}"
+        return f"Nothing fits. The nearest is {_label(best)}, which gives {score} and {rows}."
     said = f"The best fit is {_label(best)}, which gives {score}."
     if by_a_slip:
         said += " A slip in one game would explain the rest, which suggests these rules but does not prove them."

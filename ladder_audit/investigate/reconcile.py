@@ -23,18 +23,16 @@ from ladder_audit.rules.reading import Rules
 from ladder_audit.schemas.models import TIME
 
 _NAMES = pl.List(pl.String)
-_CAUSES = pl.Schema(
-    {
-        "parting": pl.Int64(),
-        "ladder": pl.String(),
-        "at": TIME,
-        "kind": pl.String(),
-        "games": _NAMES,
-        "players": _NAMES,
-        "message": pl.String(),
-        "doubt": pl.String(),
-    }
-)
+_CAUSES = {
+    "parting": pl.Int64(),
+    "ladder": pl.String(),
+    "at": TIME,
+    "kind": pl.String(),
+    "games": _NAMES,
+    "players": _NAMES,
+    "message": pl.String(),
+    "doubt": pl.String(),
+}
 _MOST_OPENINGS = 20
 
 
@@ -135,23 +133,14 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     )
     divergences = [one for one in found.divergences if one.table.ladder in wanted]
     divergences.sort(key=lambda one: (one.table.at is None, one.table.tick, one.table.step))
-    causes = [row for number, one in enumerate(divergences, 1) for row in _causes(history, number, one)]
+    explained = [row for number, one in enumerate(divergences, 1) for row in _causes(history, number, one)]
+    causes, matching = pl.DataFrame(explained, _CAUSES, orient="row"), int(tables["matches"].sum())
     cautions = list(map(str, found.left_out))
-    if cut_short := [number for number, one in enumerate(divergences, 1) if one.cut_short]:
-        cautions.append(
-            f"only the likeliest causes were tried, so others may fit too, at parting {text.some(cut_short)}"
-        )
+    if cut_short := text.some(number for number, one in enumerate(divergences, 1) if one.cut_short):
+        cautions.append(f"only the likeliest causes were tried, so others may fit too, at parting {cut_short}")
     for table in [table for table in found.openings if table.ladder in wanted][:_MOST_OPENINGS]:
         cautions.append(f"the replay opens from {table_title(history, table)}, so that one matches by definition")
-    return Reconciliation(
-        tables.height,
-        int(tables["matches"].sum()),
-        pl.DataFrame(causes, _CAUSES, orient="row"),
-        tables.drop("table"),
-        rows.drop("table"),
-        cautions,
-        history,
-    )
+    return Reconciliation(tables.height, matching, causes, tables.drop("table"), rows.drop("table"), cautions, history)
 
 
 def _rows(history: History, compared: pl.DataFrame) -> pl.DataFrame:

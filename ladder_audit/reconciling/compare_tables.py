@@ -17,7 +17,6 @@ from ladder_audit.reconciling.divergences import Agreement
 from ladder_audit.reconciling.lookups import plan_of
 from ladder_audit.reconciling.points_diagnosis import PointsDiagnosis
 from ladder_audit.reconciling.rewind import Bench
-from ladder_audit.reconciling.table_by_table import TimedCorrections
 from ladder_audit.reconciling.table_doubts import TableDoubts
 from ladder_audit.reconciling.tables import ReplayedTable, Table, published_tables
 
@@ -48,7 +47,7 @@ def compare_tables(history: History, budget: Budget) -> ComparedTables:
         history = history.replayed_with(resumes=True)
     by_ladder, doubts = published_tables(history), TableDoubts(history)
     found = ComparedTables(published=history.view("published").collect(), left_out=_left_out(history, by_ladder))
-    matching, rewinding = _already_matching(history), None
+    matching, rewinder = _already_matching(history), None
     for ladder, published in by_ladder.items():
         if not (tables := [table for table in published if table.comparable]):
             continue
@@ -57,8 +56,8 @@ def compare_tables(history: History, budget: Budget) -> ComparedTables:
         elif all(table.number in matching for table in tables):
             agreement = Agreement({table: _as_replayed(history, found.published, table) for table in tables})
         else:
-            rewinding = rewinding or (Bench(plan_of(history)), TimedCorrections(plan_of(history)))
-            agreement = Diagnosis(*rewinding, tables, doubts, budget).run()
+            rewinder = rewinder or Bench(plan_of(history))
+            agreement = Diagnosis(rewinder, tables, doubts, budget).run()
         found.replayed |= agreement.replayed
         found.divergences += agreement.divergences
         found.openings += agreement.openings
@@ -90,9 +89,8 @@ def _left_out(history: History, by_ladder: dict[int, list[Table]]) -> list[Reaso
     log = history.log
     reasons: list[Reason] = []
     if blank := sum(not table.comparable for tables in by_ladder.values() for table in tables):
-        reasons.append(
-            Counted("{} had no figure that these rules give; add rank, or the rating or points", blank, "table")
-        )
+        template = "{} had no figure that these rules give; add rank, or the rating or points"
+        reasons.append(Counted(template, blank, "table"))
     times = on_own_ladders(log, log.scan("standings")).group_by("ladder").agg(pl.col("at").n_unique())
     if not history.timed and (times.collect()["at"] > 1).any():
         reasons.append("the games have no times, so only the last table was compared; add a date column")

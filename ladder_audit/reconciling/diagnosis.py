@@ -13,7 +13,7 @@ from ladder_audit.reconciling.missing_facts import ENDINGS, LastMatch, MissingFa
 from ladder_audit.reconciling.rewind import Action, Bench, Checkpoint, Edit
 from ladder_audit.reconciling.same_day_orders import every_order
 from ladder_audit.reconciling.search import Fit, Search
-from ladder_audit.reconciling.table_by_table import TableByTable, TimedCorrections
+from ladder_audit.reconciling.table_by_table import TableByTable
 from ladder_audit.reconciling.table_doubts import MIDDAY, OUT_OF_STEP, UNLOGGED_JOINS, TableDoubts
 from ladder_audit.reconciling.tables import ReplayedTable, Table
 from ladder_audit.reconciling.wording import ONE_TABLE_OFF, POOR_LOG_OR_RULES
@@ -25,10 +25,8 @@ _POOR_FIT = 12  # divergences that no game explains
 class Diagnosis(TableByTable):
     """Compares one ladder's tables, and records a `Divergence`, with its causes and any doubt, for each fault."""
 
-    def __init__(
-        self, rewinder: Bench, corrections: TimedCorrections, tables: list[Table], doubts: TableDoubts, budget: Budget
-    ) -> None:
-        super().__init__(rewinder, corrections, tables)
+    def __init__(self, rewinder: Bench, tables: list[Table], doubts: TableDoubts, budget: Budget) -> None:
+        super().__init__(rewinder, tables)
         self.doubts, self.missing = doubts, MissingFacts(doubts, tables)
         self.settings = doubts.history.settings.each[tables[0].ladder]
         self.budget, self.spent, self.spent_in_doubt = budget, 0, 0
@@ -38,7 +36,7 @@ class Diagnosis(TableByTable):
         self.recent_tables: list[Table] = []
         self.ignored_corrections: list[Hypothesis] = []  # one for each correction that the next table should show
         self.last_match = LastMatch(rewinder.position, rewinder.order())
-        self.opening_known = doubts.has_opening(tables[0].ladder)  # from the log, or else from a whole table
+        self.opening_known = tables[0].ladder in doubts.with_opening  # from the log, or else from a whole table
         self.unsure = False  # the replay went on from a guess, so it may not stand as the ladder did
         self.unsure_until = rewinder.position  # the last step at which that was so
 

@@ -2,12 +2,13 @@
 
 from datetime import timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from ladder_audit.engine.arrays import Array, numbers
+from ladder_audit.engine.arrays import Array, numbers, offsets
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.doubts import Doubt
@@ -55,7 +56,7 @@ class MissingFacts:
 
     def __init__(self, doubts: TableDoubts, tables: list[Table]) -> None:
         self.history, self.tables, self.ladder = doubts.history, tables, tables[0].ladder
-        self.plan, self.has_opening = plan_of(self.history), doubts.has_opening(self.ladder)
+        self.plan, self.has_opening = plan_of(self.history), self.ladder in doubts.with_opening
         self.steps, self.settings = self.plan.timeline, self.history.settings.each[self.ladder]
         self.first, self.stop = int(self.steps.ladder_from[self.ladder]), int(self.plan.stop_step[self.ladder])
         self.refusals_forfeit = self.settings.compulsory_challenges and self.settings.decline_forfeits
@@ -89,10 +90,8 @@ class MissingFacts:
         if not opening.opens:  # whoever opens from a table says that the games then open are in the log
             # The longest game in the log is only a sample of how long one can last.
             lingering = 2 * self._longest_wait + _ticks(settings.rematch_wait)
-            tables_go_further_back = any(since < later.tick < began for later in self.tables) or (
-                opening.tick < since < began
-            )
-            if tables_go_further_back or (lingering and since < began + lingering):
+            before_any_game = opening.tick < since < began or any(since < one.tick < began for one in self.tables)
+            if before_any_game or (lingering and since < began + lingering):
                 return _OPEN_GAMES
         looks_back = _ticks(settings.inactivity)
         if settings.over_quota == "removed":
@@ -139,15 +138,14 @@ class MissingFacts:
         """Whether the table depends on when games started, and the log says that roughly or not at all."""
         if not self.steps.timed:
             return None
-        if len(self._without_start) and (
-            self.settings.has_daily_check or len(self._refusals(last.step, table.step)[0])
-        ):
+        lacks_starts = len(self._without_start) > 0
+        if lacks_starts and (self.settings.has_daily_check or len(self._refusals(last.step, table.step)[0])):
             return _STARTS
         if self.settings.rematch_wait:
             ended = self._between(last.step, table.step, ENDINGS)[1]
             if np.isin(ended, self._possible_rematches).any():
                 return _REMATCH
-        return _ENTRY if len(self._without_start) and self._entries_unknown(last, table, replayed) else None
+        return _ENTRY if lacks_starts and self._entries_unknown(last, table, replayed) else None
 
     @cached_property
     def _possible_rematches(self) -> Array:
@@ -215,11 +213,10 @@ class MissingFacts:
             return None
         places, seated, _ = self._seats(games[counts[games]])
         affected = {*np.flatnonzero(unrated).tolist(), *seated[maybe_new[seated]].tolist()}
-        players, start = seated.tolist(), 0
-        for stop in np.cumsum(np.bincount(places)).tolist():
+        players = seated.tolist()
+        for start, stop in pairwise(offsets(places, len(games)).tolist()):
             if not affected.isdisjoint(players[start:stop]):
                 affected.update(players[start:stop])
-            start = stop
         # A row with only a rank can be moved by anyone's rating.
         proved = set(table.players[replayed.differs & ~np.isnan(table.scores)].tolist()) - affected
         if proved or not affected:

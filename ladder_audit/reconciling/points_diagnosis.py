@@ -59,7 +59,7 @@ class PointsDiagnosis:
     def _diagnose(self, compared: ComparedPoints) -> None:
         table, replayed = compared.table, compared.replayed
         listed = self.last_listed[table.players[replayed.differs]]
-        opening_known = self.doubts.has_opening(table.ladder) or bool((listed >= 0).all())
+        opening_known = table.ladder in self.doubts.with_opening or bool((listed >= 0).all())
         maybe_early = (compared.excess < 0) & _who_played(self.history, self.doubts.own_day(table))
         doubt = (
             self.doubts.doubt(table, opening_known=opening_known)

@@ -1,6 +1,7 @@
 """Try hypotheses by replaying with each, and keep those that give a published table."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ladder_audit.reconciling.hypotheses import Hypothesis, Stretch
@@ -22,6 +23,7 @@ class Fit(NamedTuple):
         return [edit for hypothesis in self.hypotheses for edit in hypothesis.edits]
 
 
+@dataclass
 class Search:
     """The search for why one `table` differs.
 
@@ -29,22 +31,16 @@ class Search:
     for each of those `after` that it gives.
     """
 
-    def __init__(
-        self,
-        rewinder: Bench,
-        edits: Sequence[Edit],
-        checkpoints: Sequence[Checkpoint],
-        before: Sequence[Table],
-        table: Table,
-        after: Sequence[Table],
-        family: int,
-    ) -> None:
-        self.rewinder, self.edits, self.checkpoints = rewinder, edits, checkpoints
-        self.before, self.table, self.after = before, table, after
-        self.family = family  # the effort for each family of hypotheses
-        self.limit = rewinder.effort  # the effort at which the search stops
-        self.cut_short = False
-        self._near_misses: list[tuple[float, tuple[Hypothesis, ...], ReplayedTable]] = []  # nearest first
+    rewinder: Bench
+    edits: Sequence[Edit]
+    checkpoints: Sequence[Checkpoint]
+    before: Sequence[Table]
+    table: Table
+    after: Sequence[Table]
+    family: int  # the effort for each family of hypotheses
+    limit: int = 0  # the effort at which the search stops
+    cut_short: bool = False
+    _near_misses: list[tuple[float, tuple[Hypothesis, ...], ReplayedTable]] = field(default_factory=list)  # best first
 
     def allow(self, effort: int) -> None:
         self.limit = self.rewinder.effort + effort

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import polars as pl
 
+from ladder_audit.cache import once
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import Plan
@@ -13,32 +14,27 @@ from ladder_audit.reconciling.rewind import Action, Bench, Edit
 from ladder_audit.reconciling.tables import ReplayedTable, Table
 
 
-class TimedCorrections:
-    """The corrections that have a time. A table published before one must be judged on the original result."""
-
-    def __init__(self, plan: Plan) -> None:
-        rows = plan.corrections.drop_nulls("at")
-        rows = rows.with_columns(ladder=plan.log.games["ladder"].gather(rows["game"]))
-        self._rows = rows.select(pl.col("ladder", "at", "result").to_physical(), "game")
-        self.games = numbers(rows["game"])
-        before_any = replace(plan, options=replace(plan.options, as_of=datetime(1, 1, 2, tzinfo=UTC), restated=False))
-        self.original_outcomes = before_any.outcomes[self.games] if rows.height else self.games
-
-    def on(self, ladder: int) -> list[tuple[int, int, int]]:
-        """Each one's tick, new outcome and game, in the order that they were made."""
-        return self._rows.filter(ladder=ladder).drop("ladder").rows()
+@once
+def _timed_corrections(plan: Plan) -> pl.DataFrame:
+    """The corrections that have a time. A table published before one must be judged on the `original` result."""
+    rows = plan.corrections.drop_nulls("at")
+    before_any = replace(plan, options=replace(plan.options, as_of=datetime(1, 1, 2, tzinfo=UTC), restated=False))
+    original = pl.Series(before_any.outcomes[numbers(rows["game"])] if rows.height else [], dtype=pl.Int8)
+    rows = rows.with_columns(ladder=plan.log.games["ladder"].gather(rows["game"]), original=original)
+    return rows.select(pl.col("ladder", "at", "result").to_physical(), "game", "original")
 
 
 class TableByTable:
     """Compares one ladder's tables, and asks nothing about causes. `Diagnosis` adds that."""
 
-    def __init__(self, rewinder: Bench, corrections: TimedCorrections, tables: list[Table]) -> None:
+    def __init__(self, rewinder: Bench, tables: list[Table]) -> None:
         self.rewinder, self.steps, self.tables = rewinder, rewinder.plan.timeline, tables
         self.agreement = Agreement()
         self.edits: list[Edit] = []  # what the keeper is taken to have done, besides following the log
-        rewinder.outcomes[corrections.games] = corrections.original_outcomes
+        corrections = _timed_corrections(rewinder.plan)
+        rewinder.outcomes[numbers(corrections["game"])] = numbers(corrections["original"])
         rewinder.open(tables[0].ladder)
-        self.pending = corrections.on(tables[0].ladder)
+        self.pending = corrections.filter(ladder=tables[0].ladder).select("at", "result", "game").rows()
         self.restarts = [rewinder.save()]  # checkpoints from which a corrected game can be replayed
 
     def run(self) -> Agreement:

@@ -46,10 +46,6 @@ class TableDoubts:
                 return _HOUR_UNKNOWN
         return None
 
-    def has_opening(self, ladder: int) -> bool:
-        """Whether the log begins where the ladder did, or says how it stood then."""
-        return ladder in self._with_opening
-
     def lists_everyone(self, table: Table) -> bool:
         """False for a table as long as one that left players out: it is probably the same top ten."""
         return table.opens or (table.ladder, len(table.players)) not in self._top_only_sizes
@@ -69,7 +65,8 @@ class TableDoubts:
         return range(first, table.step) if (steps.kind[first : table.step] != TABLE).any() else range(0)
 
     @cached_property
-    def _with_opening(self) -> set[int]:
+    def with_opening(self) -> set[int]:
+        """The ladders whose log begins where they did, or says how they stood then."""
         ladders = self.history.view("published").select("ladder").unique().collect()
         return set(ladders.filter(self.history.of_ladder("from_the_start"))["ladder"].to_physical())
 

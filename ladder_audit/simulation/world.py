@@ -13,6 +13,7 @@ from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.people import Person
 
 Row = dict[str, object]
+Names = Sequence[str]
 
 
 @dataclass(eq=False)
@@ -68,14 +69,7 @@ class World:
         self.log("events", ladder=ladder.name if ladder else None, at=self.now, player=player, kind=kind)
 
     def plant(
-        self,
-        check: str,
-        ladder: Ladder | None,
-        players: Sequence[str],
-        games: Sequence[str],
-        note: str,
-        *,
-        asked: bool = True,
+        self, check: str, ladder: Ladder | None, players: Names, games: Names, note: str, *, asked: bool = True
     ) -> None:
         """List a fault that has just happened. One that was not `asked` for follows from another, or from the rules."""
         self.done[check] += asked
@@ -115,5 +109,5 @@ class World:
         else:
             sessions.append((self.now, until))
 
-    def shuffled(self, players: Sequence[str]) -> list[str]:
+    def shuffled(self, players: Names) -> list[str]:
         return self.rng.sample(players, len(players))
