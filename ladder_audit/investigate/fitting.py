@@ -98,7 +98,7 @@ class Fitter:
                 preset, changes, plan.rule_set, matching, len(distances), right, error, distances.tobytes()
             )
             if len(replayed) > self.tables:
-                contents = [(one.ladder, *map(bytes, (one.players, one.ranks, one.scores))) for one in replayed]
+                contents = [(t.ladder, t.players.tobytes(), t.ranks.tobytes(), t.scores.tobytes()) for t in replayed]
                 self.tables, self.changed = len(replayed), len(list(groupby(contents)))
         return self.tried[key]
 

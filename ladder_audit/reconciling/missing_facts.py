@@ -10,6 +10,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers, offsets
 from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.doubts import Doubt
 from ladder_audit.reconciling.lookups import game_column, plan_of
@@ -45,10 +46,6 @@ class LastMatch(NamedTuple):
 
     step: int
     order: Array  # who was then on the ladder
-
-
-def _ticks(*durations: timedelta | None) -> int:
-    return sum(duration // timedelta(microseconds=1) for duration in durations if duration)
 
 
 class MissingFacts:
@@ -89,15 +86,15 @@ class MissingFacts:
         began, since = int(clocks(self.history.log)[0][self.ladder]), int(steps.at[max(step, self.first)])
         if not opening.opens:  # whoever opens from a table says that the games then open are in the log
             # The longest game in the log is only a sample of how long one can last.
-            lingering = 2 * self._longest_wait + _ticks(settings.rematch_wait)
+            lingering = 2 * self._longest_wait + microseconds(settings.rematch_wait)
             before_any_game = opening.tick < since < began or any(since < one.tick < began for one in self.tables)
             if before_any_game or (lingering and since < began + lingering):
                 return _OPEN_GAMES
-        looks_back = _ticks(settings.inactivity)
+        looks_back = microseconds(settings.inactivity)
         if settings.over_quota == "removed":
-            looks_back = max(looks_back, _ticks(settings.vacation_window))
+            looks_back = max(looks_back, microseconds(settings.vacation_window))
         if settings.defenses:
-            looks_back = max(looks_back, _ticks(settings.defense_window, timedelta(days=settings.defense_grace + 1)))
+            looks_back = max(looks_back, microseconds(settings.defense_window + timedelta(settings.defense_grace + 1)))
         return _PAST if looks_back and since < max(began, opening.tick) + looks_back else None
 
     def _between(self, after: int, stop: int, kinds: tuple[int, ...]) -> tuple[Array, Array]:
@@ -156,7 +153,7 @@ class MissingFacts:
         later, earlier = games[before >= 0], games[before[before >= 0]]
         start, latest = (numbers(game_column(self.history, name), np.int64) for name in ("start", "start_latest"))
         rough = (latest > start)[later] | (latest > start)[earlier]
-        near = start[later] - latest[earlier] < _ticks(self.settings.rematch_wait)
+        near = start[later] - latest[earlier] < microseconds(self.settings.rematch_wait)
         unsure = (rough & near) | np.isin(later, self._without_start) | np.isin(earlier, self._without_start)
         return np.union1d(later[unsure], earlier[unsure])
 

@@ -47,7 +47,7 @@ class LadderRules:
         """The header of each setting that has a column. A header that is nearly a setting's name is an error."""
         from rapidfuzz import fuzz, process
 
-        known = dict(sorted(((squeeze(name), name) for name in self._types), reverse=True))
+        known = dict(sorted(((squeeze(name), name) for name in self._types), reverse=True))  # the order breaks ties
         columns = {}
         for header in (header for header in table.columns if header not in LADDER_COLUMNS):
             if squeeze(header) in known:

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
+from ladder_audit.messages import with_flags
 from tests.investigate.keeper import day, log_of, table
 
 
@@ -63,8 +64,9 @@ def test_tables_with_nothing_to_compare_are_not_checked():
     assert la.audit(log, "leapfrog", select="standings-mismatch").coverage["status"].to_list() == ["not_checked"]
     with pytest.raises(la.LadderError, match="no figure that these rules give"):
         la.reconcile(log, "leapfrog")
-    with pytest.raises(la.LadderError, match="--table standings=FILE"):
+    with pytest.raises(la.LadderError, match='tables={"standings": "FILE"}') as refused:
         la.reconcile(log_of(["bo ada"]), "leapfrog")
+    assert "--table standings=FILE" in with_flags(refused.value)
 
 
 def test_from_leaves_out_the_tables_before_it():

@@ -15,7 +15,7 @@ from ladder_audit.rules.values import Duration
 # These stand beside settings in a rule file or a log's `ladders` table.
 _RULE_FILE_KEYS = ("extends", "name", "title", "assumed", "also_assumed", "plugin", "plugins")
 LADDER_COLUMNS = ("ladder", "seq", "source_file", "source_line")
-_ANNOTATIONS: dict[object, object] = {
+_ANNOTATIONS: dict[object, Any] = {
     bool: bool,
     int: Annotated[int, Field(ge=-(10**9), le=10**9)],
     float: Annotated[float, Field(allow_inf_nan=False)],
@@ -55,7 +55,13 @@ def setting(name: str, kind: object, sentence: str, default: object = None) -> s
     if same and not (same == name and name in DECLARED):
         raise LadderError(f"setting {name!r}: the name {same!r} is taken. Choose another.")
     _check_sentence(name, sentence)
-    annotation = _annotation(name, kind) | None
+    is_choice = get_origin(kind) is Literal and all(isinstance(choice, str) for choice in get_args(kind))
+    if not is_choice and not (isinstance(kind, type) and kind in _ANNOTATIONS):
+        raise LadderError(
+            f"setting {name!r}: {kind!r} is not a kind of setting. "
+            'Use bool, int, float, str, timedelta, time, date, or words to choose from, as in Literal["a", "b"].'
+        )
+    annotation = _ANNOTATIONS.get(kind, kind) | None
     DECLARED[name] = Declaration(annotation, sentence, declared_value(name, annotation, default, "the default"))
     return name
 
@@ -63,17 +69,6 @@ def setting(name: str, kind: object, sentence: str, default: object = None) -> s
 def setting_names() -> list[str]:
     """The built-in settings, then the declared ones."""
     return [*Settings.model_fields, *DECLARED]
-
-
-def _annotation(name: str, kind: object) -> Any:
-    if get_origin(kind) is Literal and all(isinstance(choice, str) for choice in get_args(kind)):
-        return kind
-    if isinstance(kind, type) and kind in _ANNOTATIONS:
-        return _ANNOTATIONS[kind]
-    raise LadderError(
-        f"setting {name!r}: {kind!r} is not a kind of setting. "
-        'Use bool, int, float, str, timedelta, time, date, or words to choose from, as in Literal["a", "b"].'
-    )
 
 
 def _check_sentence(name: str, sentence: str) -> None:

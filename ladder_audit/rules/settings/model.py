@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr, model_validator
 from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings.accounts import AccountFields
 from ladder_audit.rules.settings.challenges import ChallengeFields
-from ladder_audit.rules.settings.clocks import ClockFields
 from ladder_audit.rules.settings.club_nights import ClubNightFields
 from ladder_audit.rules.settings.conditions import ConditionFields
 from ladder_audit.rules.settings.daily import DailyFields
@@ -17,7 +16,7 @@ from ladder_audit.rules.settings.membership import MembershipFields
 from ladder_audit.rules.settings.movement import MovementFields
 from ladder_audit.rules.settings.ratings import RatingFields
 from ladder_audit.rules.settings.sentence import Sentence
-from ladder_audit.rules.settings.vacations import VacationFields
+from ladder_audit.rules.settings.vacations_and_clocks import VacationAndClockFields
 
 # Each setting's sentence, under the headings of `rules NAME` and of the manual's page of settings.
 SECTIONS: dict[str, dict[str, Sentence]] = {
@@ -25,7 +24,7 @@ SECTIONS: dict[str, dict[str, Sentence]] = {
     "Ratings and points": RatingFields.sentences,
     "Who may play whom": ChallengeFields.sentences,
     "Each midnight": DailyFields.sentences,
-    "Vacations and clocks": VacationFields.sentences | ClockFields.sentences,
+    "Vacations and clocks": VacationAndClockFields.sentences,
     "Membership": MembershipFields.sentences,
     "Challenges and reporting": ConditionFields.sentences,
     "Club nights": ClubNightFields.sentences,
@@ -50,8 +49,7 @@ class Settings(
     ClubNightFields,
     ConditionFields,
     MembershipFields,
-    ClockFields,
-    VacationFields,
+    VacationAndClockFields,
     DailyFields,
     ChallengeFields,
     RatingFields,

@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from ladder_audit.rules.settings.sentence import Family, moving_by, ranking_by, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, moving_by, ranking_by, stated
 from ladder_audit.rules.values import Amount, Count, Positive, StepTable
 
 _exchanging = moving_by("point_exchange")
+_has_ratings = any_on("has_ratings")
 
 
 def _uses_elo(settings: Any) -> bool:
@@ -16,9 +17,7 @@ def _uses_elo(settings: Any) -> bool:
 
 class RatingFields(Family):
     show_elo: bool = stated(False, "The rating column is Elo, as a stand-in: it moves nobody.", when=ranking_by("rung"))
-    start: Annotated[float, Field(ge=-(10**6), le=10**6)] = stated(
-        1500, "Ratings start at {start}.", when=lambda settings: settings.has_ratings
-    )
+    start: Annotated[float, Field(ge=-(10**6), le=10**6)] = stated(1500, "Ratings start at {start}.", when=_has_ratings)
     k: Amount = stated(32, "Elo's K is {k}, and {elo_scale} points make odds of ten to one.", when=_uses_elo)
     elo_scale: Amount = 400
     round_elo: bool = stated(False, "Each change is rounded to a whole number.", when=_uses_elo)
@@ -51,9 +50,7 @@ class RatingFields(Family):
     )
 
     newcomer_games: Positive | None = stated(
-        None,
-        "Each of a player's first {newcomer_games} games earns {newcomer_points} points more.",
-        when=lambda settings: settings.has_ratings,
+        None, "Each of a player's first {newcomer_games} games earns {newcomer_points} points more.", when=_has_ratings
     )
     newcomer_points: Count = 2
     newcomer_winner_only: bool = stated(

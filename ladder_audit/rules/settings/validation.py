@@ -48,7 +48,7 @@ def declared_value(name: str, annotation: Any, value: object, place: str) -> obj
 def column_type(annotation: object) -> pl.DataType | None:
     """A setting's Polars type, so that a limit that is off is a blank of that type. None if there is no one type."""
     types = {str if isinstance(kind, str) else kind for kind in _kinds(annotation)} - {type(None)}
-    return pl.Series(dtype=types.pop()).dtype if len(types) == 1 else None
+    return pl.Series(dtype=pl.DataType.from_python(types.pop())).dtype if len(types) == 1 else None
 
 
 def choices(settings: Settings, name: str) -> list[str]:

@@ -187,24 +187,19 @@ def _wrong_turn(check: str, world: World) -> bool:
         elif check == "wrongful-timeout" and is_early:
             plant("was timed out with time in hand")
             games.finish(world, game, game.other(game.turn), "timeout")
+        elif check == "missed-timeout" and game.deadline:
+            game.held, late = True, seconds(world.settings.site_lag) + 9 * HOUR
+            world.clock.at(game.deadline + late, partial(_move_late, world, game))
         else:
             continue
         return True
     return False
 
 
-def _miss_timeout(world: World) -> bool:
-    def move_late(game: Game) -> None:
-        world.plant("missed-timeout", game.ladder, [game.turn], [game.id], "moved long after the deadline")
-        game.held = False
-        turns.make_move(world, game)
-
-    for game in _open_games(world):
-        if game.deadline:
-            game.held = True
-            world.clock.at(game.deadline + seconds(world.settings.site_lag) + 9 * HOUR, partial(move_late, game))
-            return True
-    return False
+def _move_late(world: World, game: Game) -> None:
+    world.plant("missed-timeout", game.ladder, [game.turn], [game.id], "moved long after the deadline")
+    game.held = False
+    turns.make_move(world, game)
 
 
 def _cancel_game(world: World) -> bool:
@@ -216,9 +211,8 @@ def _cancel_game(world: World) -> bool:
     def cancel() -> None:
         game.counts = False
         games.finish(world, game, game.challenger, "adjudicated")
-        world.log(
-            "corrections", ladder=game.ladder.name, game_id=game.id, result=models.VOID, at=world.now, kind="cancelled"
-        )
+        row = world.log("corrections", ladder=game.ladder.name, game_id=game.id, at=world.now)
+        row.update(result=models.VOID, kind="cancelled")
         world.plant("restored-game", game.ladder, game.players, [game.id], "the site cancelled a game under way")
 
     game.held = True
@@ -301,6 +295,7 @@ def _misreport(check: str, world: World) -> bool:
     return False
 
 
+# In the order that they are tried, which a seed's history depends on.
 _PLANTERS: dict[str, Callable[[World], bool]] = {
     **{check: partial(_bad_start, check) for check in _BAD_STARTS},
     **{check: partial(_misreport, check) for check in BAD_PAPERWORK},
@@ -309,9 +304,7 @@ _PLANTERS: dict[str, Callable[[World], bool]] = {
     "inactive-player": _fall_silent,
     "vacation-quota": _overstay,
     "vacation-too-short": _return_early,
-    "move-on-vacation": partial(_wrong_turn, "move-on-vacation"),
-    "wrongful-timeout": partial(_wrong_turn, "wrongful-timeout"),
-    "missed-timeout": _miss_timeout,
+    **{check: partial(_wrong_turn, check) for check in ("move-on-vacation", "wrongful-timeout", "missed-timeout")},
     "restored-game": _cancel_game,
     "ineligible-player": partial(_keep_after_lapse, "ineligible-player"),
     "ladder-limit": partial(_keep_after_lapse, "ladder-limit"),

@@ -1,4 +1,4 @@
-"""Settings for move clocks and timeouts."""
+"""Settings for vacations, move clocks and timeouts."""
 
 from datetime import timedelta
 from typing import Literal
@@ -9,7 +9,23 @@ from ladder_audit.rules.values import Amount, Duration
 _has_clock = any_on("move_clock", "move_hours")
 
 
-class ClockFields(Family):
+class VacationAndClockFields(Family):
+    vacation_quota: Duration | None = stated(
+        None, "A player may take {vacation_quota} of vacation in any {vacation_window}."
+    )
+    vacation_window: Duration = timedelta(days=365)
+    over_quota: Literal["returned", "removed"] = stated(
+        "returned",
+        returned="Nobody is removed for passing the vacation quota.",
+        removed="A player who passes the vacation quota is removed from the ladder.",
+        when=any_on("vacation_quota"),
+    )
+    vacation_minimum: Duration | None = stated(
+        None, "A vacation lasts at least {vacation_minimum}, unless the quota runs out."
+    )
+    vacation_blocks_challenges: bool = stated(False, "No game may start against a player on vacation.")
+    vacation_blocks_moves: bool = stated(False, "A player on vacation may not move in ladder games.")
+
     move_clock: bool = stated(False, "Each move has a clock, which starts at the opponent's move.")
     move_hours: Amount | None = stated(None, "A move is due in {move_hours} hours.")
     turbo: bool | None = stated(None, "This is a Turbo ladder: for members, and its clock runs on weekends.")
