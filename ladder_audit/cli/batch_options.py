@@ -3,31 +3,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
-
-if TYPE_CHECKING:
-    from ladder_audit.log.log import Log
 
 _CONNECT_WITHIN = 10  # seconds
 
 scale_options = shared.together(
     click.option("--memory-limit", metavar="SIZE", help="Audit a store in batches of ladders that fit in, say, 2GB."),
     click.option("--scheduler", metavar="ADDRESS", help="Audit the batches on the Dask cluster at this address."),
-    click.option(
-        "--scratch",
-        type=click.Path(file_okay=False, path_type=Path),
-        help="Folder that batches are read from. Every worker must see it.",
-    ),
+    click.option("--scratch", type=shared.FOLDER, help="Folder that batches are read from. Every worker must see it."),
 )
 
 
-def log_to_audit(options: shared.Options) -> "Log | Path":
+def log_to_audit(options: shared.Options) -> "la.Log | Path":
     """A store is left unread if it is to be audited in batches, and no option changes how it is read."""
     from ladder_audit.log.store.partitioning import store_options
 

@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from ladder_audit.bundled import preset_names
 from ladder_audit.errors import LadderError, unknown
@@ -38,36 +38,17 @@ _Names = Annotated[
 _Entries = Annotated[dict[str, _Text], BeforeValidator(_flattened), Field(description="a table")]
 
 
-class _OptionsFile(BaseModel):
-    """Each key is named after its flag."""
-
-    model_config = ConfigDict(strict=True, extra="forbid")
-
-    rules: _Text = None
-    ladder: _Text = None
-    as_of: _Text = None
-    from_table: _Text = Field(None, alias="from")
-    tz: _Text = None
-    sheet: _Text = None
-    date_format: _Text = None
-    encoding: _Text = None
-    order: _Text = None
-    blank_result: _Text = None
-    fail_on: _Text = None
-    baseline: _Text = None
-    waivers: _Text = None
-    memory_limit: _Text = None
-    complete: _Flag = None
-    restated: _Flag = None
-    exact_names: _Flag = None
-    skip_bad_rows: _Flag = None
-    columns: _Names = None
-    select: _Names = None
-    ignore: _Names = None
-    require: _Names = None
-    set: dict[str, Any] = Field({}, description="a table")
-    map: _Entries = {}
-    table: _Entries = {}
+# Each key is named after its flag.
+_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("rules", "ladder", "as_of", "from", "tz", "sheet", "date_format", "encoding", "order"), _Text),
+    **dict.fromkeys(("blank_result", "fail_on", "baseline", "waivers", "memory_limit"), _Text),
+    **dict.fromkeys(("complete", "restated", "exact_names", "skip_bad_rows"), _Flag),
+    **dict.fromkeys(("columns", "select", "ignore", "require"), _Names),
+    "set": Annotated[dict[str, Any], Field(description="a table")],
+    **dict.fromkeys(("map", "table"), _Entries),
+}
+_FIELDS: dict[str, Any] = {key: (kind, None) for key, kind in _KEYS.items()}
+_OptionsFile = create_model("OptionsFile", __config__=ConfigDict(strict=True, extra="forbid"), **_FIELDS)
 
 
 def read_options(path: Path) -> dict[str, Any]:
@@ -79,7 +60,7 @@ def read_options(path: Path) -> dict[str, Any]:
         options = _OptionsFile.model_validate({key: written[spelling] for key, spelling in spellings.items()})
     except ValidationError as error:
         raise LadderError(f"{path}: {_problem(error, written, spellings)}") from None
-    values = options.model_dump(by_alias=True, exclude_unset=True)
+    values = options.model_dump(exclude_unset=True)
 
     def from_here(file: str) -> str:
         return str(path.parent / Path(file).expanduser())
@@ -94,7 +75,7 @@ def read_options(path: Path) -> dict[str, Any]:
 def _problem(error: ValidationError, written: dict[str, Any], spellings: dict[str, str]) -> str:
     first = error.errors()[0]
     key, *within = map(str, first["loc"])
-    kinds = {field.alias or name: field.description for name, field in _OptionsFile.model_fields.items()}
+    kinds = {name: field.description for name, field in _OptionsFile.model_fields.items()}
     if key not in kinds:
         nearest = unknown("option", spellings[key], kinds)
         return f"{nearest} Rule settings go under [set], and output options are flags only."

@@ -1,27 +1,29 @@
 """Options that several commands share, and what they become."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import ladder_audit as la
+from ladder_audit import plugins
 from ladder_audit.cli import completion, config
-from ladder_audit.cli.output import say
+from ladder_audit.cli.output import emit, say
 from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
-    from ladder_audit.auditing.result import Audit
-    from ladder_audit.engine.history import History
-    from ladder_audit.engine.setup import Setup
-    from ladder_audit.log.log import Log
-    from ladder_audit.rules.ruleset import RuleSet
+    import polars as pl
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+    from ladder_audit.engine.setup import Setup
+
+_Command = Callable[..., Any]
 _Decorator = Callable[[_Command], _Command]
 Options = dict[str, Any]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 _BEFORE_LOG: Options = {"is_eager": True, "expose_value": False, "callback": config.choose}
 _SUFFIXES = {"md": "markdown", "xml": "junit"}
 _READING = (
@@ -41,12 +43,10 @@ def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]
 def _load_plugins(context: click.Context, _: click.Parameter, files: Sequence[Path]) -> None:
     """While the arguments are read, and so before any rules are. Completing a command line runs nothing."""
     if files and not context.resilient_parsing:
-        from ladder_audit import plugins
-
         context.find_root().with_resource(plugins.using_files(files))
 
 
-def together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
+def together(*decorators: _Decorator) -> _Decorator:
     def apply(command: _Command) -> _Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -55,19 +55,12 @@ def together(*decorators: _Decorator[Any]) -> _Decorator[Any]:
     return apply
 
 
+_pairs_option = partial(click.option, multiple=True, callback=_pairs)
 reading_options = together(
     click.option("--tz", metavar="ZONE", help="Zone of times with no offset, and of midnights.  [default: UTC]"),
-    click.option(
-        "--map",
-        metavar="COLUMN=HEADER",
-        multiple=True,
-        callback=_pairs,
-        help="Name a column: player1=red_1, or vacations.player=Who.",
-    ),
+    _pairs_option("--map", metavar="COLUMN=HEADER", help="Name a column: player1=red_1, or vacations.player=Who."),
     click.option("--columns", metavar="A,B,C", help="The columns of a file with no header; _ skips one."),
-    click.option(
-        "--table", "tables", metavar="TABLE=FILE", multiple=True, callback=_pairs, help="Attach a further table."
-    ),
+    _pairs_option("--table", "tables", metavar="TABLE=FILE", help="Attach a further table."),
     click.option("--sheet", metavar="NAME", help="The sheet that holds the games."),
     click.option(
         "--date-format", metavar="FORMAT", help="day-first, month-first, year-first, or a pattern such as %d/%m/%Y."
@@ -86,9 +79,7 @@ reading_options = together(
     click.option("--config", metavar="FILE", help=f"Take options from this file, not {config.NAME}.", **_BEFORE_LOG),
     click.option("--no-config", is_flag=True, help=f"Do not read {config.NAME}.", **_BEFORE_LOG),
 )
-set_option = click.option(
-    "--set", "settings", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="Change a rule setting."
-)
+set_option = _pairs_option("--set", "settings", metavar="KEY=VALUE", help="Change a rule setting.")
 plugin_option = click.option(
     "--plugin",
     type=FILE,
@@ -99,7 +90,7 @@ plugin_option = click.option(
 )
 
 
-def output_options(*formats: str) -> _Decorator[Any]:
+def output_options(*formats: str) -> _Decorator:
     """`--format` and `-o`. The first format is the default."""
     return together(
         click.option(
@@ -113,14 +104,14 @@ def output_options(*formats: str) -> _Decorator[Any]:
     )
 
 
-def log_argument(name: str = "log", metavar: str = "LOG", **more: Any) -> _Decorator[Any]:
+def log_argument(name: str = "log", metavar: str = "LOG", **more: Any) -> _Decorator:
     """It is read first, since the options file is found beside the log."""
     return click.argument(
         name, metavar=metavar, is_eager=True, callback=config.apply, shell_complete=completion.files, **more
     )
 
 
-def replay_options(rules: str | None = None, *, several_rules: bool = False) -> _Decorator[Any]:
+def replay_options(rules: str | None = None, *, several_rules: bool = False) -> _Decorator:
     default: Options = {"default": rules, "show_default": True} if rules else {"required": True}
     return together(
         log_argument(),
@@ -157,34 +148,28 @@ def reading(options: Options) -> Options:
     return {name: options[name] for name in _READING}
 
 
-def read_log(options: Options) -> "Log":
-    from ladder_audit.log.loading import load
-
+def read_log(options: Options) -> "la.Log":
     protect_sources(options.get("output"), [options["log"], *options["tables"].values(), options.get("rules") or ""])
-    return load(options["log"], **reading(options))
+    return la.load(options["log"], **reading(options))
 
 
 def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -> None:
     """Refuse to write over one of these, a table in one of these folders, or a plugin."""
-    from ladder_audit import plugins
     from ladder_audit.schemas.models import MODELS
 
     if output is None or not output.exists():
         return
     sources = [*sources, *(module.__file__ for module in plugins.modules())]
+    named_as_table = output.name.partition(".")[0].lower() in MODELS
     for source in (Path(source) for source in sources if source and Path(source).exists()):
-        is_table = (
-            source.is_dir() and output.parent.samefile(source) and output.name.partition(".")[0].lower() in MODELS
-        )
-        if is_table or output.samefile(source):
+        if output.samefile(source) or (named_as_table and output.parent.samefile(source)):
             raise LadderError(f"{output} is part of the input, and is never overwritten. Give -o another file.")
 
 
-def chosen_rules(options: Options) -> "RuleSet":
-    from ladder_audit.rules.reading import rule_set
+def chosen_rules(options: Options) -> "la.RuleSet":
     from ladder_audit.rules.ruleset import with_overrides
 
-    return with_overrides(rule_set(options["rules"]), options["settings"], config.origin_of_settings())
+    return with_overrides(la.rule_set(options["rules"]), options["settings"], config.origin_of_settings())
 
 
 def replaying(options: Options) -> Options:
@@ -192,21 +177,23 @@ def replaying(options: Options) -> Options:
     return {name: options[name] for name in ("as_of", "restated", "complete", "from_table")}
 
 
-def replayed(options: Options) -> "History":
-    from ladder_audit.engine.replaying import replay
-
+def replayed(options: Options) -> "la.History":
     rules = chosen_rules(options)
-    return replay(read_log(options), rules, **replaying(options))
+    return la.replay(read_log(options), rules, **replaying(options))
 
 
-def audited(options: Options, **choice: Any) -> "Audit":
-    from ladder_audit.auditing.running import audit
-
+def audited(options: Options, **choice: Any) -> "la.Audit":
     rules = chosen_rules(options)
-    return audit(read_log(options), rules, **replaying(options), ladder=options["ladder"], **choice)
+    return la.audit(read_log(options), rules, **replaying(options), ladder=options["ladder"], **choice)
 
 
 def note_assumptions(setup: "Setup") -> None:
     """For formats that have no place for them."""
     for assumption in setup.assumptions:
         say(f"assumed: {assumption}")
+
+
+def emit_table(table: "pl.DataFrame", options: Options, *, incomplete: bool = False) -> None:
+    from ladder_audit.present import tables
+
+    emit(tables.render(table, chosen_format(options), incomplete=incomplete), options["output"])

@@ -20,9 +20,8 @@ def presets_text() -> str:
 def rule_set_text(rules: RuleSet) -> str:
     checks = ", ".join(check.name for check in available_checks().values() if check.is_on(rules.settings))
     prose = "\n".join(map(text.printable, str(rules).split("\n")))
-    return (
-        f"{prose}\n\nChecks: {checks}\nSettings are in [brackets]: change one with --set KEY=VALUE, or in a rule file."
-    )
+    hint = "Settings are in [brackets]: change one with --set KEY=VALUE, or in a rule file."
+    return f"{prose}\n\nChecks: {checks}\n{hint}"
 
 
 def checks_text() -> str:

@@ -54,9 +54,8 @@ class Validation:
         if self.problems.is_empty():
             yield from _section("No problems.", [])
         else:
-            yield from _section(
-                f"{text.count(self.problems.height, 'problem')}:", describe_problems(self.problems, None)
-            )
+            problems = describe_problems(self.problems, None)
+            yield from _section(f"{text.count(self.problems.height, 'problem')}:", problems)
         if self.aliases.height:
             yield ""
             yield "Likely misspellings. Save the rows that are right in a file, and pass --table aliases=FILE:"

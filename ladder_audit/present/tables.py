@@ -1,14 +1,17 @@
-"""A frame as aligned text, CSV or JSON."""
+"""A frame as aligned text, CSV, JSON or HTML."""
 
+import html
 import json
+from collections.abc import Iterable
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.frames import records
+from ladder_audit.frames import marked, records
 
 
-def render(frame: pl.DataFrame, form: str) -> str:
+def render(frame: pl.DataFrame, form: str, *, incomplete: bool = False) -> str:
+    frame = marked(frame, incomplete)
     if form == "csv":
         return as_csv(frame)
     return text.inert_json(json.dumps(records(frame), indent=2)) if form == "json" else aligned(frame)
@@ -26,6 +29,14 @@ def _as_cells(column: pl.Series) -> pl.Series:
     column = column.replace(unusual, [text.printable(cell) for cell in unusual]) if len(unusual) else column
     # Also after a semicolon, where Excel in much of Europe starts a new cell.
     return column.str.replace_all(rf'(^|;)([\s"]*[{text.FORMULA_MARKS}])', "${1}'${2}")
+
+
+def as_html(frame: pl.DataFrame) -> str:
+    def row(tag: str, cells: Iterable[object]) -> str:
+        shown = ("" if cell is None else html.escape(str(cell)) for cell in cells)
+        return "<tr>" + "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in shown) + "</tr>"
+
+    return f"<table>{row('th', frame.columns)}{''.join(row('td', cells) for cells in frame.rows())}</table>"
 
 
 def aligned(frame: pl.DataFrame, indent: str = "") -> str:

@@ -15,11 +15,7 @@ if TYPE_CHECKING:  # `standings` starts sooner without it
     from ladder_audit.club.cups import Cups
 
 
-def heading(what: str, history: History) -> str:
-    return heading_at(what, history, history.until)
-
-
-def heading_at(what: str, setup: Setup, until: datetime | None) -> str:
+def heading(what: str, setup: Setup, until: datetime | None) -> str:
     as_of = f", as of {until:%Y-%m-%d %H:%M} UTC" if until else ""
     skipped = f" (INCOMPLETE: {text.count(setup.log.rejected.height, 'bad row')} skipped)" if setup.incomplete else ""
     return text.printable(f"{what} under {setup.rules.name}{as_of}{skipped}")
@@ -43,16 +39,15 @@ def _no_opening(history: History) -> list[str]:
 
 def standings(history: History, table: pl.DataFrame) -> str:
     table = table if len(history.log.ladders) > 1 else table.drop("ladder")
-    return "\n".join([heading("Standings", history), "", aligned(table), *_no_opening(history), *assumptions(history)])
+    title = heading("Standings", history, history.until)
+    return "\n".join([title, "", aligned(table), *_no_opening(history), *assumptions(history)])
 
 
 def cups(result: "Cups") -> str:
-    lines = []
+    lines, places = [], result.fields.select("player", ladder_place="place")
     for cup, form in result.fields.select("cup", "format").unique(maintain_order=True).rows():
         own = pl.col("cup") == cup
-        table = result.tables.filter(own).join(
-            result.fields.select("player", ladder_place="place"), on="player", maintain_order="left"
-        )
+        table = result.tables.filter(own).join(places, on="player", maintain_order="left")
         schedule = result.schedule.filter(own).drop("cup")
         lines += [text.printable(f"{cup} ({form})"), aligned(table.drop("cup"), "  "), "", aligned(schedule, "  "), ""]
     return "\n".join(lines)

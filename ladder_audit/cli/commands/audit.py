@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import batch_options
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.completion import check_names
@@ -37,7 +38,6 @@ _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_comp
 @shared.reading_options
 def audit(**options: Any) -> int:
     """Check a log against a rule set."""
-    from ladder_audit.auditing import running
     from ladder_audit.auditing.gate.gate import Gate
     from ladder_audit.present.ci import formats
     from ladder_audit.present.results.audit import NOT_IN_FULL, as_text
@@ -45,17 +45,13 @@ def audit(**options: Any) -> int:
     rules, form, output = shared.chosen_rules(options), shared.chosen_format(options), options["output"]
     baseline = options["baseline"]
     renews = baseline and output and form == "json" and baseline.resolve() == output.resolve()
-    if renews:
-        baseline = baseline if baseline.exists() else None  # it is being written for the first time
-    else:
-        shared.protect_sources(output, [baseline])
-    shared.protect_sources(output, [options["waivers"]])
+    if renews and not baseline.exists():
+        baseline = None  # it is being written for the first time
+    shared.protect_sources(output, [None if renews else baseline, options["waivers"]])
     gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"])
     choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
     with _reporting_bad_rows(options, form), batch_options.scaling(options) as scaled:
-        result = running.audit(
-            batch_options.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled
-        )
+        result = la.audit(batch_options.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled)
     decision = gate.decide(result)
     emit(as_text(decision, show_all=options["show_all"]) if form == "text" else formats.WRITERS[form](decision), output)
     if form == "csv":  # which has no place for these
@@ -73,13 +69,12 @@ def audit(**options: Any) -> int:
 @contextmanager
 def _reporting_bad_rows(options: shared.Options, form: str) -> Iterator[None]:
     """A broken export is a likely way for a nightly job to fail, so it shows where the findings would."""
-    from ladder_audit.log.problems import BadRowsError
     from ladder_audit.log.read.sources import common_folder
     from ladder_audit.present.ci import github, junit
 
     try:
         yield
-    except BadRowsError as error:
+    except la.BadRowsError as error:
         if form == "github":
             emit(github.write_bad_rows(error.problems, common_folder([options["log"]]) or Path()), options["output"])
         elif form == "junit":

@@ -1,10 +1,15 @@
-"""The commands that describe the product itself: `rules` and `checks`."""
+"""The commands that describe the product itself: `rules`, `checks` and `notebooks`."""
+
+from pathlib import Path
 
 import click
 
+import ladder_audit as la
+from ladder_audit import bundled
 from ladder_audit.cli.completion import check_names, rule_sets
-from ladder_audit.cli.options import plugin_option, set_option
-from ladder_audit.cli.output import emit
+from ladder_audit.cli.options import FOLDER, plugin_option, set_option
+from ladder_audit.cli.output import emit, say
+from ladder_audit.errors import LadderError
 
 
 @click.command()
@@ -14,9 +19,8 @@ from ladder_audit.cli.output import emit
 def rules(name: str | None, settings: dict[str, str]) -> None:
     """List the presets, or print a rule set as prose."""
     from ladder_audit.present import catalogs
-    from ladder_audit.rules.reading import rule_set
 
-    emit(catalogs.rule_set_text(rule_set(name, **settings)) if name else catalogs.presets_text())
+    emit(catalogs.rule_set_text(la.rule_set(name, **settings)) if name else catalogs.presets_text())
 
 
 @click.command()
@@ -27,3 +31,21 @@ def checks(name: str | None) -> None:
     from ladder_audit.present import catalogs
 
     emit(catalogs.check_text(name) if name else catalogs.checks_text())
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+def notebooks(folder: Path) -> None:
+    """Copy the example notebooks into a folder. One that is already there is never overwritten."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for source in sorted(bundled.folder("notebooks").glob("*.ipynb")):
+            target = folder / source.name
+            if target.exists():
+                say(f"kept {target}, which was already there")
+            else:
+                target.write_bytes(source.read_bytes())
+                emit(str(target))
+    except OSError as error:
+        raise LadderError(f"{folder}: cannot be written to ({error.strerror}). Give another folder.") from error
+    say(f"Open them with `jupyter lab {folder}`, after `pip install jupyterlab` if you lack it.")

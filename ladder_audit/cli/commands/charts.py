@@ -1,16 +1,15 @@
 """The commands that draw: `chart` and `report`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
-if TYPE_CHECKING:
-    import altair as alt
-
+_OF_ONE_PLAYER = ("findings", "defenses")
 _PERIOD = ("since", "until")
 # Each kind, and the options that apply to it.
 _KINDS = {
@@ -41,40 +40,21 @@ def chart(**options: Any) -> None:
     """Draw rungs, ratings, findings, quotas or evidence."""
     from ladder_audit.present.charts import export
 
-    kind = options["kind"]
+    kind, players = options["kind"], options["player"]
     for name in ("player", *_PERIOD, "top", "findings"):
         if options[name] not in (None, ()) and options[name] is not False and name not in _KINDS[kind]:
             raise LadderError(f"--{name} does not apply to --kind {kind}. Leave it out.")
-    if kind in ("findings", "defenses") and len(options["player"]) > 1:
+    if kind in _OF_ONE_PLAYER and len(players) > 1:
         raise LadderError(f"--kind {kind} draws one player. Give --player once.")
-    if kind == "evidence" and len(options["player"]) not in (0, 2):
+    if kind == "evidence" and len(players) not in (0, 2):
         raise LadderError("--kind evidence draws a pair. Give --player twice, or leave it out for the strongest lead.")
     export.check_ending(options["output"])
-    export.save(_drawn(kind, options), options["output"])
+    source = shared.audited(options) if options["findings"] or kind == "findings" else shared.replayed(options)
+    whom = [players[0] if kind in _OF_ONE_PLAYER else players] if players else []
+    scope = {name: options[name] for name in ("ladder", *_PERIOD, "top") if options[name] is not None}
+    draw = getattr(la.charts, kind.replace("-", "_"))
+    export.save(draw(source, *whom, **scope), options["output"])
     say(f"wrote {options['output']}")
-
-
-def _drawn(kind: str, options: shared.Options) -> "alt.LayerChart":
-    from ladder_audit import charts
-
-    players, ladder = options["player"] or None, options["ladder"]
-    one, scope = players and players[0], {name: options[name] for name in ("ladder", *_PERIOD)}
-    if kind == "findings":
-        return charts.findings(shared.audited(options), one, ladder=ladder)
-    source = shared.audited(options) if options["findings"] else shared.replayed(options)
-    if kind == "evidence":
-        return charts.evidence(source, players, ladder=ladder)
-    if kind == "bump":
-        return charts.bump(source, 10 if options["top"] is None else options["top"], **scope)
-    if kind == "defenses":
-        return charts.defenses(source, one, **scope)
-    lines = {
-        "trajectory": charts.trajectory,
-        "ratings": charts.ratings,
-        "vacation-days": charts.vacation_days,
-        "published": charts.published,
-    }
-    return lines[kind](source, players, **scope)
 
 
 @click.command()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import emit
 
@@ -18,22 +19,13 @@ from ladder_audit.cli.output import emit
 @shared.reading_options
 def pair(**options: Any) -> None:
     """Propose a club night's pairings and colors."""
-    from ladder_audit import frames
-    from ladder_audit.club import pairing
-    from ladder_audit.present import tables
-
     history = shared.replayed(options)
     # A name such as "Lasker, E." is one player if the log knows it.
-    present = [
-        name
-        for given in options["present"]
-        for name in ([given] if history.log.names.find(given) else given.split(","))
-    ]
-    boards = pairing.pair(
-        history, present or None, night=options["night"], ladder=options["ladder"], seed=options["seed"]
-    )
+    is_player = history.log.names.find
+    present = [name for given in options["present"] for name in ([given] if is_player(given) else given.split(","))]
+    boards = la.pair(history, present or None, night=options["night"], ladder=options["ladder"], seed=options["seed"])
     shared.note_assumptions(history)
-    emit(tables.render(frames.marked(boards, history.incomplete), shared.chosen_format(options)), options["output"])
+    shared.emit_table(boards, options, incomplete=history.incomplete)
 
 
 @click.command()
@@ -43,11 +35,10 @@ def pair(**options: Any) -> None:
 def cups(**options: Any) -> None:
     """Give the cups' fields, schedules and tables."""
     from ladder_audit import frames
-    from ladder_audit.club import cups as cup_play
     from ladder_audit.present import terminal
 
     history = shared.replayed(options)
-    result = cup_play.cups(history, ladder=options["ladder"])
+    result = la.cups(history, ladder=options["ladder"])
     shared.note_assumptions(history)
     if shared.chosen_format(options) == "text":
         emit(terminal.cups(result), options["output"])

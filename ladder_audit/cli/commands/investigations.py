@@ -1,15 +1,15 @@
-"""The commands that answer a question: `explain`, `challenges`, `reconcile`, `infer`, `compare` and `stats`."""
+"""The commands that answer a question: standings, explain, challenges, reconcile, infer, compare and stats."""
 
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
 from ladder_audit.errors import warn
 
 if TYPE_CHECKING:
-    from ladder_audit.engine.history import History
     from ladder_audit.investigate.result import Result
 
 _since = click.option("--since", metavar="TIME", help="The start of the period. A date means its start.")
@@ -20,15 +20,31 @@ def _show(result: "Result", options: shared.Options) -> None:
     emit(result.to_json() if shared.chosen_format(options) == "json" else str(result), options["output"])
 
 
-def _resumed(options: shared.Options) -> "History":
+def _resumed(options: shared.Options) -> "la.History":
     """The replay as an audit has it: resuming from each full published table, which is what the players saw."""
-    from ladder_audit.engine.history import History
     from ladder_audit.engine.replaying import make_plan
 
     rules = shared.chosen_rules(options)
-    history = History(make_plan(shared.read_log(options), rules, **shared.replaying(options), resumes=True))
+    history = la.History(make_plan(shared.read_log(options), rules, **shared.replaying(options), resumes=True))
     warn(history.warnings)
     return history
+
+
+@click.command()
+@shared.replay_options()
+@shared.output_options("text", "csv", "json")
+@shared.reading_options
+def standings(**options: Any) -> None:
+    """Recompute the standings from a log."""
+    from ladder_audit.present import terminal
+
+    history, form = shared.replayed(options), shared.chosen_format(options)
+    table = history.standings(ladder=options["ladder"])
+    if form == "text":
+        emit(terminal.standings(history, table), options["output"])
+    else:
+        shared.note_assumptions(history)
+        shared.emit_table(table, options, incomplete=history.incomplete)
 
 
 @click.command()
@@ -41,8 +57,6 @@ def _resumed(options: shared.Options) -> "History":
 @shared.reading_options
 def explain(**options: Any) -> None:
     """Say why a player moved, or what became of a game."""
-    import ladder_audit as la
-
     if (options["player"] is None) == (options["game"] is None):
         raise click.UsageError("give either --player NAME or --game ID.")
     asked = {name: options[name] for name in ("player", "game", "since", "until", "ladder")}
@@ -57,8 +71,6 @@ def explain(**options: Any) -> None:
 @shared.reading_options
 def challenges(**options: Any) -> None:
     """List whom a player could challenge, and why not the others."""
-    import ladder_audit as la
-
     history = _resumed(options)
     _show(la.challenges(history, options["player"], at=options["at"], ladder=options["ladder"]), options)
 
@@ -69,8 +81,6 @@ def challenges(**options: Any) -> None:
 @shared.reading_options
 def reconcile(**options: Any) -> int:
     """Test published standings against the replay. It names likely causes, and exits 1, if they part."""
-    import ladder_audit as la
-
     result = la.reconcile(_resumed(options), ladder=options["ladder"])
     _show(result, options)
     if shared.chosen_format(options) == "json":  # which has no place for these
@@ -93,8 +103,6 @@ def infer(**options: Any) -> int:
 
     With -o rules.toml, the best fit is saved as a rule file.
     """
-    import ladder_audit as la
-
     among = [name.strip() for given in options["among"] for name in given.split(",")] or None
     scope = {name: options[name] for name in ("as_of", "from_table", "ladder")}
     result = la.infer(shared.read_log(options), among=among, **scope)
@@ -126,16 +134,13 @@ def compare(**options: Any) -> None:
 
     Repeat --rules for each rule set. The first is the baseline, and --set changes only that one.
     """
-    import ladder_audit as la
-    from ladder_audit.rules.reading import rule_set
-
     first, *others = options["rules"]
     base = shared.chosen_rules(options | {"rules": first})
     for trial in options["trials"]:
         name, given, value = trial.partition("=")
         if not given:
             raise click.BadParameter(f"write KEY=VALUE, not {trial!r}.", param_hint="--try")
-        others.append(rule_set(base, **{name.strip(): value}))
+        others.append(la.rule_set(base, **{name.strip(): value}))
     shared.protect_sources(options["output"], options["rules"])
     log = shared.read_log(options | {"rules": first})
     asked = {name: options[name] for name in ("readings", "void_games", "void_players", "ladder")}
@@ -155,8 +160,6 @@ def stats(**options: Any) -> None:
     """Give players' statistics, or head-to-head records."""
     import polars as pl
 
-    import ladder_audit as la
-    from ladder_audit.present import tables
     from ladder_audit.present.results.sections import readable
 
     history, form = shared.replayed(options), shared.chosen_format(options)
@@ -169,4 +172,4 @@ def stats(**options: Any) -> None:
         share = pl.format("{}%", (100 * pl.col("score_share")).round().cast(pl.Int64))
         table = readable(history, table.with_columns(score_share=share))
     shared.note_assumptions(history)
-    emit(tables.render(table, form), options["output"])
+    shared.emit_table(table, options)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli.options import FILE, log_argument, plugin_option, reading, reading_options
 from ladder_audit.cli.output import BAD_INPUT, CLEAN, emit, say
 from ladder_audit.errors import LadderError, warn
@@ -24,14 +25,13 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
     from ladder_audit.log.loader import Loader
     from ladder_audit.present import tables
     from ladder_audit.present.readings import Validation
-    from ladder_audit.rules.reading import rule_set
 
     if aliases and aliases.exists():
         raise LadderError(
             f"{aliases} exists, and is never overwritten. Give --aliases a new file. To read aliases from this one, "
             f"pass --table aliases={aliases}."
         )
-    settings = rule_set(rules).settings if rules else None
+    settings = la.rule_set(rules).settings if rules else None
     given = reading(options)
     loader = Loader([log], given.pop("tables"), given | {"skip_bad_rows": True})
     loaded = loader.log()

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import say
 
@@ -41,15 +41,13 @@ def _counts(_: click.Context, option: click.Parameter, given: Sequence[str]) -> 
 @click.option(
     "--side-ladders/--no-side-ladders", default=True, help="Where the rules have membership, add two ladders."
 )
-@click.option(
-    "-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder."
-)
+@click.option("-o", "--output", metavar="DIR", required=True, type=shared.FOLDER, help="The folder.")
 def simulate(**options: Any) -> None:
     """Write a simulated log, with planted faults if asked."""
-    from ladder_audit import simulation, text
+    from ladder_audit import text
 
     arguments = ("players", "days", "games", "seed", "faults", "cast", "standings", "side_ladders")
-    made = simulation.simulate(shared.chosen_rules(options), **{name: options[name] for name in arguments})
+    made = la.simulate(shared.chosen_rules(options), **{name: options[name] for name in arguments})
     made.write(options["output"])
     games, faults = text.count(made.tables["games"].height, "game"), text.count(made.planted.height, "fault")
     say(f"simulated {games}, with {faults} planted, in {options['output']}")

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import emit, say
 
@@ -23,18 +24,14 @@ from ladder_audit.cli.output import emit, say
 @shared.reading_options
 def suspects(**options: Any) -> None:
     """Rank pairs that may be one person, or may feed wins."""
-    from ladder_audit import frames
-    from ladder_audit.investigate import suspects as accounts
-    from ladder_audit.present import tables
     from ladder_audit.present.results.suspects import in_full, ranking
 
     history, form = shared.replayed(options), shared.chosen_format(options)
-    found = accounts.suspects(history, **{name: options[name] for name in ("pair", "ladder", "top", "reveal")})
+    found = la.suspects(history, **{name: options[name] for name in ("pair", "ladder", "top", "reveal")})
     if form == "csv":
         for check, _, reason in found.coverage.drop_nulls("reason").rows():
             say(f"{check}: {reason}")
-        rows = found.evidence if options["pair"] else found.pairs
-        emit(tables.render(frames.marked(rows, history.incomplete), form), options["output"])
+        shared.emit_table(found.evidence if options["pair"] else found.pairs, options, incomplete=history.incomplete)
     elif form == "json":
         emit(found.to_json(), options["output"])
     else:

@@ -21,9 +21,8 @@ def write(decision: Decision) -> str:
     for row in located(decision).filter(status=NEW).sort("fails", descending=True, maintain_order=True).to_dicts():
         place = {"file": row["path"], "line": row["source_line"]} if row["path"] else {}
         level = "error" if row["fails"] else _LEVELS[row["severity"]]
-        lines.append(
-            _command(level, f"{cited(row)} [{row['id']}]", **place, title=f"{row['check']} ({row['severity']})")
-        )
+        title = f"{row['check']} ({row['severity']})"
+        lines.append(_command(level, f"{cited(row)} [{row['id']}]", **place, title=title))
     lines += [_command("warning", warning, title="ladder-audit") for warning in decision.warnings]
     for status, words in NOT_IN_FULL.items():
         if rows := decision.audit.coverage.filter(status=status).rows():

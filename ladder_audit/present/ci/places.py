@@ -13,9 +13,8 @@ def located(decision: Decision) -> pl.DataFrame:
     """`path` is blank where no row caused a finding, or its file is not here."""
     log, files = decision.audit.setup.log, decision.findings["source_file"].drop_nulls().unique()
     paths = {file: _path(log, file) for file in files}
-    return decision.findings.with_columns(
-        path=pl.col("source_file").replace_strict(paths, default=None, return_dtype=pl.String)
-    )
+    path = pl.col("source_file").replace_strict(paths, default=None, return_dtype=pl.String)
+    return decision.findings.with_columns(path=path)
 
 
 def log_path(decision: Decision) -> str | None:

@@ -1,13 +1,15 @@
 """An audit as text for a terminal or a failed assertion, and as HTML for a notebook."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
+
+import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.gate.gate import NEW, Decision
 from ladder_audit.auditing.record import AuditRecord
 from ladder_audit.checks.definition import Severity
-from ladder_audit.present import terminal
+from ladder_audit.present import tables, terminal
 from ladder_audit.text import wrapped
 
 # Each status of a check that did not run in full, as every format words it.
@@ -18,7 +20,7 @@ _SHOWN_BY_CHECK, _SHOWN_FAILING = 5, 20
 def as_text(decision: Decision, *, show_all: bool = False) -> str:
     """Findings that are in the baseline or waived are only counted."""
     audit = decision.audit
-    lines = [terminal.heading_at("Audit", audit.setup, audit.until), *_findings(decision, show_all)]
+    lines = [terminal.heading("Audit", audit.setup, audit.until), *_findings(decision, show_all)]
     for status, words in NOT_IN_FULL.items():
         if rows := audit.coverage.filter(status=status).group_by("reason", maintain_order=True).agg("check").rows():
             lines += ["", words.capitalize()]
@@ -60,18 +62,10 @@ def why_failed(decision: Decision) -> str:
 
 def as_html(audit: AuditRecord) -> str:
     """The verdict, and a table of each check's number of findings and its coverage."""
-    severities = list(map(str, Severity))
-    counts = audit.findings.pivot(
-        "severity", on_columns=severities, index="check", values="id", aggregate_function="len"
-    )
+    found, severities = audit.findings, list(map(str, Severity))
+    counts = found.pivot("severity", on_columns=severities, index="check", values="id", aggregate_function="len")
     table = audit.coverage.join(counts, on="check", how="left", maintain_order="left")
-    table = table.select("check", *severities, "status", "reason")
-    rows = _row("th", table.columns) + "".join(_row("td", row) for row in table.rows())
-    page = f"<p><b>Audit under {escape(audit.rules.name)}:</b> {escape(audit.verdict)}</p><table>{rows}</table>"
+    shown = tables.as_html(table.select("check", pl.col(severities).replace(0, None), "status", "reason"))
+    page = f"<p><b>Audit under {escape(audit.rules.name)}:</b> {escape(audit.verdict)}</p>{shown}"
     assumed = "".join(f"<li>{escape(assumption)}</li>" for assumption in audit.assumptions)
     return f"{page}<details><summary>Assumptions</summary><ul>{assumed}</ul></details>" if assumed else page
-
-
-def _row(tag: str, cells: Iterable[object]) -> str:
-    written = "".join(f'<{tag} style="text-align:left">{escape(str(cell or ""))}</{tag}>' for cell in cells)
-    return f"<tr>{written}</tr>"

@@ -1,7 +1,7 @@
 """Show `Suspects`: as a ranking or in full for a terminal, and as tables for a notebook."""
 
 import html
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -22,22 +22,14 @@ def one_line(found: Suspects) -> str:
 
 
 def as_html(found: Suspects) -> str:
-    shown = _html_table(found.pairs.drop("threshold", "feeding_threshold").head(_PAIRS))
+    shown = tables.as_html(found.pairs.drop("threshold", "feeding_threshold").head(_PAIRS))
     if found.pairs.height == 1:
-        shown += _html_table(found.evidence.drop("ladder", "main", "second"))
+        shown += tables.as_html(found.evidence.drop("ladder", "main", "second"))
     notes = [f"{check}: {why}" for check, _, why in found.coverage.drop_nulls("reason").rows()]
     if found.pairs.height > _PAIRS:
         notes.insert(0, f"{found.pairs.height - _PAIRS:,} more pairs are in .pairs")
     title = f"<p><b>Suspects under the rules of {html.escape(found.history.rules.name)}</b></p>"
     return f"{title}<p>{html.escape(found.summary)}</p>{shown}" + "".join(f"<p>{html.escape(one)}</p>" for one in notes)
-
-
-def _html_table(frame: pl.DataFrame) -> str:
-    def row(tag: str, cells: Iterable[object]) -> str:
-        shown = ("" if cell is None else html.escape(str(cell)) for cell in cells)
-        return "<tr>" + "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in shown) + "</tr>"
-
-    return f"<table>{row('th', frame.columns)}{''.join(row('td', cells) for cells in frame.rows())}</table>"
 
 
 def ranking(found: Suspects) -> str:
@@ -48,7 +40,7 @@ def ranking(found: Suspects) -> str:
         pl.when(pl.col("games") > 0).then(pl.format("{}-{} of {}", "wins", "losses", "games")).alias("record"),
         *("ring", "lead"),
     )
-    lines = [heading("Suspects", found.history), ""]
+    lines = [heading("Suspects", found.history, found.history.until), ""]
     if table.height:
         lines += [tables.aligned(table), "", _BITS, "Add --pair PLAYER PLAYER for the evidence on two of them."]
     else:
@@ -58,7 +50,7 @@ def ranking(found: Suspects) -> str:
 
 def in_full(found: Suspects) -> str:
     """Every signal, and the latest games, of one pair on each ladder that it shares."""
-    lines = [heading("Suspects", found.history), "", wrapped(found.summary, "", "")]
+    lines = [heading("Suspects", found.history, found.history.until), "", wrapped(found.summary, "", "")]
     for pair in found.pairs.iter_rows(named=True):
         own = pl.col("ladder") == pair["ladder"]
         where = f" on {pair['ladder']}" if len(found.history.log.ladders) > 1 else ""
@@ -108,11 +100,8 @@ def _games(games: pl.DataFrame) -> Iterator[str]:
 
 
 def _rings(found: Suspects) -> list[str]:
-    rings = [
-        wrapped(f"{ring}: {text.some(players, 20)}")
-        for ring, players in found.rings.select("ring", "players").rows()
-        if len(players) > 2
-    ]
+    large = found.rings.filter(pl.col("players").list.len() > 2).select("ring", "players")
+    rings = [wrapped(f"{ring}: {text.some(players, 20)}") for ring, players in large.rows()]
     return ["", "Rings of more than two", *rings] if rings else []
 
 
