@@ -64,7 +64,7 @@ def test_tables_with_nothing_to_compare_are_not_checked():
     assert la.audit(log, "leapfrog", select="standings-mismatch").coverage["status"].to_list() == ["not_checked"]
     with pytest.raises(la.LadderError, match="no figure that these rules give"):
         la.reconcile(log, "leapfrog")
-    with pytest.raises(la.LadderError, match='tables={"standings": "FILE"}') as refused:
+    with pytest.raises(la.LadderError, match=r'tables=\{"standings": "FILE"}') as refused:
         la.reconcile(log_of(["bo ada"]), "leapfrog")
     assert "--table standings=FILE" in with_flags(refused.value)
 
