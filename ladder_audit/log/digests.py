@@ -17,12 +17,9 @@ def digest_file(path: Path) -> "Future[str]":
     def digest() -> str:
         try:
             with path.open("rb") as file:
-                found = hashlib.sha256()
-                while block := file.read(2**22):
-                    found.update(block)
+                return hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise LadderError(f"{path}: cannot be read ({error.strerror}). Check its path and rights.") from error
-        return found.hexdigest()
 
     return in_background(digest)
 

@@ -113,7 +113,7 @@ class TableFinder:
             found = {name: sheet for name, sheet in found.items() if sheet is not chosen[0]} | {table: chosen[0]}
         elif len(sheets) == 1 and table not in found:
             found = {table: sheets[0]}
-        others = [sheet for sheet in sheets if not any(sheet is taken for taken in found.values())]
+        others = [sheet for sheet in sheets if sheet not in found.values()]
         if table not in found:
             readable = [sheet for sheet in others if self._can_be(table, sheet)]
             likely = readable or [sheet for sheet in others if _sheet_key(sheet) in _GAMES_BY_ANOTHER_NAME] or others
@@ -121,7 +121,7 @@ class TableFinder:
                 fault = f"{file}: none of its sheets ({text.some(map(repr, names))}) is named {table}. "
                 raise LadderError(fault + "Pick one with " + pick + ".")
             found[table] = likely[0]
-            others = [sheet for sheet in others if sheet is not likely[0]]
+            others.remove(likely[0])
         if others and wanted is None and not alone:
             self._unread += [sheet.file for sheet in others]
         return found
@@ -140,11 +140,7 @@ class TableFinder:
             table = _TABLE_NAMES.get(_file_key(path))
             if table and named.setdefault(table, path) != path:
                 raise LadderError(f"{folder}: both {named[table].name} and {path.name} are {table}. Remove one.")
-        others = [
-            path
-            for path in files
-            if path not in named.values() and _file_key(path) not in ("readme", "license") and not _is_audit(path)
-        ]
+        others = [path for path in files if path not in named.values() and not _is_paperwork(path)]
         found = {}
         if "games" not in named and not (self.adding and named and not others):
             likely = [path for path in others if _file_key(path) in _GAMES_BY_ANOTHER_NAME] or others
@@ -177,8 +173,10 @@ def _is_data_file(path: Path) -> bool:
     return not path.name.startswith((".", "~$")) and path.is_file() and _unzipped(path).suffix in SUFFIXES
 
 
-def _is_audit(path: Path) -> bool:
-    """A baseline is often kept with its log."""
+def _is_paperwork(path: Path) -> bool:
+    """A readme, a license or an earlier audit, all of which are often kept with a log."""
+    if _file_key(path) in ("readme", "license"):
+        return True
     try:
         with path.open("rb") as file:
             return path.suffix == ".json" and b'"name": "ladder-audit"' in file.read(200)

@@ -12,8 +12,7 @@ from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.sheet import Sheet, from_frame, from_records
 
 
-def read_parquet(path: Path, label: str) -> list[Sheet]:
-    import pyarrow  # type: ignore[import-untyped, unused-ignore]
+def read_parquet(path: Path, label: str) -> Sheet:
     import pyarrow.parquet  # type: ignore[import-untyped, unused-ignore]
 
     try:
@@ -28,7 +27,7 @@ def read_parquet(path: Path, label: str) -> list[Sheet]:
         frame = pl.DataFrame(table.rename_columns([field.name for field in table.schema]).replace_schema_metadata())
     except (pyarrow.ArrowException, pl.exceptions.PolarsError, OSError, UnicodeError) as error:
         raise LadderError(f"{label}: the Parquet file is damaged ({error}). Export it again.") from error
-    return [from_frame(frame, label, "Parquet")]
+    return from_frame(frame, label, "Parquet")
 
 
 def read_sqlite(path: Path, label: str) -> list[Sheet]:
@@ -41,9 +40,7 @@ def read_sqlite(path: Path, label: str) -> list[Sheet]:
                 headers = [column[0] for column in cursor.description]
                 # SQLite types its cells one by one, so a column can mix numbers and text.
                 records = (dict(zip(headers, map(_cell, row), strict=True)) for row in cursor)
-                sheet = from_records(enumerate(records, 1), f"{label}[{name}]", "SQLite")
-                sheet.name = name
-                sheets.append(sheet)
+                sheets.append(from_records(enumerate(records, 1), f"{label}[{name}]", "SQLite", name))
     except (sqlite3.Error, UnicodeError) as error:
         raise LadderError(f"{label}: SQLite cannot read it ({error}). Close other programs, or export it.") from error
     return sheets
@@ -55,15 +52,19 @@ def _cell(value: object) -> str | None:
     return None if value is None else value.hex() if isinstance(value, bytes) else str(value)
 
 
-def is_duckdb(path: Path) -> bool:
+def first_bytes(path: Path) -> bytes:
+    """Enough to tell a binary format. None are taken from a pipe, which can be read only once."""
     if not path.is_file():
-        return False
+        return b""
     with path.open("rb") as file:
-        return file.read(12)[8:] == b"DUCK"
+        return file.read(16)
+
+
+def is_duckdb(path: Path) -> bool:
+    return first_bytes(path)[8:12] == b"DUCK"
 
 
 def read_duckdb(path: Path, label: str) -> list[Sheet]:
     with open_database(path, read_only=True) as database:
-        return [
-            from_frame(read_table(database, name), f"{label}[{name}]", "DuckDB", name) for name in table_names(database)
-        ]
+        tables = {name: read_table(database, name) for name in table_names(database)}
+    return [from_frame(table, f"{label}[{name}]", "DuckDB", name) for name, table in tables.items()]

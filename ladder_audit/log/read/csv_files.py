@@ -18,25 +18,24 @@ import polars as pl
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.csv_rows import Counts, count_even_rows, scan_rows
-from ladder_audit.log.read.memory_map import Mapped
 from ladder_audit.log.read.sheet import Sheet
-from ladder_audit.log.read.text_files import Text
+from ladder_audit.log.read.text_files import Mapped
 
 SEPARATORS = ("\t", ";", "|", ",")  # the comma loses a tie, since names and numbers hold commas too
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\r?\n')
 
 
-def read_delimited(text: Text, label: str) -> list[Sheet]:
-    head = text.head()
+def read_delimited(data: bytes | Mapped, head: str, label: str) -> Sheet:
+    """`head` is the start of `data`, as text."""
     separator = _separator(head)
     # Where even the first line has a space after each separator, those spaces are not data.
     first_line = head.lstrip().partition("\n")[0]
     padded = separator == " " or 0 < first_line.count(separator) == first_line.count(f"{separator} ")
-    sheet = read_with_polars(text.content, separator, label, padded=padded)
-    sheet = sheet or read_with_csv(text.data, separator, label, padded=padded)
+    sheet = read_with_polars(data, separator, label, padded=padded)
+    sheet = sheet or read_with_csv(data[:], separator, label, padded=padded)
     _check_no_rows_swallowed(sheet, separator, padded)
     sheet.notes = {"format": "CSV", "separator": separator}
-    return [sheet]
+    return sheet
 
 
 def _separator(head: str) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from ladder_audit.log.read.memory_map import Mapped
+from ladder_audit.log.read.text_files import Mapped
 
 Counts = npt.NDArray[np.uint32]
 _BLOCK = 2**18  # stays in the processor's cache

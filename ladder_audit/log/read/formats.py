@@ -1,49 +1,41 @@
 """Tell a file's format from its content, and hand it to that format's reader."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import binary, csv_files, json_records, pgn, workbook
 from ladder_audit.log.read.sheet import Sheet
-from ladder_audit.log.read.text_files import Text, read_text
+from ladder_audit.log.read.text_files import HEAD, read_text
 
-SUFFIXES = frozenset(
-    (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".pgn")
-)
-SUFFIXES |= frozenset((".duckdb", ".db", ".sqlite", ".sqlite3"))
+SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".pgn"}
+SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".duckdb", ".db", ".sqlite", ".sqlite3"}
 
 
 def read_file(path: Path, label: str, encoding: str | None) -> list[Sheet]:
     """A file's sheets. Its suffix is not consulted, since it is often wrong. `label` is what messages call it."""
     try:
-        reader = _binary_reader(path) if path.is_file() else None
-        if reader:
-            return reader(path, label)
-        text = read_text(path, label, encoding)
-        sheets = _text_reader(text)(text, label)
+        start = binary.first_bytes(path)
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return workbook.read_workbook(path, label)
+        if start.startswith(b"PAR1"):
+            return [binary.read_parquet(path, label)]
+        if start.startswith(b"SQLite format 3"):
+            return binary.read_sqlite(path, label)
+        return binary.read_duckdb(path, label) if binary.is_duckdb(path) else _read_text_file(path, label, encoding)
     except OSError as error:
         raise LadderError(f"{label}: cannot be read ({error.strerror or error}). Check its path and rights.") from error
+
+
+def _read_text_file(path: Path, label: str, encoding: str | None) -> list[Sheet]:
+    content, encoding, warnings = read_text(path, label, encoding)
+    head = content[:HEAD].decode(errors="ignore")
+    if pgn.PGN_START.search(head[:8192]):
+        sheets = [pgn.read_pgn(str(content, "utf-8"), label)]
+    elif json_records.JSON_START.match(head):
+        sheets = json_records.read_json(str(content, "utf-8"), label)
+    else:
+        sheets = [csv_files.read_delimited(content, head, label)]
     for sheet in sheets:
-        sheet.notes["encoding"] = text.encoding
-        sheet.warnings += text.warnings
+        sheet.notes["encoding"] = encoding
+        sheet.warnings += warnings
     return sheets
-
-
-def _binary_reader(path: Path) -> Callable[[Path, str], list[Sheet]] | None:
-    with path.open("rb") as file:
-        head = file.read(16)
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return workbook.read_workbook
-    if head.startswith(b"PAR1"):
-        return binary.read_parquet
-    if head.startswith(b"SQLite format 3"):
-        return binary.read_sqlite
-    return binary.read_duckdb if binary.is_duckdb(path) else None
-
-
-def _text_reader(text: Text) -> Callable[[Text, str], list[Sheet]]:
-    head = text.head()
-    if pgn.looks_like_pgn(head):
-        return pgn.read_pgn
-    return json_records.read_json if json_records.looks_like_json(head) else csv_files.read_delimited

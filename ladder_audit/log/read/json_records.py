@@ -7,22 +7,17 @@ from typing import Any
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import lichess, size_limits
-from ladder_audit.log.read.sheet import Sheet, from_records
-from ladder_audit.log.read.text_files import Text
+from ladder_audit.log.read.sheet import Record, Sheet, from_records
 from ladder_audit.schemas.models import MODELS
 
-_START = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{\]"]|$))')
+JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{\]"]|$))')
 _SPACE = re.compile(r"\s*")
 _SHORT_LIST = 8  # longer lists, such as a game's moves, stay in one cell
 _Records = list[tuple[int, dict[str, Any]]]
 
 
-def looks_like_json(head: str) -> bool:
-    return bool(_START.match(head))
-
-
-def read_json(text: Text, label: str) -> list[Sheet]:
-    document = _Document(text.data.decode(), label)
+def read_json(source: str, label: str) -> list[Sheet]:
+    document = _Document(source, label)
     try:
         tables = document.tables()
     except json.JSONDecodeError as error:
@@ -35,12 +30,9 @@ def read_json(text: Text, label: str) -> list[Sheet]:
     sheets = []
     for name, records in tables.items():
         is_lichess = bool(records) and lichess.is_lichess_game(records[0][1])
-        rows = (
-            (line, _flatten(lichess.as_game(r) if is_lichess else r, f"{label} line {line}")) for line, r in records
-        )
-        sheet = from_records(rows, label, "Lichess NDJSON" if is_lichess else "JSON")
-        sheet.name = name
-        sheets.append(sheet)
+        games = ((line, lichess.as_game(record) if is_lichess else record) for line, record in records)
+        rows = ((line, _flatten(game, f"{label} line {line}")) for line, game in games)
+        sheets.append(from_records(rows, label, "Lichess NDJSON" if is_lichess else "JSON", name))
     return sheets
 
 
@@ -60,33 +52,26 @@ class _Document:
             while self._peek():
                 records += self._array()
             return {None: records}
-        start = self._position
-        values = []
+        start, values = self._position, []
         while self._peek():
             values.append(self._record())
         if len(values) > 1:
             return {None: values}
         self._position, self._counted_to, self._line = start, 0, 1
         lists: dict[str | None, _Records] = dict(self._lists_in_object(""))
+        line, members = values[0]
         # One game may hold lists of its own (players, moves), and is then no wrapper of tables.
-        is_game = not {"result", "winner", "status", "player1"}.isdisjoint(values[0][1]) and not (
-            lists.keys() - (MODELS.keys() - {"games"})
-        )
-        if lists and not is_game:
+        has_game_keys = members.keys() & {"result", "winner", "status", "player1"}
+        if lists and not (has_game_keys and lists.keys() <= MODELS.keys() - {"games"}):
             return lists
-        return {None: self._by_key(values[0]) or values}
+        if members and all(isinstance(member, dict) for member in members.values()):  # records under their ids
+            return {None: [(line, {"id": key} | member) for key, member in members.items()]}
+        return {None: values}
 
     def line(self) -> int:
         self._line += self._source.count("\n", self._counted_to, self._position)
         self._counted_to = self._position
         return self._line
-
-    def _by_key(self, value: tuple[int, dict[str, Any]]) -> _Records:
-        """Records kept in an object under their ids."""
-        line, members = value
-        if all(isinstance(member, dict) for member in members.values()):
-            return [(line, {"id": key} | member) for key, member in members.items()]
-        return []
 
     def _lists_in_object(self, path: str) -> Iterator[tuple[str, _Records]]:
         for _ in self._members("}"):
@@ -105,6 +90,7 @@ class _Document:
         return [self._record() for _ in self._members("]")]
 
     def _members(self, closer: str) -> Iterator[None]:
+        """Stop at each member of the array or object that starts here, for the caller to read it."""
         self._position += 1
         while self._peek() != closer:
             yield None
@@ -130,13 +116,14 @@ class _Document:
         self._position += 1
 
     def _peek(self) -> str:
-        space = _SPACE.match(self._source, self._position)
-        self._position = space.end() if space else self._position
+        """The next character after any spaces, or nothing at the end."""
+        if space := _SPACE.match(self._source, self._position):
+            self._position = space.end()
         return self._source[self._position : self._position + 1]
 
 
-def _flatten(record: dict[str, Any], place: str) -> dict[str, str | None]:
-    cells: dict[str, str | None] = {}
+def _flatten(record: dict[str, Any], place: str) -> Record:
+    cells: Record = {}
 
     def visit(path: str, value: Any, depth: int) -> None:
         if depth > size_limits.JSON_DEPTH:

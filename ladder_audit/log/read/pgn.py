@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.read.sheet import Sheet, from_records
-from ladder_audit.log.read.text_files import Text
+from ladder_audit.log.read.sheet import Record, Sheet, from_records
 
+PGN_START = re.compile(r'^\s*\[(Event|White|Result)\s+"', re.MULTILINE)
 _TAG = r'\[\s*(?P<tag>\w+)\s+"(?P<value>(?:[^"\\\n]|\\.|"(?![ \t]*\]))*)"[ \t]*\]'
 _TOKEN = re.compile(
     rf"{_TAG}|(?P<comment>\{{[^}}]*\}}|;[^\n]*|^%[^\n]*)|(?P<stray>[\[{{])|(?P<moves>[^\[{{;\n]+)", re.MULTILINE
@@ -19,17 +19,13 @@ _RESULT = re.compile(r"(1-0|0-1|1/2-1/2|\*)\s*$")
 _GAME_LINK = re.compile(r"(?:lichess\.org|chess\.com/game/\w+)/(\w+)$")
 
 
-def looks_like_pgn(head: str) -> bool:
-    return bool(re.search(r'^\s*\[(Event|White|Result)\s+"', head[:8192], re.MULTILINE))
-
-
-def read_pgn(text: Text, label: str) -> list[Sheet]:
-    source = text.data.decode().replace("\r\n", "\n").replace("\r", "\n")
+def read_pgn(source: str, label: str) -> Sheet:
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
     games = [(line, _as_row(tags, moves)) for line, tags, moves in _games(source, label)]
     if any("ended_at" in row for _, row in games):  # the date is then that of the start
         for _, row in games:
             row["started_at"] = row.pop("Date")
-    return [from_records(games, label, "PGN")]
+    return from_records(games, label, "PGN")
 
 
 def _games(source: str, label: str) -> Iterator[tuple[int, dict[str, str], str]]:
@@ -53,7 +49,7 @@ def _games(source: str, label: str) -> Iterator[tuple[int, dict[str, str], str]]
         yield line, tags, " ".join(moves)
 
 
-def _as_row(tags: dict[str, str], moves: str) -> dict[str, str | None]:
+def _as_row(tags: dict[str, str], moves: str) -> Record:
     tags = {tag: value for tag, value in tags.items() if value.strip("?.: ")}  # `?` is PGN's blank
     link = _GAME_LINK.search(tags.get("Link") or tags.get("Site") or "")
     if "UTCDate" in tags and "UTCTime" in tags:
@@ -63,7 +59,7 @@ def _as_row(tags: dict[str, str], moves: str) -> dict[str, str | None]:
     ended = _moment(tags.pop("EndDate", None), tags.pop("EndTime", None))
     if tags.get("Timezone") == "UTC":
         started, ended = (time and re.sub(r"(:\d\d)$", r"\1Z", time) for time in (started, ended))
-    row: dict[str, str | None] = {
+    row: Record = {
         "game_id": tags.pop("GameId", None) or (link[1] if link else None),
         "White": tags.pop("White", None),
         "Black": tags.pop("Black", None),

@@ -8,8 +8,10 @@ import polars as pl
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import size_limits
 
+Record = dict[str, str | None]
 
-@dataclass
+
+@dataclass(eq=False)
 class Sheet:
     """A block of cells, and the line of its file that each row came from."""
 
@@ -26,9 +28,8 @@ class Sheet:
 
     def slice(self, start: int, length: int | None = None) -> "Sheet":
         widths = None if self.widths is None else self.widths.slice(start, length)
-        return replace(
-            self, cells=self.cells.slice(start, length), lines=self.lines.slice(start, length), widths=widths
-        )
+        cells, lines = self.cells.slice(start, length), self.lines.slice(start, length)
+        return replace(self, cells=cells, lines=lines, widths=widths)
 
     def without(self, rows: pl.Series) -> "Sheet":
         if not rows.any():
@@ -46,10 +47,6 @@ class Sheet:
                     raise size_limits.field_too_long(f"{self.file} line {too_long[0]}")
 
 
-def numbered(rows: int, first: int = 1) -> pl.Series:
-    return pl.int_range(first, first + rows, dtype=pl.UInt32, eager=True)
-
-
 def from_frame(frame: pl.DataFrame, file: str, kind: str, name: str | None = None) -> Sheet:
     """A sheet whose columns already have names and types. Its rows are numbered from 1."""
     try:
@@ -57,10 +54,11 @@ def from_frame(frame: pl.DataFrame, file: str, kind: str, name: str | None = Non
             frame = frame.unnest(structs, separator=".")
     except pl.exceptions.DuplicateError as error:
         raise LadderError(f"{file}: a nested field has the name of another column ({error}). Rename one.") from error
-    return Sheet(file, frame, numbered(frame.height), name, notes={"format": kind})
+    lines = pl.int_range(1, frame.height + 1, dtype=pl.UInt32, eager=True)
+    return Sheet(file, frame, lines, name, notes={"format": kind})
 
 
-def from_records(records: Iterable[tuple[int, dict[str, str | None]]], file: str, kind: str) -> Sheet:
+def from_records(records: Iterable[tuple[int, Record]], file: str, kind: str, name: str | None = None) -> Sheet:
     """A sheet from records that each have a line and their own set of keys."""
     lines: list[int] = []
     columns: dict[str, list[str | None]] = {}
@@ -75,4 +73,4 @@ def from_records(records: Iterable[tuple[int, dict[str, str | None]]], file: str
         lines.append(line)
     cells = {key: column + [None] * (len(lines) - len(column)) for key, column in columns.items()}
     frame = pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
-    return Sheet(file, frame, pl.Series(lines if cells else [], dtype=pl.UInt32), notes={"format": kind})
+    return Sheet(file, frame, pl.Series(lines if cells else [], dtype=pl.UInt32), name, notes={"format": kind})

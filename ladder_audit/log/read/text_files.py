@@ -3,40 +3,41 @@
 import codecs
 import gzip
 import io
+import mmap
 import re
 import zlib
-from dataclasses import dataclass, field
 from pathlib import Path
+
+import numpy as np
 
 from ladder_audit.decoding import decode, is_utf8
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import size_limits
-from ladder_audit.log.read.memory_map import Mapped
 
 _WRAPPING = re.compile(rb"(?:(?:```\w*|//[^\r\n]*)\r?\n)+")
 _DOS_END = b"\x1a"  # the end-of-file mark of DOS
-_HEAD = 256 * 1024
+HEAD = 256 * 1024  # bytes by which a format is told
+LARGE = 2**26  # bytes, from which a file is mapped into memory
 
 
-@dataclass
-class Text:
-    """A file's text as UTF-8, and the encoding that it came in."""
+class Mapped(mmap.mmap):
+    """A large file, mapped since copying its bytes takes as long as parsing them. It answers `in` as `bytes` would."""
 
-    content: bytes | Mapped
-    encoding: str
-    warnings: list[str] = field(default_factory=list)
+    path: Path
 
-    @property
-    def data(self) -> bytes:
-        return self.content[:]
+    def __contains__(self, part: object) -> bool:
+        return isinstance(part, bytes) and self.find(part, 0) >= 0
 
-    def head(self) -> str:
-        return self.content[:_HEAD].decode(errors="ignore")
+    def let_go(self) -> None:
+        """Its pages stay in the system's cache, but no longer count as this process's memory."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self.madvise(mmap.MADV_DONTNEED)
 
 
-def read_text(path: Path, label: str, encoding: str | None) -> Text:
-    if not encoding and (mapped := Mapped.of(path)) and _is_plain(mapped):
-        return Text(mapped, "utf-8")
+def read_text(path: Path, label: str, encoding: str | None) -> tuple[bytes | Mapped, str, list[str]]:
+    """A file's content as UTF-8, the encoding that it came in, and what to warn of."""
+    if not encoding and (mapped := _map_if_plain(path)):
+        return mapped, "utf-8", []
     data = path.read_bytes()
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, label)
@@ -48,13 +49,22 @@ def read_text(path: Path, label: str, encoding: str | None) -> Text:
             f"{label} line {line}: a NUL byte, so this is a damaged file or a format that cannot be read. "
             "Export it again as CSV, xlsx, Parquet, JSON, SQLite or PGN."
         )
-    return Text(data, decoded.encoding, decoded.warnings)
+    return data, decoded.encoding, decoded.warnings
 
 
-def _is_plain(data: Mapped) -> bool:
-    """Whether `read_text` would leave it as it is."""
-    is_wrapped = data[:3] == codecs.BOM_UTF8 or data[-1:] == _DOS_END or _WRAPPING.match(data[:_HEAD])
-    return not is_wrapped and b"\0" not in data and (data.isascii() or is_utf8(data))
+def _map_if_plain(path: Path) -> Mapped | None:
+    """Only for a large file that `read_text` would leave as it is."""
+    if not path.is_file() or path.stat().st_size < LARGE:
+        return None
+    with path.open("rb") as file:
+        try:
+            data = Mapped(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except (OSError, ValueError):  # not every file system can map
+            return None
+    data.path = path.absolute()
+    if data[:3] == codecs.BOM_UTF8 or data[-1:] == _DOS_END or _WRAPPING.match(data[:HEAD]) or b"\0" in data:
+        return None
+    return data if np.frombuffer(data, np.uint8).max() < 128 or is_utf8(data) else None
 
 
 def _without_wrapping(data: bytes) -> bytes:

@@ -3,13 +3,14 @@
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import size_limits
-from ladder_audit.log.read.sheet import Sheet, numbered
+from ladder_audit.log.read.sheet import Sheet, from_frame
 
 _EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
@@ -34,42 +35,34 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
             "If it is a zip archive, unpack it; otherwise save it again as xlsx, with no password, or as CSV."
         ) from error
     grids = {name: grid for name, grid in grids.items() if not grid.is_empty()}
-    return [
-        Sheet(
-            f"{label}[{name}]" if len(grids) > 1 else label,
-            grid.select(pl.all().cast(pl.String)),
-            numbered(grid.height),
-            name,
-            has_header=False,
-            notes={"format": "workbook"},
-        )
-        for name, grid in grids.items()
-    ]
+    sheets = []
+    for name, grid in grids.items():
+        file = f"{label}[{name}]" if len(grids) > 1 else label
+        sheets.append(replace(from_frame(grid.cast(pl.String), file, "workbook", name), has_header=False))
+    return sheets
 
 
 def _check_size(path: Path, label: str) -> None:
     with zipfile.ZipFile(path) as archive:
         size_limits.check_unpacked(label, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if not name.startswith("xl/worksheets/"):
-                continue
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
             with archive.open(name) as member:
                 declared = _EXTENT.search(member.read(4096))
             # The declared extent counts cells that are only formatted, which cost nothing.
-            if declared and _cells(*declared.groups()) > size_limits.SHEET_CELLS:
+            if declared and _is_too_far(*declared.groups()):
                 filled = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
                 column = max((letters for letters, _ in filled), key=lambda letters: (len(letters), letters))
                 row = max((digits for _, digits in filled), key=int)
-                if _cells(column, row) > size_limits.SHEET_CELLS:
+                if _is_too_far(column, row):
                     raise LadderError(
                         f"{label}: a sheet reaches to cell {(column + row).decode()}, over the limit of "
                         f"{size_limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
                     )
 
 
-def _cells(column: bytes, row: bytes) -> int:
-    """How many cells lie above and to the left of one."""
+def _is_too_far(column: bytes, row: bytes) -> bool:
+    """Whether too many cells lie above and to the left of this one."""
     columns = 0
     for letter in column:
         columns = columns * 26 + letter - ord("A") + 1
-    return columns * int(row)
+    return columns * int(row) > size_limits.SHEET_CELLS

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.log.read import memory_map
+from ladder_audit.log.read import text_files
 from ladder_audit.log.read.csv_files import read_with_polars
 
 PLAIN = "date,winner,loser\n2024-01-01,Zoë,bo\n2024-01-02,bo,cy\n"
@@ -45,6 +45,6 @@ def test_a_mapped_file_reads_as_any_other(data, tmp_path, monkeypatch):
     path = tmp_path / "games [1]*.csv"
     path.write_bytes(data)
     expected = la.load(path).games
-    monkeypatch.setattr(memory_map, "LARGE", 1)
+    monkeypatch.setattr(text_files, "LARGE", 1)
     assert la.load(path).games.equals(expected)
     assert expected["player1"].to_list() == ["Zoë", "bo"]
