@@ -244,13 +244,8 @@ class Ladders(_Table):
     ladder: str = _field("The ladder.", blank=False, holds="ladder")
 
 
-MODELS: dict[str, type[_Table]] = {
-    model.__name__.lower(): model
-    for model in (
-        *(Games, Seats, Players, Events, Vacations, Challenges),
-        *(Moves, Logins, Standings, Corrections, Aliases, Ladders),
-    )
-}
+# Every model above, in that order, by its table's name.
+MODELS = {model.__name__.lower(): model for model in _Table.__subclasses__()}
 
 # Beside `ladder`, the columns that say which thing a row is about. Rows that agree on them are merged.
 KEYS: dict[str, tuple[str, ...]] = {
