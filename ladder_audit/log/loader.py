@@ -14,8 +14,7 @@ from ladder_audit.log.identity import misspellings, seating
 from ladder_audit.log.identity.game_ids import with_game_ids
 from ladder_audit.log.identity.ladders import resolve_ladders
 from ladder_audit.log.identity.names import Names
-from ladder_audit.log.identity.player_ids import names_for_ids
-from ladder_audit.log.identity.players import resolve_names
+from ladder_audit.log.identity.players import names_for_ids, resolve_names
 from ladder_audit.log.identity.repeated_rows import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
 from ladder_audit.log.log import Log
 from ladder_audit.log.options import ReadOptions
@@ -44,10 +43,10 @@ class Loader:
     ):
         # A store that is handed over open is about to change, and on Windows cannot be read meanwhile.
         is_adding = any(isinstance(source, Store) for source in sources)
-        sources = [_opened(source) for source in sources]
-        stores = [source for source in sources if isinstance(source, Store)]
+        sources = [read_store(as_path(source)) or source for source in sources]
+        self._stores = [source for source in sources if isinstance(source, Store)]
         given = {name: value for name, value in given.items() if value is not None}
-        for store in stores:
+        for store in self._stores:
             given = store.with_stored_options(given)
         self.options = ReadOptions(**given)
         self.problems = Problems()
@@ -56,13 +55,12 @@ class Loader:
         self.warnings: list[str] = []
         self.folder = common_folder(sources)
         self._parts: dict[str, list[pl.DataFrame]] = {}
-        self._stores = stores
         self._stored_parts: list[int] = []
         self._finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
         if is_adding:
             self._finder.only_files = False
         else:
-            for store in stores:
+            for store in self._stores:
                 self._finder.register(store.path)
         self._long = sum(map(_size, sources)) > progress.MANY_BYTES
         self._read(sources, attached)
@@ -89,15 +87,16 @@ class Loader:
             fault = option("map") + f" names the table {min(unused)}, which the log lacks. "
             raise LadderError(fault + "Attach it with " + option("tables") + ".")
 
-    def _first_row(self, table: str) -> int:
-        return sum(frame.height for frame in self._parts.get(table, []))
+    def _row_numbers(self, table: str) -> list[pl.Expr]:
+        """The `ROW` and `PART` columns for a table's next part."""
+        first = sum(frame.height for frame in self._parts.get(table, []))
+        rows = pl.int_range(first, first + pl.len(), dtype=pl.UInt32)
+        return [rows.alias(ROW), pl.lit(len(self.readings), pl.UInt32).alias(PART)]
 
     def _add_store(self, store: Store) -> None:
         for table, frame in store.tables.items():
-            rows = pl.int_range(pl.len(), dtype=pl.UInt32) + self._first_row(table)
             self._stored_parts.append(len(self.readings))
-            part = pl.lit(len(self.readings), pl.UInt32)
-            self._parts.setdefault(table, []).append(frame.with_columns(rows.alias(ROW), part.alias(PART)))
+            self._parts.setdefault(table, []).append(frame.with_columns(self._row_numbers(table)))
             self.readings.append(Reading(table, store.path.name, frame.height, notes={"format": "store"}))
 
     def _add_sheets(self, sheets: dict[str, Sheet]) -> None:
@@ -106,10 +105,8 @@ class Loader:
             sheet = sheets.pop(table)  # so that its cells are freed once parsed
             if sheet.has_header and not sheet.cells.width:
                 sheet = replace(sheet, cells=pl.DataFrame(schema=dict.fromkeys(models.required(table), pl.String)))
-            part, first_row = len(self.readings), self._first_row(table)
-            frame, reading = parse_sheet(
-                table, sheet, self.options, self.problems, part=part, first_row=first_row, seated=seated
-            )
+            numbers = self._row_numbers(table)
+            frame, reading = parse_sheet(table, sheet, self.options, self.problems, numbers, seated=seated)
             self._parts.setdefault(table, []).append(frame)
             self.readings.append(reading)
 
@@ -133,8 +130,7 @@ class Loader:
             bar.show(0.85, "validating")
             tables = tables | {"games": self._completed_games(tables, names)}
             sound = self._validated(tables)
-        headers = {(part, name): header for part, r in enumerate(self.readings) for name, header in r.columns.items()}
-        self.bad_cells = self.problems.frame(headers)
+        self.bad_cells = self.problems.frame([reading.columns for reading in self.readings])
         if self.bad_cells.height and not self.options.skip_bad_rows:
             raise BadRowsError(self.bad_cells)
         warnings = [text.printable(warning) for warning in dict.fromkeys(self.problems.warnings)]
@@ -145,16 +141,9 @@ class Loader:
         rejected = pl.concat([*earlier, rejected_rows(self.bad_cells, tables)]).unique(maintain_order=True)
         if rejected.height:
             warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
-        return Log(
-            {name: _finished(name, frame) for name, frame in sound.items()},
-            names,
-            tz=self.options.tz,
-            order=self.options.order,
-            rejected=rejected,
-            warnings=warnings,
-            folder=self.folder,
-            origin=self._finder.origin(self.readings),
-        )
+        finished = {name: _finished(name, frame) for name, frame in sound.items()}
+        origin = self._finder.origin(self.readings)
+        return Log(finished, names, self.options.tz, self.options.order, rejected, warnings, self.folder, origin)
 
     def _completed_games(self, tables: Tables, names: Names) -> pl.DataFrame:
         games = with_game_ids(seating.apply_winners(tables["games"], self.problems), names)
@@ -189,11 +178,6 @@ def _size(source: LogSource | Store) -> int:
         return 0  # reported when it is read
 
 
-def _opened(source: LogSource | Store) -> LogSource | Store:
-    path = as_path(source)
-    return (read_store(path) if path else None) or source
-
-
 def _stacked(parts: list[pl.DataFrame]) -> pl.DataFrame:
     """Parts of one table. A kept column is matched whatever its case, and is text if its types differ."""
     if len(parts) == 1:
@@ -201,10 +185,8 @@ def _stacked(parts: list[pl.DataFrame]) -> pl.DataFrame:
     names: dict[str, str] = {}
     parts = [part.rename({name: names.setdefault(name.casefold(), name) for name in part.columns}) for part in parts]
     mixed = [name for name in names.values() if len({part.schema[name] for part in parts if name in part.columns}) > 1]
-    as_text = (
-        part.with_columns(pl.col(name).cast(pl.String) for name in mixed if name in part.columns) for part in parts
-    )
-    return pl.concat(as_text, how="diagonal")
+    as_text = pl.selectors.by_name(mixed, require_all=False).cast(pl.String)
+    return pl.concat((part.with_columns(as_text) for part in parts), how="diagonal")
 
 
 def _finished(table: str, frame: pl.DataFrame) -> pl.DataFrame:

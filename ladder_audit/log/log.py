@@ -106,20 +106,15 @@ class Log:
     def scan(self, name: str) -> pl.LazyFrame:
         """A table with every column of its schema, blank where the log lacks it."""
         if name not in self._scans:
-            self._scans[name] = self._with_every_column(name)
+            schema = models.column_dtypes(name, self.names.players, self.names.ladders)
+            given = self._tables[name] if name in self._tables else pl.DataFrame(schema=schema)
+            blanks = (pl.lit(None, dtype).alias(column) for column, dtype in schema.items() if column not in given)
+            self._scans[name] = given.lazy().with_columns(blanks)
         return self._scans[name]
 
     @cached_property
     def _scans(self) -> dict[str, pl.LazyFrame]:
         return {}
-
-    def _with_every_column(self, name: str) -> pl.LazyFrame:
-        schema = models.column_dtypes(name, self.names.players, self.names.ladders)
-        if name not in self._tables:
-            return pl.LazyFrame(schema=schema)
-        given = self._tables[name]
-        blanks = (pl.lit(None, dtype).alias(column) for column, dtype in schema.items() if column not in given.columns)
-        return given.lazy().with_columns(blanks)
 
     def with_tables(self, **tables: pl.DataFrame) -> "Log":
         """A copy with some tables replaced or added. They are not validated, and must have the log's own types."""

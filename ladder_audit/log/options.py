@@ -56,9 +56,8 @@ class ReadOptions:
     def map_for(self, table: str) -> dict[str, str]:
         """The `map` entries of one table. An entry with no table is about games."""
         targets = {(target if "." in target else f"games.{target}"): header for target, header in self.map.items()}
-        return {
-            target.partition(".")[2]: header for target, header in targets.items() if target.startswith(f"{table}.")
-        }
+        prefix = f"{table}."
+        return {target.removeprefix(prefix): header for target, header in targets.items() if target.startswith(prefix)}
 
 
 def pair_option(keyword: str, pairs: dict[str, str]) -> Message:

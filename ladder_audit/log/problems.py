@@ -1,7 +1,7 @@
 """Collect a load's bad rows and warnings, and word the error that lists the bad rows."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -21,9 +21,10 @@ REJECTED_SCHEMA = pl.Schema({**PROBLEM_SCHEMA, "row": pl.String(), "ladder": pl.
 _IN_PYTHON = "_remedy_in_python"  # `remedy` names flags, since it goes into JSON and stores
 _LINES = 8  # named in a warning
 _LISTED = 50  # problems shown for each kind before the rest are counted
+_Text = str | pl.Expr
 
 
-def _expr(value: str | pl.Expr) -> pl.Expr:
+def _expr(value: _Text) -> pl.Expr:
     return pl.lit(str(value)) if isinstance(value, str) else value.cast(pl.String)
 
 
@@ -41,19 +42,13 @@ class Problems:
         self.completed: Counter[str] = Counter()  # by table: rows whose blanks a later row filled
 
     def add(
-        self,
-        table: str,
-        rows: pl.DataFrame,
-        column: str | pl.Expr,
-        problem: str | pl.Expr,
-        remedy: str,
-        value: pl.Expr | None = None,
+        self, table: str, rows: pl.DataFrame, column: str, problem: _Text, remedy: str, value: pl.Expr | None = None
     ) -> None:
         """Record a problem in each of `rows`. The value shown is that of `column` unless given."""
         if rows.is_empty():
             return
         if value is None:
-            value = shown(rows, column) if isinstance(column, str) and column in rows.columns else pl.lit(None)
+            value = shown(rows, column) if column in rows.columns else pl.lit(None)
         self._found.append(
             rows.select(
                 table=pl.lit(table),
@@ -83,22 +78,17 @@ class Problems:
         bad = self.rows(table)
         return frame.filter(~pl.col(ROW).is_in(bad.implode())) if len(bad) else frame
 
-    def frame(self, headers: Mapping[tuple[int, str], str]) -> pl.DataFrame:
-        """The first problem of each cell, with columns under the headers that their files gave them."""
-        renames = pl.DataFrame(
-            [(part, column, header) for (part, column), header in headers.items()],
-            schema={PART: pl.UInt32, "column": pl.String, "header": pl.String},
-            orient="row",
-        )
-        found = pl.concat(self._found)
+    def frame(self, headers: Sequence[Mapping[str, str]]) -> pl.DataFrame:
+        """The first problem of each cell, with columns under the `headers` that each `PART` gave them."""
+        renames = {f"{part} {column}": header for part, own in enumerate(headers) for column, header in own.items()}
+        header = pl.format("{} {}", PART, "column").replace_strict(renames, default=pl.col("column"))
         # A row that could not be split into cells has one problem, whatever its cells then look like.
         unsplit = (pl.col("column") == "").any().over("table", ROW)
         return (
-            found.filter(~unsplit | (pl.col("column") == ""))
-            .join(renames, on=[PART, "column"], how="left", maintain_order="left")
-            .with_columns(column=pl.coalesce("header", "column"))
+            pl.concat(self._found)
+            .filter(~unsplit | (pl.col("column") == ""))
+            .with_columns(column=header)
             .unique(["table", ROW, "column"], keep="first", maintain_order=True)
-            .drop("header")
             .sort(PART, "line", ROW, maintain_order=True)
         )
 

@@ -37,9 +37,7 @@ def still_rejected(rejected: pl.DataFrame, tables: Tables, stored_parts: list[in
     its time. Where the time was the fault, it must have its first player.
     """
     rejected = rejected.with_row_index(ROW)
-    for table in rejected["table"].unique():
-        if table not in tables:
-            continue
+    for table in tables.keys() & set(rejected["table"]):
         new, own = tables[table].filter(~pl.col(PART).is_in(stored_parts)), rejected.filter(table=table)
         who = next((name for name in models.columns_holding(table, "player") if name in new.columns), "ladder")
         new = new.select(
@@ -53,11 +51,7 @@ def still_rejected(rejected: pl.DataFrame, tables: Tables, stored_parts: list[in
         own = own.with_columns(
             was=pl.col("row").str.json_path_match(f"$.{who}"), game_id=pl.col("row").str.json_path_match("$.game_id")
         )
-        same = (
-            pl.when(pl.col("at").is_null())
-            .then(pl.col("who") == pl.col("was"))
-            .otherwise(pl.col("at") == pl.col("time"))
-        )
+        same = (pl.col("at") == pl.col("time")) | (pl.col("at").is_null() & (pl.col("who") == pl.col("was")))
         mended = [own.join(new, on=["file", "line"]).filter(same), own.join(new, on=["ladder", "game_id"])]
         rejected = rejected.filter(~pl.col(ROW).is_in(pl.concat(rows[ROW] for rows in mended).implode()))
     return rejected.drop(ROW)

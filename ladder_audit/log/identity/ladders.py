@@ -11,22 +11,17 @@ from ladder_audit.schemas.models import DEFAULT_LADDER, Tables
 
 def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum]:
     """Every table gets `ladder`. It is never blank in games; elsewhere a blank means every ladder."""
-    coded = {
-        name: encoded(frame["ladder"])
-        for name, frame in sorted(tables.items(), key=lambda item: item[0] != "games")
-        if "ladder" in frame.columns
-    }
+    in_order = sorted(tables, key=lambda name: name != "games")  # the first spelling is the one that is shown
+    coded = {name: encoded(tables[name]["ladder"]) for name in in_order if "ladder" in tables[name].columns}
     shown: dict[str, str] = {}
     for spellings, codes in coded.values():
         for spelling in filter(tidy, spellings.gather(codes.drop_nulls().unique(maintain_order=True))):
             shown.setdefault(fold(spelling), tidy(spelling))
     games, default = tables["games"], None
+    is_named = pl.repeat(False, games.height, eager=True)
     if "games" in coded:
         spellings, codes = coded["games"]
-        is_named = pl.Series([bool(tidy(spelling)) for spelling in spellings], dtype=pl.Boolean)
-        is_named = is_named.gather(codes).fill_null(False)
-    else:
-        is_named = pl.repeat(False, games.height, eager=True)
+        is_named = pl.Series([bool(tidy(one)) for one in spellings], dtype=pl.Boolean).gather(codes).fill_null(False)
     if not is_named.all() or not shown:
         among_named = games[PART].is_in(games[PART].filter(is_named).unique().implode())
         problem = "the ladder is blank, while other games name one"
@@ -34,15 +29,12 @@ def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum
         if not among_named.all() or not shown:
             default = shown.setdefault(DEFAULT_LADDER, DEFAULT_LADDER)
     dtype = pl.Enum(sorted(shown.values()))
-    resolved = {}
-    for name, frame in tables.items():
-        ladder = pl.lit(None, dtype)
-        if name in coded:
-            spellings, codes = coded[name]
-            ladder = pl.lit(pl.Series([shown.get(fold(spelling)) for spelling in spellings], dtype=dtype).gather(codes))
-        resolved[name] = frame.with_columns(
-            ladder=ladder.fill_null(pl.lit(default, dtype)) if name == "games" and default else ladder
-        )
+    resolved = {name: frame.with_columns(ladder=pl.lit(None, dtype)) for name, frame in tables.items()}
+    for name, (spellings, codes) in coded.items():
+        ladders = pl.Series([shown.get(fold(spelling)) for spelling in spellings], dtype=dtype)
+        resolved[name] = resolved[name].with_columns(ladder=ladders.gather(codes))
+    if default:
+        resolved["games"] = resolved["games"].with_columns(pl.col("ladder").fill_null(pl.lit(default, dtype)))
     if games.height and (empty := sorted(set(shown.values()) - set(resolved["games"]["ladder"].unique()))):
         problems.warnings.append(
             f"no game is on ladder {text.some(map(repr, empty))}, which other tables name. Check the spelling"

@@ -1,11 +1,13 @@
 """Find names that are probably another player's, misspelt. They are suggested as aliases, and never merged unasked."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import polars as pl
+from rapidfuzz.distance import OSA
 
 from ladder_audit import text
 from ladder_audit.log.identity.names import Names
@@ -28,7 +30,7 @@ def suggest_aliases(tables: Tables, names: Names) -> pl.DataFrame:
     players: list[str] = names.players.categories.to_list()
     keys = [squeeze(name) for name in players]
     games = tables["games"]
-    uses = _uses(tables, len(players))
+    uses = _uses(tables)
     listed = _named_in(tables, "players")
     pairs = set(_near_pairs(keys))
     likely = []
@@ -65,9 +67,8 @@ def with_misspellings(names: Names, aliases: pl.DataFrame, tables: Tables, probl
         return names
     listed = text.some((f"{alias!r} for {player!r}" for alias, player in pairs), 5)
     problems.warnings.append(f"perhaps misspelt, and kept apart: {listed}. `validate` suggests aliases")
-    rare = {number for number, uses in enumerate(_uses(tables, len(names.player_keys))) if uses <= _FEW}
-    rare -= _named_in(tables, "events")
-    return replace(names, misspellings={alias: player for alias, player in pairs if names.player_number(alias) in rare})
+    known = {number for number, uses in _uses(tables).items() if uses > _FEW} | _named_in(tables, "events")
+    return replace(names, misspellings={alias: to for alias, to in pairs if names.player_number(alias) not in known})
 
 
 def _named_in(tables: Tables, table: str) -> set[int]:
@@ -79,11 +80,7 @@ def warn_about_names(tables: Tables, names: Names, problems: Problems) -> None:
     players = names.players.categories
     plain = players.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")
     groups = pl.DataFrame({"key": plain}).with_row_index().filter(pl.col("key").is_duplicated() & (pl.col("key") != ""))
-    pairs = {
-        (numbers[0], other)
-        for numbers in groups.group_by("key").agg("index")["index"].to_list()
-        for other in numbers[1:]
-    }
+    pairs = {(first, other) for _, (first, *others) in groups.group_by("key").agg("index").rows() for other in others}
     if not names.exact and (alike := sorted(pairs - _who_met(tables["games"], pairs))):
         listed = text.some((f"{players[first]!r} and {players[second]!r}" for first, second in alike), 5)
         problems.warnings.append(f"kept apart, though spelled almost alike: {listed}. `validate` suggests aliases")
@@ -97,23 +94,19 @@ def warn_about_names(tables: Tables, names: Names, problems: Problems) -> None:
             problems.warnings.append(warning)
 
 
-def _uses(tables: Tables, players: int) -> list[int]:
+def _uses(tables: Tables) -> Counter[int]:
     """By player number, how many rows of games and seats name them."""
-    uses = [0] * players
-    for table in ("games", "seats"):
-        for column in (*models.SEATS, "player"):
-            if table in tables and column in models.fields(table) and column in tables[table].columns:
-                rows = pl.col(ROWS).sum() if ROWS in tables[table].columns else pl.len()
-                counts = tables[table].drop_nulls(column).group_by(pl.col(column).to_physical()).agg(rows)
-                for number, count in counts.iter_rows():
-                    uses[number] += count
+    uses: Counter[int] = Counter()
+    for table, columns in (("games", models.SEATS), ("seats", ["player"])):
+        frame = tables.get(table, pl.DataFrame())
+        rows = pl.col(ROWS).sum() if ROWS in frame.columns else pl.len()
+        for column in set(columns).intersection(frame.columns):
+            uses.update(dict(frame.drop_nulls(column).group_by(pl.col(column).to_physical()).agg(rows).iter_rows()))
     return uses
 
 
 def _near_pairs(keys: list[str]) -> Iterator[tuple[int, int]]:
     """Names one typing error apart. They are equal once each has lost a letter, which saves comparing all pairs."""
-    from rapidfuzz.distance import OSA
-
     frame = pl.DataFrame({"key": keys}, schema={"key": pl.String}).with_row_index("number")
     length = pl.col("key").str.len_chars()
     cuts = pl.int_ranges(pl.when(length >= _SHORTEST).then(0).otherwise(length), length + 1)
@@ -143,14 +136,12 @@ def _who_met(games: pl.DataFrame, pairs: set[tuple[int, int]]) -> set[tuple[int,
     wanted = pl.DataFrame(sorted(pairs), schema={"low": pl.UInt32, "high": pl.UInt32}, orient="row").lazy()
     seats = [pl.col(seat).to_physical().cast(pl.UInt32) for seat in models.SEATS if seat in games.columns]
     met = pl.concat(
-        games.lazy().select(low=pl.min_horizontal(first, second), high=pl.max_horizontal(first, second))
-        for index, first in enumerate(seats)
-        for second in seats[:index]
+        games.lazy().select(low=pl.min_horizontal(two), high=pl.max_horizontal(two)) for two in combinations(seats, 2)
     )
     return set(met.join(wanted, on=["low", "high"], how="semi").unique().collect().iter_rows())
 
 
-def _stray_winners(games: pl.DataFrame, keys: list[str], uses: list[int]) -> dict[int, int]:
+def _stray_winners(games: pl.DataFrame, keys: list[str], uses: Counter[int]) -> dict[int, int]:
     """A winner who is neither player is a misspelling of the one whom they resemble, or the other way round."""
     if "winner" not in games.columns:
         return {}
@@ -165,8 +156,6 @@ def _stray_winners(games: pl.DataFrame, keys: list[str], uses: list[int]) -> dic
 
 
 def _likeness(first: str, second: str) -> float:
-    from rapidfuzz.distance import OSA
-
     if re.sub(r"\D", "", first) != re.sub(r"\D", "", second):
         return 0
     is_short_for = min(len(first), len(second)) >= 3 and (first.startswith(second) or second.startswith(first))

@@ -1,7 +1,6 @@
-"""Work out which player each name in a log means, through its spellings, aliases and renames."""
+"""Work out which player each name in a log means, through its ids, spellings, aliases and renames."""
 
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,13 @@ import polars as pl
 
 from ladder_audit.log.identity.names import Names, fold, tidy
 from ladder_audit.log.problems import ROW, Problems
+from ladder_audit.log.recognize.cells import only, trimmed
+from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
 
 _ALWAYS = -(2**62)
+_ID_HEADERS = ("id", "playerid", "userid", "memberid", "teamid")
 _NO_PARTNER = ("-", "--", "–", "—", "n/a")
 
 
@@ -24,36 +26,52 @@ class _Player:
     left: bool = False
 
 
+def names_for_ids(tables: Tables) -> Tables:
+    """Replace players' ids with their names, where a database refers to the `id` of a row in `players`."""
+    players = tables.get("players", pl.DataFrame())
+    header = next((name for name in players.columns if squeeze(name) in _ID_HEADERS), None)
+    if header is None:
+        return tables
+    known = pl.DataFrame({"id": trimmed(players[header]), "name": players["player"]}).drop_nulls().unique()
+    used = trimmed(tables["games"]["player1"])
+    if not known["id"].is_unique().all() or not used.is_in(known["id"].implode()).any():
+        return tables
+    # An id that is also someone's name is a name.
+    known = known.filter(~pl.col("id").is_in(trimmed(players["player"]).implode()))
+    named = dict(tables)
+    for table in tables.keys() - {"players", "aliases"}:
+        for column in _player_columns(table, tables[table]):
+            names = trimmed(tables[table][column]).replace_strict(known["id"], known["name"], default=None)
+            named[table] = named[table].with_columns(pl.coalesce(names, column).alias(column))
+    return named
+
+
 def resolve_names(tables: Tables, ladders: pl.Enum, problems: Problems, exact: bool) -> tuple[Tables, Names]:
     """Turn every column of players into one Enum. Where a name differs from its player's, it is kept beside it."""
-    spellings = _Spellings(tables)
-    registry = _Registry(spellings.texts, _aliases(tables.get("aliases"), problems, exact), exact)
+    spellings, coded = _number_spellings(tables)
+    registry = _Registry(spellings, _aliases(tables.get("aliases"), problems, exact), exact)
     if "events" in tables:
         registry.follow_renames(tables["events"], problems)
     holders = [registry.holders.get(key) for key in registry.keys]
     names, numbers = registry.names(ladders)
     lookup = pl.Series([None if holder is None else numbers[holder] for holder in holders], dtype=pl.UInt32)
-    differs = pl.Series(spellings.texts, dtype=pl.String) != names.players.categories.gather(lookup)
+    differs = pl.Series(spellings, dtype=pl.String) != names.players.categories.gather(lookup)
     resolved = dict(tables)
-    for (table, column), codes in spellings.codes.items():
-        frame = tables[table]
+    for (table, column), codes in coded.items():
         players = lookup.gather(codes)
         for key, holdings in registry.reused.items():
             named = codes.is_in([code for code, its_key in enumerate(registry.keys) if its_key == key])
             for since, holder in holdings:
                 later = named & (_row_times(tables, table) >= since)
                 players = players.scatter(later.fill_null(False).arg_true(), numbers[holder])
-        columns = [players.cat.to(names.players).rename(column)]
-        if differs.any() or registry.reused:
-            written = frame[column]
-            changed = written != columns[0].cast(pl.String)
-            if changed.any():
-                columns.append(pl.select(pl.when(changed).then(written)).to_series().rename(f"{column}_as_written"))
-        resolved[table] = resolved[table].with_columns(columns)
+        columns, written = {column: players.cat.to(names.players)}, tables[table][column]
+        if (differs.any() or registry.reused) and (changed := written != columns[column].cast(pl.String)).any():
+            columns[f"{column}_as_written"] = only(written, changed)
+        resolved[table] = resolved[table].with_columns(**columns)
     return resolved, names
 
 
-def player_columns(table: str, frame: pl.DataFrame) -> list[str]:
+def _player_columns(table: str, frame: pl.DataFrame) -> list[str]:
     """The columns of a frame that name players. Games have a `winner` until names are resolved."""
     columns = models.columns_holding(table, "player")
     return [name for name in ([*columns, "winner"] if table == "games" else columns) if name in frame.columns]
@@ -71,43 +89,34 @@ def _row_times(tables: Tables, table: str) -> pl.Series:
     return frame.with_columns(_time=pl.coalesce(*times, pl.lit(unknown, pl.Int64)))["_time"]
 
 
-class _Spellings:
-    """Every distinct spelling, numbered in the order of first use, and each column as those numbers."""
-
-    def __init__(self, tables: Tables) -> None:
-        categories = pl.Categories.random()
-        coded: dict[tuple[str, str], pl.Series] = {}
-        for (table, column), cells in self._columns(tables):
+def _number_spellings(tables: Tables) -> tuple[list[str], dict[tuple[str, str], pl.Series]]:
+    """Every distinct spelling, in the order of first use; and by table and column, the cells as places in that list."""
+    in_order = sorted(tables, key=lambda name: (name != "players", name != "games", name))
+    categories = pl.Categories.random()
+    coded: dict[tuple[str, str], pl.Series] = {}
+    for table in in_order:
+        for column in _player_columns(table, tables[table]):
+            cells = tables[table][column]
+            if column in ("partner1", "partner2"):
+                cells = only(cells, ~cells.str.to_lowercase().is_in(_NO_PARTNER))
             # Hashing names is the slowest step of a large load, and `white` or `challenger` often repeats a side.
             if (table, "player1") in coded and cells.equals(tables[table]["player1"]):
                 coded[table, column] = coded[table, "player1"]
             else:
                 as_codes = cells.to_frame().lazy().select(pl.all().cast(pl.Categorical(categories)))
                 coded[table, column] = as_codes.collect(engine="streaming").to_series()
-        texts = categories.to_series()
-        first_use = np.full(len(texts), np.iinfo(np.int64).max)
-        start = 0
-        for table in dict.fromkeys(table for table, _ in coded):
-            own = [codes for (name, _), codes in coded.items() if name == table]
-            # A file that is newest first has been reversed, but its first spelling is still the top one.
-            rows = tables[table][ROW].to_numpy().astype(np.int64) * len(own)
-            for offset, codes in enumerate(own):
-                given = codes.is_not_null().to_numpy() if codes.null_count() else slice(None)
-                np.minimum.at(first_use, codes.drop_nulls().to_physical().to_numpy(), rows[given] + (start + offset))
-            start += 2**40
-        order = np.argsort(first_use, kind="stable")
-        renumber = pl.Series(np.argsort(order).astype(np.uint32))
-        self.texts: list[str] = texts.gather(order).to_list()
-        self.codes = {key: renumber.gather(codes.to_physical()) for key, codes in coded.items()}
-
-    @staticmethod
-    def _columns(tables: Tables) -> Iterator[tuple[tuple[str, str], pl.Series]]:
-        for table in sorted(tables, key=lambda name: (name != "players", name != "games", name)):
-            for column in player_columns(table, tables[table]):
-                cells = tables[table][column]
-                if column in ("partner1", "partner2"):
-                    cells = pl.select(pl.when(~cells.str.to_lowercase().is_in(_NO_PARTNER)).then(cells)).to_series()
-                yield (table, column), cells
+    texts = categories.to_series()
+    first_use = np.full(len(texts), np.iinfo(np.int64).max)
+    for number, table in enumerate(in_order):
+        own = [codes for (name, _), codes in coded.items() if name == table]
+        # A file that is newest first has been reversed, but its first spelling is still the top one.
+        rows = tables[table][ROW].to_numpy().astype(np.int64) * len(own)
+        for offset, codes in enumerate(own, number * 2**40):
+            given = codes.is_not_null().to_numpy() if codes.null_count() else slice(None)
+            np.minimum.at(first_use, codes.drop_nulls().to_physical().to_numpy(), rows[given] + offset)
+    order = np.argsort(first_use, kind="stable")
+    renumber = pl.Series(np.argsort(order).astype(np.uint32))
+    return texts.gather(order).to_list(), {key: renumber.gather(codes.to_physical()) for key, codes in coded.items()}
 
 
 def _aliases(aliases: pl.DataFrame | None, problems: Problems, exact: bool) -> dict[str, str]:

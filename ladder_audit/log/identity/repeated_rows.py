@@ -29,7 +29,7 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
             return frame
         frame = frame.with_columns(_occurrence=pl.int_range(pl.len()).over(PART, *key))
         key.append("_occurrence")
-    if _has_distinct(frame, key):
+    if has_distinct(frame, key):
         return frame.drop("_occurrence", strict=False)
     merged = frame.clear()
     for part in parts:
@@ -62,20 +62,19 @@ def warn_of_respelt_games(games: pl.DataFrame, problems: Problems) -> None:
     same = ["ladder", "started_at", "ended_at", "player1", "player2", "result"]
     spelling = pl.concat_str(pl.col(written).fill_null(""), separator="\n")
     differs = pl.all_horizontal(one != one.first().over(same) for one in (pl.col("source_file"), spelling))
-    message = (
-        "an earlier file has this game under another spelling, and both count. Build the store anew, aliases first"
-    )
-    problems.warn_about(games.filter(pl.col(OCCURRENCE).is_not_null() & differs), message)
+    fault = "an earlier file has this game under another spelling, and both count. "
+    twice = games.filter(pl.col(OCCURRENCE).is_not_null() & differs)
+    problems.warn_about(twice, fault + "Build the store anew, aliases first")
 
 
-def _has_distinct(frame: pl.DataFrame, key: list[str]) -> bool:
+def has_distinct(frame: pl.DataFrame, key: list[str]) -> bool:
     """Hashes are quick to compare, and distinct hashes prove distinct keys."""
     return all_distinct(frame.select(key).hash_rows().to_numpy())
 
 
 def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) -> pl.DataFrame:
     """The rows of the last part are merged with each other, and into those before them."""
-    if _has_distinct(frame, key):
+    if has_distinct(frame, key):
         return frame
     columns = frame.columns
     frame = frame.with_row_index("_place").with_columns(_first=pl.col("_place").min().over(key))
@@ -124,9 +123,7 @@ def _comparable_games(games: pl.DataFrame) -> pl.DataFrame:
         for own, other in permutations((a + suffix, b + suffix)):
             if own in games.columns:
                 turned.append((pl.col(other) if other in games.columns else pl.lit(None)).alias(own))
-    games = games.with_columns(
-        pl.when("_mirrored").then(column).otherwise(column.meta.output_name()) for column in turned
-    )
+    games = games.with_columns(pl.when("_mirrored").then(new).otherwise(new.meta.output_name()) for new in turned)
     is_open = pl.col("result") == OPEN
     superseded = is_open & ((~is_open).any().over("_first") | (pl.col(PART) < pl.col(PART).max().over("_first")))
     return games.with_columns(
@@ -144,6 +141,7 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
         subject = pl.format("game_id ({})", "game_id")
         remedy = "give a different game its own id; to change a result, add a row to a corrections table"
     file, line = (pl.col(name).first().over("_first") for name in SOURCE)
+    first_row = pl.format("{} line {}, which has the same {}", file, line, subject)
     for name in rows.columns:
         if name.startswith("_") or name in (*SOURCE, OCCURRENCE) or name.endswith(("_precision", "_as_written")):
             continue
@@ -153,19 +151,14 @@ def _report_conflicts(table: str, rows: pl.DataFrame, problems: Problems) -> pl.
         if name not in models.fields(table) and table != "ladders":
             # Columns of the user's own, such as the time of export, may differ between files.
             differs &= (pl.col(PART) == pl.col(PART).first().over("_first")) & ~pl.col("_mirrored")
-        found = rows.with_columns(
-            _differs=differs.fill_null(False) & ~conflicting,
-            _problem=pl.format(
-                "conflicts with {} line {}, which has the same {} but {} in this column", file, line, subject, its_value
-            ),
-        )
+        problem = pl.format("conflicts with {} but {} in this column", first_row, its_value)
+        found = rows.with_columns(_differs=differs.fill_null(False) & ~conflicting, _problem=problem)
         problems.add(table, found.filter("_differs"), name, pl.col("_problem"), remedy)
         conflicting |= found["_differs"]
     if table == "games":  # one row may give the start, and another the end
         start, end = (pl.col(name).forward_fill().over("_first") for name in ("started_at", "ended_at"))
         backwards = rows.select((end < start).fill_null(False)).to_series() & ~conflicting
-        wording = "with {} line {}, which has the same {}, it would end before it starts"
-        found = rows.with_columns(_problem=pl.format(wording, file, line, subject)).filter(backwards)
+        found = rows.with_columns(_problem="with " + first_row + ", it would end before it starts").filter(backwards)
         problems.add(table, found, "ended_at", pl.col("_problem"), "correct one of the times")
         conflicting |= backwards
     return conflicting

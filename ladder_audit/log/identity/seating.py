@@ -16,10 +16,8 @@ def apply_winners(games: pl.DataFrame, problems: Problems) -> pl.DataFrame:
         )
         won = pl.when(first).then(result(FIRST_WINS)).when(second).then(result(SECOND_WINS))
         strangers = games.filter(pl.col("winner").is_not_null() & won.is_null())
-        problem = pl.format(
-            "the winner is neither {} nor {}",
-            *(pl.col(seat).cast(pl.String).fill_null("a blank") for seat in SEATS[:2]),
-        )
+        players = (pl.col(seat).cast(pl.String).fill_null("a blank") for seat in SEATS[:2])
+        problem = pl.format("the winner is neither {} nor {}", *players)
         written = pl.coalesce(pl.col("^winner_as_written$"), pl.col("winner").cast(pl.String))
         remedy = "correct the name, or list the misspelling in an aliases table (`validate` suggests one)"
         problems.add("games", strangers, "winner", problem, remedy, written)
@@ -34,6 +32,7 @@ def apply_winners(games: pl.DataFrame, problems: Problems) -> pl.DataFrame:
 def teams(seats: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     """The seats of games that need them, in file order, with sides numbered as `team` from 0 for the best placed."""
     side = pl.col("side") if "side" in seats.columns else pl.lit(None, pl.String)
+    leader = pl.when(pl.col("side").is_null()).then("seat").otherwise(pl.col("seat").min().over("game", "side"))
     named = games.select(pl.sum_horizontal(pl.col(seat).is_not_null() for seat in SEATS if seat in games.columns))
     return (
         with_game(seats.select("game_id", "ladder", "player", "place", side=side), games)
@@ -41,9 +40,7 @@ def teams(seats: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
         .unique(["game", "player"], keep="first", maintain_order=True)
         .filter(pl.len().over("game") > pl.lit(named.to_series()).gather("game"))
         .with_row_index("seat")
-        .with_columns(
-            leader=pl.when(pl.col("side").is_null()).then("seat").otherwise(pl.col("seat").min().over("game", "side"))
-        )
+        .with_columns(leader=leader)
         .with_columns(place=pl.col("place").min().over("game", "leader"))
         .with_columns(team=pl.struct(pl.col("place").fill_null(2**31), "leader").rank("dense").over("game") - 1)
         .select("game", "player", "place", "team")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -10,6 +9,7 @@ import polars as pl
 from ladder_audit.log.recognize.vocabulary import BLANKS, BOOLEANS, WORDS, squeeze
 
 SPACES = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,500 or 1.500
 _PLAIN_MARKS = str.maketrans("−．，", "-.,")
 
 
@@ -21,10 +21,9 @@ class Fault(NamedTuple):
     remedy: str
 
 
-@dataclass
-class Parsed:
+class Parsed(NamedTuple):
     values: pl.Series
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[Fault]
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -40,7 +39,8 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 def trimmed(cells: pl.Series) -> pl.Series:
     text = as_text(cells).str.strip_chars(SPACES)
-    return _blanked(text, text == "")
+    filled = text != ""
+    return text if filled.all() else only(text, filled)
 
 
 def without_blanks(cells: pl.Series) -> pl.Series:
@@ -48,11 +48,12 @@ def without_blanks(cells: pl.Series) -> pl.Series:
     text = trimmed(cells)
     short = text.filter(text.str.len_bytes() <= max(map(len, BLANKS))).unique()
     spelled = [cell for cell in short if cell is not None and cell.lower() in BLANKS]
-    return _blanked(text, text.is_in(spelled)) if spelled else text
+    return only(text, ~text.is_in(spelled)) if spelled else text
 
 
-def _blanked(text: pl.Series, where: pl.Series) -> pl.Series:
-    return pl.select(pl.when(~where).then(text)).to_series() if where.any() else text
+def only(values: pl.Series, where: pl.Series) -> pl.Series:
+    """The values, blank except `where`."""
+    return pl.select(pl.when(where).then(values)).to_series()
 
 
 def encoded(text: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -82,10 +83,10 @@ def parse_booleans(cells: pl.Series) -> Parsed:
     return Parsed(values, [Fault(unread(text, values), "not true or false", "write true or false, or leave it blank")])
 
 
-def parse_words(cells: pl.Series, column: str) -> Parsed:
+def parse_words(cells: pl.Series, column: str) -> pl.Series:
     """Known words in their usual spellings. Any other text is kept, for the table's model to judge."""
     known = WORDS[column]
-    return Parsed(by_distinct(without_blanks(cells), lambda cell: known.get(squeeze(cell), cell) or None, pl.String()))
+    return by_distinct(without_blanks(cells), lambda cell: known.get(squeeze(cell), cell) or None, pl.String())
 
 
 def parse_numbers(cells: pl.Series, *, whole: bool, separator: str | None) -> Parsed:
@@ -93,43 +94,34 @@ def parse_numbers(cells: pl.Series, *, whole: bool, separator: str | None) -> Pa
     text = without_blanks(cells)
     values = text.cast(pl.Float64, strict=False)
     if unread(text, values).any() or text.str.contains(r"\.\d{3}$").any():
-        marks = _DecimalMarks(text.drop_nulls().unique().to_list(), whole, separator)
-        values = by_distinct(text, marks.read, pl.Float64())
-        if marks.ambiguous:
+        # The whole column decides what commas and points mean, since `1,500` alone could be either.
+        distinct = text.drop_nulls().unique().to_list()
+        plain = (cell for cell in distinct if not _GROUPED.fullmatch(cell))
+        decimal_marks = {match[1] for cell in plain if (match := re.search(r"([.,])\d+$", cell))}
+        marks = set() if whole else decimal_marks or {"."}
+        values = by_distinct(text, lambda cell: _read_number(cell, marks), pl.Float64())
+        # A file with semicolons probably comes from a country that writes 1.500 for fifteen hundred.
+        if not whole and not decimal_marks and separator == ";":
             problem = "the mark could be a decimal point or a thousands separator"
             remedy = "write it with no thousands separator, or with more or fewer than three decimals"
-            faults.append(Fault(text.is_in(marks.ambiguous), problem, remedy))
-    values = pl.select(pl.when(values.is_finite()).then(values)).to_series()
+            faults.append(Fault(text.is_in(list(filter(_GROUPED.fullmatch, distinct))), problem, remedy))
+    values = only(values, values.is_finite())
     if whole:
-        values = pl.select(pl.when((values % 1 == 0) & (values.abs() < 2**31)).then(values)).to_series().cast(pl.Int64)
+        values = only(values, (values % 1 == 0) & (values.abs() < 2**31)).cast(pl.Int64)
     kind = "a whole number" if whole else "a number"
     return Parsed(values, [*faults, Fault(unread(text, values), f"not {kind}", f"write {kind}, or leave it blank")])
 
 
-class _DecimalMarks:
-    """Decides for a whole column what commas and points mean, since `1,500` alone could be either."""
-
-    _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-
-    def __init__(self, cells: list[str], whole: bool, separator: str | None) -> None:
-        self._whole = whole
-        plain = [cell for cell in cells if not self._GROUPED.fullmatch(cell)]
-        self._decimal = {match[1] for cell in plain if (match := re.search(r"([.,])\d+$", cell))}
-        # A file with semicolons probably comes from a country that writes 1.500 for fifteen hundred.
-        undecided = not whole and not self._decimal and separator == ";"
-        self.ambiguous = [cell for cell in cells if undecided and self._GROUPED.fullmatch(cell)]
-
-    def read(self, cell: str) -> float | None:
-        cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=T]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)
-        cell = cell.translate(_PLAIN_MARKS)
-        if cell.endswith("½"):
-            cell = f"{cell[:-1].strip()}.5"
-        if grouped := self._GROUPED.fullmatch(cell):
-            is_decimal = not self._whole and grouped[1] in (self._decimal or {"."})
-            cell = cell.replace(grouped[1], "." if is_decimal else "")
-        elif mixed := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", cell):
-            cell = cell if cell.lstrip("-+").startswith("0") else cell.replace(mixed[1], "")
-        try:
-            return None if "_" in cell else float(cell.replace(",", "."))
-        except ValueError:
-            return None
+def _read_number(cell: str, decimal_marks: set[str]) -> float | None:
+    cell = re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})|^[#=T]|(?<=\d)(st|nd|rd|th|\.|=)$", "", cell)
+    cell = cell.translate(_PLAIN_MARKS)
+    if cell.endswith("½"):
+        cell = f"{cell[:-1].strip()}.5"
+    if grouped := _GROUPED.fullmatch(cell):
+        cell = cell.replace(grouped[1], "." if grouped[1] in decimal_marks else "")
+    elif mixed := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", cell):
+        cell = cell if cell.lstrip("-+").startswith("0") else cell.replace(mixed[1], "")
+    try:
+        return None if "_" in cell else float(cell.replace(",", "."))
+    except ValueError:
+        return None

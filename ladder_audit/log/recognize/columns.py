@@ -9,7 +9,6 @@ from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.cells import as_text
 from ladder_audit.log.recognize.headers import Headers, Layout, LayoutError
 from ladder_audit.log.recognize.results import read_result
-from ladder_audit.log.recognize.synonyms import SHAPES, Shape
 from ladder_audit.log.recognize.time_columns import find_game_times, find_time
 from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
 from ladder_audit.messages import Message, option
@@ -43,9 +42,9 @@ def _map_example(*names: str) -> Message:
 
 def _find_games(headers: Headers, seated: bool) -> None:
     _find_sides(headers)
-    shape, columns = headers.layout.shape, headers.layout.columns
-    if shape:
-        _find_scores(headers, shape)
+    sides, columns = headers.layout.sides, headers.layout.columns
+    if sides:
+        _find_scores(headers, sides)
         for name in ("winner", "loser"):
             headers.take(name, _side(headers, name))
         if (draw := headers.look_up("draw")) and ("draw" in headers.mapped or _holds_flags(headers, draw)):
@@ -56,8 +55,8 @@ def _find_games(headers: Headers, seated: bool) -> None:
     elif not (seated and headers.look_up("game_id")):
         raise headers.missing("no two columns of players", _map_example("player1", "player2"))
     headers.take("result", headers.look_up("result"))
-    if shape and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
-        _guess_result(headers, shape)
+    if sides and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
+        _guess_result(headers, sides)
     find_game_times(headers)
     serials = (header for header in headers.candidates(synonyms.WEAK_GAME_ID) if _is_serial(headers, header))
     headers.take("game_id", headers.look_up("game_id") or next(serials, None))
@@ -70,23 +69,23 @@ def _side(headers: Headers, name: str) -> str | None:
 
 def _find_sides(headers: Headers) -> None:
     named = headers.mapped.keys() - set(_ROLES)
-    shapes = sorted(SHAPES, key=lambda shape: -len(named & set(shape)))
-    found = []
-    for shape in shapes:
-        if not all(side in headers.mapped or headers.candidates(_with_ids(headers, side)) for side in shape):
+    found = None
+    for sides in sorted(synonyms.SIDES, key=lambda sides: -len(named & set(sides))):
+        spellings = {side: [word + end for word in headers.words(side) for end in ("", "id")] for side in sides}
+        if not all(side in headers.mapped or headers.candidates(spellings[side]) for side in sides):
             continue
-        first, second = _side(headers, shape.first), _side(headers, shape.second)
+        first, second = (_side(headers, side) for side in sides)
         if first and second and first != second:
-            found.append((shape, first, second))
             # `P1` and `P2` beside White and Black are points, and no players.
-            if named & set(shape) or not all(map(_is_short_number, headers.filled(first))):
-                found.reverse()
+            if named & set(sides) or not _holds_points(headers, first):
+                found = sides, first, second
                 break
+            found = found or (sides, first, second)
     if not found and (pair := headers.pair(synonyms.SIDE_WORDS)):
-        found.append((SHAPES[0], pair[0], pair[1]))
+        found = ("player1", "player2"), pair[0], pair[1]
     if not found:
         return
-    headers.layout.shape, first, second = found[0]
+    headers.layout.sides, first, second = found
     headers.layout.columns |= {"player1": first, "player2": second}
     for side, header in (("player1", first), ("player2", second)):
         for role in _ROLES:  # a side that `map` named keeps what its header says of it
@@ -94,12 +93,8 @@ def _find_sides(headers: Headers) -> None:
                 headers.layout.columns[role] = header
 
 
-def _with_ids(headers: Headers, name: str) -> list[str]:
-    return [word + suffix for word in headers.words(name) for suffix in ("", "id")]
-
-
-def _is_short_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[\d.,½]{1,4}", cell))
+def _holds_points(headers: Headers, header: str) -> bool:
+    return all(re.fullmatch(r"[\d.,½]{1,4}", cell) for cell in headers.filled(header))
 
 
 def _find_partners(headers: Headers) -> None:
@@ -108,25 +103,22 @@ def _find_partners(headers: Headers) -> None:
     if headers.mapped.keys() & {"player1", "player2"}:
         return
     for header in headers.candidates(synonyms.THIRD_PLAYER):
-        if header in headers.free() and not all(map(_is_short_number, headers.filled(header))):
-            raise LayoutError(
-                f"{header!r} is a third player, and the headers do not say who is on whose side. For doubles, name "
-                "player1, partner1, player2 and partner2 with "
-                + option("map")
-                + ". A free-for-all game needs a seats table."
-            )
+        if header in headers.free() and not _holds_points(headers, header):
+            fault = f"{header!r} is a third player, and the headers do not say who is on whose side. "
+            remedy = "For doubles, name player1, partner1, player2 and partner2 with " + option("map")
+            raise LayoutError(fault + remedy + ". A free-for-all game needs a seats table.")
 
 
-def _find_scores(headers: Headers, shape: Shape) -> None:
+def _find_scores(headers: Headers, sides: tuple[str, str]) -> None:
     """Scores named after the sides come first, so that they cannot be given to the wrong one."""
-    stems = [_stems(headers, seat, side) for seat, side in zip(("player1", "player2"), shape, strict=True)]
+    stems = [_stems(headers, seat, side) for seat, side in zip(("player1", "player2"), sides, strict=True)]
     found: list[str | None] = [None, None]
     for word in synonyms.SCORE_WORDS:
         named = [
             headers.look_up(name, [form for stem in own for form in (stem + word, word + stem, f"{stem}{word}won")])
             for name, own in zip(("score1", "score2"), stems, strict=True)
         ]
-        if shape.first == "player" and not named[0]:
+        if sides[0] == "player" and not named[0]:
             named[0] = headers.look_up("score1", [word, f"my{word}"])
         if all(named):
             found = named
@@ -136,7 +128,7 @@ def _find_scores(headers: Headers, shape: Shape) -> None:
             found = list(pair[::-1] if is_mirrored(headers.layout, headers.cells) else pair)
         elif len(pair := headers.candidates(["score0"]) + headers.candidates(["score1"])) == 2:
             found = list(pair)
-        elif shape.first != "winner" or not is_mirrored(headers.layout, headers.cells):
+        elif sides[0] != "winner" or not is_mirrored(headers.layout, headers.cells):
             found = [headers.look_up("score1"), headers.look_up("score2")]
     for name, header in zip(("score1", "score2"), found, strict=True):
         headers.take(name, headers.mapped.get(name) or header)
@@ -154,20 +146,17 @@ def is_mirrored(layout: Layout, cells: pl.DataFrame) -> bool:
     return cells.columns.index(layout.columns["player2"]) < cells.columns.index(layout.columns["player1"])
 
 
-def _guess_result(headers: Headers, shape: Shape) -> None:
-    won = [stem + word for stem in _stems(headers, "player1", shape.first) for word in ("won", "win", "wins")]
+def _guess_result(headers: Headers, sides: tuple[str, str]) -> None:
+    won = [stem + word for stem in _stems(headers, "player1", sides[0]) for word in ("won", "win", "wins")]
     chess = (header for header in headers.free() if _holds_chess_results(headers, header))
     weak = headers.look_up("result", (*synonyms.WEAK_RESULT, *won))
-    if weak and _holds_goals(headers, weak):
-        weak = None
+    if weak:
+        numbers = headers.filled(weak).cast(pl.Float64, strict=False)
+        if numbers.is_between(2, 999).sum() > len(numbers) / 2:  # goals, and no results
+            weak = None
     if not headers.take("result", weak or next(chess, None)):
         example = _map_example("result") + " or " + _map_example("winner")
         raise headers.missing("no result, winner or pair of scores", example)
-
-
-def _holds_goals(headers: Headers, header: str) -> bool:
-    cells = headers.filled(header)
-    return cells.cast(pl.Float64, strict=False).is_between(2, 999).sum() > len(cells) / 2
 
 
 def _holds_chess_results(headers: Headers, header: str) -> bool:
@@ -186,7 +175,7 @@ def _is_serial(headers: Headers, header: str) -> bool:
     if cells.null_count() or not headers.filled(header).str.contains(r"^(?i:game |match |\D{0,2})\d+$").all():
         return False
     distinct = cells.n_unique()
+    if distinct == len(cells):
+        return True
     # A row that is repeated whole does not spoil it, so long as most rows differ.
-    return (
-        distinct == len(cells) or len(cells) / 2 < distinct == pl.DataFrame([*map(as_text, headers.cells)]).n_unique()
-    )
+    return len(cells) / 2 < distinct == pl.DataFrame([*map(as_text, headers.cells)]).n_unique()

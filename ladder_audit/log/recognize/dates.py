@@ -9,9 +9,9 @@ from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.messages import Message, option
 
-DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
+_ORDERS = DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 _ORDER_NAMES = {"dmy": DAY_FIRST, "mdy": MONTH_FIRST, "ymd": YEAR_FIRST, "iso": YEAR_FIRST}
-_ORDER_NAMES |= {squeeze(order): order for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)}
+_ORDER_NAMES |= {squeeze(order): order for order in _ORDERS}
 _MONTH_NAMES = (
     "january januar janvier enero gennaio januari janner janeiro",
     "february februar fevrier febrero febbraio februari fevereiro",
@@ -46,27 +46,21 @@ def meanings(text: str) -> dict[str | None, Day]:
     if re.search(r"[^\w\s?.,/'-]|^\s*-", text):
         return {}
     parts = re.findall(r"[0-9]+|\?+|[^\W\d_]+", re.sub("[年月日]", " ", text))
-    names = [index for index, part in enumerate(parts) if part.isalpha()]
-    if names:
-        month = _month(parts.pop(names[0]))
-        if month is None or not 1 <= len(parts) <= 2:
+    if words := [part for part in parts if part.isalpha()]:
+        month = _month(words[0])
+        parts.remove(words[0])
+        if month is None or not (len(parts) == 2 or (len(parts) == 1 and len(parts[0]) == 4)):
             return {}
-        if len(parts) == 1:
-            return _only(_day(parts[0], str(month), "?")) if len(parts[0]) == 4 else {}
-        day, year = parts[::-1] if len(parts[0]) == 4 else parts
-        return _only(_day(year, str(month), day))
-    if parts and len(parts) <= 3 and len(parts[0]) == 4:
-        year, number, day = [*parts, "?", "?"][:3]
-        return _only(_day(year, number, day))
-    if len(parts) != 3:
+        year, day = [*parts, "?"][:2] if len(parts[0]) == 4 else parts[::-1]
+        ways: dict[str | None, Day | None] = {None: _day(year, str(month), day)}
+    elif 1 <= len(parts) <= 3 and len(parts[0]) == 4:
+        ways = {None: _day(*[*parts, "?", "?"][:3])}
+    elif len(parts) == 3:
+        a, b, c = parts
+        ways = {DAY_FIRST: _day(c, b, a), MONTH_FIRST: _day(c, a, b), YEAR_FIRST: _day(a, b, c)}
+    else:
         return {}
-    a, b, c = parts
-    ways = {DAY_FIRST: _day(c, b, a), MONTH_FIRST: _day(c, a, b), YEAR_FIRST: _day(a, b, c)}
     return {order: found for order, found in ways.items() if found}
-
-
-def _only(day: Day | None) -> dict[str | None, Day]:
-    return {None: day} if day else {}
 
 
 def _month(word: str) -> int | None:
@@ -108,10 +102,7 @@ def possible_orders(dates: Iterable[dict[str | None, Day]]) -> list[str]:
     open_dates = [ways for ways in dates if ways and None not in ways]
     if not open_dates:
         return []
-    read = {
-        order: [ways[order].first for ways in open_dates if order in ways]
-        for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
-    }
+    read = {order: [ways[order].first for ways in open_dates if order in ways] for order in _ORDERS}
     most = max(map(len, read.values()))
     best = {order: days for order, days in read.items() if len(days) == most}
     if YEAR_FIRST in best and len(best) > 1:

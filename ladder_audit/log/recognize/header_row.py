@@ -62,7 +62,7 @@ def _under_header(sheet: Sheet, top: list[list[str]], recognize: _Recognize) -> 
 
 
 def _header_row(sheet: Sheet, top: list[list[str]], recognize: _Recognize) -> int:
-    found: dict[int, int] = {}
+    found: dict[int, int] = {}  # by row, how many columns it names
     failures = []
     for row, cells in enumerate(top):
         try:
@@ -119,11 +119,11 @@ def _distinct(headers: Sequence[str]) -> list[str]:
     """Headers that differ in more than case, since DuckDB ignores it."""
     seen: dict[str, str] = {}
     for index, header in enumerate(headers):
-        base = header = " ".join(header.replace("\0", "").split()) or f"column {index + 1}"
+        base = " ".join(header.replace("\0", "").split()) or f"column {index + 1}"
         # Polars takes these for a wildcard and a pattern.
-        if header == "*" or (header.startswith("^") and header.endswith("$")):
-            base = header = f"[{header}]"
-        copies = 1
+        if base == "*" or (base.startswith("^") and base.endswith("$")):
+            base = f"[{base}]"
+        header, copies = base, 1
         while header.casefold() in seen:
             header = f"{base} (again{f' {copies}' if copies > 1 else ''})"
             copies += 1
@@ -147,10 +147,9 @@ def _without_repeated_headers(sheet: Sheet, header: list[str], titles: list[list
     rows = sheet.cells.to_series(words[0][0]).str.contains(rf"(?i)^[\s\ufeff]*(?:{any_header})\s*$").arg_true()
     wanted, copies = list(map(squeeze, header)), []
     candidates = sheet.cells[rows].with_columns(pl.all().fill_null(""))
-    # Grouped, since a player may share a name with a header and have many rows.
-    alike = candidates.select(
-        pl.all_horizontal(pl.nth(index).str.contains(f"(?i){any_header}") for index, _ in words)
-    ).to_series()
+    # Narrowed in Polars, since a player may share a name with a header and have many rows.
+    matches = (pl.nth(index).str.contains(f"(?i){any_header}") for index, _ in words)
+    alike = candidates.select(pl.all_horizontal(matches)).to_series()
     for row, cells in zip(rows.filter(alike), candidates.filter(alike).iter_rows(), strict=True):
         found = list(map(squeeze, cells))
         if found == wanted:
@@ -191,7 +190,7 @@ def _without_totals(sheet: Sheet) -> Sheet:
 
 def _without_stubs(sheet: Sheet, layout: Layout) -> Sheet:
     """Spreadsheet rows with one short cell and no game: `Week 2`, or numbers and dates filled in ahead."""
-    if layout.shape is None:
+    if layout.sides is None:
         return sheet
     rows = sheet.cells[layout.columns["player1"]].is_null()
     if sheet.widths is not None:

@@ -11,7 +11,7 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.options import IN_MAP, pair_option
 from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.cells import without_blanks
-from ladder_audit.log.recognize.synonyms import SYNONYMS, Shape
+from ladder_audit.log.recognize.synonyms import SYNONYMS
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.messages import message_of, option
 from ladder_audit.schemas import models
@@ -34,7 +34,7 @@ class Layout:
 
     columns: dict[str, str] = field(default_factory=dict)
     clocks: dict[str, str] = field(default_factory=dict)
-    shape: Shape | None = None
+    sides: tuple[str, str] | None = None  # which of `synonyms.SIDES` the games have
     warnings: list[str] = field(default_factory=list)
 
     def used(self) -> set[str]:

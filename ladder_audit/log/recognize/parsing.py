@@ -6,12 +6,11 @@ import polars as pl
 
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.options import ReadOptions
-from ladder_audit.log.problems import PART, ROW, SOURCE, Problems
+from ladder_audit.log.problems import SOURCE, Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.recognize import cells, header_row, sheet_warnings, unplayed, winners
 from ladder_audit.log.recognize.headers import targets
 from ladder_audit.log.recognize.results import parse_results
-from ladder_audit.log.recognize.row_widths import check_widths
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import parse_times
 from ladder_audit.schemas import models
@@ -33,18 +32,14 @@ class Reading:
 
 
 def parse_sheet(
-    table: str, sheet: Sheet, options: ReadOptions, problems: Problems, *, part: int, first_row: int, seated: bool
+    table: str, sheet: Sheet, options: ReadOptions, problems: Problems, numbers: list[pl.Expr], *, seated: bool
 ) -> tuple[pl.DataFrame, Reading]:
-    """Rows are numbered from `first_row`, and marked as coming from `part`."""
+    """`numbers` make the `ROW` and `PART` columns. `seated` says that a seats table gives the games' players."""
     sheet, layout = header_row.lay_out(table, sheet, options, seated=seated)
     problems.warnings += [*sheet.warnings, *(f"{sheet.file}: " + warning for warning in layout.warnings)]
-    places = pl.DataFrame({"source_line": sheet.lines}).with_columns(
-        pl.int_range(first_row, first_row + pl.len(), dtype=pl.UInt32).alias(ROW),
-        pl.lit(part, pl.UInt32).alias(PART),
-        source_file=pl.lit(sheet.file, pl.Categorical),
-    )
+    places = sheet.lines.to_frame("source_line").with_columns(*numbers, source_file=pl.lit(sheet.file, pl.Categorical))
     rows = SheetRows(table, sheet, layout, places, options, problems)
-    check_widths(rows, _needed_headers(rows))
+    _check_widths(rows)
     plain = {name: holds for name, holds in models.fields(table).items() if rows.has(name) and holds != "time"}
     if table == "games":
         plain.pop("result", None)
@@ -67,33 +62,56 @@ def parse_sheet(
     return frame, Reading(table, sheet.file, frame.height, headers, [column.name for column in kept], sheet.notes)
 
 
-def _needed_headers(rows: SheetRows) -> list[str]:
-    names = [*models.required(rows.table), "winner"]
+def _check_widths(rows: SheetRows) -> None:
+    """Report rows with too many or too few fields, whose cells may stand under the wrong headers."""
+    sheet, widths = rows.sheet, rows.sheet.widths
+    if widths is None or (widths == sheet.header_fields).all():
+        return
+    needed = [*models.required(rows.table), "winner"]
     if not (rows.has("result") or rows.has("winner")):
-        names += ["score1", "score2"]
-    return [rows.layout.columns[name] for name in names if rows.has(name)]
+        needed += ["score1", "score2"]
+    places = [sheet.cells.columns.index(rows.layout.columns[name]) for name in needed if rows.has(name)]
+    extra = widths > sheet.header_fields
+    too_long = extra & _filled(sheet, range(sheet.named, sheet.cells.width))
+    too_short = widths <= max(places, default=0)
+    quote = "put quotes around any value with the separator in it, or give every column a header"
+    faults = [
+        cells.Fault(too_long, "the row has more fields than the header", quote),
+        cells.Fault(too_short, "the row has too few fields", "complete it, or delete it if it is not data"),
+    ]
+    if too_long.any() or too_short.any():
+        whole = pl.concat_str(pl.all(), separator=sheet.notes["separator"], ignore_nulls=True)
+        rows.report("", faults, sheet.cells.select(whole).to_series())
+    # Blanks at the end of a row may hide a shift, or may be harmless.
+    usual = widths.mode().sort()[-1]
+    odd = (widths < min(usual, sheet.named)) | (extra & (widths > usual) & _filled(sheet, [sheet.named - 1]))
+    rows.warn(odd & ~too_long & ~too_short, f"not the usual {usual} fields; check that each is under its header")
+
+
+def _filled(sheet: Sheet, columns: range | list[int]) -> pl.Series:
+    filled = pl.repeat(False, sheet.cells.height, eager=True)
+    for index in columns:
+        filled |= sheet.cells.to_series(index).str.strip_chars().fill_null("") != ""
+    return filled
 
 
 def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
     raw = rows.raw(name)
     if holds in ("player", "ladder"):
         return cells.as_text(raw)  # trimmed later, once for each distinct name
-    if holds in ("int", "float"):
-        parsed = cells.parse_numbers(raw, whole=holds == "int", separator=rows.sheet.notes.get("separator"))
-        # Beside a result or a winner, scores only describe: `W/O` or `ret.` there is no fault.
-        if name.startswith("score") and (rows.has("result") or rows.has("winner")):
-            parsed.faults = []
-    elif holds == "bool":
-        parsed = cells.parse_booleans(raw)
-    elif holds == "word":
-        parsed = cells.parse_words(raw, f"{rows.table}.{name}")
-    elif holds == "result":
-        parsed = parse_results(raw, {})
-    else:
+    if holds in ("id", "text"):
         is_name = rows.table == "aliases" or name == "value"
-        parsed = cells.Parsed(cells.trimmed(raw) if is_name else cells.without_blanks(raw))
-    rows.report(name, parsed.faults)
-    return parsed.values
+        return cells.trimmed(raw) if is_name else cells.without_blanks(raw)
+    if holds == "word":
+        return cells.parse_words(raw, f"{rows.table}.{name}")
+    if holds in ("int", "float"):
+        values, faults = cells.parse_numbers(raw, whole=holds == "int", separator=rows.sheet.notes.get("separator"))
+    else:
+        values, faults = cells.parse_booleans(raw) if holds == "bool" else parse_results(raw, {})
+    # Beside a result or a winner, scores only describe: `W/O` or `ret.` there is no fault.
+    if not (name.startswith("score") and (rows.has("result") or rows.has("winner"))):
+        rows.report(name, faults)
+    return values
 
 
 def _kept_columns(rows: SheetRows) -> list[pl.Series]:

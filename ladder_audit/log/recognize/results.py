@@ -10,13 +10,9 @@ from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_W
 
 _SYMBOLS = {"*": OPEN, "=": DRAW, "=-=": DRAW, "+": FIRST_WINS, "+-": FIRST_WINS, "-+": SECOND_WINS}
 _SYMBOLS |= {"+/-": FIRST_WINS, "-/+": SECOND_WINS, "+--": FIRST_WINS, "--+": SECOND_WINS}
-_WORDS = (
-    dict.fromkeys(("w", "win", "wins", "won", "victory", "winner", "true", "yes"), FIRST_WINS)
-    | dict.fromkeys(("l", "loss", "lose", "loses", "lost", "defeat", "loser", "false", "no"), SECOND_WINS)
-    | dict.fromkeys(DRAW_WORDS, DRAW)
-    | dict.fromkeys(OPEN_WORDS, OPEN)
-    | dict.fromkeys(VOID_WORDS, VOID)
-)
+_WORDS = dict.fromkeys(("w", "win", "wins", "won", "victory", "winner", "true", "yes"), FIRST_WINS)
+_WORDS |= dict.fromkeys(("l", "loss", "lose", "loses", "lost", "defeat", "loser", "false", "no"), SECOND_WINS)
+_WORDS |= dict.fromkeys(DRAW_WORDS, DRAW) | dict.fromkeys(OPEN_WORDS, OPEN) | dict.fromkeys(VOID_WORDS, VOID)
 _NUMBER = r"\d+(?:\.\d+)?|\.\d+"
 _HALF = re.compile(r"½|1/2|[.,]5")
 _SCORE = re.compile(rf"({_NUMBER})f?-({_NUMBER})f?")
@@ -77,12 +73,9 @@ def parse_results(cells: pl.Series, sides: dict[str, str]) -> Parsed:
     nil_nil = [cell for cell in spellings if is_chess and re.fullmatch(r"0[Ff]?\s*[-–:]\s*0[Ff]?", cell)]
     dates = [cell for cell in spellings if _DATE.fullmatch(cell.lower())]
     unknown = [cell for cell, found in results.items() if not found and squeeze(cell) not in UNPLAYED_WORDS]
+    is_a_date = "this is a date: Excel turns results such as 1-0, 2-1 and 1/2 into dates"
     explained = (
-        (
-            dates,
-            "this is a date: Excel turns results such as 1-0, 2-1 and 1/2 into dates",
-            "format the column as Text and type the results again",
-        ),
+        (dates, is_a_date, "format the column as Text and type the results again"),
         (nil_nil, "0-0 among chess results could be a double forfeit", "write 1/2-1/2 for a draw, or void"),
         (unknown, "not a result", "write 1-0, 0-1 or 1/2-1/2 from the first player's side, or * for an open game"),
     )

@@ -32,9 +32,7 @@ def parse_times(rows: SheetRows) -> list[pl.Series]:
         rows.sheet.notes.setdefault("dates", order or column.spelling)
         found[name] = times.values
         if name == "born":  # a two-digit year can land in the wrong century
-            born = pl.lit(times.values)
-            shift = pl.when(born.dt.year() >= 2040).then(pl.lit("-100y")).otherwise(pl.lit("0y"))
-            found[name] = pl.select(born.dt.offset_by(shift)).to_series()
+            found[name] = times.values.zip_with(times.values.dt.year() < 2040, times.values.dt.offset_by("-100y"))
         if times.precision.count():
             found[f"{name}_precision"] = times.precision
         if name == "ended_at" and "started_at" in found:
@@ -53,7 +51,7 @@ def _time_cells(rows: SheetRows, name: str) -> pl.Series:
     if rows.table == "games" and not rows.has("started_at"):  # an evening's date is often written only once
         undated = day.is_null() & clock.is_not_null()
         rows.warn(undated, DATE_FROM_ABOVE)
-        day = pl.select(pl.when(undated).then(day.forward_fill().backward_fill()).otherwise(day)).to_series()
+        day = day.forward_fill().backward_fill().zip_with(undated, day)
     joined = pl.when(~day.str.contains(r"\d:\d\d") & clock.is_not_null()).then(day + " " + clock).otherwise(day)
     if rows.table == "games" and name == "ended_at" and _share_date(rows):
         joined = pl.when(clock.is_not_null()).then(joined)  # the date alone does not say that the game has ended

@@ -17,7 +17,7 @@ _DISCARDED = re.compile("(is)?(deleted|removed|void|voided|cancell?ed|annulled|u
 
 
 def warn_about_games(rows: SheetRows, games: pl.DataFrame) -> None:
-    if rows.layout.shape is None:
+    if rows.layout.sides is None:
         return
     for header in (name for name in rows.sheet.cells.columns if name not in rows.layout.used()):
         if _DISCARDED.fullmatch(squeeze(header)):
@@ -27,8 +27,8 @@ def warn_about_games(rows: SheetRows, games: pl.DataFrame) -> None:
     if rows.layout.winner_first:
         _warn_of_hidden_draws(rows, games)
     elif not rows.has("winner"):
-        _warn_of_other_side(rows)
-    if rows.layout.shape.first == "player" and not rows.has("game_id"):
+        _warn_of_other_side(rows, rows.layout.sides[0])
+    if rows.layout.sides[0] == "player" and not rows.has("game_id"):
         _warn_of_both_sides(rows, games)
 
 
@@ -52,11 +52,8 @@ def warn_of_no_order(rows: SheetRows) -> None:
     if rows.table not in ("players", "standings") or any(map(rows.has, ("rank", "rating", "points"))):
         return
     unread = rows.sheet.cells.drop(rows.layout.used())
-    numbered = [
-        column.name
-        for column in unread
-        if cells.trimmed(column).str.contains(r"^\d+[.,]?\d*$").all(ignore_nulls=True) and column.count()
-    ]
+    filled = (cells.trimmed(column) for column in unread if column.count())
+    numbered = [column.name for column in filled if column.str.contains(r"^\d+[.,]?\d*$").all(ignore_nulls=True)]
     is_names_only = rows.layout.columns.keys() <= {"player", "ladder"} and not unread.width
     if rows.sheet.cells.height and (numbered or is_names_only):
         advice = "Add a rank column"
@@ -76,20 +73,20 @@ def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:
             rows.warn(noted, f"{column.name!r} says draw, but the winner named is taken to have won. " + advice)
 
 
-def _warn_of_other_side(rows: SheetRows) -> None:
+def _warn_of_other_side(rows: SheetRows, first_side: str) -> None:
     """A result is read from the first side, which the keeper may not have put first."""
     layout, sheet = rows.layout, rows.sheet
     header = layout.columns.get("result") or layout.columns["score1"]
-    if layout.shape is None or {"player1", "player2"} & rows.options.map_for("games").keys():
+    if {"player1", "player2"} & rows.options.map_for("games").keys():
         return
     others = {squeeze(name) for name in sheet.cells.columns}
     by_color = False
     if rows.has("result"):
         chess_like = cells.as_text(rows.raw("result").head(200)).str.contains(r"^\s*(1\W+0|0\W+1)\s*$").any()
-        by_color = layout.shape.first == "player" and chess_like and bool(others & {"color", "colour", "playedas"})
-        by_color |= layout.shape.first == "white" and rows.has("challenger") and not chess_like
+        by_color = first_side == "player" and chess_like and bool(others & {"color", "colour", "playedas"})
+        by_color |= first_side == "white" and rows.has("challenger") and not chess_like
     unnamed = rows.has("result") or squeeze(header)[-1:] in ("1", "a")
-    turned = layout.shape.first not in ("player1", "white") and unnamed and is_mirrored(layout, sheet.cells)
+    turned = first_side not in ("player1", "white") and unnamed and is_mirrored(layout, sheet.cells)
     if by_color or turned:
         first, second = layout.columns["player1"], layout.columns["player2"]
         advice = "If it is not, give a winner column"

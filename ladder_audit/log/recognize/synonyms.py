@@ -1,12 +1,12 @@
 """The headers that people give each column, best first. All are compared after `squeeze`."""
 
-from typing import NamedTuple
-
 from ladder_audit.log.recognize.vocabulary import words
 
 
-def _numbered(stems: str, number: str, letter: str, word: str) -> tuple[str, ...]:
-    return tuple(stem + mark for stem in stems.split() for mark in (number, letter, word) if stem + mark != "pa")
+def _numbered(stems: str, number: int) -> tuple[str, ...]:
+    """Such as `player1`, `playera` and `playerone`."""
+    marks = {1: ("1", "a", "one"), 2: ("2", "b", "two"), 3: ("3", "c", "three")}[number]
+    return tuple(stem + mark for stem in stems.split() for mark in marks if stem + mark != "pa")
 
 
 def _with_player(*words: str) -> tuple[str, ...]:
@@ -25,23 +25,15 @@ def _times(stems: str) -> tuple[str, ...]:
 
 
 _SIDE_STEMS = "player p team side name user opponent competitor participant spieler joueur jugador speler"
-
-
-class Shape(NamedTuple):
-    """Two columns that can hold a game's sides."""
-
-    first: str
-    second: str
-
-
-SHAPES = (
-    Shape("player1", "player2"),
-    Shape("white", "black"),
-    Shape("challenger", "defender"),
-    Shape("home", "away"),
-    Shape("player", "opponent"),
-    Shape("red", "blue"),
-    Shape("winner", "loser"),
+# The pairs of columns that can hold a game's two sides, best first.
+SIDES = (
+    ("player1", "player2"),
+    ("white", "black"),
+    ("challenger", "defender"),
+    ("home", "away"),
+    ("player", "opponent"),
+    ("red", "blue"),
+    ("winner", "loser"),
 )
 
 _PLAYER = words("player name username user account member who nickname nick handle team spieler playerid userid")
@@ -61,16 +53,8 @@ RECORDED = (*CREATED, *_times("submitted reported recorded"))
 COMMON = {"ladder": words("ladder laddername ladderid"), "seq": words("seq sequence sequencenumber")}
 SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     "games": {
-        "player1": (
-            *_numbered(_SIDE_STEMS, "1", "a", "one"),
-            *words("firstplayer 1stplayer players0"),
-            *_of_team(1, 1),
-        ),
-        "player2": (
-            *_numbered(_SIDE_STEMS, "2", "b", "two"),
-            *words("secondplayer 2ndplayer players1"),
-            *_of_team(2, 1),
-        ),
+        "player1": (*_numbered(_SIDE_STEMS, 1), "firstplayer", "1stplayer", "players0", *_of_team(1, 1)),
+        "player2": (*_numbered(_SIDE_STEMS, 2), "secondplayer", "2ndplayer", "players1", *_of_team(2, 1)),
         "white": _with_player("white", "playerswhite", "weiss", "blancs", "blancas", "wit"),
         "black": _with_player("black", "playersblack", "schwarz", "noirs", "negras", "zwart"),
         "challenger": _with_player("challenger", "challenging", "challengedby", "herausforderer"),
@@ -91,8 +75,8 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "draw": words("draw isdraw drawn tie istie tied"),
         "status": words("status state gamestatus matchstatus"),
         "game_id": (*_GAME_ID, "id", "uuid"),
-        "score1": (*_numbered("score goals points pts", "1", "a", "one"), "scoreft0", "score0", "scores0"),
-        "score2": (*_numbered("score goals points pts", "2", "b", "two"), "scoreft1", "scores1"),
+        "score1": (*_numbered("score goals points pts", 1), "scoreft0", "score0", "scores0"),
+        "score2": (*_numbered("score goals points pts", 2), "scoreft1", "scores1"),
         "termination": words("termination endreason endedby ending winreason victorystatus"),
         "plies": words("plies plycount ply halfmoves"),
         "opening": words("opening openingname"),
@@ -174,7 +158,7 @@ WEAK_TIME |= frozenset(words("started ended closed gametime matchtime zeit repor
 SCORE_WORDS = words("score sets goals games frames legs points pts wins")  # sets decide a match, whatever the points
 SIDE_WORDS = words("player team name")  # when two columns have one of these
 SHORT_SIDES = {"winner": ("w",), "loser": ("l",), "opponent": ("opp",)}
-THIRD_PLAYER = (*_numbered("player p spieler", "3", "c", "three"), "players2", "team12", "winner3", "winners2")
+THIRD_PLAYER = (*_numbered("player p spieler", 3), "players2", "team12", "winner3", "winners2")
 WINNERS_PARTNER = words("winner2 winnerpartner winnerspartner winners1")
 LOSERS_PARTNER = words("loser2 loserpartner loserspartner losers1")
 NAME_SUFFIXES = words("username displayname fullname nickname name nick login")

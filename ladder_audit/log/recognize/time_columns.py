@@ -62,20 +62,16 @@ def _warn_of_rivals(headers: Headers, chosen: str, name: str) -> None:
 
 def _guess(headers: Headers, clock: str | None) -> None:
     """With no usual header, a lone column of dates whose header says `date` is the time."""
-    dated = [
-        header
-        for header in headers.free()
-        if headers.filled(header).str.contains(r"\d\D+\d|^(19|20)\d{6}$|^1\d{9}").any() and _is_dated(headers, header)
-    ]
+    looks = r"\d\D+\d|^(19|20)\d{6}$|^1\d{9}"  # two numbers, 20240309 or Unix time
+    dated = [one for one in headers.free() if headers.filled(one).str.contains(looks).any() and _is_dated(headers, one)]
     if len(dated) == 1 and re.search("date|datum|time", word := squeeze(dated[0])) and not re.search("birth|upd", word):
         _take(headers, "ended_at", dated[0], clock)
         return
-    advice: list[str] = [
-        f"{one!r} looks like dates: to use it, pass " + pair_option("map", {"ended_at": one}) for one in dated
-    ]
+    warnings, untimed = headers.layout.warnings, "no time column was recognized, so file order holds. "
+    for one in dated:
+        warnings.append(f"{untimed}{one!r} looks like dates: to use it, pass " + pair_option("map", {"ended_at": one}))
     if headers.candidates(["year", "month", "week", "round"]):
-        advice.append("Make sure that the oldest game comes first")
-    headers.layout.warnings += ["no time column was recognized, so file order holds. " + line for line in advice]
+        warnings.append(untimed + "Make sure that the oldest game comes first")
 
 
 def _take(headers: Headers, name: str, dated: str | None, clock: str | None) -> None:
@@ -93,9 +89,7 @@ def _date_and_clock(
     free = [header for header in headers.candidates(words) if header not in headers.layout.used()]
     found = [mapped, *free] if mapped else free
     clocks = [header for header in found if _is_clock(headers, header)]
-    dated = [
-        header for header in found if header not in clocks and (header == mapped or _may_be_dates(headers, header))
-    ]
+    dated = [one for one in found if one not in clocks and (one == mapped or _may_be_dates(headers, one))]
     if name not in headers.mapped:
         headers.refuse_twins(name, dated)
     return next(iter(dated), None), next(iter(clocks), None)

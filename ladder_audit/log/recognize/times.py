@@ -4,8 +4,9 @@ Polars splits each cell into date, clock and offset. Distinct dates are few, so 
 """
 
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 import polars as pl
 
@@ -34,11 +35,10 @@ CLOCK_ONLY = rf"(?i)^{_CLOCK}$"
 _MANY_MIDNIGHTS = 50
 
 
-@dataclass
-class Times:
+class Times(NamedTuple):
     values: pl.Series
     precision: pl.Series
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[Fault]
     repeated_hour: pl.Series | None = None  # true where the clocks went back and the time happened twice
 
 
@@ -51,17 +51,17 @@ class TimeColumn:
     def __init__(self, cells: pl.Series, date_format: str | None = None) -> None:
         self.meanings: dict[str, dict[str | None, dates.Day]] = {}
         self.spelling = "ISO"
-        parts = None
+        parts, pattern = None, date_format if "%" in (date_format or "") else None
         if cells.dtype.is_temporal():
             parts = _from_typed(cells)
-        elif "%" not in (date_format or "") and (parts := _from_machine(cells)) is not None:
+        elif not pattern and (parts := _from_machine(cells)) is not None:
             self.spelling = "ISO" if "-" in str(cells.first(ignore_nulls=True)) else "Unix time"
         self._given = cells.is_not_null()
         if parts is None:
             text = without_blanks(cells)
             self._given = text.is_not_null() & ~text.str.contains(r"^[?./-]+$")
             distinct, codes = encoded(text)
-            parts = self._split(distinct, date_format).select(pl.all().gather(codes))
+            parts = self._split(distinct, pattern).select(pl.all().gather(codes))
         self._parts = parts
 
     def first_undecided(self, orders: list[str]) -> int | None:
@@ -87,27 +87,26 @@ class TimeColumn:
         parts = parts.with_columns(precision=_precision(parts))
         unreadable = self._given & parts["local"].is_null()
         remedy = "write it like 2024-03-09 or 2024-03-09 18:30, or give its pattern with " + option("date_format")
-        times = _in_zone(parts, tz)
-        times.faults = [*faults, Fault(unreadable, "not a date or time", remedy), *times.faults]
-        return times
+        return _in_zone(parts, tz, [*faults, Fault(unreadable, "not a date or time", remedy)])
 
-    def _split(self, text: pl.Series, date_format: str | None) -> pl.DataFrame:
-        frame = text.rename("text").to_frame().lazy().with_columns(lower=pl.col("text").str.to_lowercase())
-        lower = pl.col("lower").str.replace_all(r"[\u00a0\u202f]", " ")
+    def _split(self, text: pl.Series, pattern: str | None) -> pl.DataFrame:
+        """The parts of each distinct cell. `pattern` is one for strptime that the user gave."""
+        lower = pl.col("text").str.to_lowercase().str.replace_all(r"[\u00a0\u202f]", " ")
         # After an offset, a zone's name in brackets adds nothing. Any other remark must be understood.
         lower = lower.str.replace(r"([-+]\d\d:?\d\d|z)\s*(\[[\w/+-]+\]|\(.*\))$", "${1}")
         lower = lower.str.replace(r"\s*\((\w+)\)", " ${1}")
         lower = lower.str.replace(r"^((?:\d+[./-]){2}\d+,? +\d\d?)\.(\d\d\b)", "${1}:${2}")  # 18.30
         compact = r"^((?:19|20)\d\d[01]\d[0-3]\d)t?([0-2]\d)([0-5]\d)([0-5]\d)?(z?)$"
         lower = lower.str.replace(compact, "${1} ${2}:${3}:${4}${5}").str.replace(r"(:\d\d):(z?)$", "${1}${2}")
-        frame = frame.with_columns(lower=lower)
+        frame = text.to_frame("text").lazy().select(lower=lower)
         number = pl.col("lower").str.replace(",", ".").cast(pl.Float64, strict=False)
         number = pl.when(pl.col("lower").str.contains(r"^\d+([.,]\d+)?$")).then(number)
         frame = frame.with_columns(pl.col("lower").str.extract_groups(_WITH_CLOCK).struct.unnest(), number=number)
         local, offset = _from_numbers(pl.col("number"))
-        if date_format and "%" in date_format:
-            patterned, its_offset = _from_pattern(text, date_format)
-            local, offset = pl.coalesce(patterned, local), pl.coalesce(its_offset, offset)
+        if pattern:
+            rows = (_from_pattern(cell, pattern) for cell in text)
+            read = pl.DataFrame(rows, schema={"local": _LOCAL, "offset": pl.Int32}, orient="row")
+            local, offset = pl.coalesce(read["local"], local), pl.coalesce(read["offset"], offset)
         has_clock = pl.col("lower").str.contains(_HAS_CLOCK)
         date_text = pl.when(has_clock).then(pl.col("date") + pl.col("year").fill_null("")).otherwise("lower")
         parts = frame.select(
@@ -118,8 +117,8 @@ class TimeColumn:
             date=pl.when(local.is_null() & ~(has_clock & _clock().is_null())).then(date_text),
         ).collect()
         self.meanings = {found: dates.meanings(found) for found in parts["date"].drop_nulls().unique().sort()}
-        if date_format and "%" in date_format:
-            self.spelling = date_format
+        if pattern:
+            self.spelling = pattern
         elif not self.meanings:
             self.spelling = "Unix time" if parts["offset"].is_not_null().any() else "Excel dates"
         elif any(not found[:1].isdigit() or any(map(str.isalpha, found)) for found in self.meanings):
@@ -128,18 +127,15 @@ class TimeColumn:
 
 
 def _parts(local: pl.Series, offset: int | None, precision: str | None) -> pl.DataFrame:
-    frame = local.rename("local").to_frame()
-    return frame.with_columns(offset=pl.lit(offset, pl.Int32), precision=pl.lit(precision, PRECISION))
+    return local.to_frame("local").with_columns(offset=pl.lit(offset, pl.Int32), precision=pl.lit(precision, PRECISION))
 
 
 def _from_typed(cells: pl.Series) -> pl.DataFrame | None:
     if cells.dtype == pl.Date:
         return _parts(cells.cast(_LOCAL), None, "day")
-    if not isinstance(cells.dtype, pl.Datetime):
-        return None
-    if cells.dtype.time_zone:
-        return _parts(cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None).cast(_LOCAL), 0, None)
-    return _parts(cells.cast(_LOCAL), None, None)
+    if isinstance(cells.dtype, pl.Datetime):  # with a zone, the cast gives the time in UTC
+        return _parts(cells.cast(_LOCAL), 0 if cells.dtype.time_zone else None, None)
+    return None
 
 
 def _from_machine(cells: pl.Series) -> pl.DataFrame | None:
@@ -165,7 +161,7 @@ def _from_iso(cells: pl.Series, form: re.Match[str]) -> pl.DataFrame | None:
     # Polars is several times quicker with a literal offset than with one that it must read.
     pattern += zone if zone in ("", "Z", "+00:00") else "%:z"
     parse = pl.col("cells").str.to_datetime(pattern, time_unit="us", strict=False, cache=not form["gap"])
-    local = cells.rename("cells").to_frame().lazy().select(parse.dt.replace_time_zone(None)).collect().to_series()
+    local = cells.to_frame("cells").lazy().select(parse.dt.replace_time_zone(None)).collect().to_series()
     years = pl.Series([local.min(), local.max()], dtype=_LOCAL).dt.year()
     if local.null_count() > cells.null_count() or not years.is_between(1000, 2999).all():
         return None
@@ -183,23 +179,14 @@ def _from_numbers(number: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     return micros.cast(pl.Int64, strict=False).cast(_LOCAL), pl.when(unix.is_not_null()).then(pl.lit(0, pl.Int32))
 
 
-def _from_pattern(text: pl.Series, pattern: str) -> tuple[pl.Series, pl.Series]:
-    def read(cell: str) -> datetime | None:
-        try:
-            found = datetime.strptime(cell, pattern.replace("%-", "%"))  # noqa: DTZ007 (the zone is applied later)
-        except (ValueError, re.error):
-            return None
-        return found if 1000 <= found.year <= 2999 else None
-
-    def minutes(cell: str) -> int | None:
-        found = read(cell)
-        if found is None:
-            return None
+def _from_pattern(cell: str, pattern: str) -> tuple[datetime | None, int | None]:
+    """A cell's time on the clock, and its offset in minutes."""
+    with suppress(ValueError, re.error):
+        found = datetime.strptime(cell, pattern.replace("%-", "%"))  # noqa: DTZ007 (the zone is applied later)
         offset = timedelta() if pattern.endswith("Z") else found.utcoffset()
-        return None if offset is None else offset // timedelta(minutes=1)
-
-    local = by_distinct(text, lambda cell: (found := read(cell)) and found.replace(tzinfo=None), _LOCAL)
-    return local, by_distinct(text, minutes, pl.Int32())
+        if 1000 <= found.year <= 2999:
+            return found.replace(tzinfo=None), None if offset is None else offset // timedelta(minutes=1)
+    return None, None
 
 
 def _digits(name: str) -> pl.Expr:
@@ -238,12 +225,12 @@ def _precision(parts: pl.DataFrame) -> pl.Expr:
     return pl.when(pl.col("local").is_not_null()).then(pl.col("precision").fill_null(pl.lit("day", PRECISION)))
 
 
-def _in_zone(parts: pl.DataFrame, tz: str) -> Times:
+def _in_zone(parts: pl.DataFrame, tz: str, faults: list[Fault]) -> Times:
     local, offset = pl.col("local"), pl.col("offset")
     precision = parts.select(pl.when(local.is_not_null()).then("precision")).to_series()
     shifted = local - pl.duration(minutes=offset.fill_null(0)) if (parts["offset"] != 0).any() else local
     if tz == "UTC" or parts.select((offset.is_not_null() | local.is_null()).all()).item():
-        return Times(parts.select(shifted.dt.replace_time_zone("UTC")).to_series(), precision)
+        return Times(parts.select(shifted.dt.replace_time_zone("UTC")).to_series(), precision, faults)
 
     def zoned(time: pl.Expr, ambiguous: str) -> pl.Expr:
         time = time.dt.replace_time_zone(tz, ambiguous=pl.lit(ambiguous), non_existent="null")
@@ -252,12 +239,8 @@ def _in_zone(parts: pl.DataFrame, tz: str) -> Times:
     # Where clocks go forward at midnight, the day begins at one o'clock.
     day_start = pl.when(pl.col("precision").is_not_null()).then(zoned(local + timedelta(hours=1), "earliest"))
     wall = pl.when(offset.is_null()).then(local)
-    found = parts.with_columns(
-        first=pl.when(offset.is_null())
-        .then(pl.coalesce(zoned(wall, "earliest"), day_start))
-        .otherwise(shifted.dt.replace_time_zone("UTC")),
-        second=zoned(wall, "latest"),
-    )
+    first = pl.when(offset.is_null()).then(pl.coalesce(zoned(wall, "earliest"), day_start))
+    found = parts.with_columns(first=first.otherwise(shifted.dt.replace_time_zone("UTC")), second=zoned(wall, "latest"))
     twice = ((pl.col("first") != pl.col("second")) & pl.col("precision").is_null()).fill_null(False)
     # In a file that runs forward, a step back within the repeated hour shows that its second pass has begun.
     second_pass = (twice & (local < pl.when(twice).then(local).forward_fill().shift())).fill_null(False)
@@ -267,7 +250,7 @@ def _in_zone(parts: pl.DataFrame, tz: str) -> Times:
     problem = f"this time does not exist in {tz}, where the clocks went forward"
     remedy = "check " + option("tz") + ", or add the time's offset"
     skipped = Fault(found["local"].is_not_null() & values.is_null(), problem, remedy)
-    return Times(values, precision, [skipped], found["twice"])
+    return Times(values, precision, [*faults, skipped], found["twice"])
 
 
 def latest(time: pl.Expr, precision: pl.Expr, tz: str) -> pl.Expr:

@@ -55,14 +55,13 @@ def _apply_status(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     """Servers give games that are not over a score of 0-0, or the score so far, and say so in another column."""
     games = games.with_columns(_scheduled=False)
     if rows.has("termination"):
-        drawn = cells.by_distinct(cells.as_text(rows.raw("termination")), _status, pl.String()) == DRAW
+        drawn = _statuses(rows, "termination") == DRAW
         games = _set_result(games, drawn & games["result"].is_null() & games["winner"].is_null(), DRAW)
     if not rows.has("status"):
         return games
-    status = cells.by_distinct(cells.as_text(rows.raw("status")), _status, pl.String())
-    stated = games["winner"].is_not_null() | games["result"].is_not_null()
-    if not (rows.has("result") or rows.has("winner")):
-        stated = pl.repeat(False, games.height, eager=True)  # scores alone decide nothing
+    status = _statuses(rows, "status")
+    can_state = rows.has("result") or rows.has("winner")  # scores alone decide nothing
+    stated = (games["winner"].is_not_null() | games["result"].is_not_null()) & can_state
     header = rows.layout.columns["status"]
     decided = ~games["result"].is_in([OPEN, VOID]) | games["winner"].is_not_null()
     contradicted = stated & decided & status.is_in([_SCHEDULED, OPEN])
@@ -77,8 +76,8 @@ def _apply_status(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _status(cell: str) -> str | None:
-    return _STATUSES.get(squeeze(cell))
+def _statuses(rows: SheetRows, name: str) -> pl.Series:
+    return cells.by_distinct(cells.as_text(rows.raw(name)), lambda cell: _STATUSES.get(squeeze(cell)), pl.String())
 
 
 def _fill_blank_dates(rows: SheetRows, games: pl.DataFrame, blank: pl.Series) -> pl.DataFrame:

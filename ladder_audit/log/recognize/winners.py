@@ -26,7 +26,10 @@ def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     games = games.with_columns(result=pl.lit(None, RESULT), winner=pl.lit(None, pl.String))
     if rows.has("winner"):
         games = _from_winner(games, _winner_cells(rows), sides)
-        _check_loser(rows, games)
+    if rows.has("winner", "loser") and not rows.layout.winner_first:
+        loser = cells.as_text(rows.raw("loser"))
+        both = _is_player(games, loser) & (loser == cells.as_text(rows.raw("winner")))
+        rows.report("loser", [Fault(both, "the winner is also the loser", "correct one of them")])
     if rows.has("result"):
         games = (_beside_winner if rows.has("winner") else _from_result)(rows, games, sides)
     if rows.has("draw"):
@@ -37,8 +40,7 @@ def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
 def _side_words(rows: SheetRows) -> dict[str, str]:
     """Words that stand for a side, and the result that each means as a winner."""
     words = []
-    shape = rows.layout.shape or ("player1", "player2")
-    for number, side in zip("12", shape, strict=True):
+    for number, side in enumerate(rows.layout.sides or ("player1", "player2"), 1):
         header = squeeze(rows.layout.columns.get(f"player{number}", side)).removesuffix("name")
         letter = _LETTERS.get(side) or re.sub("^(?:player|team|side)([ab])$", r"\1", header)
         forms = (side, f"{side}team", header, letter, f"player{number}", f"p{number}", f"team{number}")
@@ -53,7 +55,7 @@ def _is_player(games: pl.DataFrame, names: pl.Series) -> pl.Series:
 
 def _meanings(games: pl.DataFrame, names: pl.Series, words: dict[str, str]) -> pl.Series:
     """What each cell means if it is a word, with "" for a blank. A word that is also someone's name is a name."""
-    others = pl.select(pl.when(~_is_player(games, names)).then(names)).to_series()
+    others = cells.only(names, ~_is_player(games, names))
     if not others.count():
         return others
     players = {squeeze(name) for name in pl.concat([games["player1"], games["player2"]]).drop_nulls().unique()}
@@ -101,21 +103,10 @@ def _from_winner(games: pl.DataFrame, winner: pl.Series, sides: dict[str, str]) 
     if not is_player.any() and winner.str.contains(r"^\s*2(\.0)?\s*$").any():
         words |= _BY_NUMBER | {"0": DRAW, "x": DRAW}
     meaning = _meanings(games, winner, words)
-    return games.with_columns(
-        result=pl.coalesce(
-            pl.when(winner == games["player1"]).then(result(FIRST_WINS)),
-            pl.when(winner == games["player2"]).then(result(SECOND_WINS)),
-            meaning.cast(RESULT, strict=False),
-        ),
-        winner=pl.when(~is_player & meaning.is_null()).then(winner),
-    )
-
-
-def _check_loser(rows: SheetRows, games: pl.DataFrame) -> None:
-    if rows.has("loser") and not rows.layout.winner_first:
-        loser = cells.as_text(rows.raw("loser"))
-        both = _is_player(games, loser) & (loser == cells.as_text(rows.raw("winner")))
-        rows.report("loser", [Fault(both, "the winner is also the loser", "correct one of them")])
+    first, second = winner == games["player1"], winner == games["player2"]
+    by_name = pl.when(first).then(result(FIRST_WINS)).when(second).then(result(SECOND_WINS))
+    unmatched = cells.only(winner, ~is_player & meaning.is_null())
+    return games.with_columns(result=by_name.otherwise(meaning.cast(RESULT, strict=False)), winner=unmatched)
 
 
 def _from_result(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) -> pl.DataFrame:
@@ -175,6 +166,5 @@ def _from_scores(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     for name, other in (("score1", second), ("score2", first)):
         lone = games.select(blank & pl.col(name).is_null() & other.is_not_null()).to_series()
         rows.report(name, [Fault(lone, "only one of the two scores is given", "give both, or neither")])
-    return games.with_columns(
-        result=pl.when(blank).then(scored.when(first == second).then(result(DRAW))).otherwise(stated)
-    )
+    scored_or_level = scored.when(first == second).then(result(DRAW))
+    return games.with_columns(result=pl.when(blank).then(scored_or_level).otherwise(stated))

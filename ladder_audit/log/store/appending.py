@@ -1,6 +1,7 @@
 """Add exports to a store, creating it if need be."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from ladder_audit.log.loader import Loader
 from ladder_audit.log.log import Log
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.read.sources import LogSource, TableSource, as_path
-from ladder_audit.log.store.file_format import Store, fetch_store, write_store
+from ladder_audit.log.store.file_format import fetch_store, write_store
 from ladder_audit.messages import option
+from ladder_audit.schemas.models import Tables
 
 
 def load_into(
@@ -32,21 +34,16 @@ def load_into(
         loader = Loader(sources, attached, options)
         log = loader.log()
         _create(path, log)
-        return log, _changes(None, log, loader.problems.completed)
-    refusal = LadderError(
-        f"{path} exists and is not a ladder-audit store, so it is left alone. " + give + " a new file."
-    )
-    if not is_duckdb(path):
-        raise refusal
-    # The lock is held from reading to writing, so two loads cannot lose each other's rows.
-    with open_database(path, read_only=False) as database:
-        before = fetch_store(database, path)
-        if before is None:
-            raise refusal
-        loader = Loader([before, *sources], attached, options)
-        log = loader.log()
-        write_store(database, log)
-    return log, _changes(before, log, loader.problems.completed)
+        return log, _changes({}, log, loader.problems.completed)
+    if is_duckdb(path):
+        # The lock is held from reading to writing, so two loads cannot lose each other's rows.
+        with open_database(path, read_only=False) as database:
+            if before := fetch_store(database, path):
+                loader = Loader([before, *sources], attached, options)
+                log = loader.log()
+                write_store(database, log)
+                return log, _changes(before.tables, log, loader.problems.completed)
+    raise LadderError(f"{path} exists and is not a ladder-audit store, so it is left alone. " + give + " a new file.")
 
 
 def _create(path: Path, log: Log) -> None:
@@ -62,10 +59,7 @@ def _create(path: Path, log: Log) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _changes(before: Store | None, log: Log, completed: Mapping[str, int]) -> pl.DataFrame:
-    rows = []
-    for name in log.tables:
-        now = log.table(name)
-        then = before.tables.get(name, now.clear()) if before else now.clear()
-        rows.append((name, now.height - then.height, completed.get(name, 0), now.height))
+def _changes(before: Tables, log: Log, completed: Counter[str]) -> pl.DataFrame:
+    sizes = {name: log.table(name).height for name in log.tables}
+    rows = [(name, size - len(before.get(name, ())), completed[name], size) for name, size in sizes.items()]
     return pl.DataFrame(rows, schema=["table", "added", "completed", "rows"], orient="row")

@@ -49,10 +49,10 @@ class Store:
         return self.options | given
 
 
-def read_store(path: Path) -> Store | None:
-    """A store's content, or None if the file is no store."""
+def read_store(path: Path | None) -> Store | None:
+    """A store's content, or None if there is no path or the file is no store."""
     try:
-        if not is_duckdb(path):
+        if not path or not is_duckdb(path):
             return None
     except OSError:
         return None  # reported when it is read as an ordinary file
@@ -67,11 +67,7 @@ def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
         return None
     options = stored_options(database, path)
     try:
-        tables = {
-            name: as_written(name, read_table(database, name).with_columns(IN_UTC))
-            for name in models.MODELS
-            if name in names
-        }
+        tables = {name: as_written(name, read_table(database, name)) for name in models.MODELS if name in names}
         return Store(path, options, tables, read_table(database, "rejected").with_columns(IN_UTC).cast(REJECTED_SCHEMA))
     except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
         raise altered(path, error) from error
@@ -109,7 +105,7 @@ def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
         frame = frame.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
     types = models.column_dtypes(table, pl.String(), pl.String())
     frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
-    frame = frame.drop(*written)
+    frame = frame.drop(*written).with_columns(IN_UTC)
     return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
 
 

@@ -8,9 +8,9 @@ import polars as pl
 from ladder_audit.log import validation
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.identity import misspellings
-from ladder_audit.log.identity.game_ids import all_distinct
 from ladder_audit.log.identity.names import Names
 from ladder_audit.log.identity.players import resolve_names
+from ladder_audit.log.identity.repeated_rows import has_distinct
 from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, BadRowsError, Problems
 from ladder_audit.log.read.binary import is_duckdb
@@ -69,10 +69,9 @@ def _names(partitions: Partitions, tables: list[str], exact: bool, path: Path) -
     stored, spellings = pl.concat(shown).unique(), pl.concat(written)
     # The first spelling of a name is the one that is shown, so those that the store shows come first.
     players = spellings.unique().to_frame("player").sort(~pl.col("player").is_in(stored.implode()), "player")
-    small = {
-        name: as_written(name, partitions.scan(name).collect()) for name in ("aliases", "events") if name in tables
-    }
-    numbered = {name: _numbered(frame) for name, frame in ({"players": players} | small).items()}
+    numbered = {"players": _numbered(players)}
+    for name in {"aliases", "events"}.intersection(tables):
+        numbered[name] = _numbered(as_written(name, partitions.scan(name).collect()))
     ladders = pl.concat(_distinct(partitions.scan(name), pl.col("ladder")) for name in tables).unique().sort()
     _, names = resolve_names(numbered, pl.Enum(ladders), Problems(), exact)
     if len(strangers := stored.filter(~stored.is_in(names.players.categories.implode()))):
@@ -101,8 +100,8 @@ def validate_batch(log: Log, path: Path) -> None:
     problems, tables = Problems(), {name: _numbered(log.table(name)) for name in log.tables}
     for name, frame in tables.items():
         validation.validate(name, frame, problems)
-    if (bad_cells := problems.frame({})).height:
+    if (bad_cells := problems.frame([])).height:
         raise BadRowsError(bad_cells)
     ids = log.games.select("ladder", "game_id")
-    if not all_distinct(ids.hash_rows().to_numpy()) and (twice := ids.filter(ids.is_duplicated())).height:
+    if not has_distinct(ids, ids.columns) and (twice := ids.filter(ids.is_duplicated())).height:
         raise altered(path, f"the game {twice['game_id'][0]!r} is in it twice")

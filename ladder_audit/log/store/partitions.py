@@ -96,23 +96,18 @@ class Partitions:
 
     def rows_by_ladder(self) -> dict[str, Mapping[str | None, int]]:
         """By table, how many rows a batch reads for each of its ladders, and under None, whichever they are."""
-        found: dict[str, Mapping[str | None, int]] = {}
-        for name in self._about["tables"]:
-            rows = self.scan(name)
-            if self._is_whole(name):
-                rows = rows.with_columns(ladder=pl.lit(None, pl.String))
-            counts = rows.group_by("ladder").len()
-            if name == "moves" and not self._is_whole(name):
-                by_player = rows.group_by("player").len()
-                counts = self._players().join(by_player, on="player").group_by("ladder").agg(pl.col("len").sum())
-            found[name] = dict(counts.collect(engine="streaming").rows())
-        return found
+        return {name: dict(self._count(name).collect(engine="streaming").rows()) for name in self._about["tables"]}
 
-    def _players(self) -> pl.LazyFrame:
-        """Each ladder and player that a game names together."""
-        games = self.scan("games")
+    def _count(self, name: str) -> pl.LazyFrame:
+        rows = self.scan(name)
+        if self._is_whole(name):
+            return rows.with_columns(ladder=pl.lit(None, pl.String)).group_by("ladder").len()
+        if name != "moves":
+            return rows.group_by("ladder").len()
+        # A ladder reads all the moves of anyone who has a game on it.
         sides = [seat for seat in models.SEATS if f"games.{seat}" in self._about["has"]]
-        return pl.concat(games.select("ladder", player=side).unique() for side in sides).unique()
+        players = pl.concat(self.scan("games").select("ladder", player=side).unique() for side in sides).unique()
+        return players.join(rows.group_by("player").len(), on="player").group_by("ladder").agg(pl.col("len").sum())
 
     def batch(self, ladders: Sequence[str]) -> Log:
         """The rows of some ladders, and those that apply to every ladder. The other ladders are there, but empty."""
@@ -157,11 +152,6 @@ class Partitions:
     def _log(self, tables: dict[str, pl.DataFrame], ladders: Sequence[str]) -> Log:
         about = self._about
         begins = about["begins"] and datetime.fromisoformat(about["begins"])
-        return Log(
-            tables,
-            self._names,
-            tz=about["tz"],
-            order=about["order"],
-            rejected=self.scan("rejected").collect().cast(REJECTED_SCHEMA),
-            batch=Batch(frozenset(about["has"]), begins, tuple(ladders)),
-        )
+        batch = Batch(frozenset(about["has"]), begins, tuple(ladders))
+        rejected = self.scan("rejected").collect().cast(REJECTED_SCHEMA)
+        return Log(tables, self._names, tz=about["tz"], order=about["order"], rejected=rejected, batch=batch)
