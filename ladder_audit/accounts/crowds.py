@@ -18,8 +18,7 @@ def key(owner: Array, seconds: Array) -> Array:
 
 def count_between(keys: Array, owner: Array, since: Array, until: Array) -> Array:
     """How many of the sorted `keys` each owner has from one time to another."""
-    found: Array = np.searchsorted(keys, key(owner, until), "right") - np.searchsorted(keys, key(owner, since))
-    return found
+    return np.searchsorted(keys, key(owner, until), "right") - np.searchsorted(keys, key(owner, since))
 
 
 @dataclass
@@ -34,10 +33,8 @@ class Crowd:
         """A place without at `least` so many others has no crowd, lest one person's accounts excuse each other."""
         known = sittings.filter(pl.col(place) >= 0)
         players = np.append(np.bincount(numbers(known.select(place, "player").unique()[place])), 0)
-        return cls(
-            np.sort(key(numbers(known[place]), numbers(known["start"], np.int64))),
-            np.where(players - 2 >= least, players - 2, np.inf),
-        )
+        keys = np.sort(key(numbers(known[place]), numbers(known["start"], np.int64)))
+        return cls(keys, np.where(players - 2 >= least, players - 2, np.inf))
 
     def share_about(self, place: Array, start: Array, end: Array, within: int, own: Array) -> Array:
         """The share of the others who came `within` so long of a sitting, when the pair had `own` sittings.

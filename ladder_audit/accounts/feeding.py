@@ -57,17 +57,14 @@ def _usual(history: History) -> _Usual:
         focused += np.bincount(step[lost < _ONE_WAY * games], minlength=len(focused))
     lost, quickly = games_lost(history), everyone.total(pairs.sides, pairs.lost_quickly)
 
-    def by_ladder(amounts: Array) -> Array:
-        return np.bincount(everyone.ladder, amounts, ladders)
-
     # Each account has one vote, so that on a small ladder one busy feeder does not make quick losses look usual.
     votes = lost / (lost + 2)
-    quick_rate = (by_ladder(votes * quickly / np.maximum(lost, 1)) + 0.2) / (by_ladder(votes) + 2)
+    quick_votes = np.bincount(everyone.ladder, votes * quickly / np.maximum(lost, 1), ladders)
     return _Usual(
         tested=2 * np.bincount(ladder, minlength=ladders),
         as_focused=focused.reshape(ladders, _STEPS)[:, ::-1].cumsum(axis=1)[:, ::-1],
         games=games_by_ladder(history, has_result(history)),
-        quick_rate=quick_rate,
+        quick_rate=(quick_votes + 0.2) / (np.bincount(everyone.ladder, votes, ladders) + 2),
         lost_quickly=quickly,
     )
 
@@ -91,9 +88,7 @@ def candidates(history: History, each_ladder: int) -> pl.DataFrame:
     # A multi-account lead rests on more than games, so a pair that is far from a win-feeding lead can still be one.
     floor = np.fmin(setting(history, "win_feeding_bits") - MOST_FOR_RUNGS, -2)
     bits = pl.sum_horizontal("feeding_prior", "results_bits", "quick_bits", "focus_bits")
-    found = measure(history, main, second, rows).select(
-        one=pl.Series(main), other=pl.Series(second), ladder=pl.Series(ladder), bits=bits.round(6)
-    )
+    found = measure(history, main, second, rows).select(one=main, other=second, ladder=ladder, bits=bits.round(6))
     kept = pl.col("bits") >= pl.Series(floor[ladder])
     if each_ladder:
         kept |= pl.col("bits").rank("ordinal", descending=True).over("ladder") <= each_ladder
@@ -113,18 +108,16 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     if enough.any():
         edge[enough], variance[enough] = edge_over(history, rows[enough], side[enough])
     honest = chance.at_uncertain_edge(wins, games, edge, variance)
-    results = chance.mixed(
-        (0.7, chance.at_rate(wins, games, 0.98) - honest), (0.25, chance.at_rate(wins, games, 0.85) - honest), (0.05, 0)
-    )
+    always, mostly = (chance.at_rate(wins, games, rate) - honest for rate in (0.98, 0.85))
+    results = chance.mixed((0.7, always), (0.25, mostly), (0.05, 0))
 
     # Someone who gives up early against everyone is not feeding anyone.
     lost_elsewhere = np.maximum(games_lost(history)[second] - wins, 0)
     quick_elsewhere = usual.lost_quickly[second] - quick
     habit = (quick_elsewhere + quick_back + 3 * usual.quick_rate[ladder]) / (lost_elsewhere + losses + 3)
     honest = chance.at_uncertain_rate(quick, wins, habit, np.minimum(lost_elsewhere + losses + 3, 12))
-    pace = chance.mixed(
-        (0.4, chance.at_rate(quick, wins, 0.92) - honest), (0.25, chance.at_rate(quick, wins, 0.55) - honest), (0.35, 0)
-    )
+    always, often = (chance.at_rate(quick, wins, rate) - honest for rate in (0.92, 0.55))
+    pace = chance.mixed((0.4, always), (0.25, often), (0.35, 0))
     # A rate below the account's habit is no sign of feeding, however unlikely it is.
     pace = np.where(quick > habit * wins, pace, np.minimum(pace, 0))
 
@@ -142,26 +135,24 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     results, pace = np.minimum(results, _MOST), np.minimum(pace, _MOST) * has_quick_games(history)[ladder]
     # Devoted rivals are as focused as any feeder, so focus passes even odds only as far as the games bear it out.
     most_for_focus = 4 * np.maximum(np.maximum(results, pace), 0) - prior
-    return pl.DataFrame(
-        {
-            "accounts": size,
-            "tested": tested // 2,
-            "games": games,
-            "wins": wins,
-            "losses": losses,
-            "quick": quick,
-            "quick_back": quick_back,
-            "enough_games": enough,
-            "main_games": played[main],
-            "second_games": played[second],
-            "expected_wins": games * chance.logistic(edge / np.sqrt(1 + np.pi * variance / 8)),
-            "lost_elsewhere": lost_elsewhere.astype(np.int64),
-            "quick_elsewhere": quick_elsewhere.astype(np.int64),
-            "quick_rate": usual.quick_rate[ladder],
-            "as_focused": as_focused,
-            "feeding_prior": prior,
-            "results_bits": results,
-            "quick_bits": pace,
-            "focus_bits": np.minimum(-np.log2(2 * share_as_focused), most_for_focus),
-        }
+    return pl.select(
+        accounts=size,
+        tested=tested // 2,
+        games=games,
+        wins=wins,
+        losses=losses,
+        quick=quick,
+        quick_back=quick_back,
+        enough_games=enough,
+        main_games=played[main],
+        second_games=played[second],
+        expected_wins=games * chance.logistic(edge / np.sqrt(1 + np.pi * variance / 8)),
+        lost_elsewhere=lost_elsewhere.astype(np.int64),
+        quick_elsewhere=quick_elsewhere.astype(np.int64),
+        quick_rate=usual.quick_rate[ladder],
+        as_focused=as_focused,
+        feeding_prior=prior,
+        results_bits=results,
+        quick_bits=pace,
+        focus_bits=np.minimum(-np.log2(2 * share_as_focused), most_for_focus),
     )

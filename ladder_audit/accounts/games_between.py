@@ -21,15 +21,13 @@ def games_between(history: History, main: Array, second: Array, rows: Array) -> 
     finished = pairs.loser[places] >= 0
     pair, places = met[owner[finished]], places[finished]
     game, loser = pairs.game[places], pairs.loser[places]
-    games = pl.DataFrame(
-        {
-            "pair": pair.astype(np.uint32),
-            "game": game.astype(np.uint32),
-            "won": loser == (second > main)[pair],
-            "drawn": loser == 2,
-            "quick": quick_games(history)[game] & (loser != 2),
-            "player": accounts(history).player[main[pair]].astype(np.int32),
-        }
+    games = pl.select(
+        pair=pair.astype(np.uint32),
+        game=game.astype(np.uint32),
+        won=loser == (second > main)[pair],
+        drawn=loser == 2,
+        quick=quick_games(history)[game] & (loser != 2),
+        player=accounts(history).player[main[pair]].astype(np.int32),
     )
     climbs = _climbs(history).filter(pl.col("game").is_in(games["game"].implode()))
     climbs = climbs.group_by("game", pl.col("player").to_physical().cast(pl.Int32)).agg(pl.col("climb").sum())

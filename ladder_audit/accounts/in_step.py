@@ -35,21 +35,14 @@ def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     if pairs.is_empty() or not history.log.has("events|vacations"):
         return pairs.with_columns(**dict.fromkeys(KINDS, pl.lit(0)), in_step_bits=0.0).select(*KINDS, "in_step_bits")
     changes = _changes(history)
-    together = pl.all_horizontal(
-        (pl.col(name) - pl.col(f"{name}_main")).abs() <= pl.col("within") for name in ("at", "until")
-    )
+    of_main = changes.select("kind", "at", main="account", at_main="at", until_main="until").sort("at", "until_main")
+    together = [(pl.col(name) - pl.col(f"{name}_main")).abs() <= pl.col("within") for name in ("at", "until")]
     chances = pl.len().over("pair", "kind")  # with many vacations, one is bound to match
     found = (
         pairs.select("pair", "main", "second", "accounts")
         .join(changes, left_on="second", right_on="account")
         .sort("at")
-        .join_asof(
-            changes.select("kind", "at", main="account", at_main="at", until_main="until").sort("at", "until_main"),
-            on="at",
-            by=["main", "kind"],
-            strategy="nearest",
-            check_sortedness=False,
-        )
+        .join_asof(of_main, on="at", by=["main", "kind"], strategy="nearest", check_sortedness=False)
         .with_columns(bits=((pl.col("accounts") - 1) / (pl.col("alongside") * chances)).log(2) - 2)
         .filter(together)
         .group_by("pair")

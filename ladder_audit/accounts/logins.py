@@ -21,18 +21,11 @@ def logins(history: History) -> pl.DataFrame:
     def numbered(column: str) -> pl.Expr:
         return pl.when(pl.col(column).is_not_null()).then(pl.col("turn").min().over(column)).rank("dense")
 
-    return (
-        rows.sort("at", "player", maintain_order=True)
-        .with_row_index("turn")
-        .select(
-            "row",
-            player=pl.col("player").to_physical().cast(pl.Int32),
-            at=pl.when(pl.col("at_precision").is_null()).then(pl.col("at").dt.epoch("s")),
-            latest="at",
-            **{kind: numbered(column).cast(pl.Int32) for kind, column in KINDS.items()},
-        )
-        .collect()
-    )
+    rows = rows.sort("at", "player", maintain_order=True).with_row_index("turn")
+    player = pl.col("player").to_physical().cast(pl.Int32)
+    exact = pl.when(pl.col("at_precision").is_null()).then(pl.col("at").dt.epoch("s"))
+    numbers = {kind: numbered(column).cast(pl.Int32) for kind, column in KINDS.items()}
+    return rows.select("row", player=player, at=exact, latest="at", **numbers).collect()
 
 
 @once
@@ -78,11 +71,8 @@ def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
         .with_columns(link=pl.col("rarity") * ((others / (pl.col("users") - 1)).log(2) + seldom))
     )
     known = pl.all_horizontal(pl.col("main_player", "second_player").is_in(players.implode()))
-    return (
-        pairs.select("pair", known=known)
-        .join(found, on="pair", how="left", maintain_order="left")
-        .select(pl.exclude("pair").name.prefix(f"{kind}_"))
-    )
+    found = pairs.select("pair", known=known).join(found, on="pair", how="left", maintain_order="left")
+    return found.select(pl.exclude("pair").name.prefix(f"{kind}_"))
 
 
 def label(history: History, kind: str, reveal: bool) -> pl.Expr:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ladder_audit.accounts.as_arrays import PLAYED, by_meeting, opponents, values
 from ladder_audit.cache import once
-from ladder_audit.engine.arrays import Array, numbers
+from ladder_audit.engine.arrays import Array, enum, numbers
 from ladder_audit.engine.history import History
 
 # Up to this many slots, a table with one for each ladder and player is quicker than hashing.
@@ -25,9 +25,7 @@ class Accounts:
 
     @cached_property
     def frame(self) -> pl.DataFrame:
-        return pl.DataFrame({"ladder": self.ladder, "player": self.player}).select(
-            pl.all().cast(pl.Int32), account=pl.int_range(pl.len(), dtype=pl.Int32)
-        )
+        return pl.select(ladder=self.ladder, player=self.player, account=np.arange(len(self.player))).cast(pl.Int32)
 
     def total(self, accounts: Array, amounts: Array) -> Array:
         """By account. This spares the two wide copies that `bincount` would make."""
@@ -53,6 +51,13 @@ def accounts(history: History) -> Accounts:
     else:
         found = pl.concat(map(pl.Series, seen)).unique().sort().to_numpy()
     return Accounts(found // players, found % players, np.bincount(found // players, minlength=ladders))
+
+
+def described(history: History, some: Array) -> pl.DataFrame:
+    """Each `account`, with its `ladder`, and its `player` by number and by `name`."""
+    ladder, player, names = accounts(history).ladder[some], accounts(history).player[some], history.log.names
+    name = enum(player, names.players).cast(pl.String)
+    return pl.select(account=some, ladder=enum(ladder, names.ladders), player=player.astype(np.int32), name=name)
 
 
 def account_of(history: History, ladder: Array, player: Array) -> Array:

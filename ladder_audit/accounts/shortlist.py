@@ -10,18 +10,11 @@ from ladder_audit.engine.history import History
 def sharing(history: History, held: pl.DataFrame) -> pl.DataFrame:
     """Accounts on one ladder whose `player` holds the same `value`, unless a crowd holds it."""
     crowd = pl.lit(pl.Series(setting(history, "crowd_size"))).gather("ladder")
-    members = (
-        held.select("player", "value")
-        .filter(pl.col("value").is_duplicated())
-        .join(accounts(history).frame, on="player")
-        .filter(pl.len().over("ladder", "value").is_between(2, crowd))
-    )
-    return (
-        members.join(members, on=["ladder", "value"])
-        .filter(pl.col("account") < pl.col("account_right"))
-        .select(one="account", other="account_right")
-        .unique()
-    )
+    shared = held.select("player", "value").filter(pl.col("value").is_duplicated())
+    members = shared.join(accounts(history).frame, on="player")
+    members = members.filter(pl.len().over("ladder", "value").is_between(2, crowd))
+    pairs = members.join(members, on=["ladder", "value"]).select(one="account", other="account_right")
+    return pairs.filter(pl.col("one") < pl.col("other")).unique()
 
 
 def on_one_ladder(history: History, players: pl.DataFrame) -> pl.DataFrame:

@@ -20,6 +20,7 @@ from ladder_audit.text import count_of
 _ACQUAINTANCES = 0.16
 BASE_RATE = "base rate"  # the signal that every pair starts from
 _MAIN, _SECOND = col("main_name"), col("second_name")
+_SITTINGS = count_of(col("sittings"), "sitting")
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,9 @@ def signals(history: History, *, reveal: bool = False) -> list[Signal]:
     address = _shared(history, "address", 0.25, 1.25, beyond_device, reveal)
     personal = [device, address, _following(history), _similar_names(), _in_step(history)]
     tie = pl.sum_horizontal(pl.when(one.applies).then(one.link) for one in personal)
-    return [
-        _base_rate(history),
-        *personal,
-        *(_one_way(), _quick_losses(history), _focus(), _rungs()),
-        *(_at_once(history), _even_games(), _own_histories(), _games_alone(tie)),
-    ]
+    of_games = [_one_way(), _quick_losses(history), _focus(), _rungs()]
+    against = [_at_once(history), _even_games(), _own_histories(), _games_alone(tie)]
+    return [_base_rate(history), *personal, *of_games, *against]
 
 
 def weights(history: History) -> list[pl.Expr]:
@@ -75,10 +73,9 @@ def _limit(history: History, setting: str, times: int = 1) -> pl.Expr:
 
 def _base_rate(history: History) -> Signal:
     one_in = history.setting("suspect_one_in")
-    sentence = pl.format(
-        "few pairs are suspect: 1 account in {} is taken to be, and this ladder has {} and {} of regular opponents",
-        *(one_in, count_of(col("accounts"), "account"), count_of(col("tested"), "pair")),
-    )
+    size, regulars = count_of(col("accounts"), "account"), count_of(col("tested"), "pair")
+    here = pl.format("this ladder has {} and {} of regular opponents", size, regulars)
+    sentence = pl.format("few pairs are suspect: 1 account in {} is taken to be, and {}", one_in, here)
     own = -(one_in * (col("accounts") - 1.0)).log(2)
     return Signal(BASE_RATE, pl.lit(True), sentence, own, feeding=col("feeding_prior"))
 
@@ -86,13 +83,11 @@ def _base_rate(history: History) -> Signal:
 def _shared(history: History, kind: str, least: float, most: float, link: pl.Expr, reveal: bool) -> Signal:
     """A device or address is worth `least` if used once, and `most` if both accounts rely on it."""
     users, shared = col(f"{kind}_users"), col(f"{kind}_users").is_not_null()
-    both = pl.format(
-        f"both used {kind} {{}} ({{}} {{}}, {{}} {{}}), as did {{}}{{}}",
-        logins.label(history, kind, reveal),
-        *(_MAIN, count_of(col(f"{kind}_logins_main"), "time"), _SECOND, count_of(col(f"{kind}_logins"), "time")),
-        _either(users == 2, "no other account", count_of(users - 2, "other account")),
-        _either(col(f"{kind}_count") > 1, pl.format(", and they share {} more", col(f"{kind}_count") - 1)),
-    )
+    times = (count_of(col(f"{kind}_{name}"), "time") for name in ("logins_main", "logins"))
+    used = pl.format("{} ({main_name} {}, {second_name} {})", logins.label(history, kind, reveal), *times)
+    others = _either(users == 2, "no other account", count_of(users - 2, "other account"))
+    more = _either(col(f"{kind}_count") > 1, pl.format(", and they share {} more", col(f"{kind}_count") - 1))
+    both = pl.format("both used {} {}, as did {}{}", pl.lit(kind), used, others, more)
     sentence = _either(shared, both, f"they never used the same {kind}")
     reliance = (col(f"{kind}_reliance") / 0.3).clip(0, col(f"{kind}_rarity"))
     own = pl.when(shared).then(least * col(f"{kind}_rarity") + (most - least) * reliance).otherwise(-0.5)
@@ -104,9 +99,10 @@ def _following(history: History) -> Signal:
     fewer, more = (_either(col("second_fewer"), *names) for names in ((_SECOND, _MAIN), (_MAIN, _SECOND)))
     longer = pl.format("{} on one device", _limit(history, "follow_within", timing.UNHURRIED))
     limit = _either(col("unhurried"), longer, _limit(history, "follow_within"))
+    often = pl.format("in {followed} of its {}", _SITTINGS)
+    usual = pl.format("habit and company explain {}", col("expected").round(1))
     sentence = pl.format(
-        "{} was active just before or after {} (within {}) in {} of its {}, where habit and company explain {}",
-        *(fewer, more, limit, "followed", count_of(col("sittings"), "sitting"), col("expected").round(1)),
+        "{} was active just before or after {} (within {}) {}, where {}", fewer, more, limit, often, usual
     )
     surprise = (col("following_bits") - 3).clip(0)
     share = (col("followed") - col("expected")) / (col("sittings") - col("expected") + 1)
@@ -116,11 +112,9 @@ def _following(history: History) -> Signal:
 
 def _similar_names() -> Signal:
     others = col("namesakes").round().cast(pl.Int64) - 1
-    sentence = pl.format(
-        "{}, and {} as close",
-        _either(col("same_stem"), "the names differ only in digits, marks or an affix", "the names are alike"),
-        _either(others == 0, "no other name is", pl.format("about {} more are", others)),
-    )
+    likeness = _either(col("same_stem"), "the names differ only in digits, marks or an affix", "the names are alike")
+    as_close = _either(others == 0, "no other name is", pl.format("about {} more are", others))
+    sentence = pl.format("{}, and {} as close", likeness, as_close)
     rare = 1 / (1 + (others / 4) ** 2)
     own = pl.when("extends").then(3).when("same_stem").then(2).otherwise(0) * rare
     return Signal("similar names", others.is_not_null(), sentence, own, col("name_bits") * rare)
@@ -138,21 +132,18 @@ def _in_step(history: History) -> Signal:
 
 def _one_way() -> Signal:
     """A second account need not feed, so even results count against that only as `even games`."""
-    sentence = pl.format(
-        "{} won {} of their {} and lost {}, where their other results predict {} wins",
-        *(_MAIN, "wins", count_of(col("games"), "game"), "losses", col("expected_wins").round(1)),
-    )
+    games = count_of(col("games"), "game")
+    predicted = pl.format("their other results predict {} wins", col("expected_wins").round(1))
+    sentence = pl.format("{main_name} won {wins} of their {} and lost {losses}, where {}", games, predicted)
     bits = col("results_bits")
     return Signal("one-way results", col("enough_games"), sentence, bits.clip(0, 3), feeding=bits)
 
 
 def _quick_losses(history: History) -> Signal:
-    sentence = pl.format(
-        "{} of {}'s {} to {} came quickly, against {}about {}% of losses on this ladder",
-        *("quick", _SECOND, _either(col("wins") == 1, "1 loss", pl.format("{} losses", "wins")), _MAIN),
-        _either(col("lost_elsewhere") > 0, pl.format("{} of {} to others and ", "quick_elsewhere", "lost_elsewhere")),
-        (col("quick_rate") * 100).round().cast(pl.Int64),
-    )
+    losses = _either(col("wins") == 1, "1 loss", pl.format("{wins} losses"))
+    habit = _either(col("lost_elsewhere") > 0, pl.format("{quick_elsewhere} of {lost_elsewhere} to others and "))
+    usual = pl.format("{}about {}% of losses on this ladder", habit, (col("quick_rate") * 100).round().cast(pl.Int64))
+    sentence = pl.format("{quick} of {second_name}'s {} to {main_name} came quickly, against {}", losses, usual)
     bits = col("quick_bits")
     applies = col("enough_games") & (col("wins") > 0) & col("has_quick_games")
     # A friend may throw games, and a household shares a place. Few people do both.
@@ -161,11 +152,9 @@ def _quick_losses(history: History) -> Signal:
 
 
 def _focus() -> Signal:
-    sentence = pl.format(
-        "{} played {} in {} of its {}, a focus that this ladder shows in {} without one-way losses",
-        *(_SECOND, _MAIN, "games", count_of(col("second_games"), "game")),
-        _either(col("as_focused") == 0, "no other case", count_of(col("as_focused"), "other case")),
-    )
+    played = pl.format("{second_name} played {main_name} in {games} of its {}", count_of(col("second_games"), "game"))
+    others = _either(col("as_focused") == 0, "no other case", count_of(col("as_focused"), "other case"))
+    sentence = pl.format("{}, a focus that this ladder shows in {} without one-way losses", played, others)
     bits = col("focus_bits")
     regulars = ((col("accounts") - 1) * col("accounts") / pl.max_horizontal(2 * col("tested"), "accounts")).log(2)
     link = (regulars + bits).clip(0)
@@ -173,19 +162,15 @@ def _focus() -> Signal:
 
 
 def _rungs() -> Signal:
-    sentence = pl.format(
-        "{} climbed {} by beating {}, where one climb averages {}",
-        *(_MAIN, count_of(col("climb"), "rung"), _SECOND, col("usual_climb").round(1)),
-    )
+    rungs, usual = count_of(col("climb"), "rung"), col("usual_climb").round(1)
+    sentence = pl.format("{main_name} climbed {} by beating {second_name}, where one climb averages {}", rungs, usual)
     bits = ((col("climb") / col("usual_climb")).log(2) / 2).clip(0, MOST_FOR_RUNGS)
     return Signal("rungs gained", col("enough_games") & (col("climb") > 0), sentence, bits / 2, feeding=bits)
 
 
 def _at_once(history: History) -> Signal:
-    sentence = pl.format(
-        "both were active within {} on different devices in {} of {}",
-        *(_limit(history, "same_moment"), "at_once", count_of(col("sittings"), "sitting")),
-    )
+    limit = _limit(history, "same_moment")
+    sentence = pl.format("both were active within {} on different devices in {at_once} of {}", limit, _SITTINGS)
     # Among many quick changes of account, a few are quicker than the limit. And over many sittings, one person will
     # now and then have a phone and a computer on together.
     each = (40 / col("sittings")).clip(0, 3)
@@ -198,10 +183,8 @@ def _even_games() -> Signal:
     draws = col("games") - col("wins") - col("losses")
     fought = col("wins") - col("quick"), col("losses") - col("quick_back")
     even = pl.min_horizontal(fought) + draws / 2
-    sentence = pl.format(
-        "their games went both ways: leaving out quick losses, {} won {} and {} won {}, with {}",
-        *(_MAIN, fought[0], _SECOND, fought[1], count_of(draws, "draw")),
-    )
+    score = pl.format("{main_name} won {} and {second_name} won {}, with {}", *fought, count_of(draws, "draw"))
+    sentence = pl.format("their games went both ways: leaving out quick losses, {}", score)
     applies = (even >= 1) & (even >= col("games") / 5)
     return Signal("even games", applies, sentence, -(even * 0.75).clip(0, 4))
 
@@ -209,10 +192,8 @@ def _even_games() -> Signal:
 def _own_histories() -> Signal:
     main, second = col("main_games") - col("games"), col("second_games") - col("games")
     fewer = pl.min_horizontal(main, second)
-    sentence = pl.format(
-        "each has a history of its own: {} played {} games against others, and {} played {}",
-        *(_MAIN, main, _SECOND, second),
-    )
+    played = pl.format("{main_name} played {} games against others, and {second_name} played {}", main, second)
+    sentence = pl.format("each has a history of its own: {}", played)
     applies = (fewer >= 5) & (fewer >= 2 * col("games"))
     return Signal("own histories", applies, sentence, -(fewer / 15).clip(0, 1))
 

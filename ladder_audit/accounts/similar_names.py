@@ -23,9 +23,8 @@ def _names(history: History) -> pl.DataFrame:
     plain = pl.col("name").str.normalize("NFKD").str.replace_all(r"\p{M}", "").str.to_lowercase()
     stem = plain.str.replace_all(rf"^{_AFFIX}[\W_]+|[\W_]+{_AFFIX}[\W\d_]*$", "").str.replace_all(r"[\W\d_]", "")
     is_common = pl.col("value").is_null() | (pl.len().over("value") > _FEW)
-    is_varied = pl.col("numbered").is_duplicated() & pl.col("numbered").is_in(
-        pl.col("plain").filter("common").implode()
-    )
+    common_names = pl.col("plain").filter("common").implode()
+    is_varied = pl.col("numbered").is_duplicated() & pl.col("numbered").is_in(common_names)
     return (
         pl.DataFrame({"name": history.log.names.players.categories})
         .select(plain=plain, value=pl.when(stem.str.len_chars() >= 2).then(stem))

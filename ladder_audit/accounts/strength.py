@@ -43,8 +43,7 @@ def edge_over(history: History, rows: Array, side: Array) -> tuple[Array, Array]
 def _large(history: History) -> Array:
     """By account: whether its ladder is too large to fit."""
     ladder = accounts(history).ladder
-    large: Array = (np.bincount(ladder, games_played(history)) > 2 * _LARGE)[ladder]
-    return large
+    return (np.bincount(ladder, games_played(history)) > 2 * _LARGE)[ladder]
 
 
 def _by_record(history: History, rows: Array) -> tuple[Array, Array]:

@@ -41,6 +41,7 @@ class _Sittings:
     bounds: Array  # by player, and one more for the end
     key: Array
     accounts: pl.DataFrame
+    within: int  # `follow_within`: a longer pause ends a sitting
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -52,18 +53,12 @@ class _Sittings:
         on_ladders = self.frame.select("player", "start").join(self.accounts, on="player")
         return Crowd.at("ladder", on_ladders, 1), Crowd.at("address", self.frame, _HOUSEFUL)
 
-    def share_about(self, rows: Array, other: Array, ladder: Array, within: int) -> Array:
+    def share_about(self, rows: Array, other: Array, ladder: Array) -> Array:
         """For some sittings, the chance that one more of the crowd, like `other`, was there too."""
-        start, end = self.start[rows], self.end[rows]
-        own = np.add(
-            *(count_between(self.key, one, start - within, end + within) for one in (self.player[rows], other))
-        )
-        on_ladder, at_address = self.crowds
-        share: Array = np.maximum(
-            on_ladder.share_about(ladder, start, end, within, own),
-            at_address.share_about(self.address[rows], start, end, within, own),
-        )
-        return share
+        start, end, within, pair = self.start[rows], self.end[rows], self.within, (self.player[rows], other)
+        own = np.add(*(count_between(self.key, player, start - within, end + within) for player in pair))
+        places = zip(self.crowds, (ladder, self.address[rows]), strict=True)
+        return np.maximum(*(crowd.share_about(place, start, end, within, own) for crowd, place in places))
 
     def nearest(self, player: Array, start: Array, end: Array) -> tuple[Array, Array]:
         """Each player's sitting nearest to a span, and the gap between them. It is negative if they overlap."""
@@ -101,16 +96,15 @@ def _sittings(history: History, within: int) -> _Sittings:
         bounds=np.searchsorted(players, np.arange(len(history.log.names.player_keys) + 1)),
         key=key(players, start),
         accounts=accounts(history).frame,
+        within=within,
     )
 
 
 def _windows(history: History) -> Iterator[tuple[int, int, Array]]:
     """Each `follow_within` and `same_moment` in force, with the ladders that have them."""
-    each = np.array(
-        [(one.follow_within.total_seconds(), one.same_moment.total_seconds()) for one in history.settings.each]
-    )
-    for window in np.unique(each, axis=0) if _activity(history).height else ():
-        yield int(window[0]), int(window[1]), (each == window).all(axis=1)
+    seconds = [(one.follow_within.total_seconds(), one.same_moment.total_seconds()) for one in history.settings.each]
+    for window in np.unique(seconds, axis=0) if _activity(history).height else ():
+        yield int(window[0]), int(window[1]), (window == seconds).all(axis=1)
 
 
 def candidates(history: History) -> pl.DataFrame:
@@ -158,7 +152,7 @@ def measure(history: History, pairs: pl.DataFrame, games: pl.DataFrame) -> pl.Da
         chosen = np.flatnonzero(here & (sizes[fewer] > 0))
         batch = np.cumsum(sizes[fewer[chosen]]) // _PROBES
         for some in np.split(chosen, np.flatnonzero(np.diff(batch)) + 1):
-            counts[:, some] = _compare(sat, live, some, fewer[some], more[some], ladder[some], within, moment)
+            counts[:, some] = _compare(sat, live, some, fewer[some], more[some], ladder[some], moment)
     found = pl.DataFrame(dict(zip(_COUNTS, counts, strict=True)))
     return found.with_columns(
         pl.exclude("expected", "unhurried").cast(pl.Int64),
@@ -186,19 +180,12 @@ def _live_games(history: History, games: pl.DataFrame) -> tuple[Array, Array]:
 
 
 def _compare(
-    sat: _Sittings,
-    live: tuple[Array, Array],
-    pair: Array,
-    fewer: Array,
-    more: Array,
-    ladder: Array,
-    within: int,
-    moment: int,
+    sat: _Sittings, live: tuple[Array, Array], pair: Array, fewer: Array, more: Array, ladder: Array, moment: int
 ) -> list[Array]:
     """The `_COUNTS` of some pairs, whose players with `fewer` and `more` sittings are given."""
     owner, rows = spans(sat.bounds[fewer], sat.bounds[fewer + 1])
     # Logging in again straight away is not another chance to follow.
-    anew = (rows == sat.bounds[fewer][owner]) | (sat.start[rows] - sat.end[rows - 1] > within)
+    anew = (rows == sat.bounds[fewer][owner]) | (sat.start[rows] - sat.end[rows - 1] > sat.within)
     owner, rows = owner[anew], rows[anew]
     other, start, end = more[owner], sat.start[rows], sat.end[rows]
     nearest, gap = sat.nearest(other, start, end)
@@ -207,7 +194,7 @@ def _compare(
     two_devices = (device != other_device) & (device >= 0) & (other_device >= 0)
     # Any two people turn up together to play each other, but not on one device.
     playing = live[1][np.searchsorted(live[0], key(pair[owner], end), "right") - 1] >= key(pair[owner], start)
-    counted = ~playing | (same_device & (gap <= within))
+    counted = ~playing | (same_device & (gap <= sat.within))
     at_once = two_devices & (gap <= moment)
 
     def total(flags: Array) -> Array:
@@ -218,9 +205,9 @@ def _compare(
         return sat.nearest(other, start + shift, end + shift)[1]
 
     def following(stretch: int) -> Array:
-        limit = np.where(same_device, stretch * within, within)
+        limit = np.where(same_device, stretch * sat.within, sat.within)
         # Habit can be the same hours each day, the same evening each week, or the same afternoon out of the blue.
-        shifts = (_DAY, 7 * _DAY, max(4 * stretch * within, 1))
+        shifts = (_DAY, 7 * _DAY, max(4 * stretch * sat.within, 1))
         by_habit = np.mean([[total(gaps_if_moved(way * one) <= limit) for one in shifts] for way in (-1, 1)], axis=0)
         return np.array([total((gap <= limit) & ~at_once & (same_device | (gap >= 0))), np.max(by_habit, axis=0)])
 
@@ -231,6 +218,6 @@ def _compare(
     # A crowd arrives together, but not on one device.
     asked = np.flatnonzero((_surprise(followed, expected) > 1)[owner] & counted & ~same_device)
     if len(asked):
-        about = sat.share_about(rows[asked], other[asked], ladder[owner[asked]], within)
+        about = sat.share_about(rows[asked], other[asked], ladder[owner[asked]])
         expected = np.maximum(expected, np.bincount(owner[asked], about, len(pair)))
     return [total(counted), followed, expected, total(at_once), unhurried]

@@ -7,10 +7,10 @@ from ladder_audit.accounts import feeding, in_step, logins, signals, similar_nam
 from ladder_audit.accounts.as_arrays import setting
 from ladder_audit.accounts.games_between import games_between, usual_climb
 from ladder_audit.accounts.head_to_head import games_played, head_to_head, rows_of
-from ladder_audit.accounts.numbering import accounts
+from ladder_audit.accounts.numbering import accounts, described
 from ladder_audit.accounts.quick_games import has_quick_games
 from ladder_audit.cache import once
-from ladder_audit.engine.arrays import Array, enum, numbers
+from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 
 # Each check, the prefix of its weights, and its threshold.
@@ -52,21 +52,12 @@ def weigh(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
     """One row for each pair of accounts, with every figure that the signals are written over."""
-    everyone, log, rows = accounts(history), history.log, rows_of(history, low, high)
+    rows = rows_of(history, low, high)
     main, second = _main_first(history, low, high, rows)
-    pairs = pl.DataFrame(
-        {
-            "ladder": enum(everyone.ladder[main], log.names.ladders),
-            "row": rows,
-            "main": main,
-            "second": second,
-            "main_player": everyone.player[main].astype(np.int32),
-            "second_player": everyone.player[second].astype(np.int32),
-            "main_name": enum(everyone.player[main], log.names.players).cast(pl.String),
-            "second_name": enum(everyone.player[second], log.names.players).cast(pl.String),
-            "has_quick_games": has_quick_games(history)[everyone.ladder[main]],
-        }
-    ).with_row_index("pair")
+    pairs = described(history, main).select("ladder", main="account", main_player="player", main_name="name")
+    seconds = described(history, second).select(second="account", second_player="player", second_name="name")
+    has_quick = has_quick_games(history)[accounts(history).ladder[main]]
+    pairs = pairs.with_columns(*seconds, row=rows, has_quick_games=has_quick).with_row_index("pair")
     pairs = pairs.join(usual_climb(history), on="ladder", how="left", maintain_order="left")
     pairs = pairs.hstack(feeding.measure(history, main, second, rows))
     played = games_between(history, main, second, rows)
@@ -123,19 +114,8 @@ def rings(history: History) -> pl.DataFrame:
         for side in (label[main], label[second], main, second):
             np.minimum.at(label, side, lowest)
         label = label[label]
-    members = np.unique(np.concatenate([main, second]))
-    everyone = accounts(history)
-    return (
-        pl.DataFrame(
-            {
-                "account": members,
-                "ladder": enum(everyone.ladder[members], history.log.names.ladders).cast(pl.String),
-                "player": enum(everyone.player[members], history.log.names.players).cast(pl.String),
-                "ring": label[members],
-                "fed": everyone.total(main, numbers(leads["win-feeding"]))[members],
-                "leads": everyone.total(main, np.ones_like(main))[members],
-            }
-        )
-        .sort("ring", -pl.col("fed"), -pl.col("leads"), "account")
-        .select("account", "ladder", "player", ring=pl.col("ring").rank("dense"))
-    )
+    members, total = np.unique(np.concatenate([main, second])), accounts(history).total
+    fed, led = total(main, numbers(leads["win-feeding"])), total(main, np.ones_like(main))
+    found = described(history, members).with_columns(ring=label[members], fed=fed[members], led=led[members])
+    found = found.sort("ring", -pl.col("fed"), -pl.col("led"), "account")
+    return found.select("account", pl.col("ladder").cast(pl.String), player="name", ring=pl.col("ring").rank("dense"))

@@ -105,13 +105,10 @@ def _named(history: History, pair: Sequence[str], ladders: list[int]) -> pl.Data
 
 
 def _pairs(history: History, listed: pl.DataFrame, rings: pl.DataFrame) -> pl.DataFrame:
-    lead = pl.concat_str(
-        (pl.when(name).then(pl.lit(name)) for name in weighing.CHECKS), separator=", ", ignore_nulls=True
-    )
-    ring = pl.col("main", "second").replace_strict(
-        rings["account"], rings["ring"], default=None, return_dtype=pl.UInt32
-    )
-    return listed.with_columns(ring.name.suffix("_ring")).select(
+    reached = (pl.when(check).then(pl.lit(check)) for check in weighing.CHECKS)
+    lead = pl.concat_str(reached, separator=", ", ignore_nulls=True)
+    ring = pl.col("main", "second").replace_strict(rings["account"], rings["ring"], default=None)
+    return listed.with_columns(ring.cast(pl.UInt32).name.suffix("_ring")).select(
         pl.col("ladder").cast(pl.String),
         main="main_name",
         second="second_name",
