@@ -130,9 +130,8 @@ def _round_robin(field: Sequence[str], games: list[Game]) -> list[_Board]:
         pairs += [((pivot + step) % last, (pivot - step) % last) for step in range(1, len(seats) // 2)]
         for white, black in ((seats[a], seats[b]) for a, b in pairs):
             if white and black:
-                boards += [_as_board(number, game) for game in between(games, white, black)] or [
-                    _Board(number, white, black)
-                ]
+                played = [_as_board(number, game) for game in between(games, white, black)]
+                boards += played or [_Board(number, white, black)]
     return boards
 
 

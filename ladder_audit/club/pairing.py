@@ -61,10 +61,8 @@ def pair(
         raise LadderError("fewer than two players are present. " + remedy)
     before = None if day == date.max else instant(day, season.zone, end_of_day=False)
     order = [player for player in season.seeding(before, players) if player in players]
-    spare = None
-    if len(order) % 2:
-        spare = min(reversed(order), key=season.sat_out(day).__getitem__)
-        order.remove(spare)
+    spare = min(reversed(order), key=season.sat_out(day).__getitem__) if len(order) % 2 else None
+    order = [player for player in order if player != spare]
     exclusions = season.exclusions(day)
     rows: list[tuple[int | None, str, str | None, str]] = []
     for board, players_at in enumerate(pair_in_order(order, relax(order, exclusions)) or [], 1):

@@ -44,9 +44,8 @@ class Season:
         games = own("all_games").filter("started", pl.col("result") != models.VOID).sort("start_step")
         self.all_games = games.select(*_COLUMNS, night=history.local(pl.col("start")).dt.date()).collect().to_dicts()
         self.games = [game for game in self.all_games if game["on_ladder"]]
-        nights = {
-            day: Night(day, at, [], {}, set()) for day, at in own("nights").select("night", "at").collect().rows()
-        }
+        dates = own("nights").select("night", "at").collect().rows()
+        nights = {day: Night(day, at, [], {}, set()) for day, at in dates}
         for game in (game for game in self.all_games if game["night"] in nights):
             if game["on_ladder"]:
                 nights[game["night"]].games.append(game)
@@ -99,9 +98,7 @@ class Season:
     def on_time(self, night: Night) -> list[str]:
         """Those who signed in on time, and were not there for a league game."""
         limit = self.settings.sign_in_by or time.max
-        return [
-            player for player, at in night.signed_in.items() if player not in night.in_league and at.time() <= limit
-        ]
+        return [name for name, at in night.signed_in.items() if name not in night.in_league and at.time() <= limit]
 
     def sat_out(self, night: date) -> Counter[str]:
         """How often each player has come on time and had no game."""
