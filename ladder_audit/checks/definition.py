@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from ladder_audit.rules.settings import Settings, setting_names
 from ladder_audit.schemas import models
 
 Findings = pl.DataFrame | pl.LazyFrame
+_Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
 Scope = Literal["ladder", "logins", "site"]
 _EXAMPLES = "\n\nFlagged:"
 TIMES = "games.started_at|games.ended_at"
@@ -146,18 +147,23 @@ def check(
     )
 
 
-def finding(
+def as_findings(
+    rows: _Frame,
     message: pl.Expr,
     *,
-    at: str | pl.Expr,
-    players: Sequence[str | pl.Expr],
-    games: Sequence[str | pl.Expr] = (),
+    at: str | pl.Expr = "at",
+    players: Sequence[str | pl.Expr] = ("player",),
+    games: Sequence[str | pl.Expr] | None = None,
     responsible: str | pl.Expr,
     doubts: Sequence[pl.Expr] = (),
-    sourced: bool = True,
+    evidence: Sequence[str] = (),
     **more: str | pl.Expr,
-) -> list[pl.Expr]:
-    """The columns of a finding, to `select` from rows with a `ladder`. The first doubt that applies is given."""
+) -> _Frame:
+    """One finding for each row, which must have a `ladder`. The first doubt that applies is given.
+
+    It cites the row's source, if it has one, and by default its `game_id`. `more` gives any other columns that `check`
+    describes, and `evidence` names some to keep as they are.
+    """
 
     def expr(value: str | pl.Expr) -> pl.Expr:
         return pl.col(value) if isinstance(value, str) else value
@@ -165,6 +171,9 @@ def finding(
     def listed(items: Sequence[str | pl.Expr]) -> pl.Expr:
         return pl.concat_list(map(expr, items)).cast(pl.List(pl.String)) if items else pl.lit([], pl.List(pl.String))
 
+    has = rows.collect_schema()
+    if games is None:
+        games = ["game_id"] if "game_id" in has else []
     columns = {
         "message": message,
         "at": at,
@@ -173,5 +182,6 @@ def finding(
         "responsible": pl.lit(responsible) if isinstance(responsible, str) else responsible,
         "doubt": pl.coalesce(*doubts, pl.lit(None, pl.String)),
     }
-    source = ["source_file", "source_line"] if sourced else []
-    return [pl.col("ladder", *source), *(expr(value).alias(name) for name, value in (columns | more).items())]
+    source = ["source_file", "source_line"] if "source_file" in has else []
+    named = (expr(value).alias(name) for name, value in (columns | more).items())
+    return rows.select("ladder", *source, *named, *evidence)

@@ -7,7 +7,7 @@ from functools import wraps
 import polars as pl
 
 from ladder_audit.checks import challenge_frames
-from ladder_audit.checks.definition import TIMES, Check, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Check, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import doubt, either, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, unknown
@@ -168,15 +168,13 @@ def _findings(history: History, broken: pl.LazyFrame, doubts: Collection[str]) -
     if rows.is_empty():
         return rows
     rows = rows.filter(pl.col("game").is_first_distinct())
-    return history.lookup(rows, "game_id", "started_at", "source_file", "source_line").select(
-        *finding(
-            pl.col("message"),
-            at="at",
-            players=["players"],
-            games=["game_id", "other_games"],
-            responsible=pl.col("responsible"),
-            doubts=[*(make(history) for code, make in _DOUBTS.items() if code in doubts), pl.col("doubt")],
-            severity="severity",
-        ),
-        *(rows["evidence"].struct.unnest() if "evidence" in rows.columns else ()),
+    found = as_findings(
+        history.lookup(rows, "game_id", "started_at", "source_file", "source_line"),
+        pl.col("message"),
+        players=["players"],
+        games=["game_id", "other_games"],
+        responsible=pl.col("responsible"),
+        doubts=[*(make(history) for code, make in _DOUBTS.items() if code in doubts), pl.col("doubt")],
+        severity="severity",
     )
+    return found.hstack(rows["evidence"].struct.unnest()) if "evidence" in rows.columns else found

@@ -12,7 +12,7 @@ from ladder_audit.schemas import models
 AT_START = ("ladder", "game_id", "started_at", "start", "start_latest", "start_step", "source_file", "source_line")
 AT_END = ("ladder", "game_id", "end", "end_latest", "source_file", "source_line")
 AFTER_END = "the log ends before this"
-GAME = pl.format("game {} between {} and {}", "game_id", "player1", "player2")
+GAME = pl.format("game {game_id} between {player1} and {player2}")
 SIDES = ("player1", "player2", "partner1", "challenger")
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import doubt, either, latest_of, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -30,31 +30,26 @@ def refused_challenge(history: History) -> Findings:
     log = history.log
     rough = log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision")
     soon = (pl.col("issued_at") < history.of_ladder("unseen_until")).fill_null(False)
-    return refused.select(
-        finding(
-            pl.format(
-                "{} declined a challenge from {} that was compulsory, because {}",
-                "defender",
-                "challenger",
-                either("from_just_below", "it came from immediately below", "they had no game open"),
+    because = either("from_just_below", "it came from immediately below", "they had no game open")
+    return as_findings(
+        refused,
+        pl.format("{defender} declined a challenge from {challenger} that was compulsory, because {}", because),
+        at="answered_at",
+        players=["defender", "challenger"],
+        games=[pl.when("in_log").then("game_id")],
+        key=pl.col("issued_at").to_physical(),
+        responsible="player",
+        doubts=[
+            history.doubt("step"),
+            doubt(
+                history.of_ladder("starts_missing"),
+                "without start times, the log does not show which games were open",
             ),
-            at="answered_at",
-            players=["defender", "challenger"],
-            games=[pl.when("in_log").then("game_id")],
-            key=pl.col("issued_at").to_physical(),
-            responsible="player",
-            doubts=[
-                history.doubt("step"),
-                doubt(
-                    history.of_ladder("starts_missing"),
-                    "without start times, the log does not show which games were open",
-                ),
-                doubt(~pl.col("from_just_below") & soon, "a game from before the log began may still have been open"),
-                unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
-            ],
-            issued_at="issued_at",
-            rungs=pl.concat_list("defender_rung", "challenger_rung"),
-        )
+            doubt(~pl.col("from_just_below") & soon, "a game from before the log began may still have been open"),
+            unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
+        ],
+        issued_at="issued_at",
+        rungs=pl.concat_list("defender_rung", "challenger_rung"),
     )
 
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.challenges.challenge_games import challenges_with_games
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import said
 from ladder_audit.engine.history import History
 from ladder_audit.text import duration_of
@@ -21,19 +21,14 @@ def unanswered_challenge(history: History) -> Findings:
     silent = pl.col("response").is_null() & pl.col("game").is_null()
     answered = pl.when(silent).then(history.of_ladder("now")).otherwise("responded_at")
     waited, limit = answered - pl.col("issued_at"), history.setting("answer_within")
-    return challenges.filter(waited > limit).select(
-        finding(
-            pl.format(
-                "{} left a compulsory challenge from {} unanswered for {}; the limit is {}",
-                "defender",
-                "challenger",
-                duration_of(waited),
-                said(history, "answer_within"),
-            ),
-            at=pl.col("issued_at") + limit,
-            players=["defender", "challenger"],
-            responsible="player",
-            issued_at="issued_at",
-            waited=waited,
-        )
+    unanswered = pl.format("{defender} left a compulsory challenge from {challenger} unanswered")
+    return as_findings(
+        challenges.filter(waited > limit),
+        pl.format("{} for {}; the limit is {}", unanswered, duration_of(waited), said(history, "answer_within")),
+        at=pl.col("issued_at") + limit,
+        players=["defender", "challenger"],
+        games=[],
+        responsible="player",
+        issued_at="issued_at",
+        waited=waited,
     )

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.clocks.moves import open_games
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import GAME
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
@@ -28,18 +28,11 @@ def abandoned_game(history: History) -> Findings:
     players, limit = ["player1", "player2"], history.setting("abandoned_after")
     message = pl.format("{} was started and then voided", GAME)
     voided = history.view("games").filter(result=models.VOID)
-    voided = voided.select(finding(message, at="end", players=players, games=["game_id"], responsible="unknown"))
+    voided = as_findings(voided, message, at="end", players=players, responsible="unknown")
     last_sign = pl.max_horizontal("contact", "start")
     silence = history.of_ladder("now") - last_sign
     silent = open_games(history).filter(silence > limit)
-    silent = silent.select(
-        finding(
-            pl.format("{} is open, with no sign of life in the log for {}", GAME, duration_of(silence)),
-            at=last_sign + limit,
-            players=players,
-            games=["game_id"],
-            responsible="unknown",
-            last_sign_at=last_sign,
-        )
-    )
+    message = pl.format("{} is open, with no sign of life in the log for {}", GAME, duration_of(silence))
+    ran_out = last_sign + limit
+    silent = as_findings(silent, message, at=ran_out, players=players, responsible="unknown", last_sign_at=last_sign)
     return pl.concat([voided.collect(), silent], how="diagonal_relaxed")

@@ -32,28 +32,30 @@ def shortest_time(history: History) -> pl.Expr:
     return pl.min_horizontal(allowed_time(history), history.setting("return_grace"))
 
 
+def _as_instant(history: History, local: pl.Expr) -> pl.Expr:
+    """The reverse of `history.local`."""
+    tries = (local, local + timedelta(hours=1))  # the clocks may skip that hour
+
+    def convert(zone: str) -> pl.Expr:
+        zoned = (one.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null") for one in tries)
+        return pl.coalesce(zoned).dt.convert_time_zone("UTC")
+
+    return history.settings.in_zone(convert)
+
+
 def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
     """When the time `allowed` runs out, under the ladder's rule for weekends."""
 
-    def as_instant(local: pl.Expr) -> pl.Expr:
-        def convert(zone: str) -> pl.Expr:
-            tries = (local, local + timedelta(hours=1))  # the clocks may skip that hour
-            return pl.coalesce(
-                one.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null") for one in tries
-            ).dt.convert_time_zone("UTC")
-
-        return history.settings.in_zone(convert)
-
     plain = since + allowed
-    next_monday = history.local(plain).dt.truncate("1w") + timedelta(days=7)
+    next_monday = _as_instant(history, history.local(plain).dt.truncate("1w") + timedelta(days=7))
     rule = weekend_rule(history)
-    rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(as_instant(next_monday)).otherwise(plain)
+    rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(next_monday).otherwise(plain)
     if not history.settings.any(lambda settings: settings.weekend == "pause"):
         return rolled
     monday = history.local(since).dt.truncate("1w")
     used = (history.local(since) - monday).to_physical().clip(upper_bound=_WORKING_WEEK) + allowed.to_physical()
     paused = monday + (used // _WORKING_WEEK * _WEEK + used % _WORKING_WEEK).cast(pl.Duration("us"))
-    return pl.when(rule == "pause").then(as_instant(paused)).otherwise(rolled)
+    return pl.when(rule == "pause").then(_as_instant(history, paused)).otherwise(rolled)
 
 
 def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.DataFrame) -> pl.Series:

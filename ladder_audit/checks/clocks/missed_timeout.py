@@ -7,7 +7,7 @@ import polars as pl
 
 from ladder_audit.checks.clocks import deadlines
 from ladder_audit.checks.clocks.moves import game_moves, turns
-from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.phrases import after_the_log, doubt, either, unless_at_any_hour, unless_from_the_start
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -48,26 +48,22 @@ def missed_timeout(history: History) -> Findings:
     last_chance = deadlines.deadlines(history, missed, "since_latest", absence.at_longest(history))
     late, lag = pl.col("until") - pl.col("deadline"), history.setting("site_lag")
     before_any_move = pl.lit(game_moves(history)["at"]).min() - pl.col("since")
-    return missed.select(
-        finding(
-            pl.format(
-                "{} was {} past the deadline in game {} when {}", "player", duration_of(late), "game_id", "ending"
-            ),
-            at="deadline",
-            players=["player", "rival"],
-            games=["game_id"],
-            key=pl.col("since").to_physical(),
-            responsible="operator",
-            severity=either(late <= lag, "notice", "breach"),
-            doubts=[
-                unless_at_any_hour(pl.col("until") - last_chance > lag),
-                deadlines.vacations_unknown(history),
-                deadlines.unseen_vacation(history),
-                pl.when("is_open").then(after_the_log(history, pl.col("deadline") + lag)),
-                doubt(before_any_move > deadlines.allowed_time(history), _MOVES_CUT),
-                unless_from_the_start(history, before_any_move > timedelta(), _MOVES_CUT),
-            ],
-            clock_started_at="since",
-            late=late,
-        )
+    return as_findings(
+        missed,
+        pl.format("{player} was {} past the deadline in game {game_id} when {ending}", duration_of(late)),
+        at="deadline",
+        players=["player", "rival"],
+        key=pl.col("since").to_physical(),
+        responsible="operator",
+        severity=either(late <= lag, "notice", "breach"),
+        doubts=[
+            unless_at_any_hour(pl.col("until") - last_chance > lag),
+            deadlines.vacations_unknown(history),
+            deadlines.unseen_vacation(history),
+            pl.when("is_open").then(after_the_log(history, pl.col("deadline") + lag)),
+            doubt(before_any_move > deadlines.allowed_time(history), _MOVES_CUT),
+            unless_from_the_start(history, before_any_move > timedelta(), _MOVES_CUT),
+        ],
+        clock_started_at="since",
+        late=late,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit.checks.clocks.moves import open_games
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.engine.history import History
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.text import duration_of
@@ -32,15 +32,12 @@ def stalled_game(history: History) -> Findings:
     Not flagged: They were last in touch on 10 March.
     """
     silence, limit = history.of_ladder("now") - pl.col("contact"), history.setting("stalled_after")
-    stalled = open_games(history).filter(silence > limit)
-    out_of_touch = pl.format("{} and {} have not been in touch about game {}", "player1", "player2", "game_id")
-    return stalled.select(
-        finding(
-            pl.format("{} for {}, so it may be adjudicated", out_of_touch, duration_of(silence)),
-            at=pl.col("contact") + limit,
-            players=["player1", "player2"],
-            games=["game_id"],
-            responsible="unknown",
-            last_contact_at="contact",
-        )
+    out_of_touch = pl.format("{player1} and {player2} have not been in touch about game {game_id}")
+    return as_findings(
+        open_games(history).filter(silence > limit),
+        pl.format("{} for {}, so it may be adjudicated", out_of_touch, duration_of(silence)),
+        at=pl.col("contact") + limit,
+        players=["player1", "player2"],
+        responsible="unknown",
+        last_contact_at="contact",
     )

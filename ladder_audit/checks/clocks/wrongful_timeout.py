@@ -6,7 +6,7 @@ import polars as pl
 
 from ladder_audit.checks.clocks import deadlines
 from ladder_audit.checks.clocks.moves import game_moves
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_END, doubt, other_than, unless_at_any_hour, winner
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -46,26 +46,24 @@ def wrongful_timeout(history: History) -> Findings:
 
     Not flagged: He is timed out at noon on Wednesday, exactly 48 hours after.
     """
-    games = _timeouts(history)
-    games = games.with_columns(deadline=deadlines.deadlines(history, games, "since", absence.as_logged(history)))
+    games, logged = _timeouts(history), absence.as_logged(history)
     games = games.with_columns(
-        away=vacations.away_at(games, "player", pl.col("end"), absence.as_logged(history))["start"].is_not_null(),
+        deadline=deadlines.deadlines(history, games, "since", logged),
+        away=vacations.away_at(games, "player", pl.col("end"), logged)["start"].is_not_null(),
         surely_away=absence.surely_away(history, games, "player", "end", "end_latest"),
     )
     faults = (_ON_VACATION, _on_weekend(history), _too_early(history), _OUT_OF_TURN)
     proved = pl.any_horizontal(one.holds & one.doubt.is_null() for one in faults)
     how = pl.concat_str((pl.when(one.holds).then(one.words) for one in faults), separator=" and ", ignore_nulls=True)
-    return games.filter(pl.any_horizontal(one.holds for one in faults)).select(
-        finding(
-            pl.format("{} was timed out in game {} {}", "player", "game_id", how),
-            at="end",
-            players=["player", "rival"],
-            games=["game_id"],
-            responsible="operator",
-            doubts=[pl.when(~proved & one.holds).then(one.doubt) for one in faults],
-            clock_started_at="since",
-            deadline="deadline",
-        )
+    return as_findings(
+        games.filter(pl.any_horizontal(one.holds for one in faults)),
+        pl.format("{player} was timed out in game {game_id} {}", how),
+        at="end",
+        players=["player", "rival"],
+        responsible="operator",
+        doubts=[pl.when(~proved & one.holds).then(one.doubt) for one in faults],
+        clock_started_at="since",
+        deadline="deadline",
     )
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.pairs import pair_games
 from ladder_audit.checks.phrases import AT_START
 from ladder_audit.engine.history import History
@@ -20,12 +20,11 @@ def color_alternation(history: History) -> Findings:
     games = history.lookup(pair_games(history), *AT_START, "white", "result").filter(pl.col("result") != models.VOID)
     games = games.with_columns(pl.col("white", "game_id").shift().over("group").name.prefix("earlier_"))
     black = pl.when(pl.col("white") == pl.col("one")).then("other").when(pl.col("white") == pl.col("other")).then("one")
-    return games.filter(pl.col("white") == pl.col("earlier_white"), black.is_not_null()).select(
-        finding(
-            pl.format("{} had White against {} again, as in their game {}", "white", black, "earlier_game_id"),
-            at="start",
-            players=["white", black],
-            games=["game_id", "earlier_game_id"],
-            responsible="operator",
-        )
+    return as_findings(
+        games.filter(pl.col("white") == pl.col("earlier_white"), black.is_not_null()),
+        pl.format("{white} had White against {} again, as in their game {earlier_game_id}", black),
+        at="start",
+        players=["white", black],
+        games=["game_id", "earlier_game_id"],
+        responsible="operator",
     )

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_START, doubt
 from ladder_audit.club.cups import cup_of_place
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
 
+_CLOSED_UP = "a player placed higher has no cup game, so others may have moved up"
 _SCHEMA = {"game": pl.UInt32, **dict.fromkeys(("player", "rival", "cup", "rivals_cup"), pl.String), "gap": pl.Boolean}
 
 
@@ -28,21 +29,16 @@ def cup_field(history: History) -> Findings:
     seasons = (Season(history, ladder) for ladder, settings in enumerate(history.settings.each) if settings.cups)
     rows = [row for season in seasons for row in _games_across_cups(season)]
     found = history.lookup(pl.DataFrame(rows, _SCHEMA, orient="row"), *AT_START)
-    played = pl.format("played cup game {} against {}, who belongs in {}", "game_id", "rival", "rivals_cup")
-    return found.select(
-        finding(
-            pl.format("{} belongs in {}, but {}", "player", "cup", played),
-            at="start",
-            players=["player", "rival"],
-            games=["game_id"],
-            responsible="operator",
-            doubts=[
-                history.doubt(),
-                doubt(pl.col("gap"), "a player placed higher has no cup game, so others may have moved up"),
-            ],
-            cup="cup",
-            opponents_cup="rivals_cup",
-        )
+    played = pl.format("played cup game {game_id} against {rival}, who belongs in {rivals_cup}")
+    return as_findings(
+        found,
+        pl.format("{player} belongs in {cup}, but {}", played),
+        at="start",
+        players=["player", "rival"],
+        responsible="operator",
+        doubts=[history.doubt(), doubt(pl.col("gap"), _CLOSED_UP)],
+        cup="cup",
+        opponents_cup="rivals_cup",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_START, said
 from ladder_audit.engine.history import History
 
@@ -52,21 +52,18 @@ def late_start(history: History) -> Findings:
         return pl.format("{} ({})", clock(moment).dt.to_string("%H:%M:%S").str.strip_suffix(":00"), zone)
 
     start_by, closes = said(history, "start_by"), said(history, "sign_in_by")
-    message = pl.format("game {} started at {}; games start by {}", "game_id", shown("began"), start_by)
-    started_late = games.filter(clock("began") > history.setting("start_by")).select(
-        finding(message, at="start", players=["player1", "player2"], games=["game_id"], responsible="operator")
-    )
+    message = pl.format("game {game_id} started at {}; games start by {}", shown("began"), start_by)
+    late = games.filter(clock("began") > history.setting("start_by"))
+    started_late = as_findings(late, message, at="start", players=["player1", "player2"], responsible="operator")
     seats = pl.concat(games.with_columns(player=side) for side in ("player1", "player2"))
     seats = seats.join(_sign_ins(history), on=["ladder", "player", "night"])
-    came_late = seats.filter(clock("signed_in") > history.setting("sign_in_by")).select(
-        finding(
-            pl.format("{} signed in at {} and was paired; sign-in closes at {}", "player", shown("signed_in"), closes),
-            at="start",
-            players=["player", "player1", "player2"],
-            games=["game_id"],
-            key=pl.col("signed_in").to_physical(),
-            responsible="operator",
-            signed_in_at="signed_in",
-        )
+    came_late = as_findings(
+        seats.filter(clock("signed_in") > history.setting("sign_in_by")),
+        pl.format("{player} signed in at {} and was paired; sign-in closes at {}", shown("signed_in"), closes),
+        at="start",
+        players=["player", "player1", "player2"],
+        key=pl.col("signed_in").to_physical(),
+        responsible="operator",
+        signed_in_at="signed_in",
     )
     return pl.concat([started_late, came_late], how="diagonal_relaxed")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_START, day
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Game, Night, Season
@@ -27,17 +27,9 @@ def pairing_order(history: History) -> Findings:
     rows = [row for season in seasons for night in season.nights if (row := _first_difference(season, night))]
     schema = {"game": pl.UInt32, "player": pl.String, "got": pl.String, "due": pl.String}
     found = history.lookup(pl.DataFrame(rows, schema, orient="row"), *AT_START)
-    date = day(history, "start")
-    return found.select(
-        finding(
-            pl.format("on {}, {} was paired with {}, where the rule gives {}", date, "player", "got", "due"),
-            at="start",
-            players=["player", "got", "due"],
-            games=["game_id"],
-            responsible="operator",
-            expected_opponent="due",
-        )
-    )
+    message = pl.format("on {}, {player} was paired with {got}, where the rule gives {due}", day(history, "start"))
+    players = ["player", "got", "due"]
+    return as_findings(found, message, at="start", players=players, responsible="operator", expected_opponent="due")
 
 
 def _first_difference(season: Season, night: Night) -> tuple[int, str, str, str] | None:

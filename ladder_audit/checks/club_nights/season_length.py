@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import doubt
 from ladder_audit.engine.history import History
 
@@ -32,16 +32,12 @@ def season_length(history: History) -> Findings:
     short_enough = doubt(pl.col("last") < pl.col("first").dt.offset_by(pl.format("{}mo", months)), _SHORT_ENOUGH)
 
     def flag(rows: pl.LazyFrame, what: pl.Expr, key: pl.Expr, *doubts: pl.Expr) -> pl.LazyFrame:
-        message = pl.format("the night of {} is {}", night, what)
-        columns = finding(message, at="at", players=[], responsible="operator", doubts=doubts, sourced=False)
-        return rows.select(*columns, night, key=key)
+        message = pl.format("the night of {night} is {}", what)
+        return as_findings(rows, message, players=[], responsible="operator", doubts=doubts, key=key, night=night)
 
-    too_long = nights.filter(pl.col("month") > months).unique("ladder", keep="first", maintain_order=True)
-    in_month = pl.format("in month {} of the season that began on {}; a season has {}", "month", "first", months)
-    too_many = nights.filter(pl.col("of_month") > per_month)
-    number = pl.format("number {} in its month; a month has {}", "of_month", per_month)
-    found = [
-        flag(too_long, in_month, pl.lit("months"), short_enough, past_midnight),
-        flag(too_many, number, night, past_midnight),
-    ]
-    return pl.concat(found, how="vertical_relaxed")
+    beyond = nights.filter(pl.col("month") > months).unique("ladder", keep="first", maintain_order=True)
+    in_month = pl.format("in month {month} of the season that began on {first}; a season has {}", months)
+    too_long = flag(beyond, in_month, pl.lit("months"), short_enough, past_midnight)
+    number = pl.format("number {of_month} in its month; a month has {}", per_month)
+    too_many = flag(nights.filter(pl.col("of_month") > per_month), number, night, past_midnight)
+    return pl.concat([too_long, too_many], how="vertical_relaxed")

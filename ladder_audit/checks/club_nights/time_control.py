@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_START, doubt, latest_of
 from ladder_audit.engine.history import History
 
@@ -46,19 +46,16 @@ def time_control(history: History) -> Findings:
     is_short = is_control(history.setting("junior_minutes"))
     usual = pl.format("the club plays G/{} d{} on a digital clock, or else G/{}", full - delay_costs, club_delay, full)
     why = pl.when(is_short).then(pl.format("that needs a player under {}", junior_age)).otherwise(usual)
-    clock = pl.format(" (clock: {})", "clock").fill_null("")
-    return games.filter(~is_control(full), ~(is_short & has_junior.fill_null(False))).select(
-        finding(
-            pl.format("game {} was played at {}{}; {}", "game_id", "time_control", clock, why),
-            at="start",
-            players=["player1", "player2"],
-            games=["game_id"],
-            responsible="player",
-            doubts=[
-                doubt(minutes.is_null(), "that time control could not be read; write it like G/85 d5"),
-                doubt(is_short & has_junior.is_null(), "the log does not give both players' dates of birth"),
-            ],
-            time_control="time_control",
-            clock="clock",
-        )
+    clock = pl.format(" (clock: {clock})").fill_null("")
+    return as_findings(
+        games.filter(~is_control(full), ~(is_short & has_junior.fill_null(False))),
+        pl.format("game {game_id} was played at {time_control}{}; {}", clock, why),
+        at="start",
+        players=["player1", "player2"],
+        responsible="player",
+        doubts=[
+            doubt(minutes.is_null(), "that time control could not be read; write it like G/85 d5"),
+            doubt(is_short & has_junior.is_null(), "the log does not give both players' dates of birth"),
+        ],
+        evidence=["time_control", "clock"],
     )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import doubt, other_than, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
@@ -43,21 +43,17 @@ def color_choice(history: History) -> Findings:
     in_a_run = pl.col("draws_before") > 0
     after_draws = pl.format("after {} from immediately below", count_of(pl.col("draws_before"), "drawn challenge"))
     why = pl.when(in_a_run).then(after_draws).otherwise(pl.lit("as the higher player"))
-    return games.filter(pl.col("color_chooser") != pl.col("entitled")).select(
-        finding(
-            pl.format(
-                "{} chose color in game {}, but the choice was {}'s {}", "color_chooser", "game_id", "entitled", why
-            ),
-            at="start",
-            players=["color_chooser", "entitled"],
-            games=["game_id"],
-            responsible="player",
-            doubts=[
-                pl.col("unproved"),
-                start_unknown(),
-                doubt(pl.col("unnamed") & in_a_run, "the log does not say who challenged"),
-            ],
-            rungs=pl.concat_list("rung1_start", "rung2_start"),
-            draws_before="draws_before",
-        )
+    return as_findings(
+        games.filter(pl.col("color_chooser") != pl.col("entitled")),
+        pl.format("{color_chooser} chose color in game {game_id}, but the choice was {entitled}'s {}", why),
+        at="start",
+        players=["color_chooser", "entitled"],
+        responsible="player",
+        doubts=[
+            pl.col("unproved"),
+            start_unknown(),
+            doubt(pl.col("unnamed") & in_a_run, "the log does not say who challenged"),
+        ],
+        rungs=pl.concat_list("rung1_start", "rung2_start"),
+        draws_before="draws_before",
     )

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_START, doubt, start_unknown, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 
-_RECORD = ("wins", "losses", "draws")
+_RECORD = {"wins": 1, "losses": 0, "draws": 0.5}  # and the score of each
 _NO_RECORD = "the player's record before the log is not known; give it in a players table, or pass --complete"
 
 
@@ -39,11 +39,11 @@ def dice_server_required(history: History) -> Findings:
     seats = history.lookup(history.seats_of(games["game"]).select("game", "player"), *AT_START, "player1", "player2")
     opening = history.view("opening").select("ladder", "player", *_RECORD, "games").collect()
     seats = seats.join(opening, on=["ladder", "player"], how="left", maintain_order="left")
-    nominal = _record(history, seats, "start_step", "end_step")
+    logged = _record(history, seats, "start_step", "end_step")
     exact = not history.log.has(models.BARE_DATES)
     # With bare dates: only wins that surely came before, and every loss that may have.
-    least = nominal if exact else _record(history, seats, "start", "end_latest")
-    most = nominal if exact else _record(history, seats, "start_latest", "end")
+    least = logged if exact else _record(history, seats, "start", "end_latest")
+    most = logged if exact else _record(history, seats, "start_latest", "end")
     games_needed, ratio = history.setting("dice_server_games"), history.setting("dice_server_ratio")
 
     def is_strong(good: pl.DataFrame, bad: pl.DataFrame) -> pl.Expr:
@@ -51,22 +51,18 @@ def dice_server_required(history: History) -> Findings:
 
     listed = pl.col("wins").is_not_null() & pl.col("losses").is_not_null()
     known = listed | (pl.col("games") == 0).fill_null(history.options.complete)
-    seats = seats.with_columns(*nominal.select(_RECORD), surely=is_strong(least, most), known=known)
+    seats = seats.with_columns(*logged.select(*_RECORD), surely=is_strong(least, most), known=known)
     # Of two strong players in one game, name the one whose record is better proved.
-    strong = seats.filter(is_strong(nominal, nominal)).sort("known", "surely", descending=True, maintain_order=True)
-    record = pl.format("{} won, {} lost and {} drawn", *_RECORD)
-    return strong.unique("game", keep="first", maintain_order=True).select(
-        finding(
-            pl.format("game {} used no dice server, although {} began it with {}", "game_id", "player", record),
-            at="start",
-            players=["player", "player1", "player2"],
-            games=["game_id"],
-            responsible="player",
-            doubts=[doubt(~pl.col("known"), _NO_RECORD), start_unknown(), unless_at_any_hour(pl.col("surely"))],
-            wins="wins",
-            losses="losses",
-            draws="draws",
-        )
+    strong = seats.filter(is_strong(logged, logged)).sort("known", "surely", descending=True, maintain_order=True)
+    record = pl.format("{wins} won, {losses} lost and {draws} drawn")
+    return as_findings(
+        strong.unique("game", keep="first", maintain_order=True),
+        pl.format("game {game_id} used no dice server, although {player} began it with {}", record),
+        at="start",
+        players=["player", "player1", "player2"],
+        responsible="player",
+        doubts=[doubt(~pl.col("known"), _NO_RECORD), start_unknown(), unless_at_any_hour(pl.col("surely"))],
+        evidence=list(_RECORD),
     )
 
 
@@ -74,10 +70,7 @@ def _record(history: History, seats: pl.DataFrame, moment: str, ended: str) -> p
     """Each seat's record from before the log and from games whose `ended` is before its `moment`."""
     who = ["ladder", "player"]
     results = history.view("seats").drop_nulls("score").select(*who, "game", "score").collect()
-    tallies = (
-        (pl.col("score") == score).cum_sum().over(who).alias(f"new_{name}")
-        for name, score in zip(_RECORD, (1, 0, 0.5), strict=True)
-    )
+    tallies = ((pl.col("score") == score).cum_sum().over(who).alias(f"new_{name}") for name, score in _RECORD.items())
     results = history.lookup(results, ended).sort(ended).select(*who, *tallies, _ended=ended)
     found = seats.with_row_index("_seat").sort(moment)
     found = found.join_asof(

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import start_unknown, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.text import duration_of
@@ -27,15 +27,13 @@ def no_prior_agreement(history: History) -> Findings:
     late = pl.col("agreed_at") - pl.col("start")
     known = pl.col("agreed_at") <= history.as_of if history.as_of else pl.lit(True)
     games = history.view("games").filter("counts", known, late > timedelta())
-    agreed = pl.format("{} and {} agreed that game {} would count", "player1", "player2", "game_id")
-    return games.select(
-        finding(
-            pl.format("{} {} after it started", agreed, duration_of(late)),
-            at="agreed_at",
-            players=["player1", "player2"],
-            games=["game_id"],
-            responsible="player",
-            doubts=[start_unknown(), unless_at_any_hour(pl.col("agreed_at") > pl.col("start_latest"))],
-            started_at="start",
-        )
+    agreed = pl.format("{player1} and {player2} agreed that game {game_id} would count")
+    return as_findings(
+        games,
+        pl.format("{} {} after it started", agreed, duration_of(late)),
+        at="agreed_at",
+        players=["player1", "player2"],
+        responsible="player",
+        doubts=[start_unknown(), unless_at_any_hour(pl.col("agreed_at") > pl.col("start_latest"))],
+        started_at="start",
     )

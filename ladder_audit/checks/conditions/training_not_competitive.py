@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.engine.history import History
 from ladder_audit.reasons import Counted, Reason
 from ladder_audit.schemas import models
@@ -27,8 +27,6 @@ def training_not_competitive(history: History) -> Findings:
     Not flagged: It has `competitive` true, or `counted` false.
     """
     games = history.view("games").filter("counts", "training", ~pl.col("competitive"), pl.col("result") != models.OPEN)
-    match = pl.format("training match {} between {} and {}", "game_id", "player1", "player2")
+    match = pl.format("training match {game_id} between {player1} and {player2}")
     message = pl.format("{} counted, but was not played competitively", match)
-    return games.select(
-        finding(message, at="end", players=["player1", "player2"], games=["game_id"], responsible="player")
-    )
+    return as_findings(games, message, at="end", players=["player1", "player2"], responsible="player")

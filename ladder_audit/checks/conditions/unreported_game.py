@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.challenges.challenge_games import challenges_with_games
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import GAME, challenger_or_first, day, defender_or_second
 from ladder_audit.engine.history import History
 
@@ -17,19 +17,11 @@ def unreported_game(history: History) -> Findings:
     Not flagged: The log has a game of theirs that starts on 2 March.
     """
     challenges = challenges_with_games(history)
-    accepted = pl.format("{} accepted a challenge from {} on {}", "defender", "challenger", day(history, "answered_at"))
+    accepted = pl.format("{defender} accepted a challenge from {challenger} on {}", day(history, "answered_at"))
     message = pl.format("{}, but the log has no such game", accepted)
-    unplayed = challenges.filter(pl.col("game").is_null(), response="accepted").select(
-        finding(message, at="answered_at", players=["challenger", "defender"], responsible="unknown")
-    )
+    rows = challenges.filter(pl.col("game").is_null(), response="accepted").drop("game_id")
+    unplayed = as_findings(rows, message, at="answered_at", players=["challenger", "defender"], responsible="unknown")
     games = history.view("games").filter("in_log", ~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
-    unannounced = games.select(
-        finding(
-            pl.format("{} has no challenge in the log", GAME),
-            at="start",
-            players=[challenger_or_first(), defender_or_second()],
-            games=["game_id"],
-            responsible="unknown",
-        )
-    )
+    message, sides = pl.format("{} has no challenge in the log", GAME), [challenger_or_first(), defender_or_second()]
+    unannounced = as_findings(games, message, at="start", players=sides, responsible="unknown")
     return pl.concat([unplayed, unannounced.collect()], how="diagonal_relaxed")

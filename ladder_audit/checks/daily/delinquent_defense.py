@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import after_the_log, day, doubt, said
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
@@ -42,7 +42,7 @@ def delinquent_defense(history: History) -> Findings:
     starts_run = (pl.col("at").diff().over("ladder", "player") > timedelta(hours=36)).fill_null(True)
     runs = days.group_by("ladder", "player", run=starts_run.cum_sum()).agg(
         pl.col("at", "rung", "defenses", "quota").first(),
-        last=pl.col("at").last(),
+        last_day=pl.col("at").last(),
         days=pl.len(),
         rungs_lost=(pl.col("target") - pl.col("rung")).sum(),
         unproved=pl.when(pl.col("unproved").is_not_null().all()).then(pl.col("unproved").first()),
@@ -50,21 +50,6 @@ def delinquent_defense(history: History) -> Findings:
     needed = pl.format("{} in {}", count_of(pl.col("quota"), "defense"), said(history, "defense_window"))
     short_for = pl.format("short for {} from {}", count_of(pl.col("days"), "day"), day(history, "at"))
     dropped = pl.format("dropped {}", count_of(pl.col("rungs_lost"), "rung"))
-    return runs.select(
-        finding(
-            pl.format(
-                "{}, on rung {}, had {} of {}; {}, and {}", "player", "rung", "defenses", needed, short_for, dropped
-            ),
-            at="at",
-            players=["player"],
-            responsible="player",
-            doubts=[pl.col("unproved")],
-            sourced=False,
-            days="days",
-            last_day="last",
-            rung="rung",
-            defenses="defenses",
-            quota="quota",
-            rungs_lost="rungs_lost",
-        )
-    )
+    message = pl.format("{player}, on rung {rung}, had {defenses} of {}; {}, and {}", needed, short_for, dropped)
+    evidence = ["days", "last_day", "rung", "defenses", "quota", "rungs_lost"]
+    return as_findings(runs, message, responsible="player", doubts=[pl.col("unproved")], evidence=evidence)

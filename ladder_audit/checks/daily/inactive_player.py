@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import day, said
 from ladder_audit.engine.history import History
 
@@ -17,7 +17,5 @@ def inactive_player(history: History) -> Findings:
     """
     removals = history.view("ledger").filter(cause="inactivity")
     idle = pl.format("no counted game in the log for {}", said(history, "inactivity"))
-    message = pl.format("{} was removed from the ladder on {}, with {}", "player", day(history, "at"), idle)
-    return removals.select(
-        finding(message, at="at", players=["player"], responsible="player", sourced=False, rung="from_rung")
-    )
+    message = pl.format("{player} was removed from the ladder on {}, with {}", day(history, "at"), idle)
+    return as_findings(removals, message, responsible="player", rung="from_rung")

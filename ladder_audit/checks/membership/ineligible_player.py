@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
 from ladder_audit.checks.phrases import AFTER_END, day, doubt, either, said, unless_at_any_hour
 from ladder_audit.engine.history import History
@@ -13,17 +13,19 @@ from ladder_audit.engine.setup import Setup
 from ladder_audit.schemas.models import TIME
 from ladder_audit.text import count_of, duration_of
 
+_NO_RESTRICTION = "no ladder is known to be for members; add members_only, turbo or elite_wins to a ladders table"
+
 
 def _gaps(setup: Setup) -> Iterator[str]:
     if not members.has_membership_events(setup):
-        yield "the log has no member_start or member_end events"
+        yield members.NO_EVENTS
     elif not setup.options.complete:
         yield "only lapses that the log shows were judged; pass --complete if it holds every membership"
 
 
 def _early_wins(history: History) -> pl.DataFrame:
     """When each `player`'s first wins came to an `end`: at least as many as any Elite ladder asks for."""
-    most = max(variant.settings.elite_wins or 0 for variant in history.settings.variants)
+    most = max(settings.elite_wins or 0 for settings in history.settings.each)
     if not most:
         return pl.DataFrame(schema={"player": history.log.names.players, "end": TIME})
     won = history.lookup(history.view("seats").filter(score=1).select("player", "game").collect(), "end")
@@ -46,61 +48,43 @@ def ineligible_player(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> 
 
     Not flagged: She renews it, or leaves the ladder, on 6 March.
     """
-    rules = setup.settings
-    if not rules.any(
-        lambda settings: settings.members_only is not None or settings.turbo is not None or settings.elite_wins
-    ):
-        raise NotCheckedError(
-            "no ladder is known to be for members; add members_only, turbo or elite_wins to a ladders table"
-        )
-    if not members.has_membership_events(setup) and not rules.any(lambda settings: settings.elite_wins):
-        raise NotCheckedError("the log has no member_start or member_end events")
+    has_elite = setup.settings.any(lambda one: one.elite_wins)
+    if not has_elite and not setup.settings.any(lambda one: one.members_only is not None or one.turbo is not None):
+        raise NotCheckedError(_NO_RESTRICTION)
+    if not has_elite and not members.has_membership_events(setup):
+        raise NotCheckedError(members.NO_EVENTS)
     return pl.concat([_lapsed(setup, stays), _short_of_wins(setup, stays, wins)], how="diagonal_relaxed")
 
 
 def _lapsed(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
-    restricted = setup.settings.value(
-        lambda settings: bool(settings.members_only or settings.turbo or settings.elite_wins)
-    )
+    restricted = setup.settings.value(lambda one: bool(one.members_only or one.turbo or one.elite_wins))
     lapses = members.lapses(setup, stays)
     if not (setup.options.complete and members.has_membership_events(setup)):
         lapses = lapses.drop_nulls("lapsed")
     grace, lag = setup.setting("membership_grace").fill_null(timedelta()), setup.setting("site_lag")
-    found = (
-        stays.filter(restricted)
-        .join(lapses, on="player", suffix="_lapse")
-        .with_columns(
-            since=pl.max_horizontal("entered", pl.col("lapsed") + grace),
-            until=pl.min_horizontal("left", "renewed", "now"),
-            source_file=pl.coalesce("source_file_lapse", "source_file"),
-            source_line=pl.coalesce("source_line_lapse", "source_line"),
-        )
+    found = stays.filter(restricted).join(lapses, on="player", suffix="_lapse")
+    found = found.with_columns(
+        *(pl.coalesce(f"{name}_lapse", name).alias(name) for name in ("source_file", "source_line")),
+        since=pl.max_horizontal("entered", pl.col("lapsed") + grace),
+        until=pl.min_horizontal("left", "renewed", "now"),
     )
     over = pl.col("until") - pl.col("since")
     hidden = timedelta(days=int(setup.log.has("events.at_precision")))
-    why = pl.format(
-        "membership lapsed on {}, and the grace is {}", day(setup, "lapsed"), said(setup, "membership_grace")
-    )
-    return found.filter(over > timedelta()).select(
-        finding(
-            pl.format(
-                "{} was on this members' ladder for {} without the right to be: {}",
-                "player",
-                duration_of(over),
-                why.fill_null("not a member"),
-            ),
-            at="since",
-            players=["player"],
-            responsible="operator",
-            severity=either(over <= lag, "notice", "breach"),
-            doubts=[
-                unless_at_any_hour(over - hidden > lag),
-                members.unsure_stay(pl.col("unsure")),
-                doubt(pl.col("since") + lag > pl.col("last_at"), AFTER_END),
-            ],
-            lapsed_at="lapsed",
-            until="until",
-        )
+    lapsed_on, allowed = day(setup, "lapsed"), said(setup, "membership_grace")
+    why = pl.format("membership lapsed on {}, and the grace is {}", lapsed_on, allowed).fill_null("not a member")
+    return as_findings(
+        found.filter(over > timedelta()),
+        pl.format("{player} was on this members' ladder for {} without the right to be: {}", duration_of(over), why),
+        at="since",
+        responsible="operator",
+        severity=either(over <= lag, "notice", "breach"),
+        doubts=[
+            unless_at_any_hour(over - hidden > lag),
+            members.unsure_stay(pl.col("unsure")),
+            doubt(pl.col("since") + lag > pl.col("last_at"), AFTER_END),
+        ],
+        lapsed_at="lapsed",
+        until="until",
     )
 
 
@@ -108,37 +92,19 @@ def _short_of_wins(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> pl.
     needed = setup.setting("elite_wins")
     entries = stays.filter(needed.is_not_null()).with_row_index("entry")
     # With bare dates, a win later in the day of entry may have come first.
-    logged = (
-        entries.join(wins, on="player")
-        .filter(pl.col("end") <= pl.col("entered"))
-        .group_by("entry")
-        .agg(logged=pl.len())
-    )
-    before = (
-        setup.log.scan("players")
-        .group_by("player")
-        .agg(before=pl.when(pl.col("wins").count() > 0).then(pl.col("wins").sum()))
-        .collect()
-    )
-    found = (
-        entries.join(logged, on="entry", how="left")
-        .join(before, on="player", how="left")
-        .with_columns(wins=pl.sum_horizontal("logged", "before"))
-    )
+    earlier = entries.join(wins, on="player").filter(pl.col("end") <= pl.col("entered"))
+    given = pl.when(pl.col("wins").count() > 0).then(pl.col("wins").sum())
+    before = setup.log.scan("players").group_by("player").agg(before=given).collect()
+    found = entries.join(earlier.group_by("entry").len("logged"), on="entry", how="left")
+    found = found.join(before, on="player", how="left").with_columns(wins=pl.sum_horizontal("logged", "before"))
+    won = count_of(pl.col("wins"), "ladder win")
     unknown = pl.col("before").is_null() & (not setup.options.complete)
-    return found.filter(pl.col("wins") < needed).select(
-        finding(
-            pl.format(
-                "{} entered this Elite ladder with {}; it takes {}",
-                "player",
-                count_of(pl.col("wins"), "ladder win"),
-                needed,
-            ),
-            at="entered",
-            players=["player"],
-            key=pl.format("wins {}", pl.col("entered").to_physical()),
-            responsible="operator",
-            doubts=[doubt(unknown, "wins before the log are not known; give players.wins, or pass --complete")],
-            wins="wins",
-        )
+    return as_findings(
+        found.filter(pl.col("wins") < needed),
+        pl.format("{player} entered this Elite ladder with {}; it takes {}", won, needed),
+        at="entered",
+        key=pl.format("wins {}", pl.col("entered").to_physical()),
+        responsible="operator",
+        doubts=[doubt(unknown, "wins before the log are not known; give players.wins, or pass --complete")],
+        wins="wins",
     )

@@ -5,12 +5,13 @@ from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
 from ladder_audit.checks.phrases import doubt, unless_at_any_hour
 from ladder_audit.engine.setup import Setup
 from ladder_audit.text import count_of
 
+_ON_LADDER = (pl.col("entered") <= pl.col("at")) & (pl.col("at") < pl.col("left")).fill_null(True)
 _NO_LAPSE = "the log does not show when a membership ended; pass --complete if it holds every membership"
 
 
@@ -38,83 +39,53 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
     """
     knows_members = members.has_membership_events(setup)
     if not knows_members and not setup.log.has("players.allowance"):
-        raise NotCheckedError("the log has no member_start or member_end events, and no players.allowance")
+        raise NotCheckedError(f"{members.NO_EVENTS}, and no players.allowance")
     grace = setup.setting("membership_grace").fill_null(timedelta())
     lapses = members.lapses(setup, stays if knows_members else stays.clear())
     accounts = setup.log.scan("players").group_by("player").agg(pl.col("allowance", "tournament_games").max()).collect()
     # The count can pass a limit when a player enters a ladder, and when the grace after a lapse runs out.
-    expiries = stays.join(lapses.select("player", "lapsed"), on="player").with_columns(
-        at=pl.col("lapsed") + grace + setup.setting("site_lag")
-    )
-    expiries = (
-        expiries.filter(_covers("at"), pl.col("at") <= pl.col("now"))
-        .sort("entered", "ladder")
-        .unique(["player", "lapsed"], keep="last")
-    )
-    moments = (
-        pl.concat([stays.with_columns(at="entered"), expiries.drop("lapsed")])
-        .sort("entered", "ladder")
-        .unique(["player", "at"], keep="last")
-    )
+    expires = pl.col("lapsed") + grace + setup.setting("site_lag")
+    expiries = stays.join(lapses.select("player", "lapsed"), on="player").with_columns(at=expires)
+    expiries = _last_entered(expiries.filter(_ON_LADDER, pl.col("at") <= pl.col("now")), "lapsed").drop("lapsed")
+    moments = _last_entered(pl.concat([stays.with_columns(at="entered"), expiries]), "at")
     moments = moments.select("ladder", "player", "at", "source_file", "source_line").with_row_index("moment")
     hidden = timedelta(days=int(setup.log.has("events.at_precision")))
-    held = (
-        moments.join(stays.select("player", "entered", "left", "unsure", on="ladder"), on="player")
-        .filter(_covers("at"))
-        .sort("on")
-        .group_by("moment")
-        .agg(
-            ladders=pl.col("on").cast(pl.String),
-            unsure=pl.col("unsure").any(),
-            surely=(pl.col("left") >= pl.col("at") + hidden).fill_null(True).sum(),
-        )
+    held = moments.join(stays.select("player", "entered", "left", "unsure", on="ladder"), on="player")
+    surely = (pl.col("left") >= pl.col("at") + hidden).fill_null(True).sum()
+    by_moment = held.filter(_ON_LADDER).sort("on").group_by("moment")
+    held = by_moment.agg(pl.col("unsure").any(), ladders=pl.col("on").cast(pl.String), surely=surely)
+    unpaid = moments.join(lapses, on="player").filter(
+        (pl.col("lapsed") + grace < pl.col("at")).fill_null(True), (pl.col("at") < pl.col("renewed")).fill_null(True)
     )
-    unpaid = (
-        moments.join(lapses.drop("source_file", "source_line"), on="player")
-        .filter(
-            (pl.col("lapsed") + grace < pl.col("at")).fill_null(True),
-            (pl.col("at") < pl.col("renewed")).fill_null(True),
-        )
-        .select("moment", "lapsed", "lapsed_latest", "renewed", unpaid=True)
-    )
-    found = (
-        moments.join(held, on="moment").join(unpaid, on="moment", how="left").join(accounts, on="player", how="left")
-    )
+    unpaid = unpaid.select("moment", "lapsed", "lapsed_latest", "renewed", unpaid=True)
+    found = moments.join(held, on="moment").join(unpaid, on="moment", how="left")
+    found = found.join(accounts, on="player", how="left")
     # Someone with an allowance and no lapse in the log is a member.
     is_free = pl.col("unpaid").fill_null(False) & (pl.col("lapsed").is_not_null() | pl.col("allowance").is_null())
     allowance, each = pl.coalesce("allowance", setup.setting("allowance")), setup.setting("games_per_ladder")
-    most = (
-        pl.when(is_free)
-        .then(setup.setting("free_ladders"))
-        .otherwise(((allowance - pl.col("tournament_games").fill_null(0)) // each).clip(0))
-    )
-    on = pl.col("ladders").list.len()
-    limit = (
-        pl.when(is_free)
-        .then(pl.format("a non-member may be on {}", most))
-        .otherwise(pl.format("an allowance of {} games leaves room for {}", allowance, most))
-    )
+    room = ((allowance - pl.col("tournament_games").fill_null(0)) // each).clip(0)
+    most, on = pl.when(is_free).then(setup.setting("free_ladders")).otherwise(room), pl.col("ladders").list.len()
+    of_member = pl.format("an allowance of {} games leaves room for {}", allowance, most)
+    limit = pl.when(is_free).then(pl.format("a non-member may be on {}", most)).otherwise(of_member)
     lapse_is_sure = ~is_free | (
         (pl.col("lapsed_latest") + grace < pl.col("at")).fill_null(True)
         & (pl.col("at") + hidden <= pl.col("renewed")).fill_null(True)
     )
-    return found.filter(on > most).select(
-        finding(
-            pl.format("{} was on {} at once; {}", "player", count_of(on, "ladder"), limit),
-            at="at",
-            players=["player"],
-            responsible="player",
-            doubts=[
-                doubt(is_free & pl.col("lapsed").is_null() & (not setup.options.complete), _NO_LAPSE),
-                doubt(~is_free & pl.col("allowance").is_null(), "the player's own allowance is not in the log"),
-                members.unsure_stay(pl.col("unsure")),
-                unless_at_any_hour((pl.col("surely") > most) & lapse_is_sure),
-            ],
-            ladders="ladders",
-            limit=most,
-        )
+    return as_findings(
+        found.filter(on > most),
+        pl.format("{player} was on {} at once; {}", count_of(on, "ladder"), limit),
+        responsible="player",
+        doubts=[
+            doubt(is_free & pl.col("lapsed").is_null() & (not setup.options.complete), _NO_LAPSE),
+            doubt(~is_free & pl.col("allowance").is_null(), "the player's own allowance is not in the log"),
+            members.unsure_stay(pl.col("unsure")),
+            unless_at_any_hour((pl.col("surely") > most) & lapse_is_sure),
+        ],
+        ladders="ladders",
+        limit=most,
     )
 
 
-def _covers(moment: str) -> pl.Expr:
-    return (pl.col("entered") <= pl.col(moment)) & (pl.col(moment) < pl.col("left")).fill_null(True)
+def _last_entered(stays: pl.DataFrame, moment: str) -> pl.DataFrame:
+    """For each player and value of `moment`, the stay that began last: its ladder is the one too many."""
+    return stays.sort("entered", "ladder").unique(["player", moment], keep="last")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
 from ladder_audit.checks.phrases import doubt, either, latest_of, said, unless_at_any_hour
 from ladder_audit.engine.history import History
@@ -42,14 +42,14 @@ def waiting_list(setup: Setup, clocks: pl.DataFrame, ranks: pl.DataFrame) -> Fin
     """
     if not (setup.log.table("events")["kind"] == "waitlist_join").any():
         raise NotCheckedError("the log has no waitlist_join events")
-    rows = signups(setup.log).with_columns(at_latest=latest_of(setup, "at")).join(clocks.lazy(), on="ladder")
+    columns = ("signup", "ladder", "player", "at", "withdrawn", "source_file", "source_line")
+    rows = signups(setup.log).select(*columns, at_latest=latest_of(setup, "at")).join(clocks.lazy(), on="ladder")
     rows = rows.filter(pl.col("at") <= setup.as_of) if setup.as_of else rows
     joins = on_every_ladder(setup.log, members.events(setup, "join")).with_row_index("arrival")
     joins = joins.join(clocks.lazy(), left_on=["ladder", "at"], right_on=["ladder", "opens"], maintain_order="left")
     joins = joins.unique(["ladder", "player"], keep="first", maintain_order=True)
-    rows = rows.join(joins.select("ladder", "player", "arrival"), on=["ladder", "player"], how="left").join(
-        ranks.lazy(), on=["ladder", "player"], how="left"
-    )
+    rows = rows.join(joins.select("ladder", "player", "arrival"), on=["ladder", "player"], how="left")
+    rows = rows.join(ranks.lazy(), on=["ladder", "player"], how="left")
     # Without joins, the ladder's first game is all that shows it had opened.
     listed = rows.with_columns(dated=pl.col("arrival").is_not_null().any().over("ladder")).sort("signup").collect()
     waited = listed.filter(
@@ -58,90 +58,59 @@ def waiting_list(setup: Setup, clocks: pl.DataFrame, ranks: pl.DataFrame) -> Fin
         pl.col("opens") <= pl.col("now"),
         pl.col("arrival").is_not_null() | pl.col("rank").is_not_null(),
     ).unique(["ladder", "player"], keep="last", maintain_order=True)
-    return pl.concat(
-        [_too_many(setup, listed), _lapsed(setup, waited), _out_of_order(setup, waited)], how="diagonal_relaxed"
-    )
+    found = [_too_many(setup, listed), _lapsed(setup, waited), _out_of_order(setup, waited)]
+    return pl.concat(found, how="diagonal_relaxed")
 
 
 def _too_many(setup: Setup, listed: pl.DataFrame) -> pl.DataFrame:
     most, lasts = setup.setting("waiting_lists"), setup.setting("signup_lasts")
     listed = listed.unique(["source_file", "source_line"], keep="first", maintain_order=True)
-    spans = listed.select(
-        "player",
-        other="signup",
-        on="ladder",
-        vague=pl.col("opens").is_not_null() & ~pl.col("dated"),
-        until=pl.min_horizontal("withdrawn", "opens", pl.col("at") + lasts),
-    )
-    held = (
-        listed.join(spans, on="player")
-        .filter(pl.col("other") <= pl.col("signup"), pl.col("at") < pl.col("until"))
-        .sort("other")
-        .group_by("signup")
-        .agg(
-            pl.col("vague").any(),
-            lists=pl.col("on").cast(pl.String),
-            surely=(pl.col("at_latest") < pl.col("until")).sum(),
-        )
-    )
+    vague = pl.col("opens").is_not_null() & ~pl.col("dated")
+    until = pl.min_horizontal("withdrawn", "opens", pl.col("at") + lasts)
+    spans = listed.select("player", other="signup", on="ladder", vague=vague, until=until)
+    held = listed.join(spans, on="player").filter(pl.col("other") <= pl.col("signup"), pl.col("at") < pl.col("until"))
+    lists, surely = pl.col("on").cast(pl.String), (pl.col("at_latest") < pl.col("until")).sum()
+    held = held.sort("other").group_by("signup").agg(pl.col("vague").any(), lists=lists, surely=surely)
     on = pl.col("lists").list.len()
-    return (
-        listed.join(held, on="signup")
-        .filter(on > most)
-        .select(
-            finding(
-                pl.format("{} was on {} at once; the limit is {}", "player", count_of(on, "waiting list"), most),
-                at="at",
-                players=["player"],
-                responsible="player",
-                doubts=[unless_at_any_hour(pl.col("surely") > most), doubt(pl.col("vague"), _NO_JOINS)],
-                lists="lists",
-            )
-        )
+    return as_findings(
+        listed.join(held, on="signup").filter(on > most),
+        pl.format("{player} was on {} at once; the limit is {}", count_of(on, "waiting list"), most),
+        responsible="player",
+        doubts=[unless_at_any_hour(pl.col("surely") > most), doubt(pl.col("vague"), _NO_JOINS)],
+        lists="lists",
     )
 
 
 def _lapsed(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
     lasts, lag, age = setup.setting("signup_lasts"), setup.setting("site_lag"), pl.col("opens") - pl.col("at")
-    return waited.filter(age > lasts).select(
-        finding(
-            pl.format(
-                "{} was put on the new ladder {} after signing up; a sign-up lasts {}",
-                "player",
-                duration_of(age),
-                said(setup, "signup_lasts"),
-            ),
-            at="opens",
-            players=["player"],
-            key=pl.lit("lapsed"),
-            responsible="operator",
-            severity=either(age - lasts <= lag, "notice", "breach"),
-            doubts=[
-                doubt(~pl.col("dated"), _NO_JOINS),
-                unless_at_any_hour(pl.col("opens") - pl.col("at_latest") - lasts > lag),
-            ],
-            signed_up_at="at",
-        )
+    waited_for, allowed = duration_of(age), said(setup, "signup_lasts")
+    surely = pl.col("opens") - pl.col("at_latest") - lasts > lag
+    return as_findings(
+        waited.filter(age > lasts),
+        pl.format("{player} was put on the new ladder {} after signing up; a sign-up lasts {}", waited_for, allowed),
+        at="opens",
+        key=pl.lit("lapsed"),
+        responsible="operator",
+        severity=either(age - lasts <= lag, "notice", "breach"),
+        doubts=[doubt(~pl.col("dated"), _NO_JOINS), unless_at_any_hour(surely)],
+        signed_up_at="at",
     )
 
 
 def _out_of_order(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
     """One finding for a ladder: the highest player who is above someone who surely signed up before them."""
-    fresh = waited.filter(pl.col("opens") - pl.col("at") <= setup.setting("signup_lasts")).sort(
-        "ladder", "rank", "arrival", nulls_last=True
-    )
+    fresh = waited.filter(pl.col("opens") - pl.col("at") <= setup.setting("signup_lasts"))
+    fresh = fresh.sort("ladder", "rank", "arrival", nulls_last=True)
     fresh = fresh.with_columns(earliest_below=pl.col("at_latest").cum_min(reverse=True).shift(-1).over("ladder"))
-    passed = fresh.select("ladder", passed="player", earliest_below="at_latest").unique(
-        ["ladder", "earliest_below"], keep="last", maintain_order=True
-    )
+    passed = fresh.select("ladder", passed="player", earliest_below="at_latest")
+    passed = passed.unique(["ladder", "earliest_below"], keep="last", maintain_order=True)
     jumped = fresh.filter(pl.col("earliest_below") < pl.col("at")).unique("ladder", keep="first", maintain_order=True)
-    return jumped.join(passed, on=["ladder", "earliest_below"]).select(
-        finding(
-            pl.format("the ladder opened with {} above {}, who had signed up earlier", "player", "passed"),
-            at="opens",
-            players=["player", "passed"],
-            key=pl.lit("order"),
-            responsible="operator",
-            signed_up_at="at",
-        )
+    return as_findings(
+        jumped.join(passed, on=["ladder", "earliest_below"]),
+        pl.format("the ladder opened with {player} above {passed}, who had signed up earlier"),
+        at="opens",
+        players=["player", "passed"],
+        key=pl.lit("order"),
+        responsible="operator",
+        signed_up_at="at",
     )

@@ -5,7 +5,7 @@ import polars as pl
 from ladder_audit.accounts import weighing
 from ladder_audit.accounts.logins import logins
 from ladder_audit.accounts.signals import BASE_RATE
-from ladder_audit.checks.definition import finding
+from ladder_audit.checks.definition import as_findings
 from ladder_audit.engine.history import History
 
 _REASONS = 3  # on each side, in a message; the evidence has them all
@@ -26,9 +26,9 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
     against = telling.filter(pl.col("weight") <= -0.5).group_by("pair").agg(against=strongest)
     signals = evidence.group_by("pair").agg(signals=pl.struct("signal", "weight", "sentence"))
     games = history.lookup(weighing.games_of(history, pairs), "game_id", "end", "source_file", "source_line")
-    games = games.filter("won") if is_feeding else games
-    source = pl.col("source_file", "source_line").first()
-    games = games.group_by("pair").agg("game_id", source, last_game=pl.col("end").max())
+    # A multi-account lead is not about a game, and its id must not change when the two first play.
+    cited = [pl.col("game_id"), pl.col("source_file", "source_line").first()] if is_feeding else []
+    games = (games.filter("won") if is_feeding else games).group_by("pair").agg(*cited, last_game=pl.col("end").max())
     rings = weighing.rings(history).select(main="account", ring=pl.col("player").implode().over("ring"))
     last_login = logins(history).group_by(second_player="player").agg(last_login=pl.col("latest").max())
     for more in (reasons, against, signals, games, rings, last_login):
@@ -36,19 +36,14 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
     claim = pl.format("{} ({} bits)", claim, pl.col(total).round(1))
     message = pl.concat_str(claim, ": " + pl.col("reasons"), ". Against: " + pl.col("against"), ignore_nulls=True)
     keys = pl.concat_list(pl.lit(history.log.names.player_keys).gather(f"{role}_player") for role in ("main", "second"))
-    return pairs.select(
-        finding(
-            message,
-            at="last_game" if is_feeding else pl.max_horizontal("last_game", "last_login"),
-            players=["main_name", "second_name"],
-            # A multi-account lead is not about a game, and its id must not change when the two first play.
-            games=["game_id"] if is_feeding else [],
-            sourced=is_feeding,
-            responsible="player",
-            key=(keys if is_feeding else keys.list.sort()).list.join("\n"),
-            weight=total,
-            threshold=history.setting(threshold),
-            signals="signals",
-            ring="ring",
-        )
+    return as_findings(
+        pairs,
+        message,
+        at="last_game" if is_feeding else pl.max_horizontal("last_game", "last_login"),
+        players=["main_name", "second_name"],
+        responsible="player",
+        key=(keys if is_feeding else keys.list.sort()).list.join("\n"),
+        weight=total,
+        threshold=history.setting(threshold),
+        evidence=["signals", "ring"],
     )

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.pairs import pair_games
 from ladder_audit.checks.phrases import AT_START
 from ladder_audit.engine.history import History
@@ -42,7 +42,6 @@ def duplicate_game(history: History) -> Findings:
     who = pl.col("everyone", "winners").cast(pl.List(pl.String)).list.join("\n")
     games = games.join(sides, on="game").sort("start_step").with_columns(same=pl.struct(*when, who))
     games = games.with_columns(original=pl.col("game_id").first().over("same"))
-    message = pl.format("game {} has the same players, time and result as game {}", "game_id", "original")
-    return games.filter(pl.col("original") != pl.col("game_id")).select(
-        finding(message, at="start", players=["everyone"], games=["game_id", "original"], responsible="operator")
-    )
+    message = pl.format("game {game_id} has the same players, time and result as game {original}")
+    copies, both = games.filter(pl.col("original") != pl.col("game_id")), ["game_id", "original"]
+    return as_findings(copies, message, at="start", players=["everyone"], games=both, responsible="operator")

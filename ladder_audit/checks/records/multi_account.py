@@ -21,6 +21,6 @@ def multi_account(history: History) -> Findings:
 
     Not flagged: ann and bo log in from a campus address that many others use, each on a device of their own.
     """
-    found = leads(history, "multi-account", pl.format("{} and {} may be one person", "main_name", "second_name"))
+    found = leads(history, "multi-account", pl.format("{main_name} and {second_name} may be one person"))
     # Which account looks like the main one can change as the log grows, so the id rests on the key, which names both.
     return found.with_columns(key_only=True)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import GAME, doubt, either
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
@@ -25,21 +25,17 @@ def restored_game(history: History) -> Findings:
     overturned = timed_out & (pl.col("result") != pl.col("logged_result")) & (kind != "cancelled")
     restored = (kind == "restored") | overturned.fill_null(False)
     cancelled = (kind == "cancelled") | (pl.col("result") == models.VOID)
-    return games.filter("started", kind != "clerical", restored | cancelled).select(
-        finding(
-            pl.format(
-                "{} was {}", GAME, either(restored, "restored after a timeout", "cancelled after it had started")
-            ),
-            at=pl.coalesce("at", "end", "start"),
-            players=["player1", "player2"],
-            games=["game_id"],
-            key=pl.col("at").to_physical(),
-            responsible="operator",
-            doubts=[
-                doubt(~kind.is_in(["restored", "cancelled"]), "the correction may be clerical; give its kind"),
-                doubt(restored & ~timed_out, "the log does not show the game ending in a timeout"),
-            ],
-            original_result="logged_result",
-            corrected_result="result",
-        )
+    return as_findings(
+        games.filter("started", kind != "clerical", restored | cancelled),
+        pl.format("{} was {}", GAME, either(restored, "restored after a timeout", "cancelled after it had started")),
+        at=pl.coalesce("at", "end", "start"),
+        players=["player1", "player2"],
+        key=pl.col("at").to_physical(),
+        responsible="operator",
+        doubts=[
+            doubt(~kind.is_in(["restored", "cancelled"]), "the correction may be clerical; give its kind"),
+            doubt(restored & ~timed_out, "the log does not show the game ending in a timeout"),
+        ],
+        original_result="logged_result",
+        corrected_result="result",
     )

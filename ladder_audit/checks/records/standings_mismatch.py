@@ -10,20 +10,11 @@ from ladder_audit.reconciling.compare_tables import compare_tables
 from ladder_audit.reconciling.divergences import Divergence
 from ladder_audit.reconciling.wording import alternatives, difference, game_ids, player_name
 
-_NAMES = pl.List(pl.String)
-_SCHEMA = pl.Schema(
-    {
-        "message": pl.String(),
-        "doubt": pl.String(),
-        "key": pl.String(),
-        "responsible": pl.String(),
-        "players": _NAMES,
-        "games": _NAMES,
-        "rows_differing": pl.Int64(),
-        "tables_differing": pl.Int64(),
-        "causes": _NAMES,
-    }
-)
+_SCHEMA = {
+    **dict.fromkeys(("message", "doubt", "key", "responsible"), pl.String()),
+    **dict.fromkeys(("rows_differing", "tables_differing"), pl.Int64()),
+    **dict.fromkeys(("players", "games", "causes"), pl.List(pl.String)),
+}
 _MOST_PLAYERS = 10
 
 
@@ -48,9 +39,8 @@ def standings_mismatch(history: History) -> Findings:
         opening = ["the only table is the one that the replay opens from"] if found.openings else []
         raise NotCheckedError(*found.left_out, *opening)
     worst_rows = found.published[[one.table.first_row + one.replayed.worst_first()[0] for one in found.divergences]]
-    return worst_rows.select(
-        "ladder", "source_file", "source_line", at=pl.coalesce("at", history.of_ladder("now"))
-    ).hstack(pl.DataFrame([_finding(history, one) for one in found.divergences], _SCHEMA))
+    where = worst_rows.select("ladder", "source_file", "source_line", at=pl.coalesce("at", history.of_ladder("now")))
+    return where.hstack(pl.DataFrame([_finding(history, one) for one in found.divergences], _SCHEMA))
 
 
 def _finding(history: History, divergence: Divergence) -> dict[str, object]:

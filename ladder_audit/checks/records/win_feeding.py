@@ -20,4 +20,4 @@ def win_feeding(history: History) -> Findings:
 
     Not flagged: bo loses five games of ordinary length to ann, who beats most players, and plays others as often.
     """
-    return leads(history, "win-feeding", pl.format("{} may be getting wins from {}", "main_name", "second_name"))
+    return leads(history, "win-feeding", pl.format("{main_name} may be getting wins from {second_name}"))

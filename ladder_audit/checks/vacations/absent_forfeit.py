@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import TIMES, Findings, Severity, check, finding
+from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AT_END, day, latest_of, other_than, unless_at_any_hour, winner
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -28,15 +28,13 @@ def absent_forfeit(history: History) -> Findings:
     found = absence.while_away(history, forfeits.collect(), "loser", "judged")
     surely = absence.surely_away(history, found, "loser", "judged", "judged_latest")
     since = day(history, "away_from")
-    return found.select(
-        finding(
-            pl.format("{} was forfeited in game {} although absent with notice since {}", "loser", "game_id", since),
-            at="end",
-            players=["loser", "winner"],
-            games=["game_id"],
-            responsible="operator",
-            doubts=[unless_at_any_hour(pl.lit(surely))],
-            absent_from="away_from",
-            absent_until="away_until",
-        )
+    return as_findings(
+        found,
+        pl.format("{loser} was forfeited in game {game_id} although absent with notice since {}", since),
+        at="end",
+        players=["loser", "winner"],
+        responsible="operator",
+        doubts=[unless_at_any_hour(pl.lit(surely))],
+        absent_from="away_from",
+        absent_until="away_until",
     )

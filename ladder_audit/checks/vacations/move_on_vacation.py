@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.clocks.moves import game_moves
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import day, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -24,17 +24,13 @@ def move_on_vacation(history: History) -> Findings:
         pl.col("at", "away_until", "source_file", "source_line").first(), pl.col("surely").any(), moves=pl.len()
     )
     moves, since = count_of(pl.col("moves"), "move"), day(history, "away_from")
-    return found.select(
-        finding(
-            pl.format("{} made {} in game {} while on vacation since {}", "player", moves, "game_id", since),
-            at="at",
-            players=["player"],
-            games=["game_id"],
-            key=pl.col("at").to_physical(),
-            responsible="player",
-            doubts=[unless_at_any_hour(pl.col("surely"))],
-            moves="moves",
-            vacation_started_at="away_from",
-            vacation_ended_at="away_until",
-        )
+    return as_findings(
+        found,
+        pl.format("{player} made {} in game {game_id} while on vacation since {}", moves, since),
+        key=pl.col("at").to_physical(),
+        responsible="player",
+        doubts=[unless_at_any_hour(pl.col("surely"))],
+        moves="moves",
+        vacation_started_at="away_from",
+        vacation_ended_at="away_until",
     )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import AFTER_END, day, doubt, either, said, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -23,28 +23,21 @@ def vacation_quota(history: History) -> Findings:
     quota, window, lag = (history.setting(name) for name in ("vacation_quota", "vacation_window", "site_lag"))
     over = vacations.over_quota(absence.as_logged(history), quota, window)
     seen_until = pl.when("open").then(pl.min_horizontal("end", history.of_ladder("last_at"))).otherwise("end")
-    over = over.with_columns(
-        surely=vacations.taken_within(over, pl.col("end"), window, absence.at_shortest(history)),
-        seen=vacations.taken_within(over, seen_until, window, absence.as_logged(history)),
-    )
+    surely = pl.lit(vacations.taken_within(over, pl.col("end"), window, absence.at_shortest(history)))
+    seen = pl.lit(vacations.taken_within(over, seen_until, window, absence.as_logged(history)))
     excess = pl.col("total") - quota
     allowed = pl.format("{} of vacation in {}", said(history, "vacation_quota"), said(history, "vacation_window"))
     went_over = pl.format("went {} over{}", duration_of(excess), either("open", " so far", ""))
-    return over.select(
-        finding(
-            pl.format("{} reached {} on {}, and {}", "player", allowed, day(history, "reached"), went_over),
-            at="reached",
-            players=["player"],
-            key=pl.col("start").to_physical(),
-            severity=either(excess <= lag, "notice", "breach"),
-            responsible=either(excess <= lag, "operator", "player"),
-            doubts=[
-                unless_at_any_hour(pl.col("surely") - quota > lag),
-                doubt(pl.col("seen") - quota <= lag, AFTER_END),
-            ],
-            started_at="start",
-            ended_at=pl.when(~pl.col("open")).then("end"),
-            total="total",
-            quota=quota,
-        )
+    return as_findings(
+        over,
+        pl.format("{player} reached {} on {}, and {}", allowed, day(history, "reached"), went_over),
+        at="reached",
+        key=pl.col("start").to_physical(),
+        severity=either(excess <= lag, "notice", "breach"),
+        responsible=either(excess <= lag, "operator", "player"),
+        doubts=[unless_at_any_hour(surely - quota > lag), doubt(seen - quota <= lag, AFTER_END)],
+        started_at="start",
+        ended_at=pl.when(~pl.col("open")).then("end"),
+        total="total",
+        quota=quota,
     )

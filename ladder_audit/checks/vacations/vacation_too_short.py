@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, check, finding
+from ladder_audit.checks.definition import Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import day, said, unless_at_any_hour, unless_from_the_start
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
@@ -32,21 +32,17 @@ def vacation_too_short(history: History) -> Findings:
     before_the_log = history.of_ladder("first_at") - (pl.col("end") - window)
     may_be_forced = pl.col("total") + before_the_log >= quota
     vacation = pl.format("{} from the vacation begun on {}", duration_of(length), day(history, "start"))
-    return short.filter((pl.col("total") < quota).fill_null(True)).select(
-        finding(
-            pl.format(
-                "{} came back after {}; the minimum is {}", "player", vacation, said(history, "vacation_minimum")
-            ),
-            at="end",
-            players=["player"],
-            key=pl.col("start").to_physical(),
-            responsible="player",
-            doubts=[
-                unless_at_any_hour((pl.col("longest") < minimum) & (pl.col("at_most") < quota).fill_null(True)),
-                unless_from_the_start(history, may_be_forced, "vacations before the log may have used up the quota"),
-            ],
-            started_at="start",
-            length=length,
-            total="total",
-        )
+    return as_findings(
+        short.filter((pl.col("total") < quota).fill_null(True)),
+        pl.format("{player} came back after {}; the minimum is {}", vacation, said(history, "vacation_minimum")),
+        at="end",
+        key=pl.col("start").to_physical(),
+        responsible="player",
+        doubts=[
+            unless_at_any_hour((pl.col("longest") < minimum) & (pl.col("at_most") < quota).fill_null(True)),
+            unless_from_the_start(history, may_be_forced, "vacations before the log may have used up the quota"),
+        ],
+        started_at="start",
+        length=length,
+        total="total",
     )
