@@ -3,7 +3,7 @@
 import pytest
 
 from tests.builders import HOUR, audit_one, build, event, game, numbered, vacation
-from tests.club import evening, nights
+from tests.club.helpers import evening, nights
 
 MARCH = 59  # add a day of the month
 CLOCK = {"move_hours": 48}

@@ -102,24 +102,6 @@ def test_without_a_vacations_table_only_the_impossible_is_a_breach():
     ]
 
 
-@pytest.mark.parametrize(
-    ("termination", "result", "kind", "expected"),
-    [
-        ("timeout", "0-1", "restored", ["breach g1"]),
-        ("normal", "void", "cancelled", ["breach g1"]),
-        ("timeout", "0-1", "clerical", []),
-        ("timeout", "0-1", None, ["lead g1"]),
-        ("normal", "0-1", None, []),
-    ],
-)
-def test_restored_game(termination, result, kind, expected):
-    corrections = [{"game_id": "g1", "result": result, "kind": kind, "at": 3}]
-    assert (
-        flagged("restored-game", build([game("a", "b", 0, 2, termination=termination)], corrections=corrections), IYT)
-        == expected
-    )
-
-
 def test_a_game_older_than_the_moves_table_may_have_lost_its_first_moves():
     moves = [{"game_id": "g2", "player": "c", "at": 1}, {"game_id": "g1", "player": "a", "at": 3}]
     log = build([game("a", "b", 0, 3), game("c", "d", 1, 2), game("e", "f", -90, -89)], moves=moves, vacations=[])

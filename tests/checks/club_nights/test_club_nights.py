@@ -1,7 +1,7 @@
 import pytest
 
 from tests.builders import SECOND, audit_one, build, event, flagged, game, status
-from tests.club import NIGHTS, evening, nights
+from tests.club.helpers import NIGHTS, evening, nights
 
 ROUNDS = ["ab cd ef gh", "ac bd eg fh", "ad bc eh fg", "ae bf cg dh"]
 

@@ -6,7 +6,7 @@ import pytest
 import ladder_audit as la
 from ladder_audit.messages import with_flags
 from tests.builders import build, event, game
-from tests.club import NIGHTS, evening, nights
+from tests.club.helpers import NIGHTS, evening, nights
 
 
 def rated(players):
