@@ -43,12 +43,15 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
     grace = setup.setting("membership_grace").fill_null(timedelta())
     lapses = members.lapses(setup, stays if knows_members else stays.clear())
     accounts = setup.log.scan("players").group_by("player").agg(pl.col("allowance", "tournament_games").max()).collect()
+
     # The count can pass a limit when a player enters a ladder, and when the grace after a lapse runs out.
     expires = pl.col("lapsed") + grace + setup.setting("site_lag")
     expiries = stays.join(lapses.select("player", "lapsed"), on="player").with_columns(at=expires)
     expiries = _last_entered(expiries.filter(_ON_LADDER, pl.col("at") <= pl.col("now")), "lapsed").drop("lapsed")
     moments = _last_entered(pl.concat([stays.with_columns(at="entered"), expiries]), "at")
     moments = moments.select("ladder", "player", "at", "source_file", "source_line").with_row_index("moment")
+
+    # At each such moment: the ladders that the player was on, and any lapse that was past its grace.
     hidden = timedelta(days=int(setup.log.has("events.at_precision")))
     held = moments.join(stays.select("player", "entered", "left", "unsure", on="ladder"), on="player")
     surely = (pl.col("left") >= pl.col("at") + hidden).fill_null(True).sum()
@@ -60,6 +63,7 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
     unpaid = unpaid.select("moment", "lapsed", "lapsed_latest", "renewed", unpaid=True)
     found = moments.join(held, on="moment").join(unpaid, on="moment", how="left")
     found = found.join(accounts, on="player", how="left")
+
     # Someone with an allowance and no lapse in the log is a member.
     is_free = pl.col("unpaid").fill_null(False) & (pl.col("lapsed").is_not_null() | pl.col("allowance").is_null())
     allowance, each = pl.coalesce("allowance", setup.setting("allowance")), setup.setting("games_per_ladder")
