@@ -38,14 +38,12 @@ class BatchResult:
 
 
 def check_batch(history: History, checks: Sequence[Check]) -> BatchResult:
-    log, outcomes = history.log, {}
+    log, games, outcomes = history.log, history.log.games.height, {}
     ladders = pl.DataFrame({"ladder": pl.Series(log.ladders, dtype=log.names.ladders)})
     openings = ladders.with_columns(history.of_ladder("opened_at")).drop_nulls()
-    slow = [one for one in checks if one.slow and log.games.height > background.WORTH_A_THREAD]
-    with progress.bar(len(checks), long=log.games.height > progress.MANY_GAMES) as bar:
-        aside = background.beside(
-            lambda: {one.name: _in_batch(one, history, openings) for one in slow}, log.games.height
-        )
+    slow = [one for one in checks if one.slow and games > background.WORTH_A_THREAD]
+    with progress.bar(len(checks), long=games > progress.MANY_GAMES) as bar:
+        aside = background.beside(lambda: {one.name: _in_batch(one, history, openings) for one in slow}, games)
         for done, one in enumerate(one for one in checks if one not in slow):
             bar.show(done, "checking")
             outcomes[one.name] = _in_batch(one, history, openings)
@@ -90,11 +88,8 @@ def site_outcomes(setup: Setup, checks: Sequence[Check], batches: Sequence[Batch
 
 def findings_table(outcomes: dict[str, list[Outcome]], ladders: Sequence[str]) -> pl.DataFrame:
     found = (one.findings for each in outcomes.values() for one in each if one.findings is not None)
-    return (
-        pl.concat([pl.DataFrame(schema=SCHEMA), *found])
-        .filter(pl.col("ladder").is_in(ladders).fill_null(True))
-        .sort("ladder", "at", "check", "source_line", "id")
-    )
+    rows = pl.concat([pl.DataFrame(schema=SCHEMA), *found]).filter(pl.col("ladder").is_in(ladders).fill_null(True))
+    return rows.sort("ladder", "at", "check", "source_line", "id")
 
 
 def coverage_table(outcomes: dict[str, list[Outcome]]) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """From the rows that a check returns to findings with a severity, evidence and a stable id."""
 
 import hashlib
+from functools import partial
 
 import polars as pl
 
@@ -11,22 +12,20 @@ from ladder_audit.errors import LadderError
 from ladder_audit.schemas.models import TIME
 
 _NAMES = pl.List(pl.String)
-SCHEMA = pl.Schema(
-    {
-        "id": pl.String(),
-        "check": pl.String(),
-        "severity": pl.String(),
-        "ladder": pl.String(),
-        "at": TIME,
-        "players": _NAMES,
-        "games": _NAMES,
-        "message": pl.String(),
-        "responsible": pl.String(),
-        "source_file": pl.String(),
-        "source_line": pl.Int64(),
-        "evidence": pl.String(),
-    }
-)
+SCHEMA: dict[str, pl.DataType] = {
+    "id": pl.String(),
+    "check": pl.String(),
+    "severity": pl.String(),
+    "ladder": pl.String(),
+    "at": TIME,
+    "players": _NAMES,
+    "games": _NAMES,
+    "message": pl.String(),
+    "responsible": pl.String(),
+    "source_file": pl.String(),
+    "source_line": pl.Int64(),
+    "evidence": pl.String(),
+}
 _OPTIONAL = {"doubt": pl.String(), "key": pl.String(), "key_only": pl.Boolean()} | {
     name: dtype for name, dtype in SCHEMA.items() if name not in ("id", "check", "message", "evidence")
 }
@@ -41,9 +40,8 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
         return pl.DataFrame(schema=SCHEMA)
     rows = _with_every_column(rows, setup).join(openings, on="ladder", how="left", maintain_order="left")
     # Only on ladders that have the rule, and nothing from before the table that the replay opened from.
-    rows = rows.filter(
-        setup.settings.value(check.is_on).fill_null(True), (pl.col("at") > pl.col("opened_at")).fill_null(True)
-    )
+    after_opening = (pl.col("at") > pl.col("opened_at")).fill_null(True)
+    rows = rows.filter(setup.settings.value(check.is_on).fill_null(True), after_opening)
     rows = rows.with_columns(
         doubt=pl.coalesce("doubt", _skipped_rows(check, setup)),
         severity=pl.col("severity").fill_null(check.severity.value),
@@ -51,19 +49,14 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
     if stray := set(rows["severity"]) - set(Severity):
         raise LadderError(f"the check {check.name} gave the severity {min(stray)!r}. Use breach, lead or notice.")
     unproved = pl.col("doubt").is_not_null() & (pl.col("severity") == Severity.BREACH.value)
-    return (
-        rows.with_columns(
-            id=_ids(check, setup, rows),
-            check=pl.lit(check.name),
-            severity=pl.when(unproved).then(pl.lit(Severity.LEAD.value)).otherwise("severity"),
-            message=pl.when(unproved)
-            .then(pl.format("{}. Only a lead, because {}", "message", "doubt"))
-            .otherwise("message"),
-            responsible=pl.col("responsible").fill_null("unknown"),
-        )
-        .select(SCHEMA.names())
-        .cast(SCHEMA)
+    rows = rows.with_columns(
+        id=_ids(check, setup, rows),
+        check=pl.lit(check.name),
+        severity=pl.when(unproved).then(pl.lit(Severity.LEAD.value)).otherwise("severity"),
+        message=pl.when(unproved).then(pl.format("{message}. Only a lead, because {doubt}")).otherwise("message"),
+        responsible=pl.col("responsible").fill_null("unknown"),
     )
+    return rows.select(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items())
 
 
 def _with_every_column(rows: pl.DataFrame, setup: Setup) -> pl.DataFrame:
@@ -72,12 +65,10 @@ def _with_every_column(rows: pl.DataFrame, setup: Setup) -> pl.DataFrame:
         if plural not in rows.columns and given:
             rows = rows.with_columns(pl.concat_list(pl.col(given).cast(pl.String)).alias(plural)).drop(given)
     evidence = [_as_evidence(name, dtype) for name, dtype in rows.schema.items() if name not in (*_OPTIONAL, "message")]
-    rows = rows.select(
+    blanks = {name: pl.lit(None) for name in _OPTIONAL if name not in rows.columns}
+    rows = rows.with_columns(**blanks).select(
         pl.col("message").cast(pl.String),
-        *(
-            (pl.col(name) if name in rows.columns else pl.lit(None)).cast(dtype).alias(name)
-            for name, dtype in _OPTIONAL.items()
-        ),
+        *(pl.col(name).cast(dtype) for name, dtype in _OPTIONAL.items()),
         evidence=pl.struct(evidence).struct.json_encode() if evidence else pl.lit("{}"),
     )
     only_ladder = setup.log.ladders[0] if len(setup.log.ladders) == 1 else None
@@ -108,23 +99,10 @@ def _ids(check: Check, setup: Setup, rows: pl.DataFrame) -> pl.Series:
     names = setup.log.names
     player = pl.col("players").list.first()
     key = pl.lit(names.player_keys).gather(player.cast(names.players, strict=False).to_physical())
-    subject = pl.concat_str(
-        pl.when(pl.col("key_only").ne_missing(True)).then(pl.coalesce(key, player)),
-        pl.when(pl.col("key").is_null()).then(pl.col("at").dt.strftime(text.ISO_FORMAT)),
-        separator="\n",
-        ignore_nulls=True,
-    )
-    name = pl.concat_str(
-        pl.lit(check.name),
-        pl.col("ladder").cast(pl.String),
-        pl.coalesce(pl.col("games").list.first(), subject),
-        "key",
-        separator="\n",
-        ignore_nulls=True,
-    )
-    numbered = rows.select("message", name=name).select(
-        pl.format("{}\n{}", "name", pl.col("message").rank("ordinal").over("name").fill_null(0))
-    )
-    return pl.Series(
-        [hashlib.blake2b(name.encode(), digest_size=8).hexdigest() for name in numbered.to_series()], dtype=pl.String
-    )
+    who = pl.when(pl.col("key_only").ne_missing(True)).then(pl.coalesce(key, player))
+    when = pl.when(pl.col("key").is_null()).then(pl.col("at").dt.strftime(text.ISO_FORMAT))
+    as_lines = partial(pl.concat_str, separator="\n", ignore_nulls=True)
+    subject = pl.coalesce(pl.col("games").list.first(), as_lines(who, when))
+    named = rows.select("message", name=as_lines(pl.lit(check.name), pl.col("ladder").cast(pl.String), subject, "key"))
+    numbered = named.select(as_lines("name", pl.col("message").rank("ordinal").over("name").fill_null(0))).to_series()
+    return pl.Series([hashlib.blake2b(name.encode(), digest_size=8).hexdigest() for name in numbered], dtype=pl.String)

@@ -65,8 +65,7 @@ class Audit(AuditRecord):
 
     def to_dict(self) -> dict[str, Any]:
         """What `to_json` writes."""
-        found: dict[str, Any] = json.loads(self.to_json())
-        return found
+        return dict(json.loads(self.to_json()))
 
     def to_json(self) -> str:
         """The same bytes for the same log, rules and options."""

@@ -86,6 +86,5 @@ def audit(
     warnings += checking.poor_fit(findings, batches, setup.rules.name)
     errors.warn(warnings)
     until = max((batch.until for batch in batches if batch.until), default=None)
-    return Audit(
-        findings, checking.coverage_table(outcomes), warnings, ladder and ladders[0], running, setup, until, whole
-    )
+    coverage = checking.coverage_table(outcomes)
+    return Audit(findings, coverage, warnings, ladder and ladders[0], running, setup, until, whole)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ladder_audit import progress
@@ -97,12 +98,5 @@ def _results(
         for ladders in batches:
             yield worker.audit_batch(job, partitions, ladders)
             sizing.give_back_memory()
-        return
-    packed = worker.packed(job)
-    futures = [executor.submit(worker.in_worker, __version__, packed, ladders) for ladders in batches]
-    try:
-        for future in futures:
-            yield future.result()
-    finally:
-        for future in futures:
-            future.cancel()
+    else:  # closing this cancels the batches that have not begun
+        yield from executor.map(partial(worker.in_worker, __version__, worker.packed(job)), batches)

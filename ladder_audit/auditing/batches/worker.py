@@ -97,9 +97,7 @@ def _in_new_process(*arguments: object) -> BatchResult:
     """A forked worker has Polars' thread pool without its threads, and would wait on them for ever."""
     program = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from {__name__} import serve; serve()"
     given = pickle.dumps(sys.path) + pickle.dumps(arguments)
-    answer = pickle.loads(
-        subprocess.run([sys.executable, "-c", program], input=given, stdout=subprocess.PIPE, check=True).stdout
-    )
+    answer = pickle.loads(subprocess.check_output([sys.executable, "-c", program], input=given))
     if not isinstance(answer, BatchResult):
         raise answer
     return answer

@@ -28,15 +28,8 @@ class _Finding(NamedTuple):
 
     @classmethod
     def of(cls, row: dict[str, Any]) -> Self:
-        players = tuple(map(str, row["players"]))
-        return cls(
-            str(row["id"]),
-            str(row["check"]),
-            Severity(row["severity"]),
-            row["at"] and str(row["at"]),
-            players,
-            bool(row["games"]),
-        )
+        at, players = row["at"] and str(row["at"]), tuple(map(str, row["players"]))
+        return cls(str(row["id"]), str(row["check"]), Severity(row["severity"]), at, players, bool(row["games"]))
 
     @property
     def occasion(self) -> tuple[object, ...]:

@@ -1,6 +1,7 @@
 """Findings that someone has accepted, each with a reason and perhaps an expiry."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -41,10 +42,9 @@ def _waiver(entry: dict[str, Any], place: str) -> Waiver:
         if not isinstance(entry.get(key), str) or not entry[key].strip():
             raise LadderError(f"{place}: it needs its {key}, as text in quotes. {_FORM}")
     expires = entry.get("expires")
-    try:
-        expires = date.fromisoformat(expires) if isinstance(expires, str) else expires
-    except ValueError:
-        expires = entry["expires"]
+    if isinstance(expires, str):
+        with suppress(ValueError):
+            expires = date.fromisoformat(expires)
     if expires is not None and (not isinstance(expires, date) or isinstance(expires, datetime)):
         raise LadderError(f"{place}: expires is {str(expires)!r}, which is not a date. Write it as 2030-12-31.")
     return Waiver(entry["id"].strip().lower(), entry["reason"].strip(), expires)
