@@ -5,9 +5,10 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
+from ladder_audit.investigate.sources import Source
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import Scene, Source
+from ladder_audit.present.charts.scene import Scene
 
 _MOMENTS, _MOST_NIGHTS, _MOST_PLACES = 12, 16, 30
 _ROW_HEIGHT = 30
@@ -43,10 +44,9 @@ def bump(
         raise LadderError(f"a bump chart shows 1 to {_MOST_PLACES} places, not {top}. Give top a number in that range.")
     scene = Scene.of(source, None, ladder, since, until)
     ticks = _moments(scene)
+    place = pl.int_range(1, pl.len() + 1)
     tables = [
-        scene.top(read_at, top).select(
-            "player", "rank", place=pl.int_range(1, pl.len() + 1), tick=pl.lit(tick, pl.Int64), snapshot=number
-        )
+        scene.top(read_at, top).with_columns(place=place, tick=pl.lit(tick, pl.Int64), snapshot=number)
         for number, (tick, read_at) in enumerate(ticks)
     ]
     rows = pl.concat(tables)
@@ -57,9 +57,8 @@ def bump(
     final, places = tables[-1]["player"].to_list(), rows["place"].sort()[-1]
     # A line breaks while its player is outside the top.
     rows = rows.with_columns(spell=(pl.col("snapshot").diff().fill_null(1) > 1).cum_sum().over("player"))
-    rows = scene.placed(
-        rows.with_columns(ends_on_top=pl.col("player").is_in(final)).sort("ends_on_top", "snapshot", "place")
-    )
+    rows = rows.with_columns(ends_on_top=pl.col("player").is_in(final))
+    rows = scene.placed(rows.sort("ends_on_top", "snapshot", "place"))
 
     x = scene.x(padding=32)
     scale = alt.Scale(domain=[0.5, places + 0.5], reverse=True, nice=False, zero=False)
@@ -67,26 +66,17 @@ def bump(
     y = alt.Y("place:Q", title="Place", scale=scale, axis=ranks)
     color = alt.when("datum.ends_on_top").then(theme.player_color(final, with_legend=False))
     pointed = alt.selection_point(fields=["player"], on="pointerover", clear="pointerout")
-    base = theme.layer(rows).encode(
-        x,
-        y,
-        color=color.otherwise(alt.value("#d5d8dc")),
-        opacity=alt.when(pointed).then(alt.value(1)).otherwise(alt.value(0.2)),
-    )
+    opacity = alt.when(pointed).then(alt.value(1)).otherwise(alt.value(0.2))
+    base = theme.layer(rows).encode(x, y, color=color.otherwise(alt.value("#d5d8dc")), opacity=opacity)
     names = theme.layer(rows).mark_text(fontSize=12, color=theme.INK, align="left", dx=12, limit=140)
-    others = theme.layer(
-        rows.filter(~pl.col("ends_on_top")).unique(["player", "spell"], keep="first", maintain_order=True)
-    )
-    return theme.finished(
-        [
-            base.mark_line(strokeWidth=2.5, interpolate="monotone").encode(detail=["player:N", "spell:N"]),
-            base.mark_circle(size=90).encode(tooltip=["player:N", "when:N", "rank:Q"]).add_params(pointed),
-            others.mark_text(fontSize=10, color=theme.INK, dy=-11, limit=58).encode(x, y, text="player:N"),
-            names.transform_filter(alt.datum.snapshot == len(ticks) - 1).encode(x, y, text="player:N"),
-        ],
-        heading,
-        max(places * _ROW_HEIGHT, 90),
-    )
+    others = rows.filter(ends_on_top=False).unique(["player", "spell"], keep="first", maintain_order=True)
+    layers = [
+        base.mark_line(strokeWidth=2.5, interpolate="monotone").encode(detail=["player:N", "spell:N"]),
+        base.mark_circle(size=90).encode(tooltip=["player:N", "when:N", "rank:Q"]).add_params(pointed),
+        theme.layer(others).mark_text(fontSize=10, color=theme.INK, dy=-11, limit=58).encode(x, y, text="player:N"),
+        names.transform_filter(alt.datum.snapshot == len(ticks) - 1).encode(x, y, text="player:N"),
+    ]
+    return theme.finished(layers, heading, max(places * _ROW_HEIGHT, 90))
 
 
 def _moments(scene: Scene) -> list[tuple[int, int]]:

@@ -6,11 +6,12 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
+from ladder_audit.investigate.sources import Source
 from ladder_audit.log.recognize.times import Moment, start_of_day
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import NothingToDrawError, Scene, Source, span_of, zoomable
+from ladder_audit.present.charts.scene import NothingToDrawError, Scene, span_of, zoomable
 from ladder_audit.schemas.models import TIME
 
 _STATES = {"quota met": theme.BLUE, "too few": theme.VERMILION, "not required": theme.FAINT}
@@ -69,26 +70,16 @@ def defenses(
     highest = rows.select(pl.max_horizontal(pl.col("defenses", "quota").max(), 1)).item()
     unit = "Different opponents" if scene.settings.defense_counts == "opponents" else "Defenses"
     scale = alt.Scale(domain=[-highest / 50, highest + 1], nice=False)
-    y = alt.Y(
-        "defenses:Q", title=unit, scale=scale, axis=theme.axis(format="d", tickMinStep=1, tickCount=min(highest + 1, 8))
-    )
-    states = alt.Color(
-        "state:N", scale=alt.Scale(domain=list(_STATES), range=list(_STATES.values())), legend=theme.legend()
-    )
+    axis = theme.axis(format="d", tickMinStep=1, tickCount=min(highest + 1, 8))
+    y = alt.Y("defenses:Q", title=unit, scale=scale, axis=axis)
+    states = alt.Color("state:N", scale=theme.scale_of(_STATES), legend=theme.legend())
     base = theme.layer(rows).encode(scene.x(spans=True))
     tooltip = [alt.Tooltip("when:N", title="midnight"), "rung:Q", "defenses:Q", "quota:N", "state:N"]
     dashes = alt.StrokeDash("line:N", scale=alt.Scale(range=[[1, 0]]), legend=theme.legend(symbolStrokeColor=theme.INK))
-    return theme.finished(
-        [
-            # Bars start just below zero, so that a night with no defense shows its color too.
-            zoomable(base.mark_rect(y2Offset=4).encode(y, states, x2="x2", y2=alt.datum(0), tooltip=tooltip)),
-            base.transform_filter("isValid(datum.quota)")
-            .mark_rule(color=theme.INK, strokeWidth=2)
-            .encode(dashes, x2="x2", y="quota:Q"),
-        ],
-        heading,
-        260,
-    )
+    # Bars start just below zero, so that a night with no defense shows its color too.
+    bars = base.mark_rect(y2Offset=4).encode(y, states, x2="x2", y2=alt.datum(0), tooltip=tooltip)
+    quotas = base.transform_filter("isValid(datum.quota)").mark_rule(color=theme.INK, strokeWidth=2)
+    return theme.finished([zoomable(bars), quotas.encode(dashes, x2="x2", y="quota:Q")], heading, 260)
 
 
 def _most_delinquent(scene: Scene) -> list[str]:
@@ -120,49 +111,33 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     quota = pl.min_horizontal(each.cast(pl.Int64) * (settings.defenses or 0), reach).clip(lower_bound=0)
     rows = rows.with_columns(quota=pl.when(on_top & (streak > settings.defense_grace)).then(quota)).drop_nulls("rung")
     judged = history.view("delinquencies").collect().filter(scene.on_ladder, pl.col("player") == player)
-    rows = rows.join(_defended(scene, player, rows), on="tick", how="left", maintain_order="left").join(
-        judged.select(tick=pl.col("at").to_physical(), had="defenses", owed="quota"),
-        on="tick",
-        how="left",
-        maintain_order="left",
-    )
+    judged = judged.select(tick=pl.col("at").to_physical(), had="defenses", owed="quota")
+    for known in (_defended(scene, player, rows), judged):
+        rows = rows.join(known, on="tick", how="left", maintain_order="left")
     met, short, free = map(pl.lit, _STATES)
-    return rows.select(
-        "tick",
-        "rung",
-        defenses=pl.coalesce("had", "defenses", 0).cast(pl.Int64),
-        quota=pl.coalesce("owed", "quota"),
-        state=pl.when(pl.col("had").is_not_null())
-        .then(short)
-        .when(pl.col("quota").is_null())
-        .then(free)
-        .otherwise(met),
-    )
+    state = pl.when(pl.col("had").is_not_null()).then(short).when(pl.col("quota").is_null()).then(free).otherwise(met)
+    defenses = pl.coalesce("had", "defenses", 0).cast(pl.Int64)
+    return rows.select("tick", "rung", defenses=defenses, quota=pl.coalesce("owed", "quota"), state=state)
 
 
 def _fewest_opponents(scene: Scene) -> pl.DataFrame:
     """The replay takes the smallest game so far as the ladder's number of opponents."""
-    seats = scene.history.view("seats").filter(scene.on_ladder, pl.col("score").is_not_null())
     if scene.history.log.has("seats|games.partner1|games.partner2"):
-        seats = seats.select("end_step", opponents=pl.len().over("game") - pl.len().over("game", "team"))
+        seats = scene.scored_seats.select("end_step", opponents=pl.len().over("game") - pl.len().over("game", "team"))
     else:
-        seats = seats.select(pl.col("end_step").min(), opponents=1).drop_nulls()
+        seats = scene.scored_seats.select(pl.col("end_step").min(), opponents=1).drop_nulls()
     rows = seats.sort("end_step").collect()
     return rows.select(seen=scene.ticks_of(rows["end_step"]) + 1, opponents=pl.col("opponents").cum_min())
 
 
 def _defended(scene: Scene, player: str, midnights: pl.DataFrame) -> pl.DataFrame:
     settings, seats = scene.settings, scene.history.view("seats")
-    own = seats.filter(pl.col("player") == player, scene.on_ladder, pl.col("score").is_not_null())
-    gap = pl.col("rung_start_right") - pl.col("rung_start")
-    games = (
-        own.select("game", "team", "rung_start", "end_step")
-        .join(seats.select("game", "team", "rung_start", opponent="player"), on="game")
-        .filter(
-            pl.col("team") != pl.col("team_right"), gap.is_between(settings.defense_nearest, settings.defense_farthest)
-        )
-        .collect()
-    )
+    own = scene.scored_seats.filter(player=player)
+    others = seats.select("game", opponent="player", opponent_team="team", opponent_rung="rung_start")
+    gap = pl.col("opponent_rung") - pl.col("rung_start")
+    in_reach = gap.is_between(settings.defense_nearest, settings.defense_farthest)
+    met = own.select("game", "team", "rung_start", "end_step").join(others, on="game")
+    games = met.filter(pl.col("team") != pl.col("opponent_team"), in_reach).collect()
     ended, ticks = scene.ticks_of(games["end_step"]), midnights["tick"]
     # Each game is a defense at every midnight after its end, until it leaves the window.
     first, stop = (ticks.search_sorted(at, "right") for at in (ended, ended + microseconds(settings.defense_window)))

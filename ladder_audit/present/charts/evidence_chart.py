@@ -9,14 +9,15 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import unknown
+from ladder_audit.investigate.sources import Source, history_of
 from ladder_audit.investigate.suspects import Suspects, suspects
+from ladder_audit.investigate.suspects_result import CHECK_COLUMNS, is_lead
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import NothingToDrawError, Source, history_of, ladder_of, several_ladders
+from ladder_audit.present.charts.scene import NothingToDrawError, ladder_of, several_ladders
 
-# For each check: its weight, its threshold, and the question that it asks.
-_CHECKS = {
-    "multi-account": ("weight", "threshold", "Are {main} and {second} one person?"),
-    "win-feeding": ("feeding_weight", "feeding_threshold", "Does {second} hand wins to {main}?"),
+_QUESTIONS = {
+    "multi-account": "Are {main} and {second} one person?",
+    "win-feeding": "Does {second} hand wins to {main}?",
 }
 _SIDES = {"for": theme.VERMILION, "against": theme.BLUE, "no weight": theme.FAINT, "total": theme.INK}
 _WIDTH, _ROW_HEIGHT, _LINE_CHARACTERS, _MOST_LINES = 330, 44, 76, 3
@@ -42,29 +43,26 @@ def evidence(
         >>> la.charts.evidence(history, pair, check="multi-account").title.text
         'Are ... one person?'
     """
-    if check is not None and check not in _CHECKS:
-        raise unknown("check", check, _CHECKS)
+    if check is not None and check not in CHECK_COLUMNS:
+        raise unknown("check", check, CHECK_COLUMNS)
     found, row = _pair(source, pair, ladder)
-    weighed = [name for name, (weight, _, _) in _CHECKS.items() if row[weight] is not None]
+    weighed = [name for name, (weight, _) in CHECK_COLUMNS.items() if row[weight] is not None]
     if check is not None and check not in weighed:
         raise NothingToDrawError(f"{row['main']} and {row['second']} have too few games to weigh for {check}.")
     check = check or max(weighed, key=lambda name: _margin(row, name))
-    weight, limit, question = _CHECKS[check]
-    total, threshold, is_lead = row[weight], row[limit], check in (row["lead"] or "")
+    weight, limit = CHECK_COLUMNS[check]
+    total, threshold = row[weight], row[limit]
 
     signals = found.evidence.filter(**{key: row[key] for key in ("ladder", "main", "second")})
     signals = signals.select("signal", "sentence", weight=weight).drop_nulls("weight")
     side = pl.col("weight").sign().replace_strict({1: "for", -1: "against"}, default="no weight")
     signals = signals.with_columns(end=pl.col("weight").cum_sum(), side=side)
     signals = signals.with_columns(start=pl.col("end").shift(fill_value=0))
-    verdict = "a lead for a person to judge, and not proof" if is_lead else "not a lead"
+    verdict = "a lead for a person to judge, and not proof" if is_lead(row, check) else "not a lead"
     last = {"signal": "total", "sentence": verdict, "weight": total, "end": total, "side": "total", "start": 0.0}
-    rows = pl.concat([signals, pl.DataFrame([last], signals.schema)]).with_columns(
-        right=pl.max_horizontal("start", "end")
-    )
-
+    rows = pl.concat([signals, pl.DataFrame([last], signals.schema)])
     figures = [f"{one:+.1f}".replace("-", "\N{MINUS SIGN}") if round(one, 1) else "0" for one in rows["weight"]]
-    rows = rows.with_columns(label=pl.Series(figures))
+    rows = rows.with_columns(right=pl.max_horizontal("start", "end"), label=pl.Series(figures))
 
     reach = pl.concat([rows["end"], pl.Series([0.0, threshold], dtype=pl.Float64)]).drop_nulls().sort()
     room = (reach[-1] - reach[0] + 1) * 0.16  # for the figure to the right of the farthest bar
@@ -72,35 +70,31 @@ def evidence(
     x = alt.X("start:Q", title="Weight in bits (each doubles the odds)", scale=scale, axis=theme.axis(tickCount=6))
     labels = theme.axis(domain=False, ticks=False, labelPadding=8)
     y = alt.Y("signal:N", title=None, scale=alt.Scale(domain=rows["signal"].to_list(), padding=0.5), axis=labels)
-    sides = alt.Scale(domain=list(_SIDES), range=list(_SIDES.values()))
     key = theme.legend(orient="top", values=["for", "against"])
     base = theme.layer(rows).encode(y, tooltip=["signal:N", alt.Tooltip("weight:Q", format="+.2f"), "sentence:N"])
     layers = [
-        base.mark_bar(x2Offset=1).encode(x, alt.Color("side:N", scale=sides, legend=key), x2="end"),
+        base.mark_bar(x2Offset=1).encode(x, alt.Color("side:N", scale=theme.scale_of(_SIDES), legend=key), x2="end"),
         base.mark_text(align="left", dx=5, fontSize=12, color=theme.INK).encode(x="right:Q", text="label:N"),
         _sentences(rows).encode(y),
     ]
     if threshold is not None:
-        line = theme.layer(pl.DataFrame({"start": [float(threshold)], "label": [f"a lead from {threshold:g}"]})).encode(
-            x
-        )
+        line = theme.layer(pl.DataFrame({"start": [float(threshold)], "label": [f"a lead from {threshold:g}"]}))
         layers[:0] = [
-            line.mark_rule(color=theme.MUTED, strokeDash=[5, 4]),
-            line.mark_text(y=-8, fontSize=12, color=theme.INK).encode(text="label:N"),
+            line.mark_rule(color=theme.MUTED, strokeDash=[5, 4]).encode(x),
+            line.mark_text(y=-8, fontSize=12, color=theme.INK).encode(x, text="label:N"),
         ]
     history = found.history
     gap = found.coverage.filter(check=check)["reason"].drop_nulls()
     where = f"On {row['ladder']}." if len(history.log.ladders) > 1 else None
     notes = [line for reason in gap for line in wrap(f"Not fully checked: {reason}.", 120)]
-    heading = theme.title(question.format_map(row), history, where, f"Evidence for {check}: {verdict}.", *notes)
+    question = _QUESTIONS[check].format_map(row)
+    heading = theme.title(question, history, where, f"Evidence for {check}: {verdict}.", *notes)
     return theme.finished(layers, heading, rows.height * _ROW_HEIGHT).properties(width=_WIDTH)
 
 
 def _pair(source: Source | Suspects, pair: Sequence[str] | None, ladder: str | None) -> tuple[Suspects, dict[str, Any]]:
-    if isinstance(source, Suspects) and pair is None and ladder is None:
-        found = source
-    elif isinstance(source, Suspects):
-        found = suspects(source.history, pair=pair, ladder=ladder, top=1)
+    if isinstance(source, Suspects):
+        found = source if pair is None and ladder is None else suspects(source.history, pair=pair, ladder=ladder, top=1)
     else:
         found = suspects(history_of(source), pair=pair, ladder=ladder_of(source, ladder), top=1)
     if found.pairs.is_empty():
@@ -111,15 +105,14 @@ def _pair(source: Source | Suspects, pair: Sequence[str] | None, ladder: str | N
 
 
 def _margin(row: dict[str, Any], check: str) -> float:
-    weight, threshold, _ = _CHECKS[check]
+    weight, threshold = CHECK_COLUMNS[check]
     return -float("inf") if row[threshold] is None else float(row[weight] - row[threshold])
 
 
 def _sentences(rows: pl.DataFrame) -> alt.Chart:
     """Each signal in words beside its bar, so that the picture can be judged without its tooltips."""
-    lines = [
-        wrap(text.printable(one), _LINE_CHARACTERS, max_lines=_MOST_LINES, placeholder=" …") for one in rows["sentence"]
-    ]
+    sentences = map(text.printable, rows["sentence"])
+    lines = [wrap(one, _LINE_CHARACTERS, max_lines=_MOST_LINES, placeholder=" …") for one in sentences]
     words = alt.Chart(rows.select("signal", lines=pl.Series(lines, dtype=pl.List(pl.String))))
     centered = alt.ExprRef("-6.5 * (datum.lines.length - 1)")
     chart: alt.Chart = words.mark_text(

@@ -6,14 +6,13 @@ import json
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import altair as alt
 import vl_convert
 
 from ladder_audit.errors import LadderError
 
-_VEGA_LITE = "v" + ".".join(alt.VEGALITE_VERSION.split(".")[:2])
+VEGA_LITE = "v" + ".".join(alt.VEGALITE_VERSION.split(".")[:2])
 _EMBEDDING = {"renderer": "svg", "actions": {"source": False, "compiled": False, "editor": False}}
 
 
@@ -40,9 +39,9 @@ def save(chart: alt.TopLevelMixin, path: str | os.PathLike[str]) -> None:
     path = Path(path)
     form = check_ending(path)
     if form == ".png":
-        data = vl_convert.vegalite_to_png(chart.to_dict(), _VEGA_LITE, scale=2)
+        data = vl_convert.vegalite_to_png(chart.to_dict(), VEGA_LITE, scale=2)
     elif form == ".svg":
-        data = vl_convert.vegalite_to_svg(chart.to_dict(), _VEGA_LITE).encode()
+        data = vl_convert.vegalite_to_svg(chart.to_dict(), VEGA_LITE).encode()
     else:
         page = io.StringIO()
         chart.save(page, "html", inline=True, embed_options=dict(_EMBEDDING), json_kwds={"cls": _ScriptEncoder})
@@ -67,12 +66,8 @@ def write(path: Path, data: bytes) -> None:
 @cache
 def library() -> str:
     """Vega, Vega-Lite and Vega-Embed as one script."""
-    return vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]  # its stub lacks a default
+    return vl_convert.javascript_bundle(vl_version=VEGA_LITE)  # type: ignore[call-arg]  # its stub lacks a default
 
 
 def script_json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), cls=_ScriptEncoder)
-
-
-def compiled(spec: dict[str, Any]) -> dict[str, Any]:
-    return vl_convert.vegalite_to_vega(spec, _VEGA_LITE)

@@ -49,9 +49,9 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         f"{unchecked} of {text.count(audit.coverage.height, 'check')} did not run in full." if unchecked else None,
         f"Not shown, for want of a time: {text.count(undated, 'finding')}." if undated else None,
     ]
+    title = theme.title(heading, history, *notes)
     if undated == found.height:
-        words = "No finding has a time." if undated else "The checks that ran found nothing."
-        return theme.message(words, theme.title(heading, history, *notes))
+        return theme.message("No finding has a time." if undated else "The checks that ran found nothing.", title)
 
     zone = history.rules.settings.tz or history.log.tz
     at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
@@ -65,13 +65,12 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     counts = counts.with_columns(total=pl.col("findings").sum().over("severity", "check"))
     start, end = pl.col("start").dt.epoch("ms"), pl.col("start").dt.offset_by(every).dt.epoch("ms")
     domain = pl.DataFrame({"start": extent.dt.truncate(every)}).select(first=start.min(), last=end.max()).row(0)
-    total = pl.col("total").replace_strict({n: f"{n:,}" for n in counts["total"].unique()}, return_dtype=pl.String)
     plural = pl.when(pl.col("total") == 1).then(pl.lit("")).when(pl.col("severity") == "breach").then(pl.lit("es"))
     counts = counts.sort("severity", "total", "check", "start", descending=[False, True, False, False]).select(
         "severity",
         "check",
         "findings",
-        row=pl.format("{}: {} {}{}", "check", total, "severity", plural.otherwise(pl.lit("s"))),
+        row=pl.format("{check}: {total:,} {severity}") + plural.otherwise(pl.lit("s")),
         x=(start + end) // 2,
         period=pl.format(f"{period} from {{}}", pl.col("start").dt.date()),
     )
@@ -84,24 +83,16 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         format=",d",
         symbolFillColor=theme.FAINT,
     )
-    dots = (
-        theme.layer(counts)
-        .mark_circle(opacity=0.85)
-        .encode(
-            time_axis(list(domain), 8),
-            alt.Y(
-                "row:N",
-                title=None,
-                scale=alt.Scale(domain=list(map(text.printable, rows))),
-                axis=theme.axis(grid=True, domain=False, ticks=False, labelPadding=8, labelLimit=280),
-            ),
-            alt.Color("severity:N", scale=alt.Scale(domain=list(colors), range=list(colors.values())), legend=None),
-            # The least size keeps a lone finding visible beside thousands.
-            alt.Size("findings:Q", scale=alt.Scale(domain=[0, max(most, 3)], range=[16, 380]), legend=sizes),
-            tooltip=["check:N", "severity:N", "period:N", alt.Tooltip("findings:Q", format=",d")],
-        )
+    labels = theme.axis(grid=True, domain=False, ticks=False, labelPadding=8, labelLimit=280)
+    dots = theme.layer(counts).encode(
+        time_axis(list(domain), 8),
+        alt.Y("row:N", title=None, scale=alt.Scale(domain=list(map(text.printable, rows))), axis=labels),
+        alt.Color("severity:N", scale=theme.scale_of(colors), legend=None),
+        # The least size keeps a lone finding visible beside thousands.
+        alt.Size("findings:Q", scale=alt.Scale(domain=[0, max(most, 3)], range=[16, 380]), legend=sizes),
+        tooltip=["check:N", "severity:N", "period:N", alt.Tooltip("findings:Q", format=",d")],
     )
-    chart = theme.finished([dots], theme.title(heading, history, *notes), max(len(rows) * _ROW_HEIGHT, 70))
+    chart = theme.finished([dots.mark_circle(opacity=0.85)], title, max(len(rows) * _ROW_HEIGHT, 70))
     return chart.properties(width=theme.WIDTH - 160)  # the rows' labels are long
 
 

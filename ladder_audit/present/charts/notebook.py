@@ -10,7 +10,7 @@ from typing import Any
 import altair as alt
 import vl_convert
 
-from ladder_audit.present.charts import export
+from ladder_audit.present.charts.export import VEGA_LITE
 
 _NAME = "ladder_audit"
 SIGNATURE = "Drawn by ladder-audit."  # ends each description: the one mark that Altair keeps when charts are combined
@@ -35,7 +35,7 @@ def _is_ours(spec: dict[str, Any]) -> bool:
 
 
 def _offline(spec: dict[str, Any]) -> dict[str, Any]:
-    vega = export.compiled(spec)
+    vega = vl_convert.vegalite_to_vega(spec, VEGA_LITE)
     return {
         "application/vnd.vega.v5+json": vega | {"$schema": "https://vega.github.io/schema/vega/v5.json"},
         "image/png": vl_convert.vega_to_png(vega),

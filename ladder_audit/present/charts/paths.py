@@ -23,8 +23,7 @@ _CAUSES = {
 
 def path(scene: Scene, players: list[str], measure: str) -> pl.DataFrame:
     """Each change of `value` and `why`, from the start of the period to its end. Blank is off the ladder."""
-    history = scene.history
-    rows = history.follow(players, scene.ladder, "rating" if measure == "rating" else None)
+    rows = scene.history.follow(players, scene.ladder, "rating" if measure == "rating" else None)
     rows = rows.select("player", "tick", "cause", "by", "game_id", value=pl.col(measure))
     if scene.settings.ranked_by == "points" and scene.timed:
         rows = _at_the_night(scene, rows)
@@ -85,30 +84,22 @@ def along(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame
 
 def results(scene: Scene, players: list[str]) -> pl.DataFrame:
     """The players' counted games that ended in the period."""
-    history = scene.history
-    own = history.view("seats").filter(pl.col("player").is_in(players), pl.col("score").is_not_null(), scene.on_ladder)
+    own = scene.scored_seats.filter(pl.col("player").is_in(players))
     rows = own.select("player", "game", "team", "score", "end_step").collect()
     return rows.with_columns(tick=scene.ticks_of(rows["end_step"])).filter(scene.in_period).sort("end_step")
 
 
 def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
-    history = scene.history
-    seated = history.seats_of(rows["game"].unique().sort())
+    seated = scene.history.seats_of(rows["game"].unique().sort()).select("game", other="player", side="team")
     against = pl.col("other").filter(pl.col("side") != pl.col("team")).cast(pl.String).str.join(", ")
-    rows = (
-        rows.join(seated.select("game", other="player", side="team"), on="game", maintain_order="left_right")
-        .group_by("player", "game", "score", "tick", maintain_order=True)
-        .agg(against=against)
-    )
+    rows = rows.join(seated, on="game", maintain_order="left_right").with_columns(pl.col("player").cast(pl.String))
+    rows = rows.group_by("player", "game", "score", "tick", maintain_order=True).agg(against=against)
     outcome = pl.col("score").replace_strict({1.0: "win", 0.5: "draw", 0.0: "loss"}, return_dtype=pl.String)
-    rows = history.lookup(rows, "game_id").select(
-        pl.col("player").cast(pl.String), "tick", "against", "game_id", mark=outcome
-    )
+    rows = scene.history.lookup(rows, "game_id").with_columns(mark=outcome)
     # Under bare dates several games share a tick, so a game that moved its player is put where it left them.
     moved = whole.drop_nulls(["game_id", "value"]).unique(["player", "game_id"], keep="last")
-    rows = along(scene, rows, whole).join(
-        moved.select("player", "game_id", after="value"), on=["player", "game_id"], how="left", maintain_order="left"
-    )
+    moved = moved.select("player", "game_id", after="value")
+    rows = along(scene, rows, whole).join(moved, on=["player", "game_id"], how="left", maintain_order="left")
     what = _in_game(scene, rows, pl.format("{} against {}", "mark", "against"))
     return rows.select("player", "tick", "mark", value=pl.coalesce("after", "value"), what=what)
 
@@ -143,14 +134,7 @@ def vacation_spans(scene: Scene, whole: pl.DataFrame) -> pl.DataFrame:
         tick=pl.col("start").to_physical().clip(lower_bound=scene.first),
         end=pl.col("end").to_physical().clip(upper_bound=scene.last),
     ).filter(pl.col("tick") < pl.col("end"), pl.col("player").is_in(whole["player"].unique().implode()))
-    during = (
-        whole.select("player", "value", at="tick")
-        .sort("at")
-        .join_asof(away.sort("tick"), left_on="at", right_on="tick", by="player", check_sortedness=False)
-        .filter(pl.col("at") <= pl.col("end"))
-    )
-    return (
-        pl.concat([along(scene, away, whole), during.drop("at")], how="diagonal")
-        .group_by("player", "tick", "end", maintain_order=True)
-        .agg(least=pl.col("value").min(), most=pl.col("value").max())
-    )
+    points, spans = whole.select("player", "value", at="tick").sort("at"), away.sort("tick")
+    during = points.join_asof(spans, left_on="at", right_on="tick", by="player", check_sortedness=False)
+    rows = pl.concat([along(scene, away, whole), during.filter(pl.col("at") <= pl.col("end"))], how="diagonal")
+    return rows.group_by("player", "tick", "end", maintain_order=True).agg(least=pl.min("value"), most=pl.max("value"))

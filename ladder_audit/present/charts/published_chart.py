@@ -8,9 +8,11 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.reconcile import reconcile
+from ladder_audit.investigate.sources import Source
 from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import message_of
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import NothingToDrawError, Players, Scene, Source, thinned, zoomable
+from ladder_audit.present.charts.scene import NothingToDrawError, Players, Scene, thinned, zoomable
 from ladder_audit.present.charts.trajectory_chart import level_axis
 
 _DEFAULT_PLAYERS, _MOST_DIFFERING, _MOST_TABLES, _MOST_DOTS = 3, 600, 1_500, 900
@@ -49,10 +51,11 @@ def published(
     try:
         rows = reconcile(scene.history, ladder=scene.ladder).rows
     except LadderError as error:
-        raise NothingToDrawError(str(error)) from None
+        raise NothingToDrawError(message_of(error)) from None
     # A table can be published after the last game, and a final one has no time.
     rows = rows.with_columns(tick=pl.col("at").to_physical().fill_null(scene.last))
-    scene = scene.covering(rows["tick"]).narrowed(since, until)
+    ticks = rows["tick"].sort()
+    scene = replace(scene, first=min(scene.first, ticks[0]), last=max(scene.last, ticks[-1])).narrowed(since, until)
     rows = rows.filter(scene.in_period).with_columns(table=pl.col("at").rle_id())
     if rows.is_empty():
         raise NothingToDrawError("no table was published in that period. Give an earlier since, or a later until.")
@@ -74,44 +77,30 @@ def published(
 
     # A line breaks where its player is missing from the tables.
     own = own.with_columns(spell=(pl.col("table").diff().fill_null(1) > 1).cum_sum().over("player"))
-    label = "Rank" if measure == "rank" else measure.capitalize()
-    x, y, color = (
-        scene.x(),
-        level_axis(label, pl.concat([own["published"], own["replayed"]]), padding=34),
-        theme.player_color(names),
-    )
-    columns = ("player", "tick", "published", "replayed")
+    x, color = scene.x(), theme.player_color(names)
+    y = level_axis(measure.capitalize(), pl.concat([own["published"], own["replayed"]]), padding=34)
     same, differing = own.filter(~pl.col("differs")), own.filter("differs")
     if same.height > _MOST_DOTS or differing.height > _MOST_DIFFERING:
         notes.append("Only some marks are drawn: choose a shorter period.")
     marks = pl.concat([_spread(same, _MOST_DOTS), _spread(differing, _MOST_DIFFERING)]).select(
-        *columns,
-        "differs",
+        pl.col("player", "tick", "published", "replayed", "differs"),
         value="published",
         mark=pl.col("differs").replace_strict([False, True], list(_SHAPES)),
         size=pl.when("differs").then(130).otherwise(45 if tables.height <= _CROWDED else 14),
     )
-    line = thinned(own.select("player", "tick", "spell", value="replayed"), "value")
-    shapes = alt.Scale(domain=list(_SHAPES), range=list(_SHAPES.values()))
-    shape = alt.Shape("mark:N", scale=shapes, legend=theme.legend(symbolFillColor=theme.INK, symbolStrokeWidth=0))
+    line = theme.layer(scene.placed(thinned(own.select("player", "tick", "spell", value="replayed"), "value")))
+    key = theme.legend(symbolFillColor=theme.INK, symbolStrokeWidth=0)
+    shape, size = alt.Shape("mark:N", scale=theme.scale_of(_SHAPES), legend=key), alt.Size("size:Q", scale=None)
     figures = [alt.Tooltip(f"{name}:Q", format=".2~f") for name in ("published", "replayed")]
     dots = theme.layer(scene.placed(marks)).encode(x, y, color)
     layers = [
-        zoomable(
-            theme.layer(scene.placed(line))
-            .mark_line(strokeWidth=1.5)
-            .encode(x, y, *theme.player_lines(names), detail="spell:N")
-        ),
+        zoomable(line.mark_line(strokeWidth=1.5).encode(x, y, *theme.player_lines(names), detail="spell:N")),
         dots.transform_filter("datum.differs").mark_rule(strokeDash=[2, 2]).encode(y2="replayed"),
-        dots.mark_point(filled=True, opacity=1).encode(
-            shape, alt.Size("size:Q", scale=None), tooltip=["player:N", "when:N", *figures]
-        ),
+        dots.mark_point(filled=True, opacity=1).encode(shape, size, tooltip=["player:N", "when:N", *figures]),
         _strip(scene, tables).encode(x),
     ]
-    return theme.finished(
-        layers,
-        scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside="mismatch")),
-    )
+    heading = scene.title("Replayed (lines) against published (marks)", *notes, scene.unproved(beside="mismatch"))
+    return theme.finished(layers, heading)
 
 
 def _default_players(rows: pl.DataFrame) -> list[str]:
@@ -132,10 +121,7 @@ def _strip(scene: Scene, tables: pl.DataFrame) -> alt.Chart:
     differs = pl.col("differing") > 0
     rows = pl.concat([_spread(tables.filter(~differs), _MOST_TABLES), _spread(tables.filter(differs), _MOST_TABLES)])
     rows = rows.select("tick", "differing", state=differs.replace_strict([False, True], list(_TABLES)))
-    scale = alt.Scale(domain=list(_TABLES), range=list(_TABLES.values()))
     key = theme.legend(symbolType="M0,-1V1", symbolStrokeWidth=2.5)
     ticks: alt.Chart = theme.layer(scene.placed(rows)).mark_rule(y=theme.HEIGHT - 12, y2=theme.HEIGHT, strokeWidth=2.5)
-    return ticks.encode(
-        alt.Stroke("state:N", scale=scale, legend=key),
-        tooltip=["when:N", alt.Tooltip("differing:Q", title="rows that differ")],
-    )
+    stroke = alt.Stroke("state:N", scale=theme.scale_of(_TABLES), legend=key)
+    return ticks.encode(stroke, tooltip=["when:N", alt.Tooltip("differing:Q", title="rows that differ")])

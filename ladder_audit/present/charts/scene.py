@@ -10,16 +10,15 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.history import History, cut_off
-from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.sources import doubts_in
+from ladder_audit.investigate.sources import Source, doubts_in, history_of, ladder_frame
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option
 from ladder_audit.present.charts import theme
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas.models import TIME
 
-Source = History | Audit
 Players = str | Sequence[str] | None
 DEFAULT_PLAYERS = 5
 _HALF_A_DAY = 43_200_000  # milliseconds
@@ -28,12 +27,6 @@ _TICK_FORMATS = {"year": "%b %Y", "quarter": "%b %Y", "month": "%b %Y", "week": 
 
 class NothingToDrawError(LadderError):
     """The request was sound, but the log has nothing for it. A report leaves such a chart out."""
-
-
-def history_of(source: Source) -> History:
-    if not isinstance(source, History | Audit):
-        raise LadderError(f"a chart needs a history or an audit, not a {type(source).__name__}. Call replay or audit.")
-    return source.history if isinstance(source, Audit) else source
 
 
 def ladder_of(source: Source, ladder: str | None) -> str | None:
@@ -52,7 +45,7 @@ def several_ladders(who: str, ladders: Iterable[str]) -> LadderError:
 
 def span_of(history: History, ladders: list[int]) -> tuple[int, int]:
     """The first and last tick of these ladders. The first is the later if nothing has happened on them."""
-    rows = pl.DataFrame({"ladder": pl.Series(history.log.ladders, dtype=history.log.names.ladders)[ladders]})
+    rows = ladder_frame(history, ladders)
     first, last = rows.select(history.of_ladder("first_tick").min(), history.of_ladder("now_tick").max()).row(0)
     return first, last
 
@@ -72,19 +65,17 @@ class Scene:
         cls, source: Source, players: Players, ladder: str | None, since: Moment | None, until: Moment | None
     ) -> Self:
         history = history_of(source)
-        given = [players] if isinstance(players, str) else [] if players is None else list(players)
+        given = [players] if isinstance(players, str) else [] if players is None else players
         names = list(dict.fromkeys(map(history.log.player, given)))
         if players is not None and not names:
             raise LadderError("there is nobody to draw. Name a player, or leave players out for the default.")
         if len(names) > theme.MOST_PLAYERS:
             raise LadderError(f"{len(names)} lines cannot be told apart. Name up to {theme.MOST_PLAYERS} players.")
         number = _ladder(history, names, ladder_of(source, ladder))
-        first, last = span_of(history, [number])
-        if first > last:
-            raise NothingToDrawError(
-                f"nothing had happened on {history.log.ladders[number]} by then, so nothing is drawn."
-            )
-        return cls(history, number, names, first, last).narrowed(since, until)
+        whole = cls(history, number, names, *span_of(history, [number]))
+        if whole.first > whole.last:
+            raise NothingToDrawError(f"nothing had happened on {whole.ladder} by then, so nothing is drawn.")
+        return whole.narrowed(since, until)
 
     def narrowed(self, since: Moment | None, until: Moment | None) -> Self:
         log, rules, first, last = self.history.log, self.history.rules, self.first, self.last
@@ -95,10 +86,6 @@ class Scene:
         if first > last:
             raise LadderError("the log has nothing in that period. Give an earlier since, or a later until.")
         return replace(self, first=first, last=last)
-
-    def covering(self, ticks: pl.Series) -> Self:
-        ticks = ticks.sort()
-        return replace(self, first=min(self.first, ticks[0]), last=max(self.last, ticks[-1]))
 
     @property
     def ladder(self) -> str:
@@ -124,6 +111,11 @@ class Scene:
     def in_period(self) -> pl.Expr:
         return pl.col("tick").is_between(self.first, self.last)
 
+    @property
+    def scored_seats(self) -> pl.LazyFrame:
+        """The view `seats`, for this ladder's games that counted."""
+        return self.history.view("seats").filter(self.on_ladder, pl.col("score").is_not_null())
+
     def top(self, tick: int, places: int) -> pl.DataFrame:
         """The best `player`s at a moment, with their `rank`."""
         if self.settings.ranked_by != "rung":
@@ -145,8 +137,10 @@ class Scene:
 
     def placed(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows with their `tick` as a position `x` and in words, `when`."""
-        when = self.wall_clock("tick").dt.strftime("%Y-%m-%d %H:%M") if self.timed else pl.format("step {}", "tick")
-        return rows.with_columns(x=self.position("tick"), when=when).drop("tick")
+        return rows.with_columns(x=self.position("tick"), when=self.in_words("tick")).drop("tick")
+
+    def in_words(self, tick: str) -> pl.Expr:
+        return self.wall_clock(tick).dt.strftime("%Y-%m-%d %H:%M") if self.timed else pl.format("step {}", tick)
 
     def wall_clock(self, tick: str) -> pl.Expr:
         return pl.col(tick).cast(TIME).dt.convert_time_zone(self.zone).dt.replace_time_zone(None)
@@ -163,12 +157,9 @@ class Scene:
             domain = [domain[0] - half, domain[1] + half]
         if self.timed:
             return time_axis(None if spans else domain, padding)
-        return alt.X(
-            "x:Q",
-            title="Games and events in file order (the log has no times)",
-            scale=alt.Scale(domain=domain, nice=False, padding=padding),
-            axis=theme.axis(format="d", tickMinStep=1, tickCount=10),
-        )
+        scale = alt.Scale(domain=domain, nice=False, padding=padding)
+        axis = theme.axis(format="d", tickMinStep=1, tickCount=10)
+        return alt.X("x:Q", title="Games and events in file order (the log has no times)", scale=scale, axis=axis)
 
     def unproved(self, beside: str | None = None) -> str | None:
         """Why the log does not prove the standings that are drawn, `beside` a kind of doubt that it shows."""
@@ -189,12 +180,8 @@ class Scene:
 def time_axis(domain: list[int] | None, padding: int) -> alt.X:
     formats = _TICK_FORMATS | dict.fromkeys(("hours", "minutes"), "%H:%M")
     scale = alt.Scale(type="utc", domain=domain or alt.Undefined, padding=padding)
-    return alt.X(
-        "x:T",
-        title=None,
-        scale=scale,
-        axis=theme.axis(format=formats, tickCount=8, labelFlush=False, labelSeparation=10),
-    )
+    axis = theme.axis(format=formats, tickCount=8, labelFlush=False, labelSeparation=10)
+    return alt.X("x:T", title=None, scale=scale, axis=axis)
 
 
 def zoomable(chart: alt.Chart) -> alt.Chart:

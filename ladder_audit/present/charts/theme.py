@@ -4,7 +4,7 @@ It is set on each axis, legend and title, and not in a chart's `config`, because
 config beside or on top of another.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
@@ -43,6 +43,11 @@ def axis(**more: Any) -> alt.Axis:
 
 def legend(**more: Any) -> alt.Legend:
     return alt.Legend(**(_LEGEND | more))
+
+
+def scale_of(looks: Mapping[str, Any]) -> alt.Scale:
+    """A color or a shape for each value."""
+    return alt.Scale(domain=list(looks), range=list(looks.values()))
 
 
 def layer(rows: pl.DataFrame) -> alt.Chart:
@@ -85,10 +90,6 @@ def title(heading: str, history: History, *notes: str | None) -> alt.Title:
             lines[-1] += f" {note}"
         else:
             lines.append(note)
-    return titled(heading, lines)
-
-
-def titled(heading: str, lines: Sequence[str]) -> alt.Title:
     return alt.Title(
         text.printable(heading),
         subtitle=list(map(text.printable, lines)),

@@ -1,14 +1,17 @@
 """The trajectory and ratings charts: players' rungs or ratings over time."""
 
+from typing import Literal
+
 import altair as alt
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.errors import LadderError
+from ladder_audit.investigate.sources import Source
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.present.charts import paths, theme
-from ladder_audit.present.charts.scene import Players, Scene, Source, zoomable
+from ladder_audit.present.charts.scene import Players, Scene, zoomable
 
 _MOST_MARKS, _MOST_FLAGS, _MOST_VACATIONS, _MOST_PASSES = 250, 150, 300, 60
 _LINEAR_RUNGS = 500
@@ -53,7 +56,7 @@ def trajectory(
         "fablebadger's rung over time on ..."
     """
     scene = Scene.of(source, players, ladder, since, until)
-    return _chart(source, scene, measure_of(scene))
+    return _chart(source, scene, _measure(scene))
 
 
 def ratings(
@@ -80,16 +83,12 @@ def ratings(
     scene = Scene.of(source, players, ladder, since, until)
     if not scene.settings.has_ratings:
         raise LadderError(f"the rule set {scene.history.rules.name} has no ratings. Replay the log under elo.")
-    stand_in = "Elo is a stand-in here, and does not decide the rungs." if measure_of(scene) == "rung" else None
+    stand_in = "Elo is a stand-in here, and does not decide the rungs." if _measure(scene) == "rung" else None
     return _chart(source, scene, "rating", stand_in)
 
 
-def measure_of(scene: Scene) -> str:
+def _measure(scene: Scene) -> str:
     return "rating" if scene.settings.ranked_by == "rating" else "rung"
-
-
-def label_of(scene: Scene, measure: str) -> str:
-    return "Rank" if scene.settings.ranked_by == "points" else measure.capitalize()
 
 
 def level_axis(label: str, values: pl.Series, padding: int = 24) -> alt.Y:
@@ -110,7 +109,8 @@ def level_axis(label: str, values: pl.Series, padding: int = 24) -> alt.Y:
 
 def _chart(source: Source, scene: Scene, measure: str, note: str | None = None) -> alt.LayerChart:
     names = scene.players or scene.leaders()
-    whole, label = paths.path(scene, names, measure), label_of(scene, measure)
+    whole, is_club = paths.path(scene, names, measure), scene.settings.ranked_by == "points"
+    label = "Rank" if is_club else measure.capitalize()
     drawn = set(whole.drop_nulls("value")["player"].unique())
     absent = [name for name in names if name not in drawn]
     notes = [scene.unproved(), note, f"Not on the ladder then: {text.some(absent, 4)}." if absent else None]
@@ -137,31 +137,21 @@ def _chart(source: Source, scene: Scene, measure: str, note: str | None = None) 
     where = ["player:N", "when:N", alt.Tooltip("value:Q", title=label.lower(), format=".0f")]
     line = theme.layer(scene.placed(paths.line(scene, whole)))
     layers = [_vacations(scene, away).encode(scene.x(spans=True), y, color)] if away.height else []
-    layers += [
-        zoomable(
-            line.mark_line(
-                # A club's ranks change only once a night and are often shared, so steps would hide one another.
-                interpolate="linear" if scene.settings.ranked_by == "points" else "step-after",
-                strokeWidth=2 if whole.height < 1_500 else 1.2,
-                invalid="break-paths-filter-domains",
-            ).encode(x, y, *theme.player_lines(names), order="order:Q")
-        ),
-        line.mark_circle(size=90, opacity=0).encode(x, y, tooltip=[*where, "why:N"]),  # to hover over
-    ]
+    # A club's ranks change only once a night and are often shared, so steps would hide one another.
+    joins: Literal["linear", "step-after"] = "linear" if is_club else "step-after"
+    width = 2 if whole.height < 1_500 else 1.2
+    lines = line.mark_line(interpolate=joins, strokeWidth=width, invalid="break-paths-filter-domains")
+    layers.append(zoomable(lines.encode(x, y, *theme.player_lines(names), order="order:Q")))
+    layers.append(line.mark_circle(size=90, opacity=0).encode(x, y, tooltip=[*where, "why:N"]))  # to hover over
     if results.height or away.height:  # this layer also carries the legend for vacations
-        size = 110 if results.height <= 100 else 60
-        marks = theme.layer(scene.placed(results)).mark_point(
-            filled=True, opacity=1, size=size, stroke="white", strokeWidth=0.6
-        )
+        marks, size = theme.layer(scene.placed(results)), 110 if results.height <= 100 else 60
+        marks = marks.mark_point(filled=True, opacity=1, size=size, stroke="white", strokeWidth=0.6)
         layers.append(marks.encode(x, y, color, shape, tooltip=[*where, alt.Tooltip("what:N", title="what")]))
     if flags.height:
         marks = theme.layer(scene.placed(flags)).mark_point(filled=True, opacity=1, size=220, color=theme.INK)
         owner = [color] if len(names) > 1 else []  # where lines cross, a flag must show whose it is
-        layers.append(
-            marks.encode(
-                x, y, *owner, shape, tooltip=[*where[:2], alt.Tooltip("what:N", title="finding"), "responsible:N"]
-            )
-        )
+        tooltip = [*where[:2], alt.Tooltip("what:N", title="finding"), "responsible:N"]
+        layers.append(marks.encode(x, y, *owner, shape, tooltip=tooltip))
     whose = f"{names[0]}'s {label.lower()}" if len(names) == 1 else f"{label}s"
     return theme.finished(layers, scene.title(f"{whose} over time", *notes))
 
@@ -177,19 +167,13 @@ def _shape(used: set[str]) -> alt.Shape:
         title=" ",  # room for a flag, which stands above its row
         titlePadding=2,
     )
-    return alt.Shape("mark:N", scale=alt.Scale(domain=list(shapes), range=list(shapes.values())), legend=key)
+    return alt.Shape("mark:N", scale=theme.scale_of(shapes), legend=key)
 
 
 def _vacations(scene: Scene, away: pl.DataFrame) -> alt.Chart:
     """A band around the player's own line, so that several players' vacations do not blur into one."""
     top, bottom = ("most", "least") if away["most"].dtype.is_float() else ("least", "most")
-    rows = away.select(
-        "player",
-        "tick",
-        value=top,
-        bottom=bottom,
-        x2=scene.position("end"),
-        until=scene.wall_clock("end").dt.strftime("%Y-%m-%d %H:%M"),
-    )
+    x2, until = scene.position("end"), scene.in_words("end")
+    rows = away.select("player", "tick", value=top, bottom=bottom, x2=x2, until=until)
     bands: alt.Chart = theme.layer(scene.placed(rows)).mark_rect(opacity=0.2, yOffset=-9, y2Offset=9, cornerRadius=3)
     return bands.encode(x2="x2", y2="bottom", tooltip=["player:N", alt.Tooltip("when:N", title="away from"), "until:N"])

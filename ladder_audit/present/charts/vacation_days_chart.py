@@ -8,17 +8,10 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.timeline import vacations
+from ladder_audit.investigate.sources import Source
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import (
-    DEFAULT_PLAYERS,
-    NothingToDrawError,
-    Players,
-    Scene,
-    Source,
-    thinned,
-    zoomable,
-)
+from ladder_audit.present.charts.scene import DEFAULT_PLAYERS, NothingToDrawError, Players, Scene, thinned, zoomable
 from ladder_audit.schemas.models import TIME
 
 _DAY = timedelta(days=1)
@@ -66,23 +59,16 @@ def vacation_days(
 
     rows = scene.placed(thinned(totals.filter(pl.col("player").is_in(names)), "days"))
     highest = max(rows["days"].sort()[-1], (quota or _DAY) / _DAY)
-    y = alt.Y(
-        "days:Q", title="Days", scale=alt.Scale(domain=[0, highest * 1.08], nice=False), axis=theme.axis(tickCount=7)
-    )
-    base = theme.layer(rows).encode(scene.x(), y)
-    layers = [
-        zoomable(base.mark_line(strokeWidth=2).encode(*theme.player_lines(names))),
-        base.mark_circle(size=90, opacity=0).encode(
-            tooltip=["player:N", "when:N", alt.Tooltip("days:Q", format=".2f")]
-        ),
-    ]
+    scale = alt.Scale(domain=[0, highest * 1.08], nice=False)
+    y = alt.Y("days:Q", title="Days", scale=scale, axis=theme.axis(tickCount=7))
+    base, tooltip = theme.layer(rows).encode(scene.x(), y), ["player:N", "when:N", alt.Tooltip("days:Q", format=".2f")]
+    lines = base.mark_line(strokeWidth=2).encode(*theme.player_lines(names))
+    layers = [zoomable(lines), base.mark_circle(size=90, opacity=0).encode(tooltip=tooltip)]
     if quota is not None:
-        limit = theme.layer(pl.DataFrame({"days": [quota / _DAY], "label": [f"quota: {text.duration(quota)}"]})).encode(
-            y
-        )
+        limit = theme.layer(pl.DataFrame({"days": [quota / _DAY], "label": [f"quota: {text.duration(quota)}"]}))
         layers += [
-            limit.mark_rule(color=theme.INK, strokeDash=[5, 4]),
-            limit.mark_text(align="left", x=8, dy=-9, fontSize=12, color=theme.INK).encode(text="label:N"),
+            limit.mark_rule(color=theme.INK, strokeDash=[5, 4]).encode(y),
+            limit.mark_text(align="left", x=8, dy=-9, fontSize=12, color=theme.INK).encode(y, text="label:N"),
         ]
     return theme.finished(layers, heading, 300)
 
@@ -96,11 +82,7 @@ def _totals(scene: Scene, away: pl.DataFrame) -> pl.DataFrame:
         *(away.select("player", at=pl.col(edge) + lag) for edge in ("start", "end") for lag in (timedelta(), window)),
         *(everyone.with_columns(at=pl.lit(tick, pl.Int64).cast(TIME)) for tick in (scene.first, scene.last)),
     ]
-    rows = (
-        pl.concat(corners)
-        .unique()
-        .with_columns(ladder=pl.lit(scene.ladder, away.schema["ladder"]), tick=pl.col("at").to_physical())
-        .filter(scene.in_period)
-    )
+    rows = pl.concat(corners).unique().with_columns(tick=pl.col("at").to_physical()).filter(scene.in_period)
+    rows = rows.with_columns(ladder=pl.lit(scene.ladder, away.schema["ladder"]))
     total = vacations.taken_within(rows, pl.col("at"), pl.lit(window), away)
     return rows.select(pl.col("player").cast(pl.String), "tick", days=total / _DAY).sort("player", "tick")

@@ -84,3 +84,11 @@ def test_the_command_ignores_no_option_in_silence(cli, tmp_path, arguments, mess
     assert outcome.code == 2
     assert message in outcome.err
     assert not (tmp_path / "chart.svg").exists()
+
+
+def test_the_command_names_the_flag_that_attaches_standings(cli, tmp_path):
+    log = tmp_path / "games.csv"
+    log.write_text("date,winner,loser\n2024-01-02,ann,bo\n")
+    outcome = cli("chart", log, "--rules", "elo", "--kind", "published", "-o", tmp_path / "chart.svg")
+    assert outcome.code == 2
+    assert "--table standings=FILE" in outcome.err
