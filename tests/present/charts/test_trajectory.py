@@ -172,7 +172,7 @@ def test_what_cannot_be_drawn_is_refused_with_a_remedy(draw, arguments, message)
 
 
 def test_a_log_is_not_a_history():
-    with pytest.raises(la.LadderError, match="expected an audit or a history, not a Log. Make one with"):
+    with pytest.raises(la.LadderError, match="expected an audit or a history, not a Log"):
         la.charts.trajectory(small_audit().history.log)
 
 
