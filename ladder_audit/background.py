@@ -11,7 +11,7 @@ IMPORTED_IN = os.getpid()  # another process that has this value was forked
 WORTH_A_THREAD = 200_000  # rows
 
 
-def beside(work: Callable[[], _T], rows: int) -> "Future[_T]":
+def in_background_if_large(work: Callable[[], _T], rows: int) -> "Future[_T]":
     """In the background if it has enough rows to repay a thread, and otherwise at once."""
     if rows > WORTH_A_THREAD:
         return in_background(work)

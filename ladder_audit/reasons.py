@@ -32,7 +32,7 @@ class Listed:
 Reason = str | Counted | Listed
 
 
-def told(reasons: Iterable[Reason]) -> str:
+def join_reasons(reasons: Iterable[Reason]) -> str:
     """Each once, and in an order that does not depend on how the ladders were batched."""
     merged: dict[str, Reason] = {}
     for reason in reasons:

@@ -6,8 +6,7 @@ import polars as pl
 
 from ladder_audit.checks.phrases import SIDES, challenger_or_first, defender_or_second
 from ladder_audit.engine.history import History
-from ladder_audit.engine.kernel.machine import FOREVER
-from ladder_audit.engine.ticks import microseconds
+from ladder_audit.engine.ticks import FOREVER, microseconds
 from ladder_audit.schemas import models
 
 # Described in the docstring of `limit`.

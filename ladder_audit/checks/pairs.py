@@ -8,8 +8,7 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
-from ladder_audit.engine.kernel.machine import NEVER, NO_STEP
-from ladder_audit.engine.ticks import microseconds
+from ladder_audit.engine.ticks import NEVER, NO_STEP, microseconds
 from ladder_audit.engine.timeline.games import pair_key
 
 PAIR = pair_key("challenger", "defender").alias("pair")

@@ -16,7 +16,7 @@ GAME = pl.format("game {game_id} between {player1} and {player2}")
 SIDES = ("player1", "player2", "partner1", "challenger")
 
 
-def said(history: Setup, setting: str) -> pl.Expr:
+def format_setting(history: Setup, setting: str) -> pl.Expr:
     """A setting of each row's ladder in words, such as `14 days`."""
     return history.settings.value(lambda settings: show(getattr(settings, setting)))
 
@@ -26,7 +26,7 @@ def either(condition: pl.Expr | str, if_so: str, if_not: str) -> pl.Expr:
     return pl.when(condition).then(pl.lit(if_so)).otherwise(pl.lit(if_not))
 
 
-def day(history: Setup, moment: str) -> pl.Expr:
+def local_date(history: Setup, moment: str) -> pl.Expr:
     """The date of a time column, on the clock of each row's ladder."""
     return history.local(pl.col(moment)).dt.strftime("%Y-%m-%d")
 

@@ -11,8 +11,7 @@ import polars as pl
 
 from ladder_audit.club.matching import Pair
 from ladder_audit.engine.history import History
-from ladder_audit.engine.kernel.machine import FOREVER
-from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.ticks import FOREVER, microseconds
 from ladder_audit.errors import LadderError
 from ladder_audit.messages import Message
 from ladder_audit.schemas import models

@@ -11,10 +11,10 @@ import polars as pl
 
 from ladder_audit import background, text
 from ladder_audit.engine.arrays import column, enum, numbers
-from ladder_audit.engine.kernel.machine import FOREVER
-from ladder_audit.engine.plan import Plan, microseconds
+from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.runner import run
 from ladder_audit.engine.setup import Setup
+from ladder_audit.engine.ticks import FOREVER, microseconds
 from ladder_audit.engine.views import games, ladders, seats, trajectories
 from ladder_audit.engine.views.catalog import VIEWS
 from ladder_audit.engine.views.replay_warnings import replay_warnings
@@ -106,7 +106,7 @@ class History(Setup):
         own = [name for name in self.log.games.columns if name not in (*_REPLAYED, "started_at", "ended_at", "result")]
         own += [name for name in ("termination",) if name not in own]
         # A user's own column may share its name with one of the view's, so it is taken from the log's rows.
-        kept = self._replay.plan.timeline.fixtures.games.lazy().select(
+        kept = self._replay.plan.timeline.games.rows.lazy().select(
             name for name in own if name not in models.fields("games")
         )
         replayed = self.view("all_games").select(

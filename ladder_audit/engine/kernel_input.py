@@ -8,8 +8,9 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, frozen, numbers, offsets, times
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import FOREVER, NEVER, SKIP, KernelInput, KernelRules, Movers
-from ladder_audit.engine.plan import Plan, microseconds
+from ladder_audit.engine.kernel.machine import SKIP, KernelInput, KernelRules, Movers
+from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.log.log import first_game_at
@@ -64,7 +65,7 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
         notes_rungs=settings.needs_rungs,
         start=0 if settings.ranked_by == "points" else settings.start,
         newcomer_games=0 if settings.ranked_by == "points" else settings.newcomer_games,
-        counts_open_games=settings.challenge_cap or settings.accept_cap or plan.timeline.fixtures.challenges.height,
+        counts_open_games=settings.challenge_cap or settings.accept_cap or plan.timeline.games.challenges.height,
         rematch_wait=span(settings.rematch_wait),
         inactivity=span(settings.inactivity),
         defense_window=span(settings.defense_window),
@@ -106,7 +107,7 @@ def off_ladder(plan: Plan) -> pl.Expr:
 
 def kernel_input(plan: Plan) -> KernelInput:
     steps, log = plan.timeline, plan.log
-    planned, ladders = steps.fixtures, len(log.ladders)
+    to_replay, ladders = steps.games, len(log.ladders)
     clock_start, clock_end = clocks(log)[0], plan.clock_end.copy()
     opens_at = np.zeros(ladders, np.int64)
     used = steps.ladder_from[1:] > steps.ladder_from[:-1]
@@ -141,13 +142,13 @@ def kernel_input(plan: Plan) -> KernelInput:
         "event_rung": numbers(steps.events["rung"]),
         "outcome": plan.outcomes,
         "flags": _flags(plan),
-        "challenging_team": planned.challenging_team,
-        "seats_from": planned.seats_from,
-        "seat_player": planned.seat_players,
-        "seat_team": planned.seat_teams,
-        "challenger": numbers(planned.challenges["challenger"]),
-        "defender": numbers(planned.challenges["defender"]),
-        "forfeit_game": numbers(planned.challenges["game"]),
+        "challenging_team": to_replay.challenging_team,
+        "seats_from": to_replay.seats_from,
+        "seat_player": to_replay.seat_players,
+        "seat_team": to_replay.seat_teams,
+        "challenger": numbers(to_replay.challenges["challenger"]),
+        "defender": numbers(to_replay.challenges["defender"]),
+        "forfeit_game": numbers(to_replay.challenges["game"]),
         "table_action": numbers(tables["action"], np.int8),
         "table_tolerance": numbers(tables["tolerance"], np.float64),
         "listed_from": offsets(numbers(listed["table"]), tables.height),
@@ -166,7 +167,7 @@ def _is_scattered(rows: Array) -> bool:
 
 
 def _flags(plan: Plan) -> Array:
-    games = plan.timeline.fixtures.games
+    games = plan.timeline.games.rows
     flags = np.zeros(games.height, np.int8)
     for name, flag, test in (
         ("counted", machine.UNCOUNTED, ~pl.col("counted")),
@@ -192,7 +193,7 @@ def _meetings(plan: Plan) -> dict[str, Array]:
     steps = plan.timeline
     arrays = {name: numbers(steps.meetings[source]) for name, source in names.items()}
     return arrays | {
-        "meetings_from": offsets(arrays["meeting_game"], steps.fixtures.games.height),
+        "meetings_from": offsets(arrays["meeting_game"], steps.games.rows.height),
         "started_at": steps.started_at,
     }
 

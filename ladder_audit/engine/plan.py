@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
-from ladder_audit.engine.kernel.machine import COMPARE, FOREVER, NEVER, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
+from ladder_audit.engine.kernel.machine import COMPARE, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
 from ladder_audit.engine.options import ReplayOptions
-from ladder_audit.engine.ticks import microseconds as microseconds
+from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.opening import opening
 from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
@@ -93,7 +93,7 @@ class Plan:
     @cached_property
     def outcomes(self) -> Array:
         """Each game's result after forfeits by leaving, and then corrections."""
-        outcomes = numbers(self.timeline.fixtures.games["result"], np.int8).copy()
+        outcomes = numbers(self.timeline.games.rows["result"], np.int8).copy()
         left = numbers(self.timeline.forfeits["game"])
         outcomes[left] = np.where(outcomes[left] == VOIDED, VOIDED, 1 - numbers(self.timeline.forfeits["loser"]))
         latest = self.corrections.unique("game", keep="last")

@@ -4,6 +4,9 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
+NEVER, FOREVER = -(2**62), 2**62  # ticks before and after all others
+NO_STEP = 2**31 - 1  # the step of something that has not happened
+
 
 def microseconds(moment: datetime | timedelta | None) -> int:
     """A time or a duration in ticks. None is 0."""

@@ -13,9 +13,8 @@ from ladder_audit.checks.catalog import known_limits
 from ladder_audit.checks.limits import REASONS, Limit
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
-from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.setup import when
-from ladder_audit.engine.ticks import microseconds
+from ladder_audit.engine.ticks import FOREVER, microseconds
 from ladder_audit.errors import LadderError
 from ladder_audit.frames import records
 from ladder_audit.investigate.result import Result, basis, caveat

@@ -14,9 +14,9 @@ from ladder_audit.engine.kernel.machine import DRAWN
 from ladder_audit.engine.plan import Plan
 from ladder_audit.investigate.scenarios import other_values
 from ladder_audit.reconciling.points_tables import compare_points
-from ladder_audit.reconciling.rewind import Bench
+from ladder_audit.reconciling.rewind import Rewinder
 from ladder_audit.reconciling.table_by_table import TableByTable
-from ladder_audit.reconciling.tables import ReplayedTable, Table, planned_tables
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, planned_tables
 from ladder_audit.rules import prose
 from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.reading import rule_set
@@ -67,9 +67,9 @@ class Fitter:
     def _plan_for(self, preset: str, changes: Changes) -> Plan:
         return replace(self.plan, rule_set=rule_set({"extends": preset, "name": preset, **changes}))
 
-    def _replayed(self, plan: Plan, rewinder: Bench | None = None) -> dict[Table, ReplayedTable]:
+    def _replayed(self, plan: Plan, rewinder: Rewinder | None = None) -> dict[PublishedTable, ReplayedTable]:
         """The replay's figures for each table, but for one that it opens from, which says nothing of the rules."""
-        found: dict[Table, ReplayedTable] = {}
+        found: dict[PublishedTable, ReplayedTable] = {}
         history = None
         for ladder, published in planned_tables(plan).items():
             if ladder not in self.ladders or not (tables := [table for table in published if table.comparable]):
@@ -78,7 +78,7 @@ class Fitter:
                 history = history or History(plan)
                 found |= {one.table: one.replayed for one in compare_points(history, tables)}
             else:
-                rewinder = rewinder or Bench(plan)
+                rewinder = rewinder or Rewinder(plan)
                 agreement = TableByTable(rewinder, tables).run()
                 found |= {table: one for table, one in agreement.replayed.items() if table not in agreement.openings}
         return found
@@ -243,7 +243,7 @@ class Fitter:
 
         This is Gauss-Newton, reweighted towards least absolute error so that a keeper's slip does not drag it.
         """
-        rewinder, settings = Bench(plan), plan.rule_set.settings
+        rewinder, settings = Rewinder(plan), plan.rule_set.settings
 
         def errors(values: Array) -> Array:
             rewinder.tune(start=float(values[0]), k=float(values[1]))

@@ -13,7 +13,7 @@ from ladder_audit.errors import LadderError
 from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import Source, history_of, require_standings
 from ladder_audit.log.log import Log
-from ladder_audit.reasons import told
+from ladder_audit.reasons import join_reasons
 from ladder_audit.reconciling.budget import THOROUGH
 from ladder_audit.reconciling.compare_tables import compare_tables
 from ladder_audit.reconciling.divergences import Divergence
@@ -126,7 +126,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     require_standings(history.log)
     found, wanted = compare_tables(history, THOROUGH), set(history.log.names.ladder_numbers(ladder))
     if not any(table.ladder in wanted for table in found.replayed):
-        raise LadderError(f"there is no published table to compare: {told(found.left_out)}.")
+        raise LadderError(f"there is no published table to compare: {join_reasons(found.left_out)}.")
     rows = _rows(history, found.rows().filter(pl.col("ladder").to_physical().is_in(wanted)))
     tables = rows.group_by("table", "ladder", "at", maintain_order=True).agg(
         rows=pl.len().cast(pl.Int64), differing=pl.col("differs").sum().cast(pl.Int64), matches=~pl.col("differs").any()

@@ -11,9 +11,8 @@ from ladder_audit.auditing.result import Audit
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import History, cut_off
-from ladder_audit.engine.kernel.machine import FOREVER, NEVER
-from ladder_audit.engine.plan import microseconds
 from ladder_audit.engine.replaying import replay
+from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment

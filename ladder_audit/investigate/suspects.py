@@ -13,7 +13,7 @@ from ladder_audit.errors import LadderError
 from ladder_audit.investigate.suspects_result import Suspects
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
-from ladder_audit.reasons import told
+from ladder_audit.reasons import join_reasons
 from ladder_audit.rules.reading import Rules
 from ladder_audit.text import count
 
@@ -138,7 +138,7 @@ def _coverage(history: History) -> pl.DataFrame:
     skipped = [f"{count(history.log.rejected.height, 'bad row')} skipped; mend the log"] if history.incomplete else []
     rows: list[tuple[str, str, str | None]] = []
     for check, (_, threshold) in weighing.CHECKS.items():
-        reason = told([*skipped, *_GAPS[check](history)])
+        reason = join_reasons([*skipped, *_GAPS[check](history)])
         if all(getattr(settings, threshold) is None for settings in history.settings.each):
             rows.append((check, "not_checked", f"{threshold} is off"))
         else:

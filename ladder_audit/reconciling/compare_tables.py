@@ -16,9 +16,9 @@ from ladder_audit.reconciling.diagnosis import Diagnosis
 from ladder_audit.reconciling.divergences import Agreement
 from ladder_audit.reconciling.lookups import plan_of
 from ladder_audit.reconciling.points_diagnosis import PointsDiagnosis
-from ladder_audit.reconciling.rewind import Bench
+from ladder_audit.reconciling.rewind import Rewinder
 from ladder_audit.reconciling.table_doubts import TableDoubts
-from ladder_audit.reconciling.tables import ReplayedTable, Table, published_tables
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, published_tables
 
 
 @dataclass(kw_only=True)
@@ -56,7 +56,7 @@ def compare_tables(history: History, budget: Budget) -> ComparedTables:
         elif all(table.number in matching for table in tables):
             agreement = Agreement({table: _as_replayed(history, found.published, table) for table in tables})
         else:
-            rewinder = rewinder or Bench(plan_of(history))
+            rewinder = rewinder or Rewinder(plan_of(history))
             agreement = Diagnosis(rewinder, tables, doubts, budget).run()
         found.replayed |= agreement.replayed
         found.divergences += agreement.divergences
@@ -76,7 +76,7 @@ def _already_matching(history: History) -> set[int]:
     return set(history.view("published").group_by("table").agg(right=right.all()).filter("right").collect()["table"])
 
 
-def _as_replayed(history: History, published: pl.DataFrame, table: Table) -> ReplayedTable:
+def _as_replayed(history: History, published: pl.DataFrame, table: PublishedTable) -> ReplayedTable:
     """The figures that the history's own replay had at a table that it matched."""
     if history.settings.each[table.ladder].ranked_by == "rung":
         rungs = published["replayed_rung"].slice(table.first_row, len(table.players))
@@ -85,7 +85,7 @@ def _as_replayed(history: History, published: pl.DataFrame, table: Table) -> Rep
     return ReplayedTable.matching(numbers(ratings.rank("min", descending=True)), ratings.to_numpy())
 
 
-def _left_out(history: History, by_ladder: dict[int, list[Table]]) -> list[Reason]:
+def _left_out(history: History, by_ladder: dict[int, list[PublishedTable]]) -> list[Reason]:
     log = history.log
     reasons: list[Reason] = []
     if blank := sum(not table.comparable for tables in by_ladder.values() for table in tables):

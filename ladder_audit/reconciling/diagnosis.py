@@ -10,12 +10,12 @@ from ladder_audit.reconciling.budget import THOROUGH, Budget
 from ladder_audit.reconciling.divergences import KINDS, Cause, Divergence
 from ladder_audit.reconciling.hypotheses import Hypothesis, Stretch
 from ladder_audit.reconciling.missing_facts import ENDINGS, LastMatch, MissingFacts
-from ladder_audit.reconciling.rewind import Action, Bench, Checkpoint, Edit
+from ladder_audit.reconciling.rewind import Action, Edit, Rewinder, SavedState
 from ladder_audit.reconciling.same_day_orders import every_order
 from ladder_audit.reconciling.search import Fit, Search
 from ladder_audit.reconciling.table_by_table import TableByTable
 from ladder_audit.reconciling.table_doubts import MIDDAY, OUT_OF_STEP, UNLOGGED_JOINS, TableDoubts
-from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 from ladder_audit.reconciling.wording import ONE_TABLE_OFF, POOR_LOG_OR_RULES
 
 _LOOK_AHEAD, _LOOK_BACK = 12, 16  # tables
@@ -25,7 +25,7 @@ _POOR_FIT = 12  # divergences that no game explains
 class Diagnosis(TableByTable):
     """Compares one ladder's tables, and records a `Divergence`, with its causes and any doubt, for each fault."""
 
-    def __init__(self, rewinder: Bench, tables: list[Table], doubts: TableDoubts, budget: Budget) -> None:
+    def __init__(self, rewinder: Rewinder, tables: list[PublishedTable], doubts: TableDoubts, budget: Budget) -> None:
         super().__init__(rewinder, tables)
         self.doubts, self.missing = doubts, MissingFacts(doubts, tables)
         self.settings = doubts.history.settings.each[tables[0].ladder]
@@ -33,14 +33,14 @@ class Diagnosis(TableByTable):
         self.unexplained = 0  # how many divergences no game explains
         # A fault may lie anywhere since the last table that showed the whole ladder. These cover that span.
         self.checkpoints = [self.restarts[0]]
-        self.recent_tables: list[Table] = []
+        self.recent_tables: list[PublishedTable] = []
         self.ignored_corrections: list[Hypothesis] = []  # one for each correction that the next table should show
         self.last_match = LastMatch(rewinder.position, rewinder.order())
         self.opening_known = tables[0].ladder in doubts.with_opening  # from the log, or else from a whole table
         self.unsure = False  # the replay went on from a guess, so it may not stand as the ladder did
         self.unsure_until = rewinder.position  # the last step at which that was so
 
-    def _correct(self, game: int, outcome: int, table: Table) -> None:
+    def _correct(self, game: int, outcome: int, table: PublishedTable) -> None:
         start, original = self.steps.start_step[game], int(self.rewinder.outcomes[game])
         ends = np.flatnonzero(self.steps.row[start : table.step] == game) + start
         ends = ends[np.isin(self.steps.kind[ends], ENDINGS)]
@@ -116,7 +116,7 @@ class Diagnosis(TableByTable):
         self.unexplained += not divergence.causes[0].games
         self.agreement.divergences.append(divergence)
 
-    def _tables_after(self, place: int) -> list[Table]:
+    def _tables_after(self, place: int) -> list[PublishedTable]:
         """The next few tables, up to the next correction. They tell apart causes that fit this one equally."""
         step = self.tables[place].step
         limit = step + max(500, 2 * (step - self.checkpoints[-1].position))
@@ -124,7 +124,7 @@ class Diagnosis(TableByTable):
         after = after[:1] + [table for table in after[1:] if table.step <= limit]
         return [table for table in after if not self.pending or (table.at and table.tick < self.pending[0][0])]
 
-    def _search(self, divergence: Divergence, after: list[Table]) -> tuple[Search, list[Fit] | None]:
+    def _search(self, divergence: Divergence, after: list[PublishedTable]) -> tuple[Search, list[Fit] | None]:
         """Find the slips that give the table, or None if the budget allows no search. It may add a doubt."""
         rewinder, table = self.rewinder, divergence.table
         allowance = self._allowance(divergence)
@@ -144,7 +144,7 @@ class Diagnosis(TableByTable):
             self.spent_in_doubt += rewinder.effort - before
         return search, fits
 
-    def _closer_checkpoints(self, table: Table) -> list[Checkpoint]:
+    def _closer_checkpoints(self, table: PublishedTable) -> list[SavedState]:
         """The checkpoints, and more within a long stretch, so that a trial starts near its first edit."""
         found = [one for one in self.restarts if one.position < self.checkpoints[0].position] + self.checkpoints
         self.rewinder.restore(found[-1])
@@ -176,7 +176,7 @@ class Diagnosis(TableByTable):
             fits += search.try_each(latest.earlier_admin_moves(), share=0.5)
         return fits or (search.several_slips(latest) if constrained else [])
 
-    def _doubt(self, table: Table, replayed: ReplayedTable) -> Doubt | None:
+    def _doubt(self, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """Why a keeper who made no slip could have published this table, as far as can be told without a search."""
         if doubt := self.doubts.doubt(table, opening_known=self.opening_known):
             return doubt
@@ -221,7 +221,7 @@ class Diagnosis(TableByTable):
         rewinder.restore(start)
         rewinder.play([table, *spanned][-1].step, self.edits)
 
-    def _play_until_a_match(self, divergence: Divergence, later_tables: Sequence[Table]) -> None:
+    def _play_until_a_match(self, divergence: Divergence, later_tables: Sequence[PublishedTable]) -> None:
         """Ranks alone give no ratings to resume from, so the tables that go on differing are one divergence."""
         for later in later_tables:
             if self._play_to(later).matches:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ladder_audit.engine.views.doubts import Doubt
-from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 
 # Among causes that fit equally, the likelier comes first.
 KINDS = (
@@ -32,13 +32,13 @@ class Cause(NamedTuple):
 class Divergence:
     """One fault: the first table that shows it, and any later ones that differ for the same reason."""
 
-    table: Table
+    table: PublishedTable
     replayed: ReplayedTable
     doubt: Doubt | None  # why the log does not prove that the table is wrong
     causes: list[Cause] = field(default_factory=list)  # likeliest first
     together: bool = False  # the causes are all needed, and are not alternatives
     cut_short: bool = False  # only the likeliest causes were tried
-    later_tables: list[Table] = field(default_factory=list)
+    later_tables: list[PublishedTable] = field(default_factory=list)
     alternatives: int = 0  # how many causes besides the first fit too, listed or not
 
     def set_causes(self, causes: list[Cause]) -> None:
@@ -54,6 +54,8 @@ class Divergence:
 class Agreement:
     """How far a replay agrees with some published tables."""
 
-    replayed: dict[Table, ReplayedTable] = field(default_factory=dict)  # by ladder and then in order
+    replayed: dict[PublishedTable, ReplayedTable] = field(default_factory=dict)  # by ladder and then in order
     divergences: list[Divergence] = field(default_factory=list)
-    openings: list[Table] = field(default_factory=list)  # the replay opens from these, so they match by definition
+    openings: list[PublishedTable] = field(
+        default_factory=list
+    )  # the replay opens from these, so they match by definition

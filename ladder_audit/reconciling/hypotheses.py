@@ -12,8 +12,8 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel import machine
 from ladder_audit.reconciling.divergences import Cause
 from ladder_audit.reconciling.missing_facts import ENDINGS
-from ladder_audit.reconciling.rewind import Action, Bench, Edit
-from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.rewind import Action, Edit, Rewinder
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 from ladder_audit.reconciling.wording import game_title, player_name, table_title
 
 _REACH = 10  # how many results away a game is tried, when it may have been applied out of order
@@ -38,7 +38,7 @@ class Hypothesis(NamedTuple):
     table_step: int | None = None  # the step at which the table was really taken, if not its own
     far_fetched: bool = False  # far from its game: some of those fit by chance, so even an admin move is likelier
 
-    def cause(self, history: History, table: Table) -> Cause:
+    def cause(self, history: History, table: PublishedTable) -> Cause:
         words = self.template.format(
             *(game_title(history, game) for game in self.games),
             players=text.some(player_name(history, player) for player in self.players),
@@ -54,7 +54,9 @@ class Stretch:
     `first` up to `last_step`. A *place* is an index into both, and `inside` is the places of the stretch itself.
     """
 
-    def __init__(self, rewinder: Bench, first: int, table: Table, last_step: int, replayed: ReplayedTable) -> None:
+    def __init__(
+        self, rewinder: Rewinder, first: int, table: PublishedTable, last_step: int, replayed: ReplayedTable
+    ) -> None:
         self.table, self.first, self.last_step, self.replayed = table, first, last_step, replayed
         self.plan, self.order, self.outcomes = rewinder.plan, rewinder.order(), rewinder.outcomes
         self.on_rungs = self.plan.rules.each[table.ladder].ranked_by == "rung"
@@ -67,10 +69,10 @@ class Stretch:
         games = rows[ends]
         # A refusal's forfeit ends at its answer, if the challenge was compulsory.
         answers = np.flatnonzero(kinds == machine.ANSWER)
-        forfeits = np.asarray(rewinder.machine.script.forfeit_game)[rows[answers]]
+        forfeits = np.asarray(rewinder.machine.given.forfeit_game)[rows[answers]]
         taken = self.status[forfeits] & machine.ENDED != 0
         ends, games = np.append(ends, answers[taken]), np.append(games, forfeits[taken])
-        playable = np.asarray(rewinder.machine.script.flags)[games] & machine.OFF_LADDER == 0
+        playable = np.asarray(rewinder.machine.given.flags)[games] & machine.OFF_LADDER == 0
         playable &= self.outcomes[games] != machine.UNFINISHED
         order = np.argsort(ends[playable])
         once = np.sort(np.unique(games[playable][order], return_index=True)[1])
@@ -88,13 +90,13 @@ class Stretch:
 
     def by_suspicion(self, replayed: ReplayedTable, among: range | None = None) -> list[int]:
         """Sort some places, by default those `inside`: games whose players are furthest out first, then the latest."""
-        planned, places = self.plan.timeline.fixtures, np.array(self.inside if among is None else among, np.int64)
+        to_replay, places = self.plan.timeline.games, np.array(self.inside if among is None else among, np.int64)
         distances = np.zeros(len(self.plan.log.names.player_keys))
         distances[self.table.players] = replayed.distances
         if self.on_rungs:
             distances[self._unlisted()] = 2
-        seats = planned.seats_from[self.games[places]]
-        one, other = (np.sqrt(distances[planned.seat_players[seats + side]]) for side in (0, 1))
+        seats = to_replay.seats_from[self.games[places]]
+        one, other = (np.sqrt(distances[to_replay.seat_players[seats + side]]) for side in (0, 1))
         ordered: list[int] = places[np.lexsort((-places, -(one + other)))].tolist()
         return ordered
 
@@ -115,7 +117,7 @@ class Stretch:
             yield from (one for place in among for one in self._slips(place) if one.kind in kinds)
 
     def _was_upset(self, game: int) -> bool:
-        seat = self.plan.timeline.fixtures.seats_from[game]
+        seat = self.plan.timeline.games.seats_from[game]
         return bool((self.rungs[seat] > self.rungs[seat + 1]) == (self.outcomes[game] == machine.FIRST_WON))
 
     def _slips(self, place: int) -> Iterator[Hypothesis]:
@@ -128,7 +130,7 @@ class Stretch:
             return Hypothesis(kind, f"{{0}} {words}", edits, (game,))
 
         if not self.status[game] & machine.COUNTS:
-            logged = int(self.plan.timeline.fixtures.games["result"].to_physical()[game])
+            logged = int(self.plan.timeline.games.rows["result"].to_physical()[game])
             action = Action.FINISH_AS if outcome == machine.VOIDED else Action.FINISH_COUNTED
             if min(logged, outcome) <= machine.DRAWN:
                 yield slip("counted", "was applied, although it does not count", action, result=logged)
@@ -198,7 +200,7 @@ class Stretch:
                 far_fetched = place not in self.inside or after > place + _REACH
                 yield Hypothesis("applied_twice", "{0} was applied twice", edits, (game,), far_fetched=far_fetched)
 
-    def applied_later(self, game: int, lacking: Table, differing: Table) -> Iterator[Hypothesis]:
+    def applied_later(self, game: int, lacking: PublishedTable, differing: PublishedTable) -> Iterator[Hypothesis]:
         """That a result which the tables lack, up to `lacking`, came after all, and is why the next is `differing`."""
         place = int(np.flatnonzero(self.games == game)[0])
         soon = self._slots(max(place, self.inside.stop - 1))
@@ -225,9 +227,9 @@ class Stretch:
         """Whether two results' order can matter. For ratings, they must share a player."""
         if self.on_rungs:
             return True
-        planned = self.plan.timeline.fixtures
+        to_replay = self.plan.timeline.games
         one, other = (
-            set(planned.seat_players[planned.seats_from[game] : planned.seats_from[game + 1]].tolist())
+            set(to_replay.seat_players[to_replay.seats_from[game] : to_replay.seats_from[game + 1]].tolist())
             for game in self.games[list(places)]
         )
         return bool(one & other)

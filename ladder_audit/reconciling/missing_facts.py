@@ -10,12 +10,12 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers, offsets
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.ticks import microseconds
+from ladder_audit.engine.ticks import NO_STEP, microseconds
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.doubts import Doubt
 from ladder_audit.reconciling.lookups import game_column, plan_of
 from ladder_audit.reconciling.table_doubts import TableDoubts
-from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 
 _OPEN_GAMES = Doubt(
     "open_games",
@@ -51,14 +51,14 @@ class LastMatch(NamedTuple):
 class MissingFacts:
     """For one ladder: whether a keeper who made no slip, but knew more than the log, could have published a table."""
 
-    def __init__(self, doubts: TableDoubts, tables: list[Table]) -> None:
+    def __init__(self, doubts: TableDoubts, tables: list[PublishedTable]) -> None:
         self.history, self.tables, self.ladder = doubts.history, tables, tables[0].ladder
         self.plan, self.has_opening = plan_of(self.history), self.ladder in doubts.with_opening
         self.steps, self.settings = self.plan.timeline, self.history.settings.each[self.ladder]
         self.first, self.stop = int(self.steps.ladder_from[self.ladder]), int(self.plan.stop_step[self.ladder])
         self.refusals_forfeit = self.settings.compulsory_challenges and self.settings.decline_forfeits
 
-    def doubt(self, last: LastMatch, table: Table, replayed: ReplayedTable) -> Doubt | None:
+    def doubt(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """The first missing fact that could account for the difference since the last match."""
         return (
             self.before_the_log(last.step)
@@ -66,7 +66,7 @@ class MissingFacts:
             or self._unknown_ratings(last, table, replayed)
         )
 
-    def depends_back_to(self, last: LastMatch, table: Table) -> int:
+    def depends_back_to(self, last: LastMatch, table: PublishedTable) -> int:
         """The step since which everything matters to a table. Some rules look further back than the last match."""
         if self.settings.has_daily_check:
             return self.first - 1
@@ -109,11 +109,11 @@ class MissingFacts:
 
     def _seats(self, games: Array) -> tuple[Array, Array, Array]:
         """For each seat in some games: its game's place in `games`, its player and its team."""
-        planned = self.steps.fixtures
-        counts = planned.seats_from[games + 1] - planned.seats_from[games]
+        to_replay = self.steps.games
+        counts = to_replay.seats_from[games + 1] - to_replay.seats_from[games]
         places = np.repeat(np.arange(len(games)), counts)
-        seats = planned.seats_from[games][places] + np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
-        return places, planned.seat_players[seats], planned.seat_teams[seats]
+        seats = to_replay.seats_from[games][places] + np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
+        return places, to_replay.seat_players[seats], to_replay.seat_teams[seats]
 
     @cached_property
     def _longest_wait(self) -> int:
@@ -131,7 +131,7 @@ class MissingFacts:
         lacking = (pl.col("ladder").to_physical() == self.ladder) & pl.col("started_at").is_null()
         return numbers(self.history.log.scan("games").select(pl.arg_where(lacking)).collect().to_series())
 
-    def _unknown_starts(self, last: LastMatch, table: Table, replayed: ReplayedTable) -> Doubt | None:
+    def _unknown_starts(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """Whether the table depends on when games started, and the log says that roughly or not at all."""
         if not self.steps.timed:
             return None
@@ -157,7 +157,7 @@ class MissingFacts:
         unsure = (rough & near) | np.isin(later, self._without_start) | np.isin(earlier, self._without_start)
         return np.union1d(later[unsure], earlier[unsure])
 
-    def _entries_unknown(self, last: LastMatch, table: Table, replayed: ReplayedTable) -> bool:
+    def _entries_unknown(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable) -> bool:
         """Whether a game with no start could have put a player on the ladder earlier, or been forfeited by leaving."""
         # The step by which each had started. One that is still open comes after the ladder's last.
         due = np.minimum(self.steps.start_step[self._without_start], self.steps.ladder_from[self.ladder + 1])
@@ -166,7 +166,7 @@ class MissingFacts:
 
         def first_steps(steps: Array, players: Array) -> Array:
             """For each of the seated, the first of these steps that is theirs."""
-            found = np.full(len(self.history.log.names.player_keys), machine.NO_STEP, np.int64)
+            found = np.full(len(self.history.log.names.player_keys), NO_STEP, np.int64)
             np.minimum.at(found, players, steps)
             return found[seated]
 
@@ -188,7 +188,7 @@ class MissingFacts:
         # A whole table shows that those whom it leaves out had not entered yet.
         return bool((entering & ((due < table.step) | np.isin(seated, table.players) | (replayed.omitted > 0))).any())
 
-    def _unknown_ratings(self, last: LastMatch, table: Table, replayed: ReplayedTable) -> Doubt | None:
+    def _unknown_ratings(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """Whether each rating that differs could rest on an unknown earlier rating or count of games.
 
         Either one affects a player's own results, and through them the ratings of everyone whom they then meet.

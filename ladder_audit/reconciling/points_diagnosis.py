@@ -14,7 +14,7 @@ from ladder_audit.reconciling.lookups import game_column
 from ladder_audit.reconciling.missing_facts import MissingFacts
 from ladder_audit.reconciling.points_tables import TOLERANCE, ComparedPoints, compare_points
 from ladder_audit.reconciling.table_doubts import MIDDAY, OUT_OF_STEP, TableDoubts
-from ladder_audit.reconciling.tables import Table
+from ladder_audit.reconciling.tables import PublishedTable
 from ladder_audit.reconciling.wording import ONE_TABLE_OFF, POOR_LOG_OR_RULES, game_title, player_name
 
 _TIE_BREAK = Doubt("tie_break", "only the order differs, and how ties are broken may not be as assumed")
@@ -23,7 +23,7 @@ _TIE_BREAK = Doubt("tie_break", "only the order differs, and how ties are broken
 class PointsDiagnosis:
     """Compares one ladder's tables, and records a `Divergence`, with its causes and any doubt, for each fault."""
 
-    def __init__(self, history: History, tables: list[Table], doubts: TableDoubts) -> None:
+    def __init__(self, history: History, tables: list[PublishedTable], doubts: TableDoubts) -> None:
         self.history, self.tables, self.doubts = history, tables, doubts
         self.agreement, players = Agreement(), len(history.log.names.player_keys)
         self.last_listed = np.full(players, -1)  # by player: the step of their last published points
@@ -140,7 +140,9 @@ def _find_causes(divergence: Divergence, compared: ComparedPoints, last_listed: 
     divergence.set_causes(causes or [Cause("unexplained", f"no cause was found; {POOR_LOG_OR_RULES}")])
 
 
-def _slips(history: History, table: Table, since: Array, players: Array) -> list[tuple[Cause, dict[int, float]]]:
+def _slips(
+    history: History, table: PublishedTable, since: Array, players: Array
+) -> list[tuple[Cause, dict[int, float]]]:
     """Each possible slip in a game of some players, likeliest first, with its effect on each player's points.
 
     A player's games count from their own step in `since`, up to the table.

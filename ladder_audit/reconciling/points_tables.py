@@ -12,7 +12,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
-from ladder_audit.reconciling.tables import ReplayedTable, Table, ranks_among
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, ranks_among
 
 TOLERANCE = 1e-6
 
@@ -20,7 +20,7 @@ TOLERANCE = 1e-6
 class ComparedPoints(NamedTuple):
     """One table of points against the replay."""
 
-    table: Table
+    table: PublishedTable
     replayed: ReplayedTable
     history: History  # with only the corrections that had been made by then
     excess: Array  # by player: the published points less the replay's
@@ -28,7 +28,7 @@ class ComparedPoints(NamedTuple):
     resumed: bool  # differences from earlier tables were carried into it
 
 
-def compare_points(history: History, tables: list[Table]) -> Iterator[ComparedPoints]:
+def compare_points(history: History, tables: list[PublishedTable]) -> Iterator[ComparedPoints]:
     corrected_at = history.view("corrections").select("at").collect()["at"]
     standings = [_Standings(history, table, corrected_at) for table in tables]
     carried = np.zeros(len(history.log.names.player_keys))
@@ -45,7 +45,7 @@ def compare_points(history: History, tables: list[Table]) -> Iterator[ComparedPo
 class _Standings:
     """The replay's ranks and points, by player, when a table was published and on what was known then."""
 
-    def __init__(self, history: History, table: Table, corrected_at: pl.Series) -> None:
+    def __init__(self, history: History, table: PublishedTable, corrected_at: pl.Series) -> None:
         if table.at and (corrected_at > table.at).any():
             history = history.replayed_with(as_of=table.at, restated=False, opens_between=None)
         self.history, self.table = history, table

@@ -16,7 +16,8 @@ from ladder_audit.engine.kernel import games, machine, players
 from ladder_audit.engine.kernel.machine import COUNTS, ENDED, STARTED, STEP, Machine
 from ladder_audit.engine.kernel_input import kernel_input, kernel_rules, movers
 from ladder_audit.engine.plan import Plan
-from ladder_audit.reconciling.tables import Reading, Table, by_rung, by_score
+from ladder_audit.engine.ticks import NO_STEP
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, by_rung, by_score
 
 _COMPILED_SPEEDUP = 50
 
@@ -40,15 +41,15 @@ class Edit(NamedTuple):
     action: Action
     subject: int = -1
     value: float = 0
-    table: Table | None = None
+    table: PublishedTable | None = None
 
 
-class Checkpoint(NamedTuple):
+class SavedState(NamedTuple):
     position: int
     buffers: list[Array]
 
 
-class Bench:
+class Rewinder:
     """A replay of one ladder at a time that can be stopped, edited, saved and restored.
 
     `effort` counts work in steps of the plain kernel. Searches are limited by it, so no result depends on speed.
@@ -60,7 +61,7 @@ class Bench:
         self.outcomes = np.array(given.outcome)
         given = given._replace(
             outcome=frozen(self.outcomes),
-            stop_step=frozen(np.full(len(given.stop_step), machine.NO_STEP, np.int32)),
+            stop_step=frozen(np.full(len(given.stop_step), NO_STEP, np.int32)),
             table_action=frozen(np.full(len(given.table_action) + 1, machine.SKIP, np.int8)),
         )
         # Steps that do nothing, for running the clock, and its daily checks, up to a step without taking it.
@@ -103,10 +104,10 @@ class Bench:
             for rules in self._rules
         ]
 
-    def save(self) -> Checkpoint:
-        return Checkpoint(self.position, [buffer.copy() for buffer in self._buffers])
+    def save(self) -> SavedState:
+        return SavedState(self.position, [buffer.copy() for buffer in self._buffers])
 
-    def restore(self, checkpoint: Checkpoint) -> None:
+    def restore(self, checkpoint: SavedState) -> None:
         self.position = checkpoint.position
         self.effort += self._copying
         for buffer, saved in zip(self._buffers, checkpoint.buffers, strict=True):
@@ -182,7 +183,7 @@ class Bench:
         else:
             players.set_rating(m, player, value, -1)
 
-    def _resume(self, table: Table) -> None:
+    def _resume(self, table: PublishedTable) -> None:
         """Those whom a table leaves out keep their order, below the rest."""
         if table.opens:
             for player in np.setdiff1d(self.order(), table.players).tolist():
@@ -212,7 +213,7 @@ class Bench:
     def order(self) -> Array:
         return runner.order_of(self.machine.rungs)
 
-    def read(self, table: Table) -> Reading:
+    def read(self, table: PublishedTable) -> ReplayedTable:
         """Compare a published table with the replay as it stands."""
         m, order = self.machine, self.order()
         self.effort += 3 + len(order) // 500

@@ -9,13 +9,15 @@ from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.timeline.steps import Timeline
 from ladder_audit.reconciling.hypotheses import Hypothesis
 from ladder_audit.reconciling.rewind import Action, Edit
-from ladder_audit.reconciling.tables import Table
+from ladder_audit.reconciling.tables import PublishedTable
 
 _MOST_ORDERS = 720
 _MOST_RESULTS = 6  # on one day
 
 
-def every_order(steps: Timeline, first: int, table: Table, days: list[int], own_day: range) -> list[Hypothesis] | None:
+def every_order(
+    steps: Timeline, first: int, table: PublishedTable, days: list[int], own_day: range
+) -> list[Hypothesis] | None:
     """Each order of the results on the days that begin at these steps, with the table at each point of its `own_day`.
 
     None if there are too many orders, if a day holds more than results, or if it begins by step `first`, which is as

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ladder_audit.reconciling.hypotheses import Hypothesis, Stretch
-from ladder_audit.reconciling.rewind import Bench, Checkpoint, Edit
-from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.rewind import Edit, Rewinder, SavedState
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 
 _ENOUGH_FITS = 40
 _MOST_TOGETHER = 3
@@ -31,12 +31,12 @@ class Search:
     for each of those `after` that it gives.
     """
 
-    rewinder: Bench
+    rewinder: Rewinder
     edits: Sequence[Edit]
-    checkpoints: Sequence[Checkpoint]
-    before: Sequence[Table]
-    table: Table
-    after: Sequence[Table]
+    checkpoints: Sequence[SavedState]
+    before: Sequence[PublishedTable]
+    table: PublishedTable
+    after: Sequence[PublishedTable]
     family: int  # the effort for each family of hypotheses
     limit: int = 0  # the effort at which the search stops
     cut_short: bool = False
@@ -55,7 +55,7 @@ class Search:
         self._near_misses = []
         return ruled_out
 
-    def checkpoint_before(self, edits: Sequence[Edit]) -> Checkpoint:
+    def checkpoint_before(self, edits: Sequence[Edit]) -> SavedState:
         first = min((edit.step for edit in edits), default=self.table.step)
         return next(one for one in reversed(self.checkpoints) if one.position < first)
 
@@ -77,7 +77,7 @@ class Search:
                 return None
         return Fit(hypotheses, len(spanned) + self.count_matches(edits, self.after[len(spanned) :]))
 
-    def count_matches(self, edits: Sequence[Edit], tables: Sequence[Table]) -> int:
+    def count_matches(self, edits: Sequence[Edit], tables: Sequence[PublishedTable]) -> int:
         """Play on, and count the tables up to the first that differs."""
         for given, table in enumerate(tables):
             self.rewinder.play(table.step, edits)

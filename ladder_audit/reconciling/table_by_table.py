@@ -7,11 +7,11 @@ import polars as pl
 
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import numbers
-from ladder_audit.engine.kernel.machine import FOREVER
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.reconciling.divergences import Agreement
-from ladder_audit.reconciling.rewind import Action, Bench, Edit
-from ladder_audit.reconciling.tables import ReplayedTable, Table
+from ladder_audit.reconciling.rewind import Action, Edit, Rewinder
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 
 
 @once
@@ -27,7 +27,7 @@ def _timed_corrections(plan: Plan) -> pl.DataFrame:
 class TableByTable:
     """Compares one ladder's tables, and asks nothing about causes. `Diagnosis` adds that."""
 
-    def __init__(self, rewinder: Bench, tables: list[Table]) -> None:
+    def __init__(self, rewinder: Rewinder, tables: list[PublishedTable]) -> None:
         self.rewinder, self.steps, self.tables = rewinder, rewinder.plan.timeline, tables
         self.agreement = Agreement()
         self.edits: list[Edit] = []  # what the keeper is taken to have done, besides following the log
@@ -50,7 +50,7 @@ class TableByTable:
             self._leave(place, replayed)
         return self.agreement
 
-    def _play_to(self, table: Table) -> ReplayedTable:
+    def _play_to(self, table: PublishedTable) -> ReplayedTable:
         """Go on to a table, and record the replay's figures for it."""
         self._apply_corrections(table)
         self.rewinder.play(table.step, self.edits)
@@ -62,13 +62,13 @@ class TableByTable:
         if not replayed.matches:
             self._resume(self.tables[place])
 
-    def _resume(self, table: Table) -> None:
+    def _resume(self, table: PublishedTable) -> None:
         """Take over a table's order or ratings."""
         self.edits.append(Edit(table.step, Action.RESUME, table=table))
         self.rewinder.make(self.edits[-1])
         self.rewinder.tolerance_factor = 2  # ratings now carry that table's rounding as well as the next one's
 
-    def _apply_corrections(self, table: Table) -> None:
+    def _apply_corrections(self, table: PublishedTable) -> None:
         """Change the results that were corrected by a table's time, as if they had been right all along."""
         starts, position = self.steps.start_step, self.rewinder.position
         made = [row for row in self.pending if row[0] <= (table.tick if table.at else FOREVER)]
@@ -80,7 +80,7 @@ class TableByTable:
         if any(position < starts[game] <= table.step for _, _, game in self.pending):
             self.restarts.append(self.rewinder.save())
 
-    def _correct(self, game: int, outcome: int, table: Table) -> None:
+    def _correct(self, game: int, outcome: int, table: PublishedTable) -> None:
         """Change one result, which `table` is the first to know of."""
         self.rewinder.outcomes[game] = outcome
 

@@ -12,7 +12,7 @@ from ladder_audit.engine.kernel.machine import TABLE
 from ladder_audit.engine.views.doubts import NO_OPENING, SAME_DAY, SKIPPED, Doubt, table_precision
 from ladder_audit.log.recognize.times import start_of_day
 from ladder_audit.reconciling.lookups import game_column, plan_of
-from ladder_audit.reconciling.tables import Table
+from ladder_audit.reconciling.tables import PublishedTable
 from ladder_audit.schemas import models
 
 OUT_OF_STEP = Doubt(
@@ -32,7 +32,7 @@ class TableDoubts:
     def __init__(self, history: History) -> None:
         self.history = history
 
-    def doubt(self, table: Table, *, opening_known: bool) -> Doubt | None:
+    def doubt(self, table: PublishedTable, *, opening_known: bool) -> Doubt | None:
         history = self.history
         if not opening_known:
             return NO_OPENING
@@ -46,16 +46,16 @@ class TableDoubts:
                 return _HOUR_UNKNOWN
         return None
 
-    def lists_everyone(self, table: Table) -> bool:
+    def lists_everyone(self, table: PublishedTable) -> bool:
         """False for a table as long as one that left players out: it is probably the same top ten."""
         return table.opens or (table.ladder, len(table.players)) not in self._top_only_sizes
 
-    def unordered_days(self, table: Table, since: int) -> list[int]:
+    def unordered_days(self, table: PublishedTable, since: int) -> list[int]:
         """The first step of each day, between a step and a table, whose results could have come in another order."""
         spans = self._spans[table.ladder, SAME_DAY.kind]
         return sorted(start for start, end in spans if end is None and since < start < table.step)
 
-    def own_day(self, table: Table) -> range:
+    def own_day(self, table: PublishedTable) -> range:
         """The steps before a table that may really have come after it, given bare dates on it or on them."""
         if table.number not in self._earliest_ticks:
             return range(0)

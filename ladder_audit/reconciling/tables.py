@@ -15,7 +15,7 @@ from ladder_audit.rules.per_ladder import LadderRules
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PublishedTable:
     """The standings that one ladder published at one time. Each array has an entry for each row, best first."""
 
     number: int
@@ -58,17 +58,14 @@ class ReplayedTable(NamedTuple):
         return rows
 
 
-Reading = ReplayedTable  # as `rewind` names it
-
-
-def published_tables(history: History) -> dict[int, list[Table]]:
+def published_tables(history: History) -> dict[int, list[PublishedTable]]:
     """The tables in the view `published`, by ladder and in order, from the one that the replay opens from."""
     rows, ticks = history.view("published").collect(), history.view("steps").select("tick").collect()
     tables = rows.with_row_index("first_row").filter(pl.col("table").is_first_distinct())
     return _by_ladder(tables, rows, history.settings, ticks["tick"], history.of_ladder("opened_at"))
 
 
-def planned_tables(plan: Plan) -> dict[int, list[Table]]:
+def planned_tables(plan: Plan) -> dict[int, list[PublishedTable]]:
     """As `published_tables`, without running the replay."""
     steps, size = plan.timeline, pl.col("size")
     tables = plan.tables.with_columns(
@@ -81,17 +78,17 @@ def planned_tables(plan: Plan) -> dict[int, list[Table]]:
 
 def _by_ladder(
     tables: pl.DataFrame, rows: pl.DataFrame, settings: LadderRules, ticks: pl.Series, opened_at: pl.Expr
-) -> dict[int, list[Table]]:
+) -> dict[int, list[PublishedTable]]:
     players, ranks = numbers(rows["player"]), numbers(rows["rank"], np.int64, 0)
     scores = numbers(rows.with_columns(score=published_score(settings))["score"], np.float64, np.nan)
     tables = tables.remove(pl.col("at") < opened_at).sort("step")
-    found: dict[int, list[Table]] = {}
+    found: dict[int, list[PublishedTable]] = {}
     for number, ladder, step, at, first, size, tolerance, action in tables.select(
         "table", pl.col("ladder").to_physical(), "step", "at", "first_row", "size", "tolerance", "action"
     ).iter_rows():
         own = slice(first, first + size)
         figures = (players[own], ranks[own], scores[own], tolerance)
-        table = Table(number, ladder, step, ticks[step], at, first, *figures, opens=action == OPEN_AT)
+        table = PublishedTable(number, ladder, step, ticks[step], at, first, *figures, opens=action == OPEN_AT)
         found.setdefault(ladder, []).append(table)
     return found
 
@@ -102,14 +99,16 @@ def published_score(settings: LadderRules) -> pl.Expr:
     return pl.when(ranked_by == "rating").then("rating").when(ranked_by == "points").then("points")
 
 
-def by_rung(table: Table, rungs: Array, size: int) -> ReplayedTable:
+def by_rung(table: PublishedTable, rungs: Array, size: int) -> ReplayedTable:
     """Compare a table with its players' `rungs` on a replayed ladder of this size."""
     differs = (table.ranks > 0) & (table.ranks != rungs)
     distances = differs * np.maximum(np.abs(table.ranks - np.where(rungs > 0, rungs, size + 1)), 1)
     return ReplayedTable(rungs, table.scores, differs, distances, size - int(np.count_nonzero(rungs)))
 
 
-def by_score(table: Table, scores: Array, on_ladder: Array, everyone: Array, tolerance: float) -> ReplayedTable:
+def by_score(
+    table: PublishedTable, scores: Array, on_ladder: Array, everyone: Array, tolerance: float
+) -> ReplayedTable:
     """Compare a table with its players' replayed `scores`. A row with none is judged on its rank among `everyone`."""
     ranks, misplaced = ranks_among(table, scores, everyone)
     ranks = ranks * on_ladder
@@ -120,7 +119,7 @@ def by_score(table: Table, scores: Array, on_ladder: Array, everyone: Array, tol
     return ReplayedTable(ranks, scores, differs, distances, len(everyone) - int(on_ladder.sum()))
 
 
-def ranks_among(table: Table, scores: Array, everyone: Array) -> tuple[Array, Array]:
+def ranks_among(table: PublishedTable, scores: Array, everyone: Array) -> tuple[Array, Array]:
     """Each score's rank, and whether the table has another. Equals may be numbered 1 2 2 4, 1 2 3 4 or 1 2 2 3."""
     ordered = np.sort(-everyone)
     best, worst = np.searchsorted(ordered, -scores) + 1, np.searchsorted(ordered, -scores, "right")

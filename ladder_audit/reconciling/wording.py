@@ -7,7 +7,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import when
 from ladder_audit.reconciling.divergences import Cause, Divergence
 from ladder_audit.reconciling.lookups import game_column, plan_of
-from ladder_audit.reconciling.tables import Table
+from ladder_audit.reconciling.tables import PublishedTable
 
 ONE_TABLE_OFF = "that table alone is off, since the replay gives the next one"
 POOR_LOG_OR_RULES = "games may be missing, or the rule set may not fit"
@@ -21,14 +21,14 @@ def game_ids(history: History, cause: Cause) -> list[str]:
     return [game_column(history, "game_id")[game] for game in cause.games]
 
 
-def table_title(history: History, table: Table) -> str:
+def table_title(history: History, table: PublishedTable) -> str:
     return f"the table of {when(history, table.at)}" if table.at else "the final table"
 
 
 def game_title(history: History, game: int) -> str:
     """`game 7 (ada beat bo)`."""
     plan = plan_of(history)
-    games, outcome = plan.timeline.fixtures.games, int(plan.outcomes[game])
+    games, outcome = plan.timeline.games.rows, int(plan.outcomes[game])
     verb = ("beat", "lost to", "drew with", "against", "against")[outcome]
     return f"game {games['game_id'][game]} ({games['player1'][game]} {verb} {games['player2'][game]})"
 

@@ -1,7 +1,7 @@
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.investigate.sources import doubts_in
 from tests.investigate.keeper import day, log_of
 

@@ -11,7 +11,7 @@ from ladder_audit.reconciling.lookups import plan_of
 def test_a_ladder_run_in_pieces_and_rewound_agrees_with_the_replay(rules, request):
     history = la.replay(la.load(request.config.rootpath / "tests" / "cases" / rules / "log"), rules)
     plan = plan_of(history)
-    trial, last = rewind.Bench(plan), int(plan.stop_step[0]) - 1
+    trial, last = rewind.Rewinder(plan), int(plan.stop_step[0]) - 1
     trial.open(0)
     trial.play(last // 3)
     saved = trial.save()

@@ -7,7 +7,13 @@ import polars as pl
 from ladder_audit.checks.challenges.open_games import freeing, with_open_games
 from ladder_audit.checks.limits import Limit, Rule, limit
 from ladder_audit.checks.pairs import games_of
-from ladder_audit.checks.phrases import SIDES, challenger_or_first, defender_or_second, said, unless_at_any_hour
+from ladder_audit.checks.phrases import (
+    SIDES,
+    challenger_or_first,
+    defender_or_second,
+    format_setting,
+    unless_at_any_hour,
+)
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
 
@@ -68,7 +74,11 @@ def _at_cap(history: History, challenges: pl.DataFrame, role: str, rival: str) -
     """The challenges whose player in this role already had the most allowed open in it."""
     games = _games_as(history, role, challenges)
     rows = with_open_games(history, history.lookup(challenges, f"{role}_open"), games, [role])
-    cap, words, listed = history.setting(_SETTINGS[role]), said(history, _SETTINGS[role]), pl.col("open_games").list
+    cap, words, listed = (
+        history.setting(_SETTINGS[role]),
+        format_setting(history, _SETTINGS[role]),
+        pl.col("open_games").list,
+    )
     # The replay has the count for a game, and in doubles it is that of the side's busier player.
     rows = rows.filter(pl.coalesce(f"{role}_open", "open_count") >= cap, listed.len() > 0)
     return rows.with_columns(

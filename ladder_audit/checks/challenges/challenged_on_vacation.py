@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import limit
-from ladder_audit.checks.phrases import day, either, unless_at_any_hour
+from ladder_audit.checks.phrases import either, local_date, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 
@@ -38,7 +38,7 @@ def challenged_on_vacation(history: History, challenges: pl.DataFrame) -> pl.Laz
         lifts=pl.lit("on their return"),
         lifts_at="away_until",
         against_all=by_them,
-        message=pl.format("{away} {} {rival} while on vacation since {}", verb, day(history, "away_from")),
+        message=pl.format("{away} {} {rival} while on vacation since {}", verb, local_date(history, "away_from")),
         players=pl.concat_list("away", "rival"),
         responsible=pl.when(by_them).then(pl.lit("player")).otherwise(either(by_them.is_null(), "unknown", "operator")),
         severity=either(by_them, "lead", "breach"),

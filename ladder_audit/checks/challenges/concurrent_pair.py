@@ -9,7 +9,7 @@ from ladder_audit.checks.challenges.rechallenge import wait_binds
 from ladder_audit.checks.definition import Severity
 from ladder_audit.checks.limits import WHO_CHALLENGED, limit
 from ladder_audit.checks.pairs import PAIR, games_between, pair_games
-from ladder_audit.checks.phrases import said
+from ladder_audit.checks.phrases import format_setting
 from ladder_audit.engine.history import History
 
 
@@ -39,7 +39,7 @@ def concurrent_pair(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     rows = with_open_games(history, challenges.with_columns(PAIR), games_between(history, challenges), ["pair"])
     ending, ids = freeing(most).struct, pl.col("open_games").list
     waits = wait_binds(history, ending["challenger"]).fill_null(True)
-    after_wait = pl.format("{} after it ends", said(history, "rechallenge_wait"))
+    after_wait = pl.format("{} after it ends", format_setting(history, "rechallenge_wait"))
     return rows.filter(pl.col("open_count") >= most).with_columns(
         reason=pl.format("they already have a game open ({open_in_words})"),
         lifts=pl.when(wait > timedelta()).then(after_wait).otherwise(pl.lit("when it ends")),

@@ -9,7 +9,7 @@ from ladder_audit.checks.citing import their_game
 from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import WHO_CHALLENGED, limit
 from ladder_audit.checks.pairs import games_between, pair_games, with_last_game
-from ladder_audit.checks.phrases import doubt, said, unless_at_any_hour
+from ladder_audit.checks.phrases import doubt, format_setting, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
@@ -52,7 +52,7 @@ def rechallenge(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     details = ("game_id", "result", "ended_at", "forfeited_by_leaving")
     rows = history.lookup(rows, *details, game="earlier", prefix="earlier_")
     rows = history.lookup(rows, "result").sort("earlier_end", "pair", descending=True)
-    words = said(history, "rechallenge_wait")
+    words = format_setting(history, "rechallenge_wait")
     end_unknown = pl.col("earlier_ended_at").is_null() & ~pl.col("earlier_forfeited_by_leaving")
     voided = pl.any_horizontal(pl.col("result", "earlier_result") == models.VOID)
     return rows.lazy().with_columns(

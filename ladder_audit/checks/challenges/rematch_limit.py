@@ -8,7 +8,7 @@ from ladder_audit.checks.citing import citation
 from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import limit
 from ladder_audit.checks.pairs import PAIR, games_between, with_last_game
-from ladder_audit.checks.phrases import either, said, start_unknown, unless_at_any_hour, unless_from_the_start
+from ladder_audit.checks.phrases import either, format_setting, start_unknown, unless_at_any_hour, unless_from_the_start
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
@@ -57,7 +57,11 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
 
     rows = history.lookup(rows, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
     rows = history.lookup(rows, "game_id", "start", "started_at", "counted", game="earlier", prefix="earlier_")
-    wait, words, began = history.setting("rematch_wait"), said(history, "rematch_wait"), pl.col("earlier_start")
+    wait, words, began = (
+        history.setting("rematch_wait"),
+        format_setting(history, "rematch_wait"),
+        pl.col("earlier_start"),
+    )
     gap, shown = pl.col("at") - began, pl.col("game").is_in(_shown_to_count(history, rows))
     counted = pl.col("counted").fill_null(False) | shown
     outcome = (

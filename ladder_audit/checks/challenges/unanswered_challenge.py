@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import said
+from ladder_audit.checks.phrases import format_setting
 from ladder_audit.engine.history import History
 from ladder_audit.text import duration_of
 
@@ -24,7 +24,9 @@ def unanswered_challenge(history: History) -> Findings:
     unanswered = pl.format("{defender} left a compulsory challenge from {challenger} unanswered")
     return as_findings(
         challenges.filter(waited > limit),
-        pl.format("{} for {}; the limit is {}", unanswered, duration_of(waited), said(history, "answer_within")),
+        pl.format(
+            "{} for {}; the limit is {}", unanswered, duration_of(waited), format_setting(history, "answer_within")
+        ),
         at=pl.col("issued_at") + limit,
         players=["defender", "challenger"],
         games=[],

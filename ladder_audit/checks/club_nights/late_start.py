@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
-from ladder_audit.checks.phrases import AT_START, said
+from ladder_audit.checks.phrases import AT_START, format_setting
 from ladder_audit.engine.history import History
 
 
@@ -51,7 +51,7 @@ def late_start(history: History) -> Findings:
     def shown(moment: str) -> pl.Expr:
         return pl.format("{} ({})", clock(moment).dt.to_string("%H:%M:%S").str.strip_suffix(":00"), zone)
 
-    start_by, closes = said(history, "start_by"), said(history, "sign_in_by")
+    start_by, closes = format_setting(history, "start_by"), format_setting(history, "sign_in_by")
     message = pl.format("game {game_id} started at {}; games start by {}", shown("began"), start_by)
     late = games.filter(clock("began") > history.setting("start_by"))
     started_late = as_findings(late, message, at="start", players=["player1", "player2"], responsible="operator")

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import AT_START, day
+from ladder_audit.checks.phrases import AT_START, local_date
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Game, Night, Season
 from ladder_audit.engine.history import History
@@ -27,7 +27,9 @@ def pairing_order(history: History) -> Findings:
     rows = [row for season in seasons for night in season.nights if (row := _first_difference(season, night))]
     schema = {"game": pl.UInt32, "player": pl.String, "got": pl.String, "due": pl.String}
     found = history.lookup(pl.DataFrame(rows, schema, orient="row"), *AT_START)
-    message = pl.format("on {}, {player} was paired with {got}, where the rule gives {due}", day(history, "start"))
+    message = pl.format(
+        "on {}, {player} was paired with {got}, where the rule gives {due}", local_date(history, "start")
+    )
     players = ["player", "got", "due"]
     return as_findings(found, message, at="start", players=players, responsible="operator", expected_opponent="due")
 

@@ -8,7 +8,7 @@ from ladder_audit.checks.citing import their_game
 from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import limit
 from ladder_audit.checks.pairs import PAIR, pair_games, with_last_game
-from ladder_audit.checks.phrases import doubt, either, said, unless_from_the_start
+from ladder_audit.checks.phrases import doubt, either, format_setting, unless_from_the_start
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
@@ -37,7 +37,7 @@ def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
 
     Not flagged: Each of them has played three other games in between.
     """
-    last, words = history.setting("recent_opponents"), said(history, "recent_opponents")
+    last, words = history.setting("recent_opponents"), format_setting(history, "recent_opponents")
     rows = _since_they_met(history, challenges).filter(pl.col("ago") <= last).sort("ago", "player")
 
     rows = _with_choice(history, history.lookup(rows.unique(["game", "pair"], keep="first"), "game_id", game="earlier"))

@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import GAME, challenger_or_first, day, defender_or_second
+from ladder_audit.checks.phrases import GAME, challenger_or_first, defender_or_second, local_date
 from ladder_audit.engine.history import History
 
 
@@ -17,7 +17,7 @@ def unreported_game(history: History) -> Findings:
     Not flagged: The log has a game of theirs that starts on 2 March.
     """
     challenges = challenges_with_games(history)
-    accepted = pl.format("{defender} accepted a challenge from {challenger} on {}", day(history, "answered_at"))
+    accepted = pl.format("{defender} accepted a challenge from {challenger} on {}", local_date(history, "answered_at"))
     message = pl.format("{}, but the log has no such game", accepted)
     rows = challenges.filter(pl.col("game").is_null(), response="accepted").drop("game_id")
     unplayed = as_findings(rows, message, at="answered_at", players=["challenger", "defender"], responsible="unknown")

@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import after_the_log, day, doubt, said
+from ladder_audit.checks.phrases import after_the_log, doubt, format_setting, local_date
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
 
@@ -47,8 +47,8 @@ def delinquent_defense(history: History) -> Findings:
         rungs_lost=(pl.col("target") - pl.col("rung")).sum(),
         unproved=pl.when(pl.col("unproved").is_not_null().all()).then(pl.col("unproved").first()),
     )
-    needed = pl.format("{} in {}", count_of(pl.col("quota"), "defense"), said(history, "defense_window"))
-    short_for = pl.format("short for {} from {}", count_of(pl.col("days"), "day"), day(history, "at"))
+    needed = pl.format("{} in {}", count_of(pl.col("quota"), "defense"), format_setting(history, "defense_window"))
+    short_for = pl.format("short for {} from {}", count_of(pl.col("days"), "day"), local_date(history, "at"))
     dropped = pl.format("dropped {}", count_of(pl.col("rungs_lost"), "rung"))
     message = pl.format("{player}, on rung {rung}, had {defenses} of {}; {}, and {}", needed, short_for, dropped)
     evidence = ["days", "last_day", "rung", "defenses", "quota", "rungs_lost"]

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import day, said
+from ladder_audit.checks.phrases import format_setting, local_date
 from ladder_audit.engine.history import History
 
 
@@ -16,6 +16,6 @@ def inactive_player(history: History) -> Findings:
     Not flagged: She plays again on 25 March.
     """
     removals = history.view("ledger").filter(cause="inactivity")
-    idle = pl.format("no counted game in the log for {}", said(history, "inactivity"))
-    message = pl.format("{player} was removed from the ladder on {}, with {}", day(history, "at"), idle)
+    idle = pl.format("no counted game in the log for {}", format_setting(history, "inactivity"))
+    message = pl.format("{player} was removed from the ladder on {}, with {}", local_date(history, "at"), idle)
     return as_findings(removals, message, responsible="player", rung="from_rung")

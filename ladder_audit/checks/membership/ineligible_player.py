@@ -7,7 +7,7 @@ import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
-from ladder_audit.checks.phrases import AFTER_END, day, doubt, either, said, unless_at_any_hour
+from ladder_audit.checks.phrases import AFTER_END, doubt, either, format_setting, local_date, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.schemas.models import TIME
@@ -70,7 +70,7 @@ def _lapsed(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
     )
     over = pl.col("until") - pl.col("since")
     hidden = timedelta(days=int(setup.log.has("events.at_precision")))
-    lapsed_on, allowed = day(setup, "lapsed"), said(setup, "membership_grace")
+    lapsed_on, allowed = local_date(setup, "lapsed"), format_setting(setup, "membership_grace")
     why = pl.format("membership lapsed on {}, and the grace is {}", lapsed_on, allowed).fill_null("not a member")
     return as_findings(
         found.filter(over > timedelta()),

@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
-from ladder_audit.checks.phrases import doubt, either, latest_of, said, unless_at_any_hour
+from ladder_audit.checks.phrases import doubt, either, format_setting, latest_of, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
@@ -83,7 +83,7 @@ def _too_many(setup: Setup, listed: pl.DataFrame) -> pl.DataFrame:
 
 def _lapsed(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
     lasts, lag, age = setup.setting("signup_lasts"), setup.setting("site_lag"), pl.col("opens") - pl.col("at")
-    waited_for, allowed = duration_of(age), said(setup, "signup_lasts")
+    waited_for, allowed = duration_of(age), format_setting(setup, "signup_lasts")
     surely = pl.col("opens") - pl.col("at_latest") - lasts > lag
     return as_findings(
         waited.filter(age > lasts),

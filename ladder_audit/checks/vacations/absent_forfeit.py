@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import AT_END, day, latest_of, other_than, unless_at_any_hour, winner
+from ladder_audit.checks.phrases import AT_END, latest_of, local_date, other_than, unless_at_any_hour, winner
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 
@@ -27,7 +27,7 @@ def absent_forfeit(history: History) -> Findings:
     )
     found = absence.while_away(history, forfeits.collect(), "loser", "judged")
     surely = absence.surely_away(history, found, "loser", "judged", "judged_latest")
-    since = day(history, "away_from")
+    since = local_date(history, "away_from")
     return as_findings(
         found,
         pl.format("{loser} was forfeited in game {game_id} although absent with notice since {}", since),

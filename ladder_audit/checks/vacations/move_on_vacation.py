@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.clocks.moves import game_moves
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import day, unless_at_any_hour
+from ladder_audit.checks.phrases import local_date, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
@@ -23,7 +23,7 @@ def move_on_vacation(history: History) -> Findings:
     found = made.group_by("ladder", "game_id", "player", "away_from", maintain_order=True).agg(
         pl.col("at", "away_until", "source_file", "source_line").first(), pl.col("surely").any(), moves=pl.len()
     )
-    moves, since = count_of(pl.col("moves"), "move"), day(history, "away_from")
+    moves, since = count_of(pl.col("moves"), "move"), local_date(history, "away_from")
     return as_findings(
         found,
         pl.format("{player} made {} in game {game_id} while on vacation since {}", moves, since),

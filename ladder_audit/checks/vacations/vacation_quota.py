@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import AFTER_END, day, doubt, either, said, unless_at_any_hour
+from ladder_audit.checks.phrases import AFTER_END, doubt, either, format_setting, local_date, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
@@ -26,11 +26,13 @@ def vacation_quota(history: History) -> Findings:
     surely = pl.lit(vacations.taken_within(over, pl.col("end"), window, absence.at_shortest(history)))
     seen = pl.lit(vacations.taken_within(over, seen_until, window, absence.as_logged(history)))
     excess = pl.col("total") - quota
-    allowed = pl.format("{} of vacation in {}", said(history, "vacation_quota"), said(history, "vacation_window"))
+    allowed = pl.format(
+        "{} of vacation in {}", format_setting(history, "vacation_quota"), format_setting(history, "vacation_window")
+    )
     went_over = pl.format("went {} over{}", duration_of(excess), either("open", " so far", ""))
     return as_findings(
         over,
-        pl.format("{player} reached {} on {}, and {}", allowed, day(history, "reached"), went_over),
+        pl.format("{player} reached {} on {}, and {}", allowed, local_date(history, "reached"), went_over),
         at="reached",
         key=pl.col("start").to_physical(),
         severity=either(excess <= lag, "notice", "breach"),

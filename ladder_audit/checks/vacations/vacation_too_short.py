@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import day, said, unless_at_any_hour, unless_from_the_start
+from ladder_audit.checks.phrases import format_setting, local_date, unless_at_any_hour, unless_from_the_start
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
@@ -31,10 +31,12 @@ def vacation_too_short(history: History) -> Findings:
     )
     before_the_log = history.of_ladder("first_at") - (pl.col("end") - window)
     may_be_forced = pl.col("total") + before_the_log >= quota
-    vacation = pl.format("{} from the vacation begun on {}", duration_of(length), day(history, "start"))
+    vacation = pl.format("{} from the vacation begun on {}", duration_of(length), local_date(history, "start"))
     return as_findings(
         short.filter((pl.col("total") < quota).fill_null(True)),
-        pl.format("{player} came back after {}; the minimum is {}", vacation, said(history, "vacation_minimum")),
+        pl.format(
+            "{player} came back after {}; the minimum is {}", vacation, format_setting(history, "vacation_minimum")
+        ),
         at="end",
         key=pl.col("start").to_physical(),
         responsible="player",

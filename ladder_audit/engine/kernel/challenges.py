@@ -6,12 +6,12 @@ from ladder_audit.engine.kernel.machine import (
     DEFENDER_IDLE,
     FROM_JUST_BELOW,
     LADDER,
-    NEVER,
     NOW,
     Machine,
 )
 from ladder_audit.engine.kernel.players import introduce, standing
 from ladder_audit.engine.kernel.rungs import player_at, rank_of
+from ladder_audit.engine.ticks import NEVER
 
 
 def _is_away(m: Machine, player: int) -> bool:

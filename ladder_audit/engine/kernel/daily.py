@@ -5,7 +5,6 @@ from ladder_audit.engine.kernel.machine import (
     BY_INACTIVITY,
     DEFENSES,
     DELINQUENCIES,
-    FOREVER,
     MARK,
     MIDNIGHT,
     NOW,
@@ -16,6 +15,7 @@ from ladder_audit.engine.kernel.machine import (
 )
 from ladder_audit.engine.kernel.players import move_to, remove, standing
 from ladder_audit.engine.kernel.rungs import player_at
+from ladder_audit.engine.ticks import FOREVER
 
 
 def note_defenses(m: Machine, game: int) -> None:

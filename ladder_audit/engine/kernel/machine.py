@@ -10,9 +10,6 @@ from ladder_audit.rules.movements.game import MovementSettings, RatingFunction, 
 Ints: TypeAlias = "memoryview[int]"
 Floats: TypeAlias = "memoryview[float]"
 
-NEVER, FOREVER = -(2**62), 2**62
-NO_STEP = 2**31 - 1
-
 # Kinds of step. PLAY is a game that starts and ends at one instant.
 JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, END, START, PLAY, TABLE = range(10)
 
@@ -222,7 +219,3 @@ class Machine(NamedTuple):
     ledger: Ledger
     delinquencies: Delinquencies
     record: Record
-
-    @property
-    def script(self) -> KernelInput:
-        return self.given

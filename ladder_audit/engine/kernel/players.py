@@ -1,15 +1,8 @@
 """Entering, moving and removing players. Every change of rung passes through here into the ledger."""
 
-from ladder_audit.engine.kernel.machine import (
-    BY_RATING,
-    LADDER,
-    MOVES,
-    NEVER,
-    NOW,
-    OLDEST_ACTIVITY,
-    Machine,
-)
+from ladder_audit.engine.kernel.machine import BY_RATING, LADDER, MOVES, NOW, OLDEST_ACTIVITY, Machine
 from ladder_audit.engine.kernel.rungs import move, player_at, rank_of
+from ladder_audit.engine.ticks import NEVER
 
 
 def introduce(m: Machine, player: int) -> None:

@@ -16,7 +16,6 @@ from ladder_audit.engine.kernel.machine import (
     DELINQUENCIES,
     END,
     ENDED,
-    FOREVER,
     ISSUE,
     JOIN,
     LADDER,
@@ -41,6 +40,7 @@ from ladder_audit.engine.kernel.machine import (
 from ladder_audit.engine.kernel.players import enter, introduce, move_to, remove
 from ladder_audit.engine.kernel.published import apply_table
 from ladder_audit.engine.kernel.rungs import clear
+from ladder_audit.engine.ticks import FOREVER
 
 _AHEAD = 32  # steps whose games are read ahead together
 

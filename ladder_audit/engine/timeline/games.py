@@ -21,22 +21,24 @@ _SINGLES = models.SEATS[:2]
 
 
 @dataclass
-class Fixtures:
-    games: pl.DataFrame  # the first `logged` rows are the log's
+class GamesToReplay:
+    """The games, with their players as arrays for the kernel. A log of singles needs no frame of seats."""
+
+    rows: pl.DataFrame  # the first `logged` rows are the log's
     logged: int
-    challenges: pl.DataFrame  # with `game`, the row of `games` that came of each
+    challenges: pl.DataFrame  # with `game`, the one of `rows` that came of each
     players: pl.Enum
     larger_seating: pl.DataFrame | None  # unless every game is between `player1` and `player2` alone
 
     @cached_property
     def seats(self) -> pl.DataFrame:
         """Game, player, team and place, by game and then in order of entry."""
-        return _as_seats(self.games, *self._seated) if self.larger_seating is None else self.larger_seating
+        return _as_seats(self.rows, *self._seated) if self.larger_seating is None else self.larger_seating
 
     @cached_property
     def _seated(self) -> tuple[Array, Array]:
         if self.larger_seating is None:
-            return _side_by_side(self.games, _SINGLES)
+            return _side_by_side(self.rows, _SINGLES)
         return numbers(self.seats["player"]), numbers(self.seats["team"], np.int16)
 
     def seats_at(self, seats: Array) -> pl.DataFrame:
@@ -55,8 +57,8 @@ class Fixtures:
     @cached_property
     def seats_from(self) -> Array:
         if self.all_singles:
-            return np.arange(0, 2 * self.games.height + 1, 2, dtype=np.int32)
-        return offsets(numbers(self.seats["game"]), self.games.height)
+            return np.arange(0, 2 * self.rows.height + 1, 2, dtype=np.int32)
+        return offsets(numbers(self.seats["game"]), self.rows.height)
 
     @property
     def seat_players(self) -> Array:
@@ -69,13 +71,13 @@ class Fixtures:
     @cached_property
     def challenging_team(self) -> Array:
         """By game; -1 where the log does not say."""
-        found = np.full(self.games.height, -1, np.int16)
-        if "challenger" not in self.games.columns:
+        found = np.full(self.rows.height, -1, np.int16)
+        if "challenger" not in self.rows.columns:
             return found
-        challengers = numbers(self.games["challenger"])
+        challengers = numbers(self.rows["challenger"])
         if self.larger_seating is None:
             found += challengers >= 0
-            found += challengers == numbers(self.games["player2"])
+            found += challengers == numbers(self.rows["player2"])
         else:
             games = self.seats["game"].to_numpy()
             own = challengers[games] == self.seat_players
@@ -84,7 +86,7 @@ class Fixtures:
 
     @property
     def all_singles(self) -> bool:
-        return self.larger_seating is None or self.seats.height == 2 * self.games.height
+        return self.larger_seating is None or self.seats.height == 2 * self.rows.height
 
     @property
     def in_pairs(self) -> bool:
@@ -95,12 +97,12 @@ class Fixtures:
         """For each game, the seat of `player1` or `player2`."""
         if self.in_pairs:
             return slice(int(side == "player2"), None, 2)
-        seats = self.seats.with_row_index("seat").filter(pl.col("player") == pl.lit(self.games[side]).gather("game"))
+        seats = self.seats.with_row_index("seat").filter(pl.col("player") == pl.lit(self.rows[side]).gather("game"))
         return numbers(seats["seat"])
 
 
 @once
-def fixtures(log: Log) -> Fixtures:
+def games_to_replay(log: Log) -> GamesToReplay:
     challenges = _linked_challenges(log)
     unlogged = (pl.col("response") == "declined") & pl.col("game").is_null()
     refusals = challenges.filter(unlogged)
@@ -109,7 +111,7 @@ def fixtures(log: Log) -> Fixtures:
         next_row = unlogged.fill_null(False).cum_sum() + (games.height - 1)
         challenges = challenges.with_columns(game=pl.when(unlogged).then(next_row).otherwise("game").cast(pl.UInt32))
         games = pl.concat([games, _as_forfeits(refusals)], how="diagonal")
-    return Fixtures(games, log.games.height, challenges, log.names.players, _larger_seating(log, games))
+    return GamesToReplay(games, log.games.height, challenges, log.names.players, _larger_seating(log, games))
 
 
 def _linked_challenges(log: Log) -> pl.DataFrame:

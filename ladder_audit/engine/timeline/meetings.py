@@ -4,36 +4,36 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
-from ladder_audit.engine.kernel.machine import NO_STEP
-from ladder_audit.engine.timeline.games import Fixtures
+from ladder_audit.engine.ticks import NO_STEP
+from ladder_audit.engine.timeline.games import GamesToReplay
 
 
-def meetings(planned: Fixtures, start_step: Array, *, several_ladders: bool) -> pl.DataFrame:
+def meetings(to_replay: GamesToReplay, start_step: Array, *, several_ladders: bool) -> pl.DataFrame:
     """Each two opposing seats of a game, by game, with `before`: the same players' previous meeting, or -1.
 
     `by_pair` lists these rows by pair and then in order of starting.
     """
-    if planned.all_singles:
-        game, seats = np.arange(planned.games.height, dtype=np.uint32), planned.seat_players
+    if to_replay.all_singles:
+        game, seats = np.arange(to_replay.rows.height, dtype=np.uint32), to_replay.seat_players
         met = pl.DataFrame({"game": game, "seat": game * 2, "other_seat": game * 2 + 1})
         one, other, steps = seats[::2], seats[1::2], start_step
     else:
-        seated = planned.seats.with_row_index("seat")
+        seated = to_replay.seats.with_row_index("seat")
         met = (
             seated.join(seated, on="game", suffix="_other")
             .filter((pl.col("team") != pl.col("team_other")) & (pl.col("seat") < pl.col("seat_other")))
             .sort("seat", "seat_other")
             .select("game", "seat", other_seat="seat_other")
         )
-        one, other = (planned.seat_players[numbers(met[side])] for side in ("seat", "other_seat"))
+        one, other = (to_replay.seat_players[numbers(met[side])] for side in ("seat", "other_seat"))
         steps = start_step[numbers(met["game"])]
     order, pairs = _by_pair(one, other, steps)
     follows = pairs[1:] == pairs[:-1]
     if steps.max(initial=0) == NO_STEP:
         follows &= steps[order[1:]] != NO_STEP
     if several_ladders:
-        ladders = planned.games["ladder"].to_physical().to_numpy()
-        ladders = ladders.take(order if planned.all_singles else numbers(met["game"])[order])
+        ladders = to_replay.rows["ladder"].to_physical().to_numpy()
+        ladders = ladders.take(order if to_replay.all_singles else numbers(met["game"])[order])
         follows &= ladders[1:] == ladders[:-1]
     before = np.full(met.height, -1, np.int32)
     before[order[1:]] = np.where(follows, order[:-1], -1)

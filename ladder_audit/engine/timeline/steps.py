@@ -7,24 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ladder_audit.background import beside
+from ladder_audit.background import in_background_if_large
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, column, numbers, offsets, owners_of, stable_order
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import (
-    ANSWER,
-    END,
-    FOREVER,
-    ISSUE,
-    LEAVE,
-    NEVER,
-    NO_STEP,
-    PLAY,
-    REMOVE,
-    START,
-    TABLE,
-)
-from ladder_audit.engine.timeline.games import Fixtures, fixtures
+from ladder_audit.engine.kernel.machine import ANSWER, END, ISSUE, LEAVE, PLAY, REMOVE, START, TABLE
+from ladder_audit.engine.ticks import FOREVER, NEVER, NO_STEP
+from ladder_audit.engine.timeline.games import GamesToReplay, games_to_replay
 from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
 from ladder_audit.engine.timeline.meetings import meetings
 from ladder_audit.log.identity.game_ids import with_game
@@ -39,7 +28,7 @@ _EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO
 class Timeline:
     """Steps by ladder, then in replay order. A step's `row` is in the games, events, challenges or tables."""
 
-    fixtures: Fixtures
+    games: GamesToReplay
     timed: bool  # if not, `at` only counts the steps
     ladder_from: Array
     kind: Array
@@ -52,18 +41,18 @@ class Timeline:
     @cached_property
     def start_step(self) -> Array:
         """By game. A refusal's forfeit that is not in the log starts at its answer."""
-        steps = self.step_of(self.fixtures.games.height, START, PLAY)
-        if self.fixtures.games.height == self.fixtures.logged:
+        steps = self.step_of(self.games.rows.height, START, PLAY)
+        if self.games.rows.height == self.games.logged:
             return steps
-        answered = self.step_of(self.fixtures.challenges.height, ANSWER)
-        games = numbers(self.fixtures.challenges["game"])
-        unlogged = games >= self.fixtures.logged
+        answered = self.step_of(self.games.challenges.height, ANSWER)
+        games = numbers(self.games.challenges["game"])
+        unlogged = games >= self.games.logged
         steps[games[unlogged]] = answered[unlogged]
         return steps
 
     @cached_property
     def issue_step(self) -> Array:
-        return self.step_of(self.fixtures.challenges.height, ISSUE)
+        return self.step_of(self.games.challenges.height, ISSUE)
 
     @cached_property
     def table_step(self) -> Array:
@@ -84,7 +73,7 @@ class Timeline:
 
     @cached_property
     def meetings(self) -> pl.DataFrame:
-        return meetings(self.fixtures, self.start_step, several_ladders=len(self.ladder_from) > 2)
+        return meetings(self.games, self.start_step, several_ladders=len(self.ladder_from) > 2)
 
     def steps_until(self, ladders: Array, moments: Array, side: str = "right") -> Array:
         """For each ladder and time, the first of that ladder's steps after it (or, from the left, not before it)."""
@@ -118,20 +107,22 @@ def search_within(values: Array, low: Array, high: Array, wanted: Array, side: s
 
 @once
 def timeline(log: Log) -> Timeline:
-    planned = fixtures(log)
-    beside(lambda: (planned.seat_players, planned.challenging_team), planned.games.height)  # the replay's next need
+    to_replay = games_to_replay(log)
+    in_background_if_large(
+        lambda: (to_replay.seat_players, to_replay.challenging_team), to_replay.rows.height
+    )  # the replay's next need
     timed = log.has("games.started_at") or log.has("games.ended_at")
     events, listed = _events(log), _listed(log, timed)
     by_file = log.order == "file"
     # In the order that holds at one instant.
     parts = [
         events.lazy().select(_step(pl.col("kind").replace_strict(_EVENT_STEPS, return_dtype=pl.Int8), pl.col("at"))),
-        _challenge_steps(planned.challenges),
+        _challenge_steps(to_replay.challenges),
         *_game_steps(log, timed),
     ]
     use_seq = not by_file and any(log.has(f"{table}.seq") for table in ("games", "events", "challenges"))
     ladders = len(log.ladders)
-    wanted = ["kind", "row", "at", *["ladder"] * (ladders > 1 or use_seq), *["seq"] * use_seq]
+    wanted = ["kind", "row", "at"] + (["ladder", "seq"] if use_seq else ["ladder"] if ladders > 1 else [])
     listings = [part.select(wanted).collect(engine="in-memory") for part in parts]
     if not timed:
         listings = [listing.with_columns(at=pl.lit(0, pl.Int64)) for listing in listings]
@@ -145,7 +136,7 @@ def timeline(log: Log) -> Timeline:
     if listed.height:
         steps = _with_tables(steps, listed.unique("table", maintain_order=True))
     no_forfeits = pl.DataFrame(schema={"game": pl.UInt32, "loser": pl.Int16})
-    found = Timeline(planned, timed, *steps, events, listed, no_forfeits)
+    found = Timeline(to_replay, timed, *steps, events, listed, no_forfeits)
     return _with_forfeits(found) if (events["kind"] == "leave").any() else found
 
 
@@ -169,7 +160,10 @@ def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
         chunks = (chunk for listing in listings for chunk in listing[name].to_physical().get_chunks())
         return np.concatenate([chunk.to_numpy() for chunk in chunks])
 
-    at, unordered = joined("at"), beside(lambda: (joined("kind"), joined("row")), sum(map(len, listings)))
+    at, unordered = (
+        joined("at"),
+        in_background_if_large(lambda: (joined("kind"), joined("row")), sum(map(len, listings))),
+    )
     ladder_from = np.array([0, len(at)], np.int32)
     if ladders == 1 and (at[1:] >= at[:-1]).all():
         return _Steps(ladder_from, *unordered.result(), at)
@@ -177,7 +171,7 @@ def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
     if ladders > 1:
         ladder = joined("ladder")
         order, ladder_from = order[np.argsort(ladder.take(order), kind="stable")], offsets(ladder, ladders)
-    times, (kind, row) = beside(lambda: at.take(order), len(at)), unordered.result()
+    times, (kind, row) = in_background_if_large(lambda: at.take(order), len(at)), unordered.result()
     return _Steps(ladder_from, kind.take(order), row.take(order), times.result())
 
 
@@ -254,14 +248,14 @@ def _with_forfeits(steps: Timeline) -> Timeline:
     """End the open games of a player who leaves just before they go, in the order that the games started."""
     leave_steps = np.flatnonzero(steps.kind == LEAVE)
     leaves = steps.events[steps.row[leave_steps]].select("ladder", "player", leave=column(leave_steps).cast(pl.Int32))
-    planned, end_step = steps.fixtures, steps.step_of(steps.fixtures.games.height, END, PLAY)
-    seats = planned.seats
-    if not planned.all_singles:  # with more than two sides, nobody can be named the winner
+    to_replay, end_step = steps.games, steps.step_of(steps.games.rows.height, END, PLAY)
+    seats = to_replay.seats
+    if not to_replay.all_singles:  # with more than two sides, nobody can be named the winner
         seats = seats.filter(pl.col("team").max().over("game") < 2)
     forfeits = (
-        seats.filter(pl.col("player").is_in(leaves["player"].implode()) & (pl.col("game") < planned.logged))
+        seats.filter(pl.col("player").is_in(leaves["player"].implode()) & (pl.col("game") < to_replay.logged))
         .with_columns(
-            ladder=pl.lit(planned.games["ladder"]).gather("game"),
+            ladder=pl.lit(to_replay.rows["ladder"]).gather("game"),
             start=pl.lit(column(steps.start_step)).gather("game"),
             end=pl.lit(column(end_step)).gather("game"),
         )

@@ -5,7 +5,7 @@ from datetime import datetime
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, column
-from ladder_audit.engine.kernel.machine import NEVER
+from ladder_audit.engine.ticks import NEVER
 from ladder_audit.engine.timeline.ladders import on_own_ladders
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import latest

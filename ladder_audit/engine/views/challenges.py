@@ -26,7 +26,7 @@ def challenges(replay: Replay) -> pl.DataFrame:
     plan, record = replay.plan, replay.record
     status = column(record.challenge_status)
     answered = pl.col("answered_at") <= plan.options.as_of if plan.options.as_of else pl.lit(True)
-    rows = plan.timeline.fixtures.challenges
+    rows = plan.timeline.games.challenges
     return rows.with_columns(
         pl.when(answered).then(pl.col("response", "responded_at")).name.keep(),
         step=column(plan.timeline.issue_step),

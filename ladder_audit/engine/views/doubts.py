@@ -10,6 +10,7 @@ from ladder_audit.cache import once
 from ladder_audit.engine.arrays import column, enum, numbers, owners_of, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.ticks import FOREVER, NEVER
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.engine.views.games import of_game
 from ladder_audit.engine.views.ladders import from_the_start, of_ladder
@@ -178,8 +179,8 @@ def _skipped_rows(replay: Replay, found: _Doubts) -> None:
     )
     rows = on_every_ladder(log, rows.unique().lazy()).collect()
     starts, ends = (
-        _steps_at(replay, rows, "at", machine.NEVER, "left"),
-        _steps_at(replay, rows, "until", machine.FOREVER, "right"),
+        _steps_at(replay, rows, "at", NEVER, "left"),
+        _steps_at(replay, rows, "until", FOREVER, "right"),
     )
     for ladder, start, end in zip(rows["ladder"].to_physical(), starts, ends, strict=True):
         found[ladder] += [(start, end, SKIPPED), (end, None, SKIPPED)]
@@ -208,7 +209,7 @@ def _corrections(replay: Replay, found: _Doubts, resumptions: dict[int, list[int
     if rows.is_empty():
         return
     rows = rows.select("at", of_game(replay, "ladder"), of_game(replay, "end_step"))
-    made = _steps_at(replay, rows, "at", machine.NEVER, "right")
+    made = _steps_at(replay, rows, "at", NEVER, "right")
     for ladder, ended, step in zip(rows["ladder"].to_physical(), rows["end_step"], made, strict=True):
         found[ladder].append((ended + 1, step, CORRECTED))
         # Resuming from a table that still had the wrong result has undone the correction.
@@ -229,7 +230,7 @@ def _same_day(replay: Replay, found: _Doubts) -> None:
         return pl.coalesce(
             of_game(replay, game, pl.when(is_game).then(row)),
             pl.lit(steps.events[event]).gather(pl.when(is_event).then(row)),
-            pl.lit(steps.fixtures.challenges[challenge]).gather(pl.when(is_challenge).then(row)),
+            pl.lit(steps.games.challenges[challenge]).gather(pl.when(is_challenge).then(row)),
         )
 
     moved = ledger(replay).collect()
@@ -239,7 +240,7 @@ def _same_day(replay: Replay, found: _Doubts) -> None:
     ends = kind.is_in([machine.END, machine.PLAY]) & (decided | draws_matter)
     moving = is_event | (kind == machine.ANSWER) | ends | (is_game & (kind != machine.END) & row.is_in(entering))
     # Whether a refusal was a forfeit depends on all else that happened on the day of the challenge.
-    response = pl.lit(steps.fixtures.challenges["response"]).gather(pl.when(kind == machine.ISSUE).then(row))
+    response = pl.lit(steps.games.challenges["response"]).gather(pl.when(kind == machine.ISSUE).then(row))
     refused = (response == "declined") & replay.plan.rules.value(
         lambda s: s.compulsory_challenges and s.decline_forfeits
     )

@@ -5,9 +5,9 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import column, times
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import NO_STEP
 from ladder_audit.engine.kernel_input import off_ladder
 from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.ticks import NO_STEP
 from ladder_audit.engine.views.columns import has_bit, or_blank
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.schemas import models
@@ -57,13 +57,13 @@ def all_games(replay: Replay) -> pl.LazyFrame:
 def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
     """Nothing is computed until a column is asked for, and then only for `rows`, if they are given."""
     plan, record = replay.plan, replay.record
-    steps, planned = plan.timeline, plan.timeline.fixtures
+    steps, to_replay = plan.timeline, plan.timeline.games
 
     def own(buffer: object) -> pl.Expr:
         return pl.lit(column(buffer) if rows is None else column(buffer).gather(rows))
 
     def of_side(buffer: object, side: str) -> pl.Expr:
-        seats, values = planned.seat_of(side), pl.lit(column(buffer))
+        seats, values = to_replay.seat_of(side), pl.lit(column(buffer))
         if isinstance(seats, slice):
             return values.gather_every(2, seats.start) if rows is None else values.gather(rows * 2 + seats.start)
         return values.gather(own(seats))
@@ -71,7 +71,7 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
     def time_of(step: pl.Expr) -> pl.Expr:
         return pl.lit(times(steps.at)).gather(step) if steps.timed else pl.lit(None, models.TIME)
 
-    given = planned.games if rows is None else planned.games.select(pl.all().gather(rows))
+    given = to_replay.rows if rows is None else to_replay.rows.select(pl.all().gather(rows))
     status, ended, forfeited = own(record.status), pl.col("_ended"), pl.col("forfeited_by_leaving")
     game = pl.int_range(pl.len(), dtype=pl.UInt32) if rows is None else pl.lit(rows)
     left = game.is_in(steps.forfeits["game"].implode()) if steps.forfeits.height else pl.lit(False)
@@ -107,13 +107,13 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
         termination=pl.when(forfeited).then(pl.lit("forfeit")).when(ended).then("termination"),
         counts=has_bit(status, machine.COUNTS),
         on_ladder=~off_ladder(plan) if "kind" in given.columns else pl.lit(True),
-        in_log=pl.col("game") < planned.logged if planned.logged < planned.games.height else pl.lit(True),
+        in_log=pl.col("game") < to_replay.logged if to_replay.logged < to_replay.rows.height else pl.lit(True),
         adjacent=has_bit(status, machine.ADJACENT),
         ladder_size=own(record.ladder_size),
         challenger_open=own(record.challenger_open),
         defender_open=own(record.defender_open),
         rematch_of=or_blank(own(record.rematch_of)) - 1,
-        challenging_team=own(planned.challenging_team).replace(-1, None),
+        challenging_team=own(to_replay.challenging_team).replace(-1, None),
         base=own(record.base),
         bonus=own(record.bonus),
         **rungs,
@@ -124,7 +124,7 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
 @once
 def _blanks(replay: Replay) -> list[pl.Expr]:
     """For the columns that the games lack. They are kept, since one for a player takes time for each name."""
-    given, every = replay.plan.timeline.fixtures.games.columns, replay.plan.log.scan("games").collect_schema()
+    given, every = replay.plan.timeline.games.rows.columns, replay.plan.log.scan("games").collect_schema()
     return [pl.lit(None, dtype).alias(name) for name, dtype in every.items() if name not in given]
 
 

@@ -9,6 +9,7 @@ from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, column, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.nights import nights
@@ -60,7 +61,7 @@ def _aligned(replay: Replay, rows: pl.DataFrame, name: str) -> pl.Series:
 
 
 def _as_times(replay: Replay, ticks: Array) -> pl.Series:
-    known = (np.abs(ticks) < machine.FOREVER) & replay.plan.timeline.timed
+    known = (np.abs(ticks) < FOREVER) & replay.plan.timeline.timed
     return pl.select(pl.when(column(known)).then(times(np.where(known, ticks, 0)))).to_series()
 
 

@@ -61,7 +61,7 @@ def _as_frame(replay: Replay, ladders: Array, sheet: queries.Tally) -> pl.DataFr
             "player": enum(sheet.player[:rows], log.names.players),
             **{name: results[place::3] for place, name in enumerate(RECORD)},
             "rating": column(record.rating_after).gather(seats),
-            "step": column(record.end_step).gather(replay.plan.timeline.fixtures.games_of(seats)),
+            "step": column(record.end_step).gather(replay.plan.timeline.games.games_of(seats)),
         }
     )
 
@@ -70,4 +70,4 @@ def _as_frame(replay: Replay, ladders: Array, sheet: queries.Tally) -> pl.DataFr
 def _behind(replay: Replay) -> Array:
     if not replay.plan.log.has("seats"):
         return np.zeros(0, np.int8)
-    return numbers(replay.plan.timeline.fixtures.seats.select(behind(replay)).to_series(), np.int8)
+    return numbers(replay.plan.timeline.games.seats.select(behind(replay)).to_series(), np.int8)

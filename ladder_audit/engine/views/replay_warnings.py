@@ -40,7 +40,7 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     ranked = plan.opening.drop_nulls("rank").filter(rules.value(lambda settings: settings.ranked_by == "rung"))
     if ranked.select((pl.col("rank") != pl.int_range(1, pl.len() + 1).over("ladder")).any()).item():
         yield "the opening ranks have gaps or ties; players were placed in rank order, then file order, from rung 1"
-    games = steps.fixtures.games[numbers(steps.forfeits["game"])]
+    games = steps.games.rows[numbers(steps.forfeits["game"])]
     overruled = games.filter(
         pl.col("result") != models.OPEN,
         pl.col("result").to_physical() != pl.Series(plan.outcomes[numbers(steps.forfeits["game"])]),

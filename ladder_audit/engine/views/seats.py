@@ -30,15 +30,15 @@ def seats(replay: Replay) -> pl.LazyFrame:
         rating_before, rating_after: Under rules with ratings, the player's rating around the result.
         newcomer: Under `point_exchange`, the points given for being new.
     """
-    return _with_results(replay, replay.plan.timeline.fixtures.seats, slice(None))
+    return _with_results(replay, replay.plan.timeline.games.seats, slice(None))
 
 
 def seats_of(replay: Replay, games: Array) -> pl.DataFrame:
     """The rows of `seats` for some games, at a cost that does not grow with the log."""
-    planned = replay.plan.timeline.fixtures
-    bounds = pl.DataFrame({"first": planned.seats_from[games], "stop": planned.seats_from[games + 1]})
+    to_replay = replay.plan.timeline.games
+    bounds = pl.DataFrame({"first": to_replay.seats_from[games], "stop": to_replay.seats_from[games + 1]})
     rows = bounds.select(pl.int_ranges("first", "stop").explode().drop_nulls()).to_series().to_numpy()
-    return _with_results(replay, planned.seats_at(rows), rows).collect()
+    return _with_results(replay, to_replay.seats_at(rows), rows).collect()
 
 
 def _with_results(replay: Replay, seated: pl.DataFrame, rows: Array | slice) -> pl.LazyFrame:
@@ -57,7 +57,7 @@ def _with_results(replay: Replay, seated: pl.DataFrame, rows: Array | slice) -> 
         .otherwise((outcome == pl.col("team")).cast(pl.Float64))
     )
     return seated.lazy().with_columns(
-        ladder=pl.lit(replay.plan.timeline.fixtures.games["ladder"]).gather("game"),
+        ladder=pl.lit(replay.plan.timeline.games.rows["ladder"]).gather("game"),
         score=pl.when((by_game(record.status) & applied == applied) & (outcome < machine.UNFINISHED)).then(score),
         end_step=by_game(record.end_step),
         rung_start=or_blank(by_seat(record.rung_at_start)),

@@ -15,13 +15,6 @@ from ladder_audit.rules.movements.table import MOVEMENTS
 WHO = ("ladder", "player")
 
 
-def tally() -> list[pl.Expr]:
-    return [
-        (pl.col("score") == score).sum().cast(pl.Int64).alias(name)
-        for name, score in zip(RECORD, (1, 0, 0.5), strict=True)
-    ]
-
-
 def standings(replay: Replay, ladders: Array, moment: int) -> pl.DataFrame:
     plan, log, rules = replay.plan, replay.plan.log, replay.plan.rules
     players, sizes = replay.ledger.orders(ladders, moment)

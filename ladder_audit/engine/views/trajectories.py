@@ -44,7 +44,7 @@ def trajectory(replay: Replay, ladder: int, players: Sequence[str], by: str | No
 
 
 def _game_id(replay: Replay) -> pl.Expr:
-    return pl.lit(replay.plan.timeline.fixtures.games["game_id"]).gather("game").alias("game_id")
+    return pl.lit(replay.plan.timeline.games.rows["game_id"]).gather("game").alias("game_id")
 
 
 def _rungs(replay: Replay, ladder: int, player: str) -> pl.DataFrame:

@@ -9,8 +9,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.checks.citing import as_logged
 from ladder_audit.engine.history import History
-from ladder_audit.engine.kernel.machine import FOREVER
-from ladder_audit.engine.plan import microseconds
+from ladder_audit.engine.ticks import FOREVER, microseconds
 from ladder_audit.errors import LadderError
 from ladder_audit.frames import records
 from ladder_audit.investigate.explaining import game_summary

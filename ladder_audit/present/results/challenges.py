@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit.investigate.challenges import Challenges
-from ladder_audit.present.results.sections import Section, footing, readable, under
+from ladder_audit.present.results.sections import Section, readable, trust_sections, under
 
 
 def sections(result: Challenges) -> Iterator[Section]:
@@ -28,4 +28,4 @@ def sections(result: Challenges) -> Iterator[Section]:
         .agg(from_rung=pl.col("rank").min(), to_rung=pl.col("rank").max(), players=pl.len())
     )
     yield Section("Out of range until the rungs change", readable(history, spans.drop("run")))
-    yield from footing(history, result.cautions)
+    yield from trust_sections(history, result.cautions)

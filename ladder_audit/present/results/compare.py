@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit.investigate.compare import Comparison
-from ladder_audit.present.results.sections import Section, first_lines, footing, readable
+from ladder_audit.present.results.sections import Section, first_lines, readable, trust_sections
 
 _SHOWN = 5
 
@@ -24,4 +24,4 @@ def sections(result: Comparison) -> Iterator[Section]:
         found = result.findings.filter(pl.col("scenario") == name)
         lines = first_lines(found, pl.format("{}, {}: {}", "effect", "check", "message"), _SHOWN)
         yield Section(f"{name}: findings that differ", lines)
-    yield from footing(result.history, result.cautions)
+    yield from trust_sections(result.history, result.cautions)

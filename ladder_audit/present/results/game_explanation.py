@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit.investigate.explaining.game import GameExplanation
-from ladder_audit.present.results.sections import Section, findings_section, footing, readable, under
+from ladder_audit.present.results.sections import Section, findings_section, readable, trust_sections, under
 
 _LAST_TURNS = 6
 
@@ -19,4 +19,4 @@ def sections(result: GameExplanation) -> Iterator[Section]:
     cut = f"Clock: the last {_LAST_TURNS} of {result.clock.height:,} turns, and any that ran late"
     yield Section(cut if telling.height < result.clock.height else "Clock", readable(history, telling))
     yield from findings_section(result.findings)
-    yield from footing(history, result.cautions)
+    yield from trust_sections(history, result.cautions)

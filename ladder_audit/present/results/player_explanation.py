@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ladder_audit.investigate.explaining.player import PlayerExplanation
-from ladder_audit.present.results.sections import Section, findings_section, footing, readable, under
+from ladder_audit.present.results.sections import Section, findings_section, readable, trust_sections, under
 
 
 def sections(result: PlayerExplanation) -> Iterator[Section]:
@@ -13,4 +13,4 @@ def sections(result: PlayerExplanation) -> Iterator[Section]:
     idle = result.games.drop_nulls("note").select("ladder", "at", "game_id", "opponents", "outcome", "note")
     yield Section("Games that changed nothing", readable(history, idle))
     yield from findings_section(result.findings)
-    yield from footing(history, result.cautions)
+    yield from trust_sections(history, result.cautions)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit.investigate.reconcile import Reconciliation
-from ladder_audit.present.results.sections import Section, footing, readable
+from ladder_audit.present.results.sections import Section, readable, trust_sections
 
 _MOST_SHOWN = 20  # divergences
 
@@ -25,4 +25,4 @@ def sections(result: Reconciliation) -> Iterator[Section]:
         pl.when(pl.col("published") == pl.col("replayed")).then(pl.col("published_rank", "replayed_rank")).name.keep(),
     )
     yield Section("Rows that differ", readable(result.history, differing))
-    yield from footing(result.history, result.cautions)
+    yield from trust_sections(result.history, result.cautions)

@@ -86,7 +86,7 @@ def under(history: History) -> str:
     return f"under the rules of {history.rules.name}"
 
 
-def footing(history: History, cautions: Iterable[str] = ()) -> list[Section]:
+def trust_sections(history: History, cautions: Iterable[str] = ()) -> list[Section]:
     """The last sections of every result: its cautions, and the readings that the rules assume."""
     if history.incomplete:
         cautions = [f"INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped", *cautions]
