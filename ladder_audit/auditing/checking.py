@@ -43,7 +43,9 @@ def check_batch(history: History, checks: Sequence[Check]) -> BatchResult:
     openings = ladders.with_columns(history.of_ladder("opened_at")).drop_nulls()
     slow = [one for one in checks if one.slow and games > background.WORTH_A_THREAD]
     with progress.bar(len(checks), long=games > progress.MANY_GAMES) as bar:
-        aside = background.in_background_if_large(lambda: {one.name: _in_batch(one, history, openings) for one in slow}, games)
+        aside = background.in_background_if_large(
+            lambda: {one.name: _in_batch(one, history, openings) for one in slow}, games
+        )
         for done, one in enumerate(one for one in checks if one not in slow):
             bar.show(done, "checking")
             outcomes[one.name] = _in_batch(one, history, openings)

@@ -129,7 +129,7 @@ def _compile(decorator: _Function, signature: Any, entry: _Function, function: _
         _allow_in_compiled_code(one)
     # Numba notices changes only to this file, so all other source goes into the name under which it caches.
     sources = {path for package in (kernel, movements) for path in Path(package.__path__[0]).glob("*.py")}
-    sources |= {Path(inspect.getfile(one)) for one in (*called, ticks)}
+    sources |= {Path(ticks.__file__), *(Path(inspect.getfile(one)) for one in called)}
     digest = hashlib.sha256(b"".join([*map(Path.read_bytes, sorted(sources)), str(signature).encode()]))
     entry.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
     try:

@@ -41,17 +41,18 @@ def as_html(frame: pl.DataFrame) -> str:
 
 def aligned(frame: pl.DataFrame, indent: str = "") -> str:
     """The same text at any terminal width, with numbers to the right."""
-    return "\n".join((indent + "  ".join(row)).rstrip() for row in zip(*map(_padded, frame), strict=True))
+    from tabulate import tabulate  # slow to load, and CSV and JSON do not need it
+
+    rows = list(zip(*map(_as_text, frame), strict=True))
+    sides = ["right" if dtype.is_numeric() else "left" for dtype in frame.dtypes]
+    table = tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True)
+    return "\n".join((indent + line).rstrip() for line in table.split("\n"))
 
 
-def _padded(column: pl.Series) -> list[str]:
-    """A column's name and then its cells, all as wide on a screen as the widest."""
-    import wcwidth  # slow to load, and CSV and JSON do not need it
-
+def _as_text(column: pl.Series) -> list[str]:
+    """A column's name, and then its cells."""
     decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 1
-    cells = [
+    return [
         "" if cell is None else f"{cell:.{decimals}f}" if isinstance(cell, float) else text.printable(cell)
         for cell in (column.name, *column)
     ]
-    width, justify = max(map(wcwidth.width, cells)), wcwidth.rjust if column.dtype.is_numeric() else wcwidth.ljust
-    return [justify(cell, width) for cell in cells]

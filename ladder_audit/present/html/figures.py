@@ -7,15 +7,21 @@ from functools import partial
 import altair as alt
 import polars as pl
 
-from ladder_audit import charts
 from ladder_audit.auditing.result import Audit
+from ladder_audit.present.charts.bump_chart import bump
+from ladder_audit.present.charts.defenses_chart import defenses
+from ladder_audit.present.charts.evidence_chart import evidence
+from ladder_audit.present.charts.findings_chart import findings
+from ladder_audit.present.charts.published_chart import published
 from ladder_audit.present.charts.scene import NothingToDrawError
+from ladder_audit.present.charts.trajectory_chart import ratings, trajectory
+from ladder_audit.present.charts.vacation_days_chart import vacation_days
 
 MOST_LADDERS, _MOST_PAIRS = 3, 3
 
 
 def of(audit: Audit, player: str | None, ladders: list[str]) -> list[alt.LayerChart]:
-    drawn = [charts.findings(audit, player)] if audit.findings["at"].count() else []
+    drawn = [findings(audit, player)] if audit.findings["at"].count() else []
     for ladder in ladders[:MOST_LADDERS]:
         for draw in _of_ladder(audit, player, ladder):
             with contextlib.suppress(NothingToDrawError):
@@ -26,17 +32,17 @@ def of(audit: Audit, player: str | None, ladders: list[str]) -> list[alt.LayerCh
 def _of_ladder(audit: Audit, player: str | None, ladder: str) -> Iterator[Callable[[], alt.LayerChart]]:
     history = audit.history
     settings = history.settings.each[history.log.ladders.index(ladder)]
-    yield partial(charts.trajectory, audit, player, ladder=ladder)
+    yield partial(trajectory, audit, player, ladder=ladder)
     if player is None:
-        yield partial(charts.bump, audit, ladder=ladder)
+        yield partial(bump, audit, ladder=ladder)
     if settings.has_ratings and settings.ranked_by != "rating":
-        yield partial(charts.ratings, audit, player, ladder=ladder)
+        yield partial(ratings, audit, player, ladder=ladder)
     if settings.vacation_quota is not None:
-        yield partial(charts.vacation_days, audit, player, ladder=ladder)
+        yield partial(vacation_days, audit, player, ladder=ladder)
     if settings.defenses:
-        yield partial(charts.defenses, audit, player, ladder=ladder)
+        yield partial(defenses, audit, player, ladder=ladder)
     if history.log.has("standings"):
-        yield partial(charts.published, audit, player, ladder=ladder)
+        yield partial(published, audit, player, ladder=ladder)
     leads = audit.findings.filter(pl.col("check").is_in(["multi-account", "win-feeding"]), pl.col("ladder") == ladder)
     for check, pair in leads.select("check", "players").head(_MOST_PAIRS).rows():
-        yield partial(charts.evidence, audit, pair, ladder=ladder, check=check)
+        yield partial(evidence, audit, pair, ladder=ladder, check=check)

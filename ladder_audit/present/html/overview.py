@@ -68,7 +68,7 @@ def counts(audit: Audit, player: str | None) -> list[Count]:
 
 def checks(audit: Audit) -> list[dict[str, Any]]:
     """Each check that ran or should have, with the gaps first."""
-    known, covered = available_checks().values(), audit.coverage.rows()
+    known, covered = available_checks(audit.checks).values(), audit.coverage.rows()
     covered += [
         (one.name, "left_out", "the rules call for it, but this audit was asked not to run it")
         for one in called_for(known, audit.history, audit.ladder)

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.errors import LadderError
+from ladder_audit.messages import with_flags
 from ladder_audit.present.charts import export
 from ladder_audit.present.html import case_file, evidence, figures, overview
 from ladder_audit.present.html.cells import zone_of
@@ -60,6 +61,7 @@ def _page(audit: Audit, player: str | None) -> str:
         case = case_file.of(audit, player)
     ladders = case.ladders if case else overview.ladders(audit)
     drawn = figures.of(audit, player, ladders)
+    warnings = [*history.log.warnings, *audit.warnings]
     scripts = [export.library(), _asset("page.js")]
     environment = jinja2.Environment(
         autoescape=True,
@@ -77,7 +79,7 @@ def _page(audit: Audit, player: str | None) -> str:
         facts=overview.facts(audit),
         counts=overview.counts(audit, player),
         checks=overview.checks(audit),
-        cautions=list(dict.fromkeys([*history.log.warnings, *audit.warnings, *(case.cautions if case else ())])),
+        cautions=list(dict.fromkeys([*map(with_flags, warnings), *(case.cautions if case else ())])),
         listing=evidence.listing(audit),
         standings=overview.standings(history, ladders, player),
         ladders_left_out=max(len(ladders) - overview.MOST_LADDERS, 0),
