@@ -12,7 +12,7 @@ from ladder_audit.auditing.findings import SCHEMA, findings_of
 from ladder_audit.checks.definition import Check, NotCheckedError, Severity
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
-from ladder_audit.reasons import Reason, told
+from ladder_audit.reasons import Reason, join_reasons
 from ladder_audit.user_code import blame_function
 
 
@@ -98,9 +98,9 @@ def coverage_table(outcomes: dict[str, list[Outcome]]) -> pl.DataFrame:
     rows: list[tuple[str, str, str | None]] = []
     for name, each in outcomes.items():
         if all(one.findings is None for one in each):
-            rows.append((name, "not_checked", told(reason for one in each for reason in one.refusals)))
+            rows.append((name, "not_checked", join_reasons(reason for one in each for reason in one.refusals)))
         else:
-            gaps = told(reason for one in each for reason in one.gaps)
+            gaps = join_reasons(reason for one in each for reason in one.gaps)
             rows.append((name, "partial" if gaps else "checked", gaps or None))
     return pl.DataFrame(rows, dict.fromkeys(("check", "status", "reason"), pl.String), orient="row")
 

@@ -68,7 +68,8 @@ def counts(audit: Audit, player: str | None) -> list[Count]:
 
 def checks(audit: Audit) -> list[dict[str, Any]]:
     """Each check that ran or should have, with the gaps first."""
-    known, covered = available_checks(audit.checks).values(), audit.coverage.rows()
+    known = (available_checks() | {one.name: one for one in audit.checks}).values()
+    covered = audit.coverage.rows()
     covered += [
         (one.name, "left_out", "the rules call for it, but this audit was asked not to run it")
         for one in called_for(known, audit.history, audit.ladder)
