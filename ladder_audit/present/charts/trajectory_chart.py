@@ -53,7 +53,7 @@ def trajectory(
     Example:
         >>> history = la.replay(la.sample("itsyourturn"), "itsyourturn")
         >>> la.charts.trajectory(history, "fablebadger", since="2024-03-01").title.text
-        "fablebadger's rung over time on ..."
+        "fablebadger's rung over time"
     """
     scene = Scene.of(source, players, ladder, since, until)
     return _chart(source, scene, _measure(scene))
