@@ -87,18 +87,16 @@ def _what_moved_them(facts: PlayerPeriod) -> Iterator[str]:
     if change := rest.filter(returned)["change"].sum():
         yield f"Going off the ladder and coming back moved them {_rungs(float(change))}."
     if (pushed := rest.filter(own=False, change=1)).height:
-        yield f"They were pushed {_rungs(pushed.height)} by others moving past them: {_movers(facts, pushed)}."
+        yield f"They were pushed {_rungs(pushed.height)} by others moving past them: {_movers(pushed)}."
     if (lifted := rest.filter(own=False, change=-1)).height:
-        who = _movers(facts, lifted)
-        yield f"They moved {_rungs(-lifted.height)} through others dropping below them or leaving: {who}."
+        yield f"They moved {_rungs(-lifted.height)} through others dropping below them or leaving: {_movers(lifted)}."
 
 
-def _movers(facts: PlayerPeriod, moves: pl.DataFrame) -> str:
+def _movers(moves: pl.DataFrame) -> str:
     """`bo (game 7)`, for the latest few."""
-    games = dict(facts.changes.select("game_id", "named").drop_nulls().rows())
     causes = {"published": "published table", "admin": "admin move", "leave": "left"}
-    latest = moves.select("by", "game_id", "cause").tail(5)
-    named = ", ".join(f"{by} ({games.get(game) or causes.get(cause, cause)})" for by, game, cause in latest.rows())
+    latest = moves.select("by", "named", "cause").tail(5)
+    named = ", ".join(f"{by} ({game or causes.get(cause, cause)})" for by, game, cause in latest.rows())
     return f"most recently {named}" if moves.height > latest.height else named
 
 

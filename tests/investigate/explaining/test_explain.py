@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import ladder_audit as la
 from ladder_audit.investigate.explaining import player_period, seats
+from tests import builders
 from tests.investigate.keeper import NAMES, day, log_of, random_games, table
 
 MEASURES = {"elo": "rating", "squadleader": "rating", "dgcc": "points"}
@@ -248,3 +249,10 @@ def test_every_win_that_moved_nobody_is_accounted_for():
     assert "already ahead in 2 earlier wins" in summary
     halfway = la.replay(log_of(["bo ada"]), la.rule_set("leapfrog", movement="halfway"))
     assert "winning game g1 earned no rung" in la.explain(halfway, "bo").summary
+
+
+def test_each_mover_in_a_game_with_no_id_is_named_with_their_own_opponent():
+    log = builders.build([builders.game("cy", "ann")], ["ann", "bo", "cy"], drop=["game_id"])
+    summary = la.explain(la.replay(log, "swap"), "bo").summary
+    assert "cy (the game of 2024-01-01 against ann)" in summary
+    assert "ann (the game of 2024-01-01 against cy)" in summary
