@@ -17,7 +17,7 @@ from ladder_audit.user_code import blame_function
 
 
 @dataclass
-class Outcome:
+class CheckOutcome:
     """What one check made of one batch."""
 
     findings: pl.DataFrame | None = None  # None if it did not run
@@ -30,7 +30,7 @@ class Outcome:
 class BatchResult:
     """All that an audit keeps of one batch's replay."""
 
-    outcomes: dict[str, Outcome]  # by check
+    outcomes: dict[str, CheckOutcome]  # by check
     openings: pl.DataFrame  # each `ladder` that was opened from a published table, and its `opened_at`
     entrants: pl.Series  # the number of each player who was ever on a ladder
     until: datetime | None
@@ -54,31 +54,33 @@ def check_batch(history: History, checks: Sequence[Check]) -> BatchResult:
         return BatchResult(outcomes | aside.result(), openings, entrants, history.until, history.warnings)
 
 
-def _in_batch(check: Check, history: History, openings: pl.DataFrame) -> Outcome:
+def _in_batch(check: Check, history: History, openings: pl.DataFrame) -> CheckOutcome:
     if reason := coverage.why_not_checked(check, history):
-        return Outcome(refusals=[reason])
+        return CheckOutcome(refusals=[reason])
     if check.gather:
         with blame_function(check.run, f"the check {check.name}"):
-            outcome = Outcome(gathered=[gather(history).lazy().collect() for gather in check.gather])
+            outcome = CheckOutcome(gathered=[gather(history).lazy().collect() for gather in check.gather])
     else:
         outcome = _run(check, history, openings)
     outcome.gaps = list(dict.fromkeys([*outcome.gaps, *coverage.gaps(check, history)]))
     return outcome
 
 
-def _run(check: Check, setup: Setup, openings: pl.DataFrame, *gathered: pl.DataFrame) -> Outcome:
+def _run(check: Check, setup: Setup, openings: pl.DataFrame, *gathered: pl.DataFrame) -> CheckOutcome:
     with blame_function(check.run, f"the check {check.name}"):
         try:
-            outcome = Outcome(findings_of(check, check.run(setup, *gathered), setup, openings))
+            outcome = CheckOutcome(findings_of(check, check.run(setup, *gathered), setup, openings))
         except NotCheckedError as error:
-            outcome = Outcome(refusals=error.args)
+            outcome = CheckOutcome(refusals=error.args)
         # The gaps of a batch in which it could not run still count if it ran in another.
         if check.gaps and (outcome.findings is not None or setup.log.batch):
             outcome.gaps += check.gaps(setup)
     return outcome
 
 
-def site_outcomes(setup: Setup, checks: Sequence[Check], batches: Sequence[BatchResult]) -> dict[str, list[Outcome]]:
+def site_outcomes(
+    setup: Setup, checks: Sequence[Check], batches: Sequence[BatchResult]
+) -> dict[str, list[CheckOutcome]]:
     """By check, its outcome in each batch. One that gathers frames runs now, and that outcome comes last."""
     outcomes, openings = {}, pl.concat(batch.openings for batch in batches)
     for check in checks:
@@ -88,13 +90,13 @@ def site_outcomes(setup: Setup, checks: Sequence[Check], batches: Sequence[Batch
     return outcomes
 
 
-def findings_table(outcomes: dict[str, list[Outcome]], ladders: Sequence[str]) -> pl.DataFrame:
+def findings_table(outcomes: dict[str, list[CheckOutcome]], ladders: Sequence[str]) -> pl.DataFrame:
     found = (one.findings for each in outcomes.values() for one in each if one.findings is not None)
     rows = pl.concat([pl.DataFrame(schema=SCHEMA), *found]).filter(pl.col("ladder").is_in(ladders).fill_null(True))
     return rows.sort("ladder", "at", "check", "source_line", "id")
 
 
-def coverage_table(outcomes: dict[str, list[Outcome]]) -> pl.DataFrame:
+def coverage_table(outcomes: dict[str, list[CheckOutcome]]) -> pl.DataFrame:
     rows: list[tuple[str, str, str | None]] = []
     for name, each in outcomes.items():
         if all(one.findings is None for one in each):

@@ -20,8 +20,7 @@ from ladder_audit.text import duration_of
 def abandoned_game(history: History) -> Findings:
     """Flag started games that were voided, and open ones with no sign of life for too long.
 
-    Flagged: With a limit of 30 days, a game has its last move on 1 March and is still open when the log ends on 5
-    April.
+    Flagged: With a limit of 30 days, an open game's last move is on 1 March, and the log ends on 5 April.
 
     Not flagged: It has another move on 20 March.
     """

@@ -26,8 +26,7 @@ def _gaps(history: History) -> Iterator[Reason]:
 def stalled_game(history: History) -> Findings:
     """Flag open games whose players have not been in touch for too long.
 
-    Flagged: With a limit of 14 days, the players of an open game were last in touch on 1 March, and the log ends on 20
-    March.
+    Flagged: With a limit of 14 days, an open game's players were last in touch on 1 March. The log ends on 20 March.
 
     Not flagged: They were last in touch on 10 March.
     """
