@@ -9,9 +9,6 @@ from ladder_audit.errors import LadderError
 from ladder_audit.messages import option
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# With no byte-order mark, plain letters in these pass for UTF-8, and almost any bytes pass for these. So they are
-# tried only if the first line has a zero byte.
-_UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _EARLY_ZERO = re.compile(rb"[^\n]{0,4096}\n?\0")
 _BLOCK = 2**24
 
@@ -44,7 +41,7 @@ def decode(data: bytes, file: object, encoding: str | None = None, *, has_option
             return Decoded(_without_marks(data.decode(encoding).encode()), encoding, [])
         except UnicodeError as error:
             raise LadderError(f"{file}: not valid {encoding} ({error}). " + remedy) from error
-    unmarked = _UNMARKED if _EARLY_ZERO.match(data) else []
+    unmarked = _unmarked_encodings(data)
     # The library would copy a large file, and takes a few short ones in UTF-8 for Windows-1252.
     if not unmarked and (data.isascii() or is_utf8(data)):
         return Decoded(_without_marks(data), "utf-8", [])
@@ -61,6 +58,17 @@ def decode(data: bytes, file: object, encoding: str | None = None, *, has_option
     warning = f"{file} is not UTF-8 and was read as Windows-1252 (first at line {_first_windows_line(data, file)}). "
     advice = "name" + name_it if has_option else "save it as UTF-8"
     return Decoded(utf8, "windows-1252", [warning + "If names look wrong, " + advice])
+
+
+def _unmarked_encodings(data: bytes) -> list[str]:
+    """UTF-16 and UTF-32 with no byte-order mark, if the first line has a zero byte, in the order that the zeros show.
+
+    Plain letters in these pass for UTF-8, and almost any bytes pass for these in either order.
+    """
+    if not _EARLY_ZERO.match(data):
+        return []
+    order = "be" if data[:4096:2].count(0) > data[1:4096:2].count(0) else "le"
+    return [f"utf_16_{order}", f"utf_32_{order}"]
 
 
 def is_utf8(data: bytes | mmap) -> bool:

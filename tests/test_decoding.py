@@ -58,3 +58,9 @@ def test_no_library_is_imported_until_it_is_needed():
         "assert not {'charset_normalizer', 'rapidfuzz', 'polars'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_the_zeros_give_the_byte_order_where_names_are_full_of_symbols(encoding):
+    content = "winner,loser\n" + "É”,Пётр\nИван,É”\n" * 20
+    assert decode(content.encode(encoding), "f").text == content
