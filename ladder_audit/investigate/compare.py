@@ -16,6 +16,7 @@ from ladder_audit.investigate.result import Result, basis
 from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import with_flags
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.reading import Rules, rule_set
 from ladder_audit.rules.ruleset import RuleSet
@@ -168,7 +169,8 @@ class _Outcome:
         self.ignored = ["standings-mismatch"] if scenario.kind == "voided" else []
         with warnings.catch_warnings(action="ignore", category=LadderWarning):  # they become cautions
             result = audit(scenario.log, scenario.rules, ladder=ladder, ignore=self.ignored, **options)
-        self.findings, self.warnings, self.history = result.findings, result.warnings, result.history
+        self.findings, self.history = result.findings, result.history
+        self.warnings = list(map(with_flags, result.warnings))
         if scenario.log.has("standings"):  # resuming from them would hide the very differences that are sought
             self.history = result.history.replayed_with(resumes=False)
         table = self.history.standings(ladder=ladder)

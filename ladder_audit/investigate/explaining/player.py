@@ -14,6 +14,7 @@ from ladder_audit.investigate.explaining import player_summary
 from ladder_audit.investigate.explaining.player_period import PlayerPeriod
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
 from ladder_audit.investigate.sources import Period, doubts_between, ladder_frame, ladders_of
+from ladder_audit.messages import with_flags
 
 _TOTALS = pl.Schema(
     {"ladder": pl.String, "measure": pl.String, "start": pl.Float64, "end": pl.Float64, "net": pl.Float64}
@@ -113,6 +114,6 @@ def explain_player(
         changes=pl.concat(part.changes.select(_CHANGES) for part in parts),
         games=pl.concat(part.games.select(_GAMES) for part in parts),
         findings=findings,
-        cautions=list(dict.fromkeys([*doubts, *history.warnings])),
+        cautions=list(dict.fromkeys([*doubts, *map(with_flags, history.warnings)])),
         history=history,
     )
