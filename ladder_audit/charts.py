@@ -1,4 +1,4 @@
-"""Altair charts. Each is a plain chart that can be changed, combined or shown in a notebook."""
+"""`la.charts`: plain Altair charts, which can be changed, combined or shown in a notebook."""
 
 from ladder_audit.present.charts.bump_chart import bump
 from ladder_audit.present.charts.defenses_chart import defenses

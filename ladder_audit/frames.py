@@ -1,4 +1,4 @@
-"""Prepare a result's frame to be handed on as data."""
+"""Turn a result's frame into rows for JSON, and mark it if the log is incomplete."""
 
 from typing import Any
 

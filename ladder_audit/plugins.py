@@ -1,5 +1,6 @@
 """Load plugins: users' Python files, and installed modules, that add checks, settings and limits."""
 
+import ast
 import importlib
 import sys
 from collections.abc import Iterable, Iterator
@@ -58,6 +59,18 @@ def _run(file: Path) -> None:
     _FILES[file.resolve()] = sys.modules[module.__name__] = module
     with blame_module(module.__name__, "the plugin", str(file)):
         exec(compile(source, file, "exec"), module.__dict__)
+    _refuse_reused_names(file, ast.parse(source))
+
+
+def _refuse_reused_names(file: Path, tree: ast.Module) -> None:
+    """Checks are found by their functions' names, so a copied one that keeps its name would hide the first."""
+    first_lines: dict[str, int] = {}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and first_lines.setdefault(node.name, node.lineno) != node.lineno:
+            raise LadderError(
+                f"{file} line {node.lineno}: the function {node.name} replaces the one on line "
+                f"{first_lines[node.name]}. Give each its own name."
+            )
 
 
 def refuse_plugin_key(keys: Iterable[object], place: object) -> None:

@@ -1,4 +1,4 @@
-"""Likelihoods of counts, in bits, over whole arrays. Factors that cancel in a ratio are left out."""
+"""How likely a count is by chance, in bits, for weighing pairs of accounts. Factors that cancel are left out."""
 
 import numpy as np
 

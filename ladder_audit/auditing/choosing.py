@@ -25,7 +25,7 @@ def available_checks(own: Iterable[Check] = ()) -> dict[str, Check]:
         if not isinstance(one, Check):
             raise LadderError(f"{one!r} is not a check. Decorate it with @ladder_audit.check(name, severity).")
         if checks.setdefault(one.name, one) is not one:
-            raise LadderError(f"{place}there is already a check named {one.name}. Give yours another name.")
+            raise LadderError(f"{place}there is already a check named {one.name}. Rename yours, or load it only once.")
     return checks
 
 

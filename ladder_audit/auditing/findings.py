@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.checks.definition import Check, Severity
+from ladder_audit.checks.definition import Check, Severity, with_doubt_in_words
 from ladder_audit.engine.setup import Setup
 from ladder_audit.errors import LadderError
 from ladder_audit.schemas.models import TIME
@@ -35,7 +35,7 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
     """`openings` has the `opened_at` of each `ladder` that was opened from a published table."""
     if not isinstance(returned, pl.DataFrame | pl.LazyFrame) or "message" not in returned.collect_schema():
         raise LadderError(f"the check {check.name} must return a Polars frame with a `message` column.")
-    rows = returned.lazy().collect()
+    rows = with_doubt_in_words(returned.lazy().collect())
     if rows.is_empty():
         return pl.DataFrame(schema=SCHEMA)
     rows = _with_every_column(rows, setup).join(openings, on="ladder", how="left", maintain_order="left")

@@ -147,6 +147,13 @@ def check(
     )
 
 
+def with_doubt_in_words(rows: _Frame) -> _Frame:
+    """A `doubt` is a reason, or blank. Given as true or false, its text would make every finding a lead."""
+    if rows.collect_schema().get("doubt") != pl.Boolean:
+        return rows
+    return rows.with_columns(doubt=pl.when("doubt").then(pl.lit("the check doubts it")))
+
+
 def as_findings(
     rows: _Frame,
     message: pl.Expr,

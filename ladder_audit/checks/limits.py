@@ -7,7 +7,7 @@ from functools import wraps
 import polars as pl
 
 from ladder_audit.checks import challenge_frames
-from ladder_audit.checks.definition import TIMES, Check, Findings, Severity, as_findings, check
+from ladder_audit.checks.definition import TIMES, Check, Findings, Severity, as_findings, check, with_doubt_in_words
 from ladder_audit.checks.phrases import doubt, either, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, unknown
@@ -70,12 +70,12 @@ def limit(
     name: str,
     severity: Severity | str = Severity.BREACH,
     *,
-    setting: str | Sequence[str],
+    setting: str | Sequence[str] = (),
     needs: Sequence[str] | Mapping[str, str] = (TIMES,),
     wants: Sequence[str] = ("games.started_at", "games.challenger"),
     relies_on: Sequence[str] = ("games",),
     uses_rungs: bool = False,
-    doubts: Collection[str] | None = None,
+    doubts: str | Collection[str] | None = None,
     candidates: Callable[[History], pl.DataFrame] | None = None,
     cautions: Callable[[History, pl.DataFrame], Iterable[str]] | None = None,
 ) -> Callable[[Rule], Limit]:
@@ -124,6 +124,7 @@ def limit(
     """
     if doubts is None:
         doubts = [code for code in _DOUBTS if uses_rungs or code != "rungs"]
+    doubts = [doubts] if isinstance(doubts, str) else doubts
     for code in doubts:
         if code not in _DOUBTS:
             raise unknown("doubt", code, _DOUBTS)
@@ -158,7 +159,9 @@ def _judged(
     if not set(given) >= set(challenge_frames.COLUMNS):
         raise LadderError(f"the limit {name} must return rows of its challenges, as `challenges.filter(…)` does.")
     reason = pl.lit(f"{name} does not allow it")
-    found = found.lazy().with_columns(reason=pl.coalesce("reason", reason) if "reason" in given else reason)
+    found = with_doubt_in_words(found.lazy()).with_columns(
+        reason=pl.coalesce("reason", reason) if "reason" in given else reason
+    )
     return found.with_columns(value.alias(column) for column, value in defaults.items() if column not in given)
 
 

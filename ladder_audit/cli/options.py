@@ -11,7 +11,7 @@ import ladder_audit as la
 from ladder_audit import plugins
 from ladder_audit.cli import completion, config
 from ladder_audit.cli.output import emit, say
-from ladder_audit.errors import LadderError
+from ladder_audit.errors import LadderError, warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,7 +43,12 @@ def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]
 def _load_plugins(context: click.Context, _: click.Parameter, files: Sequence[Path]) -> None:
     """While the arguments are read, and so before any rules are. Completing a command line runs nothing."""
     if files and not context.resilient_parsing:
+        from ladder_audit.auditing.choosing import available_checks
+        from ladder_audit.checks.catalog import CHECKS
+
         context.find_root().with_resource(plugins.using_files(files))
+        if len(available_checks()) == len(CHECKS):
+            warn(["no plugin adds a check or a limit. Put @la.check(…) or @la.limit(…) above each function"])
 
 
 def together(*decorators: _Decorator) -> _Decorator:

@@ -1,4 +1,4 @@
-"""The `ladder-audit` command. Heavy libraries are imported inside commands, so that `--help` is instant."""
+"""The entry point of `ladder-audit`: it lists the commands, runs one, and turns errors into exit codes."""
 
 import gc
 import os

@@ -164,6 +164,8 @@ def _summary(
 
 def _against_all(history: History, against: pl.DataFrame) -> Iterator[str]:
     general = against.filter("against_all").select("reason", "lifts", "lifts_at").unique(maintain_order=True)
-    for reason, lifts, lifts_at in general.rows():
+    if len(lasting := general.filter(pl.col("lifts").is_null())["reason"]):
+        yield f"That is because {', and '.join(lasting)}."
+    for reason, lifts, lifts_at in general.drop_nulls("lifts").rows():
         time = f" ({when(history, lifts_at, exact=True)})" if lifts_at else ""
-        yield f"{reason}, which lifts {lifts}{time}." if lifts else f"That is because {reason}."
+        yield f"{reason}, which lifts {lifts}{time}."

@@ -1,4 +1,4 @@
-"""The public function `load`."""
+"""`la.load`: check its arguments, and then read a log or add it to a store."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -147,6 +147,7 @@ CHECK = HEAD + "@la.check('mine', 'lead'{})\ndef mine(history):\n    {}\n"
         ("raise SystemExit(0)", "mine.py line 1: the plugin failed with SystemExit"),
         (HEAD + "la.check('mine', 'laed')", "mine.py line 3: unknown severity 'laed'"),
         (ADA_WINS.replace("ada-wins", "rechallenge"), "mine.py: there is already a check named rechallenge"),
+        (ADA_WINS + ADA_WINS.replace("ada-wins", "other"), "line 18: the function ada_wins replaces the one on line 5"),
         (CHECK.format("", "return gmes"), "mine.py line 5: the check mine failed with NameError"),
         (CHECK.format("", "history.view('gmes')"), "mine.py line 5: unknown view 'gmes'"),
         (CHECK.format("", "return None"), "mine.py line 3: the check mine must return a Polars frame"),
@@ -166,6 +167,13 @@ def test_a_fault_in_a_plugin_is_bad_input_with_its_file_and_line(source, said, a
     outcome = audit(*PLUGIN)
     assert (outcome.code, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert said in outcome.err
+
+
+def test_a_forgotten_decorator_or_flag_is_pointed_out(audit):
+    assert audit(*PLUGIN).err == ""
+    Path("mine.py").write_text(ADA_WINS.replace("@", "# @"))
+    assert "warning: no plugin adds a check or a limit" in audit(*PLUGIN).err
+    assert "If it is a plugin's, name that with --plugin FILE." in audit(*REST_DAY[2:]).err
 
 
 def test_a_limit_that_raises_is_bad_input_wherever_it_is_applied(cli):

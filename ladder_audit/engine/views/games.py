@@ -31,7 +31,8 @@ def all_games(replay: Replay) -> pl.LazyFrame:
     """Every game, in the order of the log's rows, and then a forfeit for each refused challenge that has no row.
 
     Columns:
-        Those of the log's `games` table. What is known only at a game's end is blank while it is open.
+        Those of the log's `games` table, such as `player1`, `challenger` and `result`. What is known only at a game's
+            end is blank while it is open.
         game: The game's number, which is its row here. Other views name games by it.
         in_log: False for the forfeit of a refused challenge.
         started: Whether the replay reached its start.

@@ -1,4 +1,4 @@
-"""The views of moves: the ledger, and the demotions for too few defenses."""
+"""The views of changes of rung: the ledger, and the demotions for too few defenses."""
 
 import numpy as np
 import polars as pl

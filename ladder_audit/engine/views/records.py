@@ -1,4 +1,4 @@
-"""Wins, losses, draws and ratings as they stood at a step."""
+"""Each player's wins, losses, draws and rating, as they stood at a step."""
 
 import numpy as np
 import polars as pl

@@ -1,3 +1,4 @@
+// The HTML report's script.
 "use strict";
 
 function startFilter(form) {

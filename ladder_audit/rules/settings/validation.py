@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.recognize.vocabulary import BOOLEANS
+from ladder_audit.messages import Message
 from ladder_audit.plugins import refuse_plugin_key
 from ladder_audit.rules.settings.model import Declaration, Settings, setting_types
 
@@ -22,7 +23,9 @@ def validated(values: Mapping[str, object], place: str, declared: Mapping[str, D
     known = setting_types(declared)
     for name in values:
         if name not in known:
-            raise LadderError(place + f": {unknown('setting', name, known)} `rules NAME` lists them.")
+            load_it = Message("import that first", "name that with --plugin FILE")
+            remedy = "`rules NAME` lists them. If it is a plugin's, " + load_it + "."
+            raise LadderError(place + f": {unknown('setting', name, known)} " + remedy)
     meant = {
         name: declared_value(name, known[name], value, place) if name in declared else _as_meant(known[name], value)
         for name, value in values.items()

@@ -113,6 +113,29 @@ def test_a_limit_may_word_everything_itself():
     assert la.challenges(audit, "a").reasons.row(0)[3:] == ("rest-day does not allow it", "tomorrow", moment(1))
 
 
+def test_a_limit_with_no_setting_always_applies_and_its_reason_joins_the_others():
+    la.limit("closed", doubts="start")(lambda history, challenges: challenges)
+    log = build([game("a", "b"), game("b", "c", SUNDAY)])
+    assert flagged("closed", log, "leapfrog") == ["breach g1", "breach g2"]
+    summary = la.challenges(la.replay(log, RULES), "a").summary
+    assert "That is because it is Sunday, and closed does not allow it." in summary
+
+
+@pytest.mark.parametrize(("doubted", "severity"), [(True, "lead"), (False, "breach"), (None, "breach")])
+def test_a_doubt_that_is_true_or_false_is_taken_as_meant(doubted, severity):
+    given = {"doubt": pl.lit(doubted, pl.Boolean), "message": pl.lit("no")}
+    la.limit("closed")(lambda history, challenges: challenges.with_columns(**given))
+    plain = la.check("plain", "breach")(lambda history: history.games.select("game_id", **given))
+    audit = la.audit(build([game("a", "b")]), "leapfrog", checks=[plain], select=["closed", "plain"])
+    assert audit.findings["severity"].to_list() == [severity] * 2
+
+
+def test_a_limit_on_rungs_alone_can_run_without_times():
+    upward_only(uses_rungs=True, needs=[], doubts=["rungs", "challenger"])
+    log = build([game("1", "2")], numbered(2), drop=["started_at", "ended_at"])
+    assert flagged("upward", log, "leapfrog", {"upward": True}) == ["breach g1"]
+
+
 def test_mistakes_in_a_declaration():
     with pytest.raises(la.LadderError, match="already a check named rechallenge"):
         la.limit("rechallenge", setting="rest_day")(lambda history, challenges: challenges)
