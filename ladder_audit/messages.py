@@ -26,6 +26,8 @@ class Message(str):
         return message
 
     def __add__(self, other: str) -> "Message":
+        if not isinstance(other, str):  # such as a Polars expression, which then adds itself
+            return NotImplemented
         return Message(f"{self}{other}", self.command_line + with_flags(other))
 
     def __radd__(self, other: str) -> "Message":

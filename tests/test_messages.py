@@ -3,6 +3,7 @@
 import doctest
 import pickle
 
+import polars as pl
 import pytest
 
 import ladder_audit as la
@@ -23,6 +24,10 @@ from tests.builders import build, game, moment, published
 def test_both_wordings_outlast_joining_escaping_and_a_trip_to_a_worker(given, python, command_line):
     error = pickle.loads(pickle.dumps(la.LadderError(text.printable("\x1b{x} --tz: " + option(*given) + "."))))
     assert (str(error), with_flags(error)) == (f"\\x1b{{x}} --tz: {python}.", f"\\x1b{{x}} --tz: {command_line}.")
+
+
+def test_it_adds_to_an_expression_as_any_text_does():
+    assert pl.select(option("tz") + pl.lit("x")).item() == "tz=x"
 
 
 def test_the_example_runs():
