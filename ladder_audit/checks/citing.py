@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.schemas import models
@@ -9,8 +10,7 @@ from ladder_audit.schemas import models
 
 def citation(history: History, game: str = "game", *, before_id: str = "game ", article: str = "the") -> pl.Expr:
     """`game 7`, for a column of games. A generated id is in nobody's file, so that game goes by date or line."""
-    games = history.view("all_games").select("game_id", "started_at", "source_file", "source_line").collect()
-    game_id, started_at, file, line = (pl.lit(column).gather(game) for column in games)
+    game_id, started_at, file, line = (pl.lit(column).gather(game) for column in _cited_columns(history))
     at = pl.coalesce(as_logged(history, "ended_at", game).cast(models.TIME), started_at)
     date = at.dt.convert_time_zone(history.rules.settings.tz or history.log.tz).dt.strftime("%Y-%m-%d")
     words = (
@@ -21,6 +21,11 @@ def citation(history: History, game: str = "game", *, before_id: str = "game ", 
         .otherwise(f"{article} challenge declined on " + date)
     )
     return pl.coalesce(words, pl.format(f"{article} game in {{}} line {{}}", file.cast(pl.String), line))
+
+
+@once
+def _cited_columns(history: History) -> pl.DataFrame:
+    return history.view("all_games").select("game_id", "started_at", "source_file", "source_line").collect()
 
 
 def their_game(history: History, game: str) -> pl.Expr:
