@@ -42,7 +42,7 @@ CASES = [
 ]
 
 
-def format_setting(source, **options):
+def said(source, **options):
     try:
         (warning,) = la.load(source, **options).warnings
     except la.LadderError as error:
@@ -58,7 +58,7 @@ def assert_reads(message, in_python, on_command_line):
 
 @pytest.mark.parametrize(("content", "options", "in_python", "on_command_line"), CASES)
 def test_a_message_about_a_file_has_both_wordings(tmp_path, content, options, in_python, on_command_line):
-    assert_reads(format_setting(write(tmp_path, content), **options), in_python, on_command_line)
+    assert_reads(said(write(tmp_path, content), **options), in_python, on_command_line)
 
 
 @pytest.mark.parametrize(
@@ -71,22 +71,20 @@ def test_a_message_about_a_file_has_both_wordings(tmp_path, content, options, in
     ],
 )
 def test_a_message_about_a_folder_has_both_wordings(tmp_path, tables, in_python, on_command_line):
-    assert_reads(format_setting(write_tables(tmp_path, games=PLAIN, **tables)), in_python, on_command_line)
+    assert_reads(said(write_tables(tmp_path, games=PLAIN, **tables)), in_python, on_command_line)
 
 
 def test_a_message_about_sheets_has_both_wordings(tmp_path):
     games = [{"winner": "ada", "loser": "bo"}]
     path = write(tmp_path, json.dumps({"spring": games, "fall": games}), "games.json")
-    assert_reads(format_setting(path), 'with sheet="NAME".', "with --sheet NAME.")
+    assert_reads(said(path), 'with sheet="NAME".', "with --sheet NAME.")
 
 
 def test_a_message_about_a_store_has_both_wordings(tmp_path):
     path, store = write(tmp_path, PLAIN), tmp_path / "ladder.duckdb"
-    assert_reads(format_setting(path, into=path), "Give into= another file", "Give --into another file")
+    assert_reads(said(path, into=path), "Give into= another file", "Give --into another file")
     la.load(path, into=store, tz="Asia/Tokyo")
-    assert_reads(
-        format_setting(store, tz="UTC"), 'use rule_set(…, tz="ZONE").', "was loaded with --tz Asia/Tokyo, not UTC"
-    )
+    assert_reads(said(store, tz="UTC"), 'use rule_set(…, tz="ZONE").', "was loaded with --tz Asia/Tokyo, not UTC")
 
 
 def test_frames_keep_the_flags_since_they_go_into_json_and_stores(tmp_path):

@@ -9,7 +9,7 @@ from tests.investigate.keeper import day, kept, log_of, published, random_games,
 
 @pytest.mark.parametrize("rules", ["itsyourturn", "elo", "dgcc"])
 def test_tables_that_all_match_are_judged_from_the_audits_own_replay(rules, monkeypatch):
-    monkeypatch.setattr(lookups, "Plan", lambda *_: pytest.fail("the replay was to_replay again"))
+    monkeypatch.setattr(lookups, "Plan", lambda *_: pytest.fail("the replay was planned again"))
     games = random_games(1)
     audit = la.audit(kept(games, published(games, rules)), rules, select="standings-mismatch")
     assert (audit.findings.height, audit.coverage["status"].to_list()) == (0, ["checked"])
