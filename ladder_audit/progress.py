@@ -19,18 +19,17 @@ class Bar(NamedTuple):
 @contextmanager
 def bar(total: float, *, long: bool = False) -> Iterator[Bar]:
     """Work that is known to be `long` shows its bar at once. Within another bar's work, nothing is shown."""
-    if _hidden.get() or not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
+    in_notebook = type(sys.stdout).__module__.startswith("ipykernel.")
+    if _hidden.get() or not (in_notebook or (sys.stderr and sys.stderr.isatty())):
         yield Bar(lambda done, words: None)
         return
     from tqdm import tqdm
 
     look = "{bar:24}|{percentage:4.0f}% {desc}"
-    with (
-        hidden(),
-        tqdm(
-            total=100, leave=False, bar_format=look, delay=0 if long else DELAY, mininterval=DELAY / 10, miniters=0
-        ) as drawn,
-    ):
+    screen = sys.stdout if in_notebook else sys.stderr  # Jupyter shows stderr as a warning
+    delay, every = 0 if long else DELAY, DELAY / 10
+    drawn = tqdm(total=100, file=screen, leave=False, bar_format=look, delay=delay, mininterval=every, miniters=0)
+    with hidden(), drawn:
 
         def show(done: float, words: str) -> None:
             drawn.set_description_str(words, refresh=False)

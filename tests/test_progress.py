@@ -44,6 +44,7 @@ def test_a_notebook_gets_a_bar_that_is_wiped():
     outputs = client.execute().cells[0].outputs
     assert any("% reading" in content for content in seen)
     assert is_wiped("".join(output.text for output in outputs))
+    assert {output.name for output in outputs} == {"stdout"}
 
 
 @posix
