@@ -113,7 +113,7 @@ class Club:
         clock.at(starts + 12 * HOUR, self._report)
 
     def _report(self) -> None:
-        for check in faults.BAD_PAPERWORK:
+        for check in faults.PAPERWORK:
             faults.plant_if_wanted(self.world, check)
         if self.world.publishes:
             publishing.publish(self.world, self.ladder)

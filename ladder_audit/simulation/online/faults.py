@@ -21,13 +21,6 @@ _BAD_STARTS = {
     "challenged-on-vacation": "was challenged while on vacation",
     "rematch-limit": "a rematch inside the limit was logged as counted",
 }
-BAD_PAPERWORK = {
-    "no-prior-agreement": "it was agreed to count when half over",
-    "dice-server-required": "a strong player used no dice server",
-    "training-not-competitive": "a friendly training match was counted",
-    "color-choice": "the wrong player chose color",
-    "unreported-game": "its challenge was never reported",
-}
 _ABOUT_DEFENDER = ("accept-cap", "challenged-on-vacation")
 # These take weeks to come about, so they begin early.
 SLOW = ("vacation-quota", "inactive-player", "abandoned-game", "stalled-game", "unanswered-challenge")
@@ -173,33 +166,36 @@ def _open_games(world: World) -> Iterator[Game]:
     return (game for game in under_way if game.ladder is world.main and not game.held and not game.afterwards)
 
 
-def _wrong_turn(check: str, world: World) -> bool:
-    """The player whose turn it is moves or loses, when they should not."""
+def _move_on_vacation(world: World) -> bool:
     for game in _open_games(world):
-        plant = partial(world.plant, check, game.ladder, [game.turn], [game.id])
-        is_early = game.deadline and world.now - game.turn_since < min(6 * HOUR, (game.deadline - game.turn_since) / 2)
-        if check == "move-on-vacation" and world.is_away(game.turn):
-            plant("moved while on vacation")
+        if world.is_away(game.turn):
+            world.plant("move-on-vacation", game.ladder, [game.turn], [game.id], "moved while on vacation")
             turns.make_move(world, game)
-        elif check == "absent-forfeit" and world.is_away(game.turn):
-            plant("was forfeited while away with notice")
-            games.finish(world, game, game.other(game.turn), "forfeit")
-        elif check == "wrongful-timeout" and is_early:
-            plant("was timed out with time in hand")
-            games.finish(world, game, game.other(game.turn), "timeout")
-        elif check == "missed-timeout" and game.deadline:
-            game.held, late = True, seconds(world.settings.site_lag) + 9 * HOUR
-            world.clock.at(game.deadline + late, partial(_move_late, world, game))
-        else:
-            continue
-        return True
+            return True
     return False
 
 
-def _move_late(world: World, game: Game) -> None:
-    world.plant("missed-timeout", game.ladder, [game.turn], [game.id], "moved long after the deadline")
-    game.held = False
-    turns.make_move(world, game)
+def _time_out_early(world: World) -> bool:
+    for game in _open_games(world):
+        if game.deadline and world.now - game.turn_since < min(6 * HOUR, (game.deadline - game.turn_since) / 2):
+            world.plant("wrongful-timeout", game.ladder, [game.turn], [game.id], "was timed out with time in hand")
+            games.finish(world, game, game.other(game.turn), "timeout")
+            return True
+    return False
+
+
+def _miss_timeout(world: World) -> bool:
+    def move_late(game: Game) -> None:
+        world.plant("missed-timeout", game.ladder, [game.turn], [game.id], "moved long after the deadline")
+        game.held = False
+        turns.make_move(world, game)
+
+    for game in _open_games(world):
+        if game.deadline:
+            game.held = True
+            world.clock.at(game.deadline + seconds(world.settings.site_lag) + 9 * HOUR, partial(move_late, game))
+            return True
+    return False
 
 
 def _cancel_game(world: World) -> bool:
@@ -218,6 +214,15 @@ def _cancel_game(world: World) -> bool:
     game.held = True
     world.clock.after(1, cancel)
     return True
+
+
+def _forfeit_absentee(world: World) -> bool:
+    for game in _open_games(world):
+        if world.is_away(game.turn):
+            world.plant("absent-forfeit", game.ladder, [game.turn], [game.id], "was forfeited while away with notice")
+            games.finish(world, game, game.other(game.turn), "forfeit")
+            return True
+    return False
 
 
 def _go_quiet(check: str, setting: str, world: World) -> bool:
@@ -271,46 +276,72 @@ def _keep_after_lapse(check: str, world: World) -> bool:
     return True
 
 
-def _misreport(check: str, world: World) -> bool:
+def _misreport(check: str, note: str, spoil: Callable[[World, Game], bool], world: World) -> bool:
     """Spoil the paperwork of a game that has lately ended."""
     for game in reversed(world.games[-200:]):
         untouched = not game.held and not any(row["games"] == [game.id] for row in world.planted)
-        if not (game.ended and game.counts and game.ladder is world.main and untouched):
-            continue
-        if check == "no-prior-agreement":
-            game.row["agreed_at"] = (game.started + game.ended) // 2
-        elif check == "dice-server-required" and game.needs_dice:
-            game.row["dice_server"] = False
-        elif check == "training-not-competitive":
-            game.row.update(training=True, competitive=False)
-        elif check == "color-choice" and "color_chooser" in game.row:
-            game.row["color_chooser"] = game.other(str(game.row["color_chooser"]))
-        elif check == "unreported-game":
-            world.rows["challenges"] = [row for row in world.rows["challenges"] if row.get("game_id") != game.id]
-        else:
-            continue
-        world.plant(check, game.ladder, game.players, [game.id], BAD_PAPERWORK[check])
-        world.planted[-1]["at"] = game.started
-        return True
+        if game.ended and game.counts and game.ladder is world.main and untouched and spoil(world, game):
+            world.plant(check, game.ladder, game.players, [game.id], note)
+            world.planted[-1]["at"] = game.started
+            return True
     return False
 
 
+def _agree_late(world: World, game: Game) -> bool:
+    game.row["agreed_at"] = (game.started + (game.ended or world.now)) // 2
+    return True
+
+
+def _roll_own_dice(world: World, game: Game) -> bool:
+    if game.needs_dice:
+        game.row["dice_server"] = False
+    return game.needs_dice
+
+
+def _count_training(world: World, game: Game) -> bool:
+    game.row.update(training=True, competitive=False)
+    return True
+
+
+def _choose_out_of_turn(world: World, game: Game) -> bool:
+    if chooser := game.row.get("color_chooser"):
+        game.row["color_chooser"] = game.other(str(chooser))
+    return chooser is not None
+
+
+def _lose_challenge(world: World, game: Game) -> bool:
+    world.rows["challenges"] = [row for row in world.rows["challenges"] if row.get("game_id") != game.id]
+    return True
+
+
+PAPERWORK: dict[str, Callable[[World], bool]] = {
+    check: partial(_misreport, check, note, spoil)
+    for check, note, spoil in (
+        ("no-prior-agreement", "it was agreed to count when half over", _agree_late),
+        ("dice-server-required", "a strong player used no dice server", _roll_own_dice),
+        ("training-not-competitive", "a friendly training match was counted", _count_training),
+        ("color-choice", "the wrong player chose color", _choose_out_of_turn),
+        ("unreported-game", "its challenge was never reported", _lose_challenge),
+    )
+}
 # In the order that they are tried, which a seed's history depends on.
 _PLANTERS: dict[str, Callable[[World], bool]] = {
     **{check: partial(_bad_start, check) for check in _BAD_STARTS},
-    **{check: partial(_misreport, check) for check in BAD_PAPERWORK},
+    **PAPERWORK,
     "duplicate-game": _duplicate_game,
     "delinquent-defense": _stop_defending,
     "inactive-player": _fall_silent,
     "vacation-quota": _overstay,
     "vacation-too-short": _return_early,
-    **{check: partial(_wrong_turn, check) for check in ("move-on-vacation", "wrongful-timeout", "missed-timeout")},
+    "move-on-vacation": _move_on_vacation,
+    "wrongful-timeout": _time_out_early,
+    "missed-timeout": _miss_timeout,
     "restored-game": _cancel_game,
     "ineligible-player": partial(_keep_after_lapse, "ineligible-player"),
     "ladder-limit": partial(_keep_after_lapse, "ladder-limit"),
     "refused-challenge": partial(_snub, "refuse"),
     "unanswered-challenge": partial(_snub, "ignore"),
-    "absent-forfeit": partial(_wrong_turn, "absent-forfeit"),
+    "absent-forfeit": _forfeit_absentee,
     "abandoned-game": partial(_go_quiet, "abandoned-game", "abandoned_after"),
     "stalled-game": partial(_go_quiet, "stalled-game", "stalled_after"),
 }
