@@ -58,8 +58,9 @@ def _run(file: Path) -> None:
     module.__file__ = str(file)
     _FILES[file.resolve()] = sys.modules[module.__name__] = module
     with blame_module(module.__name__, "the plugin", str(file)):
-        exec(compile(source, file, "exec"), module.__dict__)
-    _refuse_reused_names(file, ast.parse(source))
+        tree = ast.parse(source, file)
+        exec(compile(tree, file, "exec"), module.__dict__)
+    _refuse_reused_names(file, tree)
 
 
 def _refuse_reused_names(file: Path, tree: ast.Module) -> None:

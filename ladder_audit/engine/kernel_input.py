@@ -37,7 +37,7 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
     timed = plan.timeline.timed
 
     def span(duration: timedelta | None) -> int:
-        return duration // timedelta(microseconds=1) if duration and timed else 0
+        return microseconds(duration) if timed else 0
 
     by_score = settings.ranked_by != "rung" and settings.needs_rungs
     midnights = _midnights(given, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING

@@ -113,8 +113,9 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
             others.with_columns(pl.col("allowed").fill_null(True), must_accept=pl.lit(must_accept, pl.Boolean))
         )
         sentences += [_summary(history, player, instant, ladder, table, opponents[-1]), *_against_all(history, against)]
-        doubts += doubts_between(history, number, tick + 1, tick)
-        cautions += [*_cautions(history, settings, limits, possible), *doubts]
+        own_doubts = doubts_between(history, number, tick + 1, tick)
+        doubts += own_doubts
+        cautions += [*_cautions(history, settings, limits, possible), *own_doubts]
     summary, every = " ".join([*sentences, *caveat(history, doubts)]), pl.concat(reasons)
     against_all, distinct = every.drop_in_place("against_all"), list(dict.fromkeys(cautions))
     return Challenges(player, instant, summary, pl.concat(opponents), every, distinct, history, against_all)

@@ -56,6 +56,5 @@ class Agreement:
 
     replayed: dict[PublishedTable, ReplayedTable] = field(default_factory=dict)  # by ladder and then in order
     divergences: list[Divergence] = field(default_factory=list)
-    openings: list[PublishedTable] = field(
-        default_factory=list
-    )  # the replay opens from these, so they match by definition
+    # The replay opens from these, so they match by definition.
+    openings: list[PublishedTable] = field(default_factory=list)

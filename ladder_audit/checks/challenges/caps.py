@@ -74,11 +74,8 @@ def _at_cap(history: History, challenges: pl.DataFrame, role: str, rival: str) -
     """The challenges whose player in this role already had the most allowed open in it."""
     games = _games_as(history, role, challenges)
     rows = with_open_games(history, history.lookup(challenges, f"{role}_open"), games, [role])
-    cap, words, listed = (
-        history.setting(_SETTINGS[role]),
-        format_setting(history, _SETTINGS[role]),
-        pl.col("open_games").list,
-    )
+    cap, words = history.setting(_SETTINGS[role]), format_setting(history, _SETTINGS[role])
+    listed = pl.col("open_games").list
     # The replay has the count for a game, and in doubles it is that of the side's busier player.
     rows = rows.filter(pl.coalesce(f"{role}_open", "open_count") >= cap, listed.len() > 0)
     return rows.with_columns(

@@ -57,11 +57,8 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
 
     rows = history.lookup(rows, "player1", "player2", "counted", "end_step", "rung1_start", "rung2_start")
     rows = history.lookup(rows, "game_id", "start", "started_at", "counted", game="earlier", prefix="earlier_")
-    wait, words, began = (
-        history.setting("rematch_wait"),
-        format_setting(history, "rematch_wait"),
-        pl.col("earlier_start"),
-    )
+    wait, words = history.setting("rematch_wait"), format_setting(history, "rematch_wait")
+    began = pl.col("earlier_start")
     gap, shown = pl.col("at") - began, pl.col("game").is_in(_shown_to_count(history, rows))
     counted = pl.col("counted").fill_null(False) | shown
     outcome = (

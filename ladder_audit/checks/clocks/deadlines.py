@@ -8,10 +8,11 @@ import polars as pl
 from ladder_audit.checks.clocks.moves import game_moves
 from ladder_audit.checks.phrases import doubt, unless_from_the_start
 from ladder_audit.engine.history import History
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.schemas.models import TIME
 
 CLOCKED = ("move_clock", "move_hours")
-_WEEK, _WORKING_WEEK = (timedelta(days=days) // timedelta(microseconds=1) for days in (7, 5))
+_WEEK, _WORKING_WEEK = microseconds(timedelta(days=7)), microseconds(timedelta(days=5))
 
 
 def weekend_rule(history: History) -> pl.Expr:
@@ -45,7 +46,6 @@ def _as_instant(history: History, local: pl.Expr) -> pl.Expr:
 
 def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
     """When the time `allowed` runs out, under the ladder's rule for weekends."""
-
     plain = since + allowed
     next_monday = _as_instant(history, history.local(plain).dt.truncate("1w") + timedelta(days=7))
     rule = weekend_rule(history)

@@ -7,9 +7,9 @@ from ladder_audit.checks.phrases import doubt, latest_of
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
+from ladder_audit.log.problems import SOURCE
 
 NO_EVENTS = "the log has no member_start or member_end events"
-_SOURCE = ("source_file", "source_line")
 _MEMBERSHIP = ["member_start", "member_end"]
 
 
@@ -24,12 +24,12 @@ def has_membership_events(setup: Setup) -> bool:
 
 def lapses(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
     """Times without membership, from `lapsed` up to `renewed`. Where `lapsed` is blank the log shows none before."""
-    rows = events(setup, *_MEMBERSHIP).select("player", "kind", "at", *_SOURCE, at_latest=latest_of(setup, "at"))
+    rows = events(setup, *_MEMBERSHIP).select("player", "kind", "at", *SOURCE, at_latest=latest_of(setup, "at"))
     # On one date, an end and a start are a renewal, whichever is listed first.
     rows = rows.sort("at", "kind", maintain_order=True)
     rows = rows.filter(pl.col("kind").ne_missing(pl.col("kind").shift().over("player")))
     ends = rows.with_columns(renewed=pl.col("at").shift(-1).over("player")).filter(pl.col("kind") == "member_end")
-    ends = ends.select("player", "renewed", *_SOURCE, lapsed="at", lapsed_latest="at_latest")
+    ends = ends.select("player", "renewed", *SOURCE, lapsed="at", lapsed_latest="at_latest")
     first = stays.lazy().select("player").unique().join(rows.unique("player", keep="first"), on="player", how="left")
     before = first.filter(pl.col("kind").ne_missing("member_end")).select("player", renewed="at")
     return pl.concat([ends, before], how="diagonal").collect()
@@ -47,12 +47,12 @@ def stays(history: History) -> pl.DataFrame:
         moves = moves.clear()  # no check can judge them, and on a large log they take time
     entries = moves.with_columns(left=pl.col("at").shift(-1).over("ladder", "player")).filter(enters)
     rows = entries.select("ladder", "player", "left", "cause", "game", entered="at").collect()
-    rows = history.lookup(rows, *_SOURCE, "started_at", "start", "start_latest")
-    joins = on_every_ladder(history.log, events(history, "join")).select("ladder", "player", *_SOURCE, entered="at")
+    rows = history.lookup(rows, *SOURCE, "started_at", "start", "start_latest")
+    joins = on_every_ladder(history.log, events(history, "join")).select("ladder", "player", *SOURCE, entered="at")
     joins = joins.unique(["ladder", "player", "entered"], keep="first", maintain_order=True)
     rows = rows.join(joins.collect(), on=["ladder", "player", "entered"], how="left")
     clocks = history.of_ladder("now"), history.of_ladder("last_at")
-    source = (pl.coalesce(name, f"{name}_right") for name in _SOURCE)
+    source = (pl.coalesce(name, f"{name}_right") for name in SOURCE)
     # Such a game may be one that was played before the player left, and only seems to bring them back.
     inexact = pl.col("started_at").is_null() | (pl.col("start_latest") > pl.col("start"))
     unsure = (pl.col("cause") == "entry") & inexact

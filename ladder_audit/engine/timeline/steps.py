@@ -108,9 +108,8 @@ def search_within(values: Array, low: Array, high: Array, wanted: Array, side: s
 @once
 def timeline(log: Log) -> Timeline:
     to_replay = games_to_replay(log)
-    in_background_if_large(
-        lambda: (to_replay.seat_players, to_replay.challenging_team), to_replay.rows.height
-    )  # the replay's next need
+    # The replay needs these next.
+    in_background_if_large(lambda: (to_replay.seat_players, to_replay.challenging_team), to_replay.rows.height)
     timed = log.has("games.started_at") or log.has("games.ended_at")
     events, listed = _events(log), _listed(log, timed)
     by_file = log.order == "file"
@@ -160,10 +159,8 @@ def _in_order(listings: list[pl.DataFrame], ladders: int) -> _Steps:
         chunks = (chunk for listing in listings for chunk in listing[name].to_physical().get_chunks())
         return np.concatenate([chunk.to_numpy() for chunk in chunks])
 
-    at, unordered = (
-        joined("at"),
-        in_background_if_large(lambda: (joined("kind"), joined("row")), sum(map(len, listings))),
-    )
+    at = joined("at")
+    unordered = in_background_if_large(lambda: (joined("kind"), joined("row")), len(at))
     ladder_from = np.array([0, len(at)], np.int32)
     if ladders == 1 and (at[1:] >= at[:-1]).all():
         return _Steps(ladder_from, *unordered.result(), at)
