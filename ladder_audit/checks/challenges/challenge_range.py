@@ -78,7 +78,8 @@ def _as_published(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     rows = history.lookup(challenges, "player1", "player2").with_columns(first=pl.coalesce(first, "challenger"))
     for player, rung in (("first", "challenger_rung"), ("defender", "defender_rung")):
         then = history.rungs_at(rows, player, (at - at % every).fill_null(at))
-        listed = every.is_not_null() & then["rung"].is_not_null()
+        # At the instant of a publication, the ledger would already show this game's own move.
+        listed = (at % every > 0) & then["rung"].is_not_null()
         rows = rows.with_columns(
             pl.when(listed).then(then["rung"]).otherwise(rung).alias(rung),
             ladder_size=pl.when(listed).then(then["ladder_size"]).otherwise("ladder_size"),

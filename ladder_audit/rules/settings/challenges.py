@@ -28,9 +28,10 @@ class ChallengeFields(Family):
     edge_targets: Positive = 40
     publish_every: Duration | None = stated(
         None,
-        "Range is judged on the standings last published, every {publish_every}.",
+        "Standings are published every {publish_every}, and may be that far behind. Range is judged on those last "
+        "published.",
         off="Range is judged on the rungs at that very moment.",
-        when=_has_range,
+        when=any_on("challenge_range", "publish_every"),
     )
     rechallenge_wait: Duration | None = stated(
         None, "After a game ends, the pair must wait {rechallenge_wait} to start another."

@@ -72,8 +72,8 @@ def test_range_is_judged_at_the_start():
 def test_range_alternatives():
     assert flagged("challenge-range", build([game("40", "1")], numbered(100)), IYT, {"edge_challengers": 40}) == []
     log = build([game("41", "30", 0, MINUTE), game("61", "41", 2 * MINUTE, 1)], numbered(100))
-    assert flagged("challenge-range", log, IYT) == ["breach g2"]
-    assert flagged("challenge-range", log, IYT, {"publish_every": "15 minutes"}) == []
+    assert flagged("challenge-range", log, IYT, {"publish_every": "off"}) == ["breach g2"]
+    assert flagged("challenge-range", log, IYT) == []
 
 
 def test_range_without_a_challenger_allows_either_direction():
