@@ -11,9 +11,11 @@ from ladder_audit.cache import once
 from ladder_audit.errors import LadderError
 from ladder_audit.log import validation
 from ladder_audit.log.identity import misspellings, seating
-from ladder_audit.log.identity.game_ids import with_game_ids
+from ladder_audit.log.identity.final_totals import with_final_totals_as_published
+from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game, with_game_ids
 from ladder_audit.log.identity.ladders import resolve_ladders
 from ladder_audit.log.identity.names import Names
+from ladder_audit.log.identity.overlaps import find_overlaps
 from ladder_audit.log.identity.players import names_for_ids, resolve_names
 from ladder_audit.log.identity.repeated_rows import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
 from ladder_audit.log.log import Log
@@ -39,19 +41,27 @@ class Loader:
     """
 
     def __init__(
-        self, sources: Sequence[LogSource | Store], attached: Mapping[str, TableSource], given: dict[str, Any]
+        self,
+        sources: Sequence[LogSource | Store],
+        attached: Mapping[str, TableSource],
+        given: dict[str, Any],
+        *,
+        into_store: bool = False,
     ):
         # A store that is handed over open is about to change, and on Windows cannot be read meanwhile.
         is_adding = any(isinstance(source, Store) for source in sources)
         sources = [read_store(as_path(source)) or source for source in sources]
         self._stores = [source for source in sources if isinstance(source, Store)]
         given = {name: value for name, value in given.items() if value is not None}
+        given["tz_given"] = "tz" in given
         for store in self._stores:
             given = store.with_stored_options(given)
         self.options = ReadOptions(**given)
         self.problems = Problems()
         self.readings: list[Reading] = []
         self.bad_cells = pl.DataFrame()
+        self.replaced: Tables = {}  # the rows that gave way to a later export's
+        self._into_store = into_store
         self.warnings: list[str] = []
         self.folder = common_folder(sources)
         self._parts: dict[str, list[pl.DataFrame]] = {}
@@ -129,6 +139,7 @@ class Loader:
                 names = misspellings.with_misspellings(names, self.suggested_aliases(), tables, self.problems)
             bar.show(0.85, "validating")
             tables = tables | {"games": self._completed_games(tables, names)}
+            tables = with_final_totals_as_published(self._without_overlaps(tables), self.problems)
             sound = self._validated(tables)
         self.bad_cells = self.problems.frame([reading.columns for reading in self.readings])
         if self.bad_cells.height and not self.options.skip_bad_rows:
@@ -152,6 +163,30 @@ class Loader:
         seats = merge_repeats("seats", tables["seats"], Problems())  # their faults are reported with the others
         return seating.apply_seats(games, seats, self.problems)
 
+    def _without_overlaps(self, tables: Tables) -> Tables:
+        """Where games may be there twice and no choice was given, a load into a store stops. Any other warns."""
+        choice, games = self.options.overlap, tables["games"]
+        if choice == "keep" or games[PART].n_unique() < 2 or (choice != "replace" and OCCURRENCE not in games.columns):
+            return tables
+        found = find_overlaps(self.problems.without_bad_rows("games", games), self.options.tz)
+        if choice != "replace":
+            if found.pairs and self._into_store:
+                raise LadderError(found.refusal())
+            if found.pairs:
+                self.problems.warnings.append(f"both count, though {found.described()}")
+            return tables
+        is_outdated = pl.col(ROW).is_in(found.outdated.implode())
+        gone, kept = games.filter(is_outdated), {"games": games.remove(is_outdated)}
+        self.replaced["games"] = _finished("games", gone)
+        if "seats" in tables:
+            seats = with_game(tables["seats"], gone)
+            theirs = (seats["matches"] > 0) & seats[PART].is_in(self._stored_parts)
+            self.replaced["seats"], kept["seats"] = (
+                _finished("seats", tables["seats"].filter(theirs)),
+                tables["seats"].remove(theirs),
+            )
+        return tables | kept
+
     def _validated(self, tables: Tables) -> Tables:
         """The tables without their bad rows, and with repeated rows merged."""
         problems = self.problems
@@ -163,7 +198,7 @@ class Loader:
         warn_of_respelt_games(sound["games"], problems)
         # Against every game, so that one bad game is not reported again by each row that refers to it.
         known = tables["games"].unique(["ladder", "game_id"]) if len(problems.rows("games")) else sound["games"]
-        validation.check_references(sound | {"games": known}, problems)
+        validation.check_references(sound | {"games": known}, problems, self._stored_parts)
         sound = {name: problems.without_bad_rows(name, frame) for name, frame in sound.items()}
         validation.warn_of_far_dates(sound, problems)
         return sound

@@ -27,6 +27,7 @@ def load(
     exact_names: bool | None = None,
     skip_bad_rows: bool = False,
     into: str | os.PathLike[str] | None = None,
+    overlap: str | None = None,
 ) -> Log:
     """Read and validate a log.
 
@@ -45,6 +46,8 @@ def load(
         exact_names: Keep apart names that differ only in case, outer spaces or Unicode form.
         skip_bad_rows: Go on without bad rows, keep them in `Log.rejected`, and mark results as incomplete.
         into: A store to create or add to. The log returned is all that the store then holds.
+        overlap: Where an export lacks earlier games from its span of time: `replace` them, or `keep` both. Without
+            it, a load into a store stops if the export has others like them.
 
     Returns:
         The log. Each of its `warnings` is also emitted, as a `LadderWarning`.
@@ -69,6 +72,7 @@ def load(
         "blank_result": blank_result,
         "exact_names": exact_names,
         "skip_bad_rows": skip_bad_rows,
+        "overlap": overlap,
     }
     sources: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if into is None:

@@ -13,6 +13,7 @@ from ladder_audit import text
 from ladder_audit.cache import once
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import connect
+from ladder_audit.log.extent import Extent, measure
 from ladder_audit.log.identity.names import Names
 from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.schemas import models
@@ -38,6 +39,7 @@ class Batch:
     has: frozenset[str]
     begins: datetime | None
     ladders: tuple[str, ...]  # those whose rows it holds
+    extent: Extent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,6 +168,12 @@ class Log:
 def own_ladders(log: Log) -> Sequence[str]:
     """The ladders whose rows a log holds: all of them, unless it is a batch."""
     return log.batch.ladders if log.batch else log.ladders
+
+
+@once
+def extent(log: Log) -> Extent:
+    """Of a batch, that of the whole log."""
+    return log.batch.extent if log.batch else measure(log.scan, log.has)
 
 
 @once

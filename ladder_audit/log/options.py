@@ -12,6 +12,7 @@ from ladder_audit.messages import Message, option
 from ladder_audit.schemas.models import MODELS
 
 ORDERS = ("time", "file")
+OVERLAPS = ("replace", "keep")
 BLANK_RESULTS = ("unplayed", "draw")
 IN_MAP = Message(" in `map`", " in --map")
 
@@ -30,6 +31,8 @@ class ReadOptions:
     blank_result: str = "unplayed"
     exact_names: bool = False
     skip_bad_rows: bool = False
+    overlap: str | None = None
+    tz_given: bool = False  # in this load; a store has a `tz` even if none ever was
 
     def __post_init__(self) -> None:
         check_zone(self.tz)
@@ -37,6 +40,8 @@ class ReadOptions:
             raise unknown("order", self.order, ORDERS)
         if self.blank_result not in BLANK_RESULTS:
             raise unknown("meaning for a blank result", self.blank_result, BLANK_RESULTS)
+        if self.overlap not in (None, *OVERLAPS):
+            raise unknown("choice for an overlap", self.overlap, OVERLAPS)
         for target in self.map:
             table, dot, _ = target.partition(".")
             if dot and table not in MODELS:

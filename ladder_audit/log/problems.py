@@ -18,6 +18,9 @@ SOURCE = ("source_file", "source_line")
 _COLUMNS = ("table", "file", "line", "column", "value", "problem", "remedy")
 PROBLEM_SCHEMA = pl.Schema([(name, pl.Int64() if name == "line" else pl.String()) for name in _COLUMNS])
 REJECTED_SCHEMA = pl.Schema({**PROBLEM_SCHEMA, "row": pl.String(), "ladder": pl.String(), "at": TIME, "until": TIME})
+HIDDEN = "(hidden)"
+_HEX = r"[\da-fA-F]{1,4}"
+ADDRESS = rf"\b(\d{{1,3}}\.){{3}}\d{{1,3}}\b|\b({_HEX}:){{7}}{_HEX}\b|\b({_HEX}:)+:[\da-fA-F:]*"
 _IN_PYTHON = "_remedy_in_python"  # `remedy` names flags, since it goes into JSON and stores
 _LINES = 8  # named in a warning
 _LISTED = 50  # problems shown for each kind before the rest are counted
@@ -49,13 +52,15 @@ class Problems:
             return
         if value is None:
             value = shown(rows, column) if column in rows.columns else pl.lit(None)
+        if table == "logins":  # in a row whose cells have slipped, any of them may be an address or a device
+            value = pl.when(_expr(value) != "").then(pl.lit(HIDDEN))
         self._found.append(
             rows.select(
                 table=pl.lit(table),
                 file=pl.col("source_file").cast(pl.String),
                 line=pl.col("source_line").cast(pl.Int64),
                 column=_expr(column),
-                value=_expr(value),
+                value=_expr(value).str.replace_all(ADDRESS, HIDDEN),
                 problem=_expr(problem),
                 remedy=_expr(with_flags(remedy)),
                 **{_IN_PYTHON: _expr(remedy), ROW: pl.col(ROW), PART: pl.col(PART)},

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 import pandera.polars as pa
 import polars as pl
+from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
-from ladder_audit.log.problems import Problems
+from ladder_audit.log.problems import PART, Problems
 from ladder_audit.messages import option
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
@@ -29,7 +30,9 @@ def validate(table: str, frame: pl.DataFrame, problems: Problems) -> None:
     for rows in frame.iter_slices(_SLICE):
         checked = rows.select(*(pl.col(name).to_physical() if name in coded else name for name in own), "source_line")
         try:
-            schema.validate(checked, lazy=True)
+            # Whatever Pandera's environment variables say.
+            with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+                schema.validate(checked, lazy=True)
         except SchemaErrors as errors:
             for error in errors.schema_errors:
                 if not isinstance(error.check_output, pl.DataFrame):
@@ -63,7 +66,7 @@ def check_times_given(tables: Tables, problems: Problems) -> None:
             problems.add("events", events, "at", "the games have no times to place this among", remedy)
 
 
-def check_references(tables: Tables, problems: Problems) -> None:
+def check_references(tables: Tables, problems: Problems, stored_parts: list[int]) -> None:
     """Each `game_id` outside `games` must mean exactly one game."""
     games = tables["games"]
     for table in ("seats", "moves", "corrections", "challenges"):
@@ -81,6 +84,10 @@ def check_references(tables: Tables, problems: Problems) -> None:
                 strangers = rows.filter(pl.col("matches") == 1).filter(pl.col("player").ne_missing(s) for s in seats)
                 problems.add(table, strangers, "player", "this player is not in the game", "correct the name or the id")
         elif table != "challenges":
+            if table == "corrections":  # a stored one's game may since have been replaced
+                is_stored = pl.col(PART).is_in(stored_parts)
+                problems.warn_about(orphans.filter(is_stored), "no game has this id any more, so this corrects nothing")
+                orphans = orphans.remove(is_stored)
             remedy = "correct the id, or add the game"
             if OCCURRENCE in games.columns:
                 remedy += "; generated ids change with " + option("tz")

@@ -83,6 +83,7 @@ def _reading_lines(reading: Reading) -> Iterator[str]:
 def changes_text(store: Path, changes: pl.DataFrame) -> str:
     lines = [
         f"  {table}: {added:,} added, {completed:,} completed, {rows:,} in all"
-        for table, added, completed, rows in changes.iter_rows()
+        + (f"; {replaced:,} replaced, and kept in the table replaced_{table}" if replaced else "")
+        for table, added, completed, replaced, rows in changes.iter_rows()
     ]
     return "\n".join([text.printable(f"Loaded into {store}"), *lines])

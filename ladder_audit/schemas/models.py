@@ -18,11 +18,15 @@ EVENT_KINDS = (
     *("join", "leave", "move_to", "rename", "member_start", "member_end"),
     *("waitlist_join", "waitlist_leave", "sign_in"),
 )
+TERMINATIONS = ("normal", "resign", "timeout", "forfeit", "adjudicated")
+GAME_KINDS = ("ladder", "league_away", "league_home", "league_playoff", "cup")
 SEATS = ("player1", "player2", "partner1", "partner2")
 DEFAULT_LADDER = "main"
 TIME = pl.Datetime("us", "UTC")
 RESULT = pl.Enum(RESULTS)
 PRECISION = pl.Enum(["day", "month", "year"])  # of a time column `x`, in `x_precision`; blank means exact
+# A column that a table gets if its times have offsets, in minutes, while no zone is given.
+WRITTEN_OFFSET = "written_offset"
 # For `Log.has`: whether any time that orders the replay is a date with no time of day.
 BARE_DATES = "games.started_at_precision|games.ended_at_precision|events.at_precision|challenges.issued_at_precision"
 
@@ -88,6 +92,9 @@ class Games(_Table):
     training: bool | None = _field("Whether it was a training match.")
     competitive: bool | None = _field("Whether it was played competitively.")
     time_control: str | None = _field("Such as `G/85 d5`.")
+    time_control_unit: str | None = _choice(
+        "Of a bare number in `time_control`. PGN and Lichess give seconds.", ["minutes", "seconds"], blank=True
+    )
     clock: str | None = _field("digital or analog.", holds="word")
 
     @pa.check("player2", error="a player faces or partners themselves", description="correct one of the names")

@@ -54,8 +54,13 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
 @click.command("load")
 @log_argument("logs", metavar="LOG...", nargs=-1)
 @click.option("--into", required=True, metavar="STORE", type=click.Path(path_type=Path), help="A DuckDB file.")
+@click.option(
+    "--overlap",
+    type=click.Choice(["replace", "keep"]),
+    help="Where an export lacks stored games from its span of time: replace them, or keep both.",
+)
 @reading_options
-def load_command(logs: tuple[str, ...], into: Path, **options: Any) -> None:
+def load_command(logs: tuple[str, ...], into: Path, overlap: str | None, **options: Any) -> None:
     """Add logs to a store, creating it if need be. Rows that it already has count once."""
     from ladder_audit.log.store.appending import load_into
     from ladder_audit.present.readings import changes_text
@@ -63,6 +68,6 @@ def load_command(logs: tuple[str, ...], into: Path, **options: Any) -> None:
     given = reading(options)
     if not logs and not (given["tables"] and into.exists()):
         raise click.UsageError("give a LOG to load, or --table to add to a store that exists.")
-    log, changes = load_into(into, logs, given.pop("tables"), given)
+    log, changes = load_into(into, logs, given.pop("tables"), given | {"overlap": overlap})
     warn(log.warnings)
     emit(changes_text(into, changes))

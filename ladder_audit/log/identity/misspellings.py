@@ -34,7 +34,7 @@ def suggest_aliases(tables: Tables, names: Names) -> pl.DataFrame:
     listed = _named_in(tables, "players")
     pairs = set(_near_pairs(keys))
     likely = []
-    for pair in pairs - _who_met(games, pairs):
+    for pair in pairs - _two_people(tables, pairs):
         alias, player = sorted(pair, key=lambda number: (number in listed, uses[number], -number))
         if alias in listed:
             continue
@@ -81,7 +81,7 @@ def warn_about_names(tables: Tables, names: Names, problems: Problems) -> None:
     plain = players.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}]", "")
     groups = pl.DataFrame({"key": plain}).with_row_index().filter(pl.col("key").is_duplicated() & (pl.col("key") != ""))
     pairs = {(first, other) for _, (first, *others) in groups.group_by("key").agg("index").rows() for other in others}
-    if not names.exact and (alike := sorted(pairs - _who_met(tables["games"], pairs))):
+    if not names.exact and (alike := sorted(pairs - _two_people(tables, pairs))):
         listed = text.some((f"{players[first]!r} and {players[second]!r}" for first, second in alike), 5)
         problems.warnings.append(f"kept apart, though spelled almost alike: {listed}. `validate` suggests aliases")
     if found := players.filter(plain.is_in(list(PLACEHOLDERS)) | players.is_in(["?", "-"])).to_list():
@@ -129,15 +129,20 @@ def _near_pairs(keys: list[str]) -> Iterator[tuple[int, int]]:
             yield first, second
 
 
-def _who_met(games: pl.DataFrame, pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
-    """Those of the pairs that were in one game, and so are two people."""
+def _two_people(tables: Tables, pairs: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Those of the pairs that were in one game, or that one published table lists apart."""
     if not pairs:
         return set()
+    games = tables["games"]
     wanted = pl.DataFrame(sorted(pairs), schema={"low": pl.UInt32, "high": pl.UInt32}, orient="row").lazy()
     seats = [pl.col(seat).to_physical().cast(pl.UInt32) for seat in models.SEATS if seat in games.columns]
     met = pl.concat(
         games.lazy().select(low=pl.min_horizontal(two), high=pl.max_horizontal(two)) for two in combinations(seats, 2)
     )
+    if "standings" in tables:
+        listed = tables["standings"].lazy().select("^(ladder|at)$", low=pl.col("player").to_physical().cast(pl.UInt32))
+        table, listed = listed.collect_schema().names()[:-1], listed.filter(pl.col("low").is_in(set().union(*pairs)))
+        met = pl.concat([met, listed.join(listed.rename({"low": "high"}), on=table, nulls_equal=True).drop(table)])
     return set(met.join(wanted, on=["low", "high"], how="semi").unique().collect().iter_rows())
 
 

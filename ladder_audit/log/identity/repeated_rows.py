@@ -33,8 +33,25 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
         return frame.drop("_occurrence", strict=False)
     merged = frame.clear()
     for part in parts:
-        merged = _merge(table, pl.concat([merged, frame.filter(pl.col(PART) == part)]), key, problems)
+        own = frame.filter(pl.col(PART) == part)
+        merged = _merge(table, pl.concat([merged, own]), key, problems)
+        if table == "corrections":
+            merged = _with_last_words(merged, own, problems)
     return merged.drop("_occurrence", strict=False)
+
+
+def _with_last_words(merged: pl.DataFrame, newest: pl.DataFrame, problems: Problems) -> pl.DataFrame:
+    """With no times, a correction that repeats an old one may undo a later one. The newest file has the last word."""
+    game = ["ladder", "game_id"]
+
+    def last(rows: pl.DataFrame) -> pl.DataFrame:
+        untimed = rows.filter(pl.col("at").is_null()) if "at" in rows.columns else rows
+        return untimed.unique(game, keep="last", maintain_order=True)
+
+    again = last(newest).join(last(merged), on=[*game, "result"], how="anti", nulls_equal=True, maintain_order="left")
+    problems.warn_about(again, "this correction has no time, so it is taken as made again, after the later ones")
+    counts = pl.int_range(pl.len()).over([name for name in (*game, "result", "at") if name in merged.columns])
+    return pl.concat([merged, again]).with_columns(_occurrence=counts)
 
 
 def warn_of_unmatched_games(games: pl.DataFrame, problems: Problems) -> None:

@@ -33,6 +33,8 @@ def read_json(source: str, label: str) -> list[Sheet]:
         games = ((line, lichess.as_game(record) if is_lichess else record) for line, record in records)
         rows = ((line, _flatten(game, f"{label} line {line}")) for line, game in games)
         sheets.append(from_records(rows, label, "Lichess NDJSON" if is_lichess else "JSON", name))
+        if is_lichess:
+            lichess.warn_of_imports(sheets[-1])
     return sheets
 
 
@@ -55,7 +57,7 @@ class _Document:
         start, values = self._position, []
         while self._peek():
             values.append(self._record())
-        if len(values) > 1:
+        if len(values) > 1 or lichess.is_lichess_game(values[0][1]):
             return {None: values}
         self._position, self._counted_to, self._line = start, 0, 1
         lists: dict[str | None, _Records] = dict(self._lists_in_object(""))

@@ -5,6 +5,7 @@ The usual Python chess library is under the GPL, and no move needs to be underst
 
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read.sheet import Record, Sheet, from_records
@@ -17,14 +18,12 @@ _TOKEN = re.compile(
 _MOVE = re.compile(r"[()]|(?<![\w/-])(?:[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8]|[O0]-[O0](?:-[O0])?)")
 _RESULT = re.compile(r"(1-0|0-1|1/2-1/2|\*)\s*$")
 _GAME_LINK = re.compile(r"(?:lichess\.org|chess\.com/game/\w+)/(\w+)$")
+_TIME_TAGS = ("Date", "Time", "UTCDate", "UTCTime", "StartTime", "EndDate", "EndTime")
 
 
 def read_pgn(source: str, label: str) -> Sheet:
     source = source.replace("\r\n", "\n").replace("\r", "\n")
     games = [(line, _as_row(tags, moves)) for line, tags, moves in _games(source, label)]
-    if any("ended_at" in row for _, row in games):  # the date is then that of the start
-        for _, row in games:
-            row["started_at"] = row.pop("Date")
     return from_records(games, label, "PGN")
 
 
@@ -52,25 +51,50 @@ def _games(source: str, label: str) -> Iterator[tuple[int, dict[str, str], str]]
 def _as_row(tags: dict[str, str], moves: str) -> Record:
     tags = {tag: value for tag, value in tags.items() if value.strip("?.: ")}  # `?` is PGN's blank
     link = _GAME_LINK.search(tags.get("Link") or tags.get("Site") or "")
-    if "UTCDate" in tags and "UTCTime" in tags:
-        started: str | None = f"{tags.pop('UTCDate')} {tags.pop('UTCTime')}Z"
-    else:
-        started = _moment(tags.get("Date") or tags.get("UTCDate"), tags.get("Time") or tags.get("StartTime"))
-    ended = _moment(tags.pop("EndDate", None), tags.pop("EndTime", None))
-    if tags.get("Timezone") == "UTC":
-        started, ended = (time and re.sub(r"(:\d\d)$", r"\1Z", time) for time in (started, ended))
+    started, ended = _times(tags)
+    result = _result(tags.pop("Result", None), moves)
+    if result == "*" and tags.get("Termination", "").lower() == "abandoned":  # as Lichess writes an aborted game
+        result, tags["Termination"] = "void", "aborted"
     row: Record = {
         "game_id": tags.pop("GameId", None) or (link[1] if link else None),
         "White": tags.pop("White", None),
         "Black": tags.pop("Black", None),
-        "Result": _result(tags.pop("Result", None), moves),
+        "Result": result,
         "plies": tags.pop("PlyCount", None) or (str(plies) if (plies := _plies(moves)) else None),
         "opening": tags.pop("Opening", None) or tags.get("ECO"),
-        "Date": started,
     }
-    if ended:
-        row["ended_at"] = ended
-    return row | {tag: value for tag, value in tags.items() if tag not in ("Date", "Time", "StartTime", "UTCDate")}
+    row |= {name: time for name, time in (("started_at", started), ("ended_at", ended)) if time}
+    if control := tags.pop("TimeControl", None):
+        row |= {"TimeControl": "unlimited" if control == "-" else control, "time_control_unit": "seconds"}
+    return row | {tag: value for tag, value in tags.items() if tag not in _TIME_TAGS}
+
+
+def _times(tags: dict[str, str]) -> tuple[str | None, str | None]:
+    """A game's start and end. The standard's dates and times are all of the start; the end's tags are Chess.com's."""
+    day, clock = tags.get("Date") or tags.get("UTCDate"), tags.get("Time") or tags.get("StartTime")
+    started = _moment(day, clock)
+    if "UTCTime" in tags and ("UTCDate" in tags or not clock):
+        clock = tags["UTCTime"]
+        started = _moment(tags.get("UTCDate", day), clock + "Z")
+    end_day, end_clock = tags.get("EndDate"), tags.get("EndTime")
+    if end_clock and not end_day and not tags.get("TimeControl", "").startswith("1/"):  # a daily game takes longer
+        end_day = _next_day(day) if day and clock and _is_earlier(end_clock, clock) else day
+        started = started if clock else None  # the date alone could seem to come after an end in another zone
+    times = [started, _moment(end_day, end_clock)]
+    if tags.get("Timezone") == "UTC":
+        times = [time and re.sub(r"(:\d\d)$", r"\1Z", time) for time in times]
+    return times[0], times[1]
+
+
+def _is_earlier(clock: str, other: str) -> bool:
+    return [*map(int, re.findall(r"\d+", clock)[:3])] < [*map(int, re.findall(r"\d+", other)[:3])]
+
+
+def _next_day(day: str) -> str:
+    try:
+        return str(date.fromisoformat(day.replace(".", "-")) + timedelta(days=1))
+    except (ValueError, OverflowError):
+        return day  # reported when it is parsed
 
 
 def _result(tag: str | None, moves: str) -> str | None:

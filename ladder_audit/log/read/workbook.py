@@ -5,12 +5,17 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.sheet import Sheet, from_frame
+from ladder_audit.log.read.workbook_cells import with_cells_as_text
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
 
 _EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
@@ -20,14 +25,13 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
     import fastexcel
 
     try:
-        if zipfile.is_zipfile(path):
-            _check_size(path, label)
-        book = fastexcel.read_excel(path.read_bytes())
-        # As text, so that one stray cell cannot change the type of a column.
-        grids = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        }
+        content = path.read_bytes()
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(path) as archive:
+                _check_size(archive, len(content), label)
+                content = with_cells_as_text(archive)
+        book = fastexcel.read_excel(content)
+        grids = {name: _grid(book, name) for name in book.sheet_names}
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         reason = str(error).partition("\n")[0]
         raise LadderError(
@@ -42,22 +46,30 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
     return sheets
 
 
-def _check_size(path: Path, label: str) -> None:
-    with zipfile.ZipFile(path) as archive:
-        size_limits.check_unpacked(label, path.stat().st_size, sum(member.file_size for member in archive.infolist()))
-        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-            with archive.open(name) as member:
-                declared = _EXTENT.search(member.read(4096))
-            # The declared extent counts cells that are only formatted, which cost nothing.
-            if declared and _is_too_far(*declared.groups()):
-                filled = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
-                column = max((letters for letters, _ in filled), key=lambda letters: (len(letters), letters))
-                row = max((digits for _, digits in filled), key=int)
-                if _is_too_far(column, row):
-                    raise LadderError(
-                        f"{label}: a sheet reaches to cell {(column + row).decode()}, over the limit of "
-                        f"{size_limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
-                    )
+def _grid(book: "ExcelReader", name: str) -> pl.DataFrame:
+    """As text, so that one stray cell cannot change the type of a column."""
+    cells, errors = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_arrow_with_errors()
+    grid = pl.DataFrame(cells)
+    for error in errors.errors if errors else []:  # those of xls, which is no XML
+        grid[error.offset_position] = "#ERROR!"
+    return grid
+
+
+def _check_size(archive: zipfile.ZipFile, size: int, label: str) -> None:
+    size_limits.check_unpacked(label, size, sum(member.file_size for member in archive.infolist()))
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        with archive.open(name) as member:
+            declared = _EXTENT.search(member.read(4096))
+        # The declared extent counts cells that are only formatted, which cost nothing.
+        if declared and _is_too_far(*declared.groups()):
+            filled = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
+            column = max((letters for letters, _ in filled), key=lambda letters: (len(letters), letters))
+            row = max((digits for _, digits in filled), key=int)
+            if _is_too_far(column, row):
+                raise LadderError(
+                    f"{label}: a sheet reaches to cell {(column + row).decode()}, over the limit of "
+                    f"{size_limits.SHEET_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
+                )
 
 
 def _is_too_far(column: bytes, row: bytes) -> bool:

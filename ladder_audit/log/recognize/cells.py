@@ -11,6 +11,11 @@ from ladder_audit.log.recognize.vocabulary import BLANKS, BOOLEANS, WORDS, squee
 SPACES = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,500 or 1.500
 _PLAIN_MARKS = str.maketrans("−．，", "-.,")
+# What spreadsheets show in place of a value. In every language, most are like #REF! or #NAME?; those for #N/A vary.
+ERROR = (
+    r"^\s*(#[¡¿]?\p{Lu}[\p{Lu}/_.]{2,}( \p{Lu}+)?0?[!?]|#{4,}|(Err|Errore|Erreur|Erro|Fehler|Fout) ?: ?[57]\d\d"
+    r"|#(N/A|NV|N/D|N/B|I/T|Н/Д|Δ/Υ|YOK|BRAK|HIÁNYZIK|NENÍ_K_DISPOZICI|GETTING_DATA))\s*$"
+)
 
 
 class Fault(NamedTuple):
@@ -75,6 +80,13 @@ def by_distinct(text: pl.Series, parse: Callable[[str], Any], dtype: pl.DataType
 def unread(text: pl.Series, values: pl.Series) -> pl.Series:
     """True where a cell has text, but gave no value."""
     return text.is_not_null() & values.is_null()
+
+
+def is_error(cells: pl.Series) -> pl.Series:
+    """True where a cell holds a spreadsheet's error."""
+    if cells.dtype != pl.String:
+        return pl.repeat(False, len(cells), eager=True)
+    return cells.str.contains(ERROR).fill_null(False)
 
 
 def parse_booleans(cells: pl.Series) -> Parsed:

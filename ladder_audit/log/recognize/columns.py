@@ -7,6 +7,7 @@ import polars as pl
 
 from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.cells import as_text
+from ladder_audit.log.recognize.endings import read_status
 from ladder_audit.log.recognize.headers import Headers, Layout, LayoutError
 from ladder_audit.log.recognize.results import read_result
 from ladder_audit.log.recognize.time_columns import find_game_times, find_time
@@ -50,8 +51,9 @@ def _find_games(headers: Headers, seated: bool) -> None:
         if (draw := headers.look_up("draw")) and ("draw" in headers.mapped or _holds_flags(headers, draw)):
             headers.take("draw", draw)
         _find_partners(headers)
-        if "status" in headers.mapped or headers.look_up("status") in headers.free():
-            headers.take("status", headers.look_up("status"))
+        status = headers.look_up("status")
+        if status and ("status" in headers.mapped or (status in headers.free() and not _is_region(headers, status))):
+            headers.take("status", status)
     elif not (seated and headers.look_up("game_id")):
         raise headers.missing("no two columns of players", _map_example("player1", "player2"))
     headers.take("result", headers.look_up("result"))
@@ -161,13 +163,18 @@ def _guess_result(headers: Headers, sides: tuple[str, str]) -> None:
 
 def _holds_chess_results(headers: Headers, header: str) -> bool:
     cells = headers.filled(header).unique()
-    return len(cells) > 0 and all(re.fullmatch(r"[01½/2.,5 ]+-[01½/2.,5 ]+", c) and read_result(c, {}) for c in cells)
+    return len(cells) > 0 and all(re.fullmatch(r"[01½/2.,5 ]+-[01½/2.,5 ]+", c) and read_result(c) for c in cells)
 
 
 def _holds_flags(headers: Headers, header: str) -> bool:
     """A column headed `Draw` may also hold odds, or the name of a tournament's draw."""
     cells = headers.filled(header)
     return 2 * sum(cell.lower() in BOOLEANS or squeeze(cell) in DRAW_WORDS for cell in cells) >= len(cells)
+
+
+def _is_region(headers: Headers, header: str) -> bool:
+    """A column headed `State` may also say where a game was played."""
+    return squeeze(header) == "state" and not any(map(read_status, headers.filled(header).unique()))
 
 
 def _is_serial(headers: Headers, header: str) -> bool:

@@ -12,7 +12,7 @@ from ladder_audit.errors import LadderError
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.recognize import columns
-from ladder_audit.log.recognize.cells import SPACES
+from ladder_audit.log.recognize.cells import ERROR, SPACES
 from ladder_audit.log.recognize.headers import SAMPLE_ROWS, Layout, LayoutError, MissingColumnsError
 from ladder_audit.log.recognize.vocabulary import TOTAL_WORDS, squeeze
 from ladder_audit.messages import message_of, option
@@ -198,12 +198,15 @@ def _without_stubs(sheet: Sheet, layout: Layout) -> Sheet:
     if not rows.any():
         return sheet
     played = [layout.columns[name] for name in _PLAY if name in layout.columns]
-    only = pl.coalesce(pl.all())
-    stub = (pl.sum_horizontal(pl.all().is_not_null()) == 1) & pl.all_horizontal(pl.col(played).is_null())
-    stub &= only.str.contains(r"^[^,;|\t]{1,30}$")
+    only = pl.coalesce(pl.all(), pl.lit(""))
+    stub = (pl.sum_horizontal(pl.all().is_not_null()) <= 1) & pl.all_horizontal(pl.col(played).is_null())
+    stub &= only.str.contains(r"^[^,;|\t]{0,30}$")
     # A date above games is theirs, so only those at the end can go.
     stub &= ~only.str.contains(r"\d\D+\d|\d{5}") | stub.cum_min(reverse=True)
-    return _skipping(sheet, rows & sheet.cells.select(stub.fill_null(False)).to_series(), "holding no game")
+    # Formulas that are filled in ahead give errors until their row has players.
+    others = pl.exclude(played[:2])
+    cells = sheet.cells.with_columns(pl.when(~others.str.contains(ERROR)).then(others))
+    return _skipping(sheet, rows & cells.select(stub.fill_null(False)).to_series(), "holding no game")
 
 
 def _skipping(sheet: Sheet, rows: pl.Series, what: str) -> Sheet:

@@ -10,7 +10,7 @@ from ladder_audit import text
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.options import IN_MAP, pair_option
 from ladder_audit.log.recognize import synonyms
-from ladder_audit.log.recognize.cells import without_blanks
+from ladder_audit.log.recognize.cells import is_error, without_blanks
 from ladder_audit.log.recognize.synonyms import SYNONYMS
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.messages import message_of, option
@@ -39,6 +39,12 @@ class Layout:
 
     def used(self) -> set[str]:
         return {*self.columns.values(), *self.clocks.values()}
+
+    @property
+    def lone_time(self) -> str | None:
+        """Which of its two times a game has, if it has only one."""
+        times = [name for name in ("started_at", "ended_at") if name in self.columns]
+        return times[0] if len(times) == 1 else None
 
     @property
     def winner_first(self) -> bool:
@@ -141,7 +147,12 @@ class Headers:
 
     def filled(self, header: str) -> pl.Series:
         """A sample of a column's values."""
-        sample = without_blanks(self.cells[header].head(SAMPLE_ROWS)).drop_nulls()
+        sample = _values(self.cells[header].head(SAMPLE_ROWS))
         if len(sample) < SAMPLE_ROWS / 10 and self.cells.height > SAMPLE_ROWS:
-            return without_blanks(self.cells[header]).drop_nulls().head(SAMPLE_ROWS)
+            return _values(self.cells[header]).head(SAMPLE_ROWS)
         return sample
+
+
+def _values(cells: pl.Series) -> pl.Series:
+    filled = without_blanks(cells).drop_nulls()
+    return filled.filter(~is_error(filled))

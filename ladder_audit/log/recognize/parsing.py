@@ -8,11 +8,13 @@ from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import SOURCE, Problems
 from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.read.workbook_cells import UNCOMPUTED
 from ladder_audit.log.recognize import cells, header_row, sheet_warnings, unplayed, winners
-from ladder_audit.log.recognize.headers import targets
-from ladder_audit.log.recognize.results import parse_results
+from ladder_audit.log.recognize.headers import SAMPLE_ROWS, targets
+from ladder_audit.log.recognize.results import parse_results, read_results
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import parse_times
+from ladder_audit.log.recognize.vocabulary import WORDS
 from ladder_audit.schemas import models
 
 # The columns that tell a table's direction, best first.
@@ -40,9 +42,10 @@ def parse_sheet(
     places = sheet.lines.to_frame("source_line").with_columns(*numbers, source_file=pl.lit(sheet.file, pl.Categorical))
     rows = SheetRows(table, sheet, layout, places, options, problems)
     _check_widths(rows)
+    _check_errors(rows)
     plain = {name: holds for name, holds in models.fields(table).items() if rows.has(name) and holds != "time"}
     if table == "games":
-        plain.pop("result", None)
+        plain = {name: holds for name, holds in plain.items() if name not in ("result", "termination")}
     frame = places.with_columns(_column(rows, name, holds).rename(name) for name, holds in plain.items())
     frame = frame.with_columns(parse_times(rows))
     if table == "standings" and rows.has("at") and frame["at"].count():
@@ -88,6 +91,21 @@ def _check_widths(rows: SheetRows) -> None:
     rows.warn(odd & ~too_long & ~too_short, f"not the usual {usual} fields; check that each is under its header")
 
 
+def _check_errors(rows: SheetRows) -> None:
+    """Report what a spreadsheet shows in place of a value, before it is taken for a name or a blank."""
+    columns = {header: name for name, header in [*rows.layout.clocks.items(), *reversed(rows.layout.columns.items())]}
+    for header, name in columns.items():
+        column = rows.sheet.cells[header]
+        if (errors := cells.is_error(column)).any():
+            compute = "open the workbook in a spreadsheet program, and save it again"
+            uncomputed = cells.Fault(column == UNCOMPUTED, "this formula was never computed", compute)
+            failed = cells.Fault(errors, "this is a spreadsheet's error", "mend the formula, or type the value")
+            rows.report(name, [uncomputed, failed], column)
+    for column in rows.sheet.cells.drop(columns).head(SAMPLE_ROWS):
+        if 0 < column.count() == cells.is_error(column).sum():
+            rows.warn_of_file(f"{column.name!r} holds only errors or uncomputed formulas, and is not read")
+
+
 def _filled(sheet: Sheet, columns: range | list[int]) -> pl.Series:
     filled = pl.repeat(False, sheet.cells.height, eager=True)
     for index in columns:
@@ -103,11 +121,17 @@ def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
         is_name = rows.table == "aliases" or name == "value"
         return cells.trimmed(raw) if is_name else cells.without_blanks(raw)
     if holds == "word":
-        return cells.parse_words(raw, f"{rows.table}.{name}")
+        found = cells.parse_words(raw, f"{rows.table}.{name}")
+        if rows.table == "games":
+            known = list(dict.fromkeys(WORDS[f"games.{name}"].values()))
+            rows.warn_of_words(name, ~found.is_in(known), known)
+        return found
     if holds in ("int", "float"):
         values, faults = cells.parse_numbers(raw, whole=holds == "int", separator=rows.sheet.notes.get("separator"))
+    elif holds == "bool":
+        values, faults = cells.parse_booleans(raw)
     else:
-        values, faults = cells.parse_booleans(raw) if holds == "bool" else parse_results(raw, {})
+        values, faults = parse_results(read_results(raw), pl.DataFrame(), {})
     # Beside a result or a winner, scores only describe: `W/O` or `ret.` there is no fault.
     if not (name.startswith("score") and (rows.has("result") or rows.has("winner"))):
         rows.report(name, faults)
@@ -116,7 +140,7 @@ def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
 
 def _kept_columns(rows: SheetRows) -> list[pl.Series]:
     """Columns that were not recognized, under names that cannot be taken for the table's own."""
-    own = {*targets(rows.table), *SOURCE, *_CHRONOLOGY, "scheduled_at", OCCURRENCE} - {"status"}
+    own = {*targets(rows.table), *SOURCE, *_CHRONOLOGY, "scheduled_at", OCCURRENCE, models.WRITTEN_OFFSET} - {"status"}
     taken = {header.casefold() for header in rows.sheet.cells.columns}
     kept = []
     for column in rows.sheet.cells.drop(rows.layout.used() - {rows.layout.columns.get("status")}):

@@ -1,9 +1,11 @@
 """A sheet that is being parsed: its cells by field, and where its problems go."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from ladder_audit import text
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import Problems
 from ladder_audit.log.read.sheet import Sheet
@@ -38,6 +40,12 @@ class SheetRows:
     def warn(self, rows: pl.Series, message: str) -> None:
         if rows.any():
             self.problems.warn_about(self.places.filter(rows), message)
+
+    def warn_of_words(self, name: str, unknown: pl.Series, known: Sequence[str]) -> None:
+        """For a field that may hold any text. Rules that act on it refuse the log."""
+        if unknown.any():
+            found = text.some((repr(cell[:40]) for cell in as_text(self.raw(name)).filter(unknown).unique().sort()), 3)
+            self.warn(unknown, f"{name} not understood, and kept as text: {found}. Write one of {', '.join(known)}")
 
     def warn_of_file(self, message: str) -> None:
         self.problems.warnings.append(f"{self.sheet.file}: " + message)

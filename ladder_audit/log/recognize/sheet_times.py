@@ -19,18 +19,20 @@ DATE_FROM_ABOVE = "no date, so that of the row above is used (or below, at the t
 
 
 def parse_times(rows: SheetRows) -> list[pl.Series]:
-    """Each time column, and its precision if it is not all exact."""
+    """Each time column, its precision if it is not all exact, and offsets that show UTC not to be the local time."""
     layout, tz = rows.layout, rows.options.tz
     raw = {name: _time_cells(rows, name) for name in models.columns_holding(rows.table, "time") if rows.has(name)}
     columns = {name: TimeColumn(cells, rows.options.date_format) for name, cells in raw.items()}
     order = _date_order(rows, columns, raw)
-    found = {}
+    found, offsets = {}, []
     for name, column in columns.items():
         says_utc = "utc" in squeeze(layout.columns[name] + layout.clocks.get(name, "")).replace("outcome", "")
         times = column.resolve(order, "UTC" if says_utc else tz)
         rows.report(name, times.faults, raw[name])
         rows.sheet.notes.setdefault("dates", order or column.spelling)
         found[name] = times.values
+        if column.written_offsets is not None and name != "born":
+            offsets.append(column.written_offsets)
         if name == "born":  # a two-digit year can land in the wrong century
             found[name] = times.values.zip_with(times.values.dt.year() < 2040, times.values.dt.offset_by("-100y"))
         if times.precision.count():
@@ -40,6 +42,8 @@ def parse_times(rows: SheetRows) -> list[pl.Series]:
         if times.repeated_hour is not None:
             message = f"the clocks went back in {tz}, so this time happened twice; add its offset to be sure"
             rows.warn(times.repeated_hour, message)
+    if offsets and tz == "UTC" and not rows.options.tz_given:
+        found[models.WRITTEN_OFFSET] = pl.select(pl.coalesce(offsets)).to_series()
     return [values.rename(name) for name, values in found.items()]
 
 
@@ -48,7 +52,7 @@ def _time_cells(rows: SheetRows, name: str) -> pl.Series:
         return rows.raw(name)
     day = without_blanks(rows.raw(name)).str.replace(r"[ T]00:00:00(\.0+)?$", "")
     clock = without_blanks(rows.sheet.cells[rows.layout.clocks[name]]).str.replace(EXCEL_CLOCK, "")
-    if rows.table == "games" and not rows.has("started_at"):  # an evening's date is often written only once
+    if rows.table == "games" and name == rows.layout.lone_time:  # an evening's date is often written only once
         undated = day.is_null() & clock.is_not_null()
         rows.warn(undated, DATE_FROM_ABOVE)
         day = day.forward_fill().backward_fill().zip_with(undated, day)

@@ -12,7 +12,9 @@ from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, SECOND_WINS
 
 _TYPED = 100_000  # rows, beyond which a sheet is taken for a server's
-_SAYS_DRAW = r"(?i)^\W*(draw|drawn|tie|tied|remis|stalemate|½\W*½|1/2\W*1/2|0?[.,]5\W+0?[.,]5)\W*$"
+_SAYS_DRAW = (
+    r"(?i)^\W*(draw|drawn|tie|tied|remis|stalemate|½\W*½|1/2\W*1/2|0?[.,]5\W+0?[.,]5)\W*($|(by|agreed|after)\b)"
+)
 _DISCARDED = re.compile("(is)?(deleted|removed|void|voided|cancell?ed|annulled|undone)(at)?")
 
 
@@ -34,9 +36,10 @@ def warn_about_games(rows: SheetRows, games: pl.DataFrame) -> None:
 
 def warn_of_swapped_dates(rows: SheetRows, games: pl.DataFrame) -> None:
     """A spreadsheet reads 01/05 in its own locale's order wherever it can, so single rows end up months away."""
-    if games.height > _TYPED or "ended_at" not in games.columns:
+    name = rows.layout.lone_time or "ended_at"
+    if games.height > _TYPED or name not in games.columns:
         return
-    day = pl.col("ended_at").dt.convert_time_zone(rows.options.tz).dt.date()
+    day = pl.col(name).dt.convert_time_zone(rows.options.tz).dt.date()
     ends = day.shift(1), day.shift(-1)
     earliest, latest = pl.min_horizontal(ends), pl.max_horizontal(ends)
     swapped = pl.date(day.dt.year(), day.dt.day().clip(1, 12), day.dt.month())
@@ -65,7 +68,7 @@ def warn_of_no_order(rows: SheetRows) -> None:
 
 def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:
     """Columns for winner and loser leave no place for a draw, so keepers note it in another."""
-    sides = {rows.layout.columns[name] for name in ("player1", "player2", "result", "draw") if rows.has(name)}
+    sides = {rows.layout.columns[name] for name in ("player1", "player2", "result", "draw", "status") if rows.has(name)}
     for column in rows.sheet.cells.drop(sides):
         if column.dtype == pl.String:
             noted = column.str.contains(_SAYS_DRAW) & (games["result"] == FIRST_WINS)

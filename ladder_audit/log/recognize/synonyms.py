@@ -41,11 +41,11 @@ _GAME_ID = words("gameid matchid gameno gamenumber matchno matchnumber")
 _DEFENDER = _with_player("defender", "challenged", "challengee", "defending", "acceptor", "opponent")
 _RESULT = words("result outcome gameresult matchresult res ergebnis resultat resultado uitslag ftr")
 _NOTE = words("note notes comment comments reason")
-STARTS = _times("started start begin began from")
+STARTS = _times("started start begin began from kickoff")
 ENDS = _times("ended end finished finish completed lastmove closed until to returned return")
 ANY_TIME = words(
     "at playedat playedon dateplayed gamedate matchdate dateofgame dateofmatch datetime timestamp date played "
-    "gametime matchtime utcdate dateandtime datum fecha data when day ts time utctime timeofday uhrzeit zeit kickoff"
+    "gametime matchtime utcdate dateandtime datum fecha data when day ts time utctime timeofday uhrzeit zeit"
 )
 CREATED = _times("created")
 RECORDED = (*CREATED, *_times("submitted reported recorded"))

@@ -31,21 +31,24 @@ def find_game_times(headers: Headers) -> None:
         end_clock = end_clock or clock
     if start and not end and "started_at" in headers.mapped:
         headers.layout.warnings.append(
-            f"{start!r} is the only time, so it is read as the end. If games start and end then, also pass "
+            f"{start!r} is the only time, so the ends are not known. If games start and end then, also pass "
             + pair_option("map", {"ended_at": start})
         )
-    if not (start and end):  # a lone time is the end
-        start, end, end_clock = None, end or start or created, end_clock if end else start_clock or clock
+    if start and not end:
+        start_clock = start_clock or clock
+    elif not end:  # a lone time is the end, unless its header says otherwise
+        end, end_clock = created, start_clock or clock
     _take(headers, "started_at", start, start_clock)
     _take(headers, "ended_at", end, end_clock)
     if "ended_at" in headers.mapped or "ended_at" in headers.unwanted:
         return
-    if not end:
+    dated = end or start
+    if not dated:
         _guess(headers, clock)
-    elif not start:
-        _warn_of_rivals(headers, end, "ended_at" if end == day else "started_at")
+    elif not (start and end):
+        _warn_of_rivals(headers, dated, "started_at" if end and end != day else "ended_at")
     zones = [header for header in headers.free() if squeeze(header) in ("tz", "timezone", "utcoffset")]
-    if zones and end and not headers.filled(end).str.contains(r"Z$|[-+]\d\d:\d\d$").any():
+    if zones and dated and not headers.filled(dated).str.contains(r"Z$|[-+]\d\d:\d\d$").any():
         headers.layout.warnings.append(f"{zones[0]!r} is not applied: times without an offset are in " + option("tz"))
 
 
@@ -65,7 +68,7 @@ def _guess(headers: Headers, clock: str | None) -> None:
     looks = r"\d\D+\d|^(19|20)\d{6}$|^1\d{9}"  # two numbers, 20240309 or Unix time
     dated = [one for one in headers.free() if headers.filled(one).str.contains(looks).any() and _is_dated(headers, one)]
     if len(dated) == 1 and re.search("date|datum|time", word := squeeze(dated[0])) and not re.search("birth|upd", word):
-        _take(headers, "ended_at", dated[0], clock)
+        _take(headers, "started_at" if re.search("start|begin|began", word) else "ended_at", dated[0], clock)
         return
     warnings, untimed = headers.layout.warnings, "no time column was recognized, so file order holds. "
     for one in dated:

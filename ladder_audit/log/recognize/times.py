@@ -12,7 +12,7 @@ import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize import dates
-from ladder_audit.log.recognize.cells import Fault, by_distinct, encoded, without_blanks
+from ladder_audit.log.recognize.cells import Fault, by_distinct, encoded, only, without_blanks
 from ladder_audit.messages import option
 from ladder_audit.schemas.models import PRECISION, TIME
 
@@ -63,6 +63,7 @@ class TimeColumn:
             distinct, codes = encoded(text)
             parts = self._split(distinct, pattern).select(pl.all().gather(codes))
         self._parts = parts
+        self.written_offsets = _written_offsets(cells, parts)
 
     def first_undecided(self, orders: list[str]) -> int | None:
         """The row of the first date that the orders read differently."""
@@ -130,6 +131,14 @@ def _parts(local: pl.Series, offset: int | None, precision: str | None) -> pl.Da
     return local.to_frame("local").with_columns(offset=pl.lit(offset, pl.Int32), precision=pl.lit(precision, PRECISION))
 
 
+def _written_offsets(cells: pl.Series, parts: pl.DataFrame) -> pl.Series | None:
+    """In minutes, where they are not 0. None if all are."""
+    offsets = parts["offset"]
+    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone not in (None, "UTC"):
+        offsets = (cells.dt.base_utc_offset() + cells.dt.dst_offset()).dt.total_minutes()
+    return only(offsets.cast(pl.Int16), offsets != 0) if (offsets != 0).any() else None
+
+
 def _from_typed(cells: pl.Series) -> pl.DataFrame | None:
     if cells.dtype == pl.Date:
         return _parts(cells.cast(_LOCAL), None, "day")
@@ -159,13 +168,23 @@ def _from_iso(cells: pl.Series, form: re.Match[str]) -> pl.DataFrame | None:
     if (cells.str.len_bytes() != len(form[0])).any():
         return None
     # Polars is several times quicker with a literal offset than with one that it must read.
-    pattern += zone if zone in ("", "Z", "+00:00") else "%:z"
-    parse = pl.col("cells").str.to_datetime(pattern, time_unit="us", strict=False, cache=not form["gap"])
+    is_utc = zone in ("", "Z", "+00:00")
+    clock = pl.col("cells") if is_utc else pl.col("cells").str.head(-len(zone))
+    parse = clock.str.to_datetime(pattern + zone * is_utc, time_unit="us", strict=False, cache=not form["gap"])
     local = cells.to_frame("cells").lazy().select(parse.dt.replace_time_zone(None)).collect().to_series()
     years = pl.Series([local.min(), local.max()], dtype=_LOCAL).dt.year()
     if local.null_count() > cells.null_count() or not years.is_between(1000, 2999).all():
         return None
-    return _parts(local, 0 if zone else None, None if form["gap"] else "day")
+    parts = _parts(local, 0 if zone else None, None if form["gap"] else "day")
+    if is_utc:
+        return parts
+    offset = by_distinct(cells.str.tail(len(zone)), _minutes_ahead, pl.Int32())
+    return None if offset.null_count() > cells.null_count() else parts.with_columns(offset=offset)
+
+
+def _minutes_ahead(offset: str) -> int | None:
+    found = re.fullmatch(r"([-+])([01]\d):([0-5]\d)", offset)
+    return int(found[1] + "1") * (int(found[2]) * 60 + int(found[3])) if found else None
 
 
 def _from_numbers(number: pl.Expr) -> tuple[pl.Expr, pl.Expr]:

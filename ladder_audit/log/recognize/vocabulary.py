@@ -23,22 +23,15 @@ BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1", "x", "✓", "on", "ja", 
 BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "0", "off", "nein", "falsch", "non", "faux", "falso"), False)
 
 WORDS = {
-    "games.termination": _meanings(
-        normal="mate checkmate stalemate draw drawn agreement agreed repetition insuffmaterial insufficientmaterial "
-        "variantend completed finished",
-        resign="resigned resigns resignation conceded retired",
-        timeout="time timedout timeforfeit outoftime ontime flag flagged lostontime",
-        forfeit="forfeited ff walkover wo default defaulted noshow",
-        adjudicated="adjudication",
-    ),
     "games.kind": _meanings(
-        ladder="laddergame",
+        ladder="laddergame laddermatch",
         league_away="awayleague",
         league_home="homeleague",
         league_playoff="leagueplayoffs",
-        cup="cupgame kingscup rookscup bishopscup pawnscup",
+        cup="cupgame cupmatch kingscup rookscup bishopscup pawnscup",
     ),
-    "games.clock": _meanings(digital="electronic", analog="analogue mechanical"),
+    "games.time_control_unit": _meanings(minutes="minute min mins m", seconds="second sec secs s"),
+    "games.clock": _meanings(digital="electronic dgt", analog="analogue mechanical"),
     "events.kind": _meanings(
         join="joined joins enter entered rejoin rejoined",
         leave="left leaves quit resign resigned withdraw withdrew withdrawn",
@@ -57,7 +50,10 @@ WORDS = {
 
 DRAW_WORDS = frozenset(words("d draw drawn drew tie tied t remis remise unentschieden empate stalemate"))
 OPEN_WORDS = frozenset(words("open ongoing inprogress playing pending unfinished started live active inplay running"))
+OPEN_WORDS |= {"unterminated", "adjourned"}
 UNPLAYED_WORDS = frozenset(words("tbd tba scheduled upcoming postponed notplayed unplayed notstarted"))
+FINISHED_WORDS = frozenset(words("complete done played ended over closed final ft fulltime aet archived beendet"))
+FINISHED_WORDS |= frozenset(words("confirmed approved accepted verified validated valid ok official rated recorded"))
 VOID_WORDS = frozenset(words("void voided annulled cancelled canceled aborted deleted"))
 TOTAL_WORDS = frozenset(words("total totals grandtotal sum summe gesamt totaal totale average"))
 # Written where a name should be.

@@ -6,17 +6,28 @@ import polars as pl
 
 from ladder_audit.log.recognize import cells
 from ladder_audit.log.recognize.cells import Fault
-from ladder_audit.log.recognize.results import is_score, parse_results, read_result, result
+from ladder_audit.log.recognize.endings import Ending, Endings
+from ladder_audit.log.recognize.results import (
+    MADE_A_DATE,
+    is_date,
+    is_score,
+    parse_results,
+    read_result,
+    read_results,
+    result,
+)
 from ladder_audit.log.recognize.sheet_rows import SheetRows
+from ladder_audit.log.recognize.statuses import HOW, apply_statuses, unread_remedy
 from ladder_audit.log.recognize.vocabulary import BLANKS, DRAW_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
 
 _LETTERS = {"white": "w", "black": "b", "home": "h", "away": "a"}
 _BY_NUMBER = {"1": FIRST_WINS, "2": SECOND_WINS}
+_DISAGREE = "the result and the winner disagree", "correct one of them"
 
 
 def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
-    """Add `result`. A winner not spelled exactly as a player stays in `winner` until names are resolved."""
+    """Add `result` and `termination`. A winner spelled differently stays in `winner` until names are resolved."""
     absent = [name for name in ("player1", "player2") if name not in games.columns]
     games = games.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     sides = _side_words(rows)
@@ -26,15 +37,18 @@ def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     games = games.with_columns(result=pl.lit(None, RESULT), winner=pl.lit(None, pl.String))
     if rows.has("winner"):
         games = _from_winner(games, _winner_cells(rows), sides)
-    if rows.has("winner", "loser") and not rows.layout.winner_first:
-        loser = cells.as_text(rows.raw("loser"))
-        both = _is_player(games, loser) & (loser == cells.as_text(rows.raw("winner")))
-        rows.report("loser", [Fault(both, "the winner is also the loser", "correct one of them")])
     if rows.has("result"):
-        games = (_beside_winner if rows.has("winner") else _from_result)(rows, games, sides)
+        told = read_results(rows.raw("result"), sides)
+        games = (_beside_winner if rows.has("winner") else _from_result)(rows, games, told, sides)
+        games = games.with_columns(told.each(lambda _, ending: ending.how, HOW).alias("_how"))
+    if rows.has("loser") and not rows.layout.winner_first:
+        loser = cells.as_text(rows.raw("loser"))
+        winner = pl.when(result=FIRST_WINS).then("player1").when(result=SECOND_WINS).then("player2")
+        both = games.select(winner == loser).to_series()
+        rows.report("loser", [Fault(both, "the winner is also the loser", "correct one of them")])
     if rows.has("draw"):
         games = _from_draw_flag(rows, games)
-    return _from_scores(rows, games) if rows.has("score1", "score2") else games
+    return apply_statuses(rows, _from_scores(rows, games) if rows.has("score1", "score2") else games, sides)
 
 
 def _side_words(rows: SheetRows) -> dict[str, str]:
@@ -67,8 +81,8 @@ def _meanings(games: pl.DataFrame, names: pl.Series, words: dict[str, str]) -> p
             return None
         if not cell or cell.lower() in BLANKS or word in UNPLAYED_WORDS:
             return ""
-        if re.search(r"[½=*]|1/2|0?[.,]5", cell) and (found := read_result(cell, {})) in (DRAW, OPEN):
-            return found
+        if re.search(r"[½=*]|1/2|0?[.,]5", cell) and (found := read_result(cell)) in (Ending(DRAW), Ending(OPEN)):
+            return found and found.result
         return None if cell.startswith("-") else words.get(word)
 
     return cells.by_distinct(others, meaning, pl.String())
@@ -109,11 +123,11 @@ def _from_winner(games: pl.DataFrame, winner: pl.Series, sides: dict[str, str]) 
     return games.with_columns(result=by_name.otherwise(meaning.cast(RESULT, strict=False)), winner=unmatched)
 
 
-def _from_result(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) -> pl.DataFrame:
+def _from_result(rows: SheetRows, games: pl.DataFrame, told: Endings, sides: dict[str, str]) -> pl.DataFrame:
     raw = cells.as_text(rows.raw("result"))
-    parsed = parse_results(raw, sides)
+    parsed = parse_results(told, games, sides)
     # A result column may name the winner. Numbers stay results, even if players are numbered too.
-    if parsed.faults:
+    if any(fault.rows.any() for fault in parsed.faults):
         named = _is_player(games, raw) & raw.str.contains(r"\p{L}")
         if named.sum() > (parsed.values.is_in([FIRST_WINS, SECOND_WINS]) & ~named).sum():
             rows.layout.columns["winner"] = rows.layout.columns.pop("result")
@@ -122,32 +136,48 @@ def _from_result(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) ->
     return games.with_columns(result=parsed.values)
 
 
-def _beside_winner(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) -> pl.DataFrame:
+def _beside_winner(rows: SheetRows, games: pl.DataFrame, told: Endings, sides: dict[str, str]) -> pl.DataFrame:
     """A result beside a winner may be a score with the winner's first, or may only say how the game was won."""
-    raw = cells.without_blanks(rows.raw("result"))
-    stated = parse_results(raw, sides).values
-    scored = cells.by_distinct(raw, is_score, pl.Boolean()).fill_null(False)
+    # Words that are not understood may still be a name.
+    told.of |= {
+        cell: Ending(FIRST_WINS, who=squeeze(cell)) for cell, one in told.of.items() if not one and _worded(cell)
+    }
+    stated, named = told.results(games, sides), told.where(lambda _, ending: ending.who and ending.result)
+    unread = named & stated.is_null() & told.where(lambda cell, ending: not ending.how)
+    scored = told.where(lambda cell, ending: is_score(cell) and not ending.how)
     # Level scores may hide a tie-break, so only a word or a half point overrules a winner.
-    undecided = stated.is_in([DRAW, OPEN, VOID]).fill_null(False) & ~scored
+    undecided = stated.is_in([DRAW, OPEN, VOID]).fill_null(False) & ~(scored & (stated == DRAW))
+    dates = told.where(lambda cell, _: is_date(cell))  # which hide a draw only where every row has a winner
+    unknown = Fault(unread, "not a result", unread_remedy("result", "a score, draw, void or how the game was won"))
+    rows.report("result", [unknown, Fault(dates & rows.layout.winner_first, *MADE_A_DATE)])
     if rows.layout.winner_first:
         rows.warn(scored & (stated == DRAW), "the score is level, but the winner named is taken to have won")
+        rows.report("result", [Fault(named & (stated == SECOND_WINS), *_DISAGREE)])
         return games.with_columns(result=pl.when(undecided).then(stated).otherwise("result"))
-    from_first_side = (stated == SECOND_WINS).any() or raw.drop_nulls().unique().str.contains(r"^1(-0)?$|½|/2").all()
-    binding = undecided | (stated.is_in([FIRST_WINS, SECOND_WINS]) & from_first_side)
+    from_first_side = ((stated == SECOND_WINS) & ~named).any() or all(re.search(r"^1(-0)?$|½|/2", c) for c in told.of)
+    binding = undecided | (stated.is_in([FIRST_WINS, SECOND_WINS]) & (named | from_first_side))
     # A winner who is spelled differently is compared once names are resolved.
     later = binding & games["winner"].is_not_null()
     differs = (binding & (stated != games["result"])).fill_null(False)
-    rows.report("result", [Fault(differs, "the result and the winner disagree", "correct one of them")])
+    rows.report("result", [Fault(differs, *_DISAGREE)])
     unnamed = games["winner"].is_null() & games["result"].is_null()
-    lone = unnamed & (stated == FIRST_WINS) & (not from_first_side)
+    lone = unnamed & (stated == FIRST_WINS) & ~binding
     rows.report("winner", [Fault(lone, "the game was won, but has no winner", "fill it in")])
     return games.with_columns(result=pl.when(unnamed | later).then(stated).otherwise("result"))
+
+
+def _worded(cell: str) -> bool:
+    """Whether it says more than a margin, such as `3&2` or `1-1 (4-3 pens)`, or that the game is to come."""
+    words = re.sub(r"(?i)\b(by|pens?|penalties|pso|aet|ot|pts|points?|runs?|wickets?|sets?|t?ko)\b", "", cell)
+    return any(map(str.isalpha, words)) and not is_date(cell) and squeeze(cell) not in UNPLAYED_WORDS
 
 
 def _from_draw_flag(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     flags = cells.as_text(rows.raw("draw")).str.replace(r"(?i)^\s*(draw|drawn|tie|tied|d|remis)\s*$", "true")
     drawn = cells.parse_booleans(flags)
     rows.report("draw", drawn.faults)
+    denied = ~drawn.values & (games["result"] == DRAW)
+    rows.report("draw", [Fault(denied, "the result is a draw, but this says that it is not", "correct one of them")])
     if not rows.layout.winner_first:
         won = games["result"].is_in([FIRST_WINS, SECOND_WINS])
         rows.report("draw", [Fault(drawn.values & won, "the game is both drawn and won", "correct one of them")])

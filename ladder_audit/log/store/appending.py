@@ -1,7 +1,6 @@
 """Add exports to a store, creating it if need be."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -31,27 +30,27 @@ def load_into(
     if "?" in str(path.resolve()):  # DuckDB would put its write-ahead log somewhere else
         raise LadderError(f"{path}: a store's path cannot have a question mark in it. " + give + " another place.")
     if not path.exists():
-        loader = Loader(sources, attached, options)
+        loader = Loader(sources, attached, options, into_store=True)
         log = loader.log()
-        _create(path, log)
-        return log, _changes({}, log, loader.problems.completed)
+        _create(path, log, loader.replaced)
+        return log, _changes({}, log, loader)
     if is_duckdb(path):
         # The lock is held from reading to writing, so two loads cannot lose each other's rows.
         with open_database(path, read_only=False) as database:
             if before := fetch_store(database, path):
-                loader = Loader([before, *sources], attached, options)
+                loader = Loader([before, *sources], attached, options, into_store=True)
                 log = loader.log()
-                write_store(database, log)
-                return log, _changes(before.tables, log, loader.problems.completed)
+                write_store(database, log, loader.replaced)
+                return log, _changes(before.tables, log, loader)
     raise LadderError(f"{path} exists and is not a ladder-audit store, so it is left alone. " + give + " a new file.")
 
 
-def _create(path: Path, log: Log) -> None:
+def _create(path: Path, log: Log, replaced: Tables) -> None:
     """Built under another name, so that a killed first load leaves no half-made store."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with open_database(draft, read_only=False) as database:
-            write_store(database, log)
+            write_store(database, log, replaced)
         if path.exists():
             raise LadderError(f"{path} was created by another process meanwhile. Run this load again.")
         draft.replace(path)
@@ -59,7 +58,11 @@ def _create(path: Path, log: Log) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _changes(before: Tables, log: Log, completed: Counter[str]) -> pl.DataFrame:
-    sizes = {name: log.table(name).height for name in log.tables}
-    rows = [(name, size - len(before.get(name, ())), completed[name], size) for name, size in sizes.items()]
-    return pl.DataFrame(rows, schema=["table", "added", "completed", "rows"], orient="row")
+def _changes(before: Tables, log: Log, loader: Loader) -> pl.DataFrame:
+    rows = []
+    for name in log.tables:
+        size, replaced = log.table(name).height, len(loader.replaced.get(name, ()))
+        rows.append(
+            (name, size - len(before.get(name, ())) + replaced, loader.problems.completed[name], replaced, size)
+        )
+    return pl.DataFrame(rows, schema=["table", "added", "completed", "replaced", "rows"], orient="row")

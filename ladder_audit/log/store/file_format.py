@@ -2,7 +2,8 @@
 
 Format 1 has one table for each table of the log, in file order; `rejected`; and `ladder_audit`, whose `key` and
 `value` hold `format_version` and the options that shape the data. Times are TIMESTAMP, in UTC. A name stands as
-resolved, with its original in `<column>_as_written`, so that a later alias or rename can still apply.
+resolved, with its original in `<column>_as_written`, so that a later alias or rename can still apply. Any
+`replaced_games` and `replaced_seats` are only for people to read.
 """
 
 import json
@@ -18,6 +19,8 @@ from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA
 from ladder_audit.log.read.binary import is_duckdb
+from ladder_audit.log.recognize.cells import by_distinct
+from ladder_audit.log.recognize.endings import termination_of
 from ladder_audit.messages import Message, option
 from ladder_audit.plugins import refuse_plugin_key
 from ladder_audit.schemas import models
@@ -103,6 +106,8 @@ def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     frame = frame.with_columns(pl.coalesce(name, resolved).alias(resolved) for name, resolved in written.items())
     if OCCURRENCE in frame.columns:  # made again, in case an alias has since merged two players
         frame = frame.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
+    if table == "games" and "termination" in frame.columns:  # so that it agrees with the same export read again
+        frame = frame.with_columns(termination=by_distinct(frame["termination"], termination_of, pl.String()))
     types = models.column_dtypes(table, pl.String(), pl.String())
     frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
     frame = frame.drop(*written).with_columns(IN_UTC)
@@ -123,14 +128,17 @@ def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
     return tables | {"standings": standings.with_columns(at=at)}
 
 
-def write_store(database: "DuckDBPyConnection", log: Log) -> None:
-    """In one transaction, so that a load that is killed leaves the store as it was."""
+def write_store(database: "DuckDBPyConnection", log: Log, replaced: Tables) -> None:
+    """In one transaction, so that a load that is killed leaves the store as it was. `replaced` rows pile up."""
     options = {"tz": log.tz, "order": log.order, "exact_names": log.names.exact}
     meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
     tables = {name: log.table(name) for name in log.tables} | {"rejected": log.rejected, META: meta}
+    piles = {f"replaced_{name}": rows for name, rows in replaced.items() if rows.height}
+    begun = piles.keys() & table_names(database)
     database.begin()
-    for name, frame in tables.items():
+    for name, frame in (tables | piles).items():
         database.register("incoming", frame.with_columns(pl.col(models.TIME).dt.replace_time_zone(None)))
-        database.execute(f"create or replace table {quoted(name)} as select * from incoming")
+        earlier = f"select * from {quoted(name)} union all by name " if name in begun else ""
+        database.execute(f"create or replace table {quoted(name)} as {earlier}select * from incoming")
         database.unregister("incoming")
     database.commit()

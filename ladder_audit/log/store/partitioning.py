@@ -82,11 +82,15 @@ def _names(partitions: Partitions, tables: list[str], exact: bool, path: Path) -
 def _with_misspellings(partitions: Partitions, tables: list[str], names: Names) -> Names:
     """The same misspellings as a whole load finds, from who played whom how often."""
     summed = {}
-    for name in {"games", "seats", "players", "events"}.intersection(tables):
+    for name in {"games", "seats", "players", "events", "standings"}.intersection(tables):
         rows = partitions.scan(name)
         given = models.fields(name).keys() & rows.collect_schema()
         named = [column for column in (*models.SEATS, "player") if column in given]
-        counts = rows.group_by(named).len(misspellings.ROWS).collect(engine="streaming")
+        counts = (
+            rows.group_by(*named, *(given & {"ladder", "at"} if name == "standings" else ()))
+            .len(misspellings.ROWS)
+            .collect(engine="streaming")
+        )
         summed[name] = counts.cast(dict.fromkeys(named, names.players))
     return misspellings.with_misspellings(names, misspellings.suggest_aliases(summed, names), summed, Problems())
 

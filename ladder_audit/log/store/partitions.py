@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from ladder_audit.errors import LadderError
+from ladder_audit.log.extent import Extent, measure
 from ladder_audit.log.identity.names import Names
 from ladder_audit.log.log import Batch, Log
 from ladder_audit.log.problems import REJECTED_SCHEMA
@@ -63,6 +64,7 @@ class Partitions:
             "tables": list(tables),
             "has": has,
             "begins": first and first.isoformat(),
+            "extent": measure(self.scan, has.__contains__).model_dump(mode="json"),
             "tz": tz,
             "order": order,
             "players": names.players.categories.to_list(),
@@ -152,6 +154,6 @@ class Partitions:
     def _log(self, tables: dict[str, pl.DataFrame], ladders: Sequence[str]) -> Log:
         about = self._about
         begins = about["begins"] and datetime.fromisoformat(about["begins"])
-        batch = Batch(frozenset(about["has"]), begins, tuple(ladders))
+        batch = Batch(frozenset(about["has"]), begins, tuple(ladders), Extent.model_validate(about["extent"]))
         rejected = self.scan("rejected").collect().cast(REJECTED_SCHEMA)
         return Log(tables, self._names, tz=about["tz"], order=about["order"], rejected=rejected, batch=batch)

@@ -42,9 +42,9 @@ class Pausing:
 
 write_store = appending.write_store
 
-def pausing_write(database, log):
+def pausing_write(database, *rest):
     pausing = Pausing(database)
-    write_store(pausing, log)
+    write_store(pausing, *rest)
     pausing.close
 
 appending.write_store = pausing_write
