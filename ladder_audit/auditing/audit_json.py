@@ -44,6 +44,7 @@ def _about(audit: AuditRecord) -> dict[str, Any]:
             "from": options.opens_between and text.iso(options.opens_between[1]),
             "restated": options.restated,
             "complete": options.complete,
+            "partial": options.partial,
         },
         "settings": {name: value if isinstance(value, int | float | None) else show(value) for name, value in settings},
     }

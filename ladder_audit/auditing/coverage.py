@@ -32,11 +32,17 @@ def gaps(check: Check, history: History) -> Iterator[Reason]:
             yield f"the log has no {described(want)}"
     for need in dict.fromkeys((*check.needs, *check.wants)):
         yield from _blanks(history, need)
+    read = {one.partition(".")[0] for need in (*check.needs, *check.wants, *check.relies_on) for one in need.split("|")}
+    # `wants` has named the tables that are absent, and every moves table has a last row.
+    spots = [spot for spot in history.blind_spots if spot.kind not in ("no_table", "last_move")]
+    found = [spot.reason for spot in spots if spot.table in read or spot.table == "games"]
+    yield from found
     if check.uses_rungs:
         steps = history.view("steps").select(pl.len()).collect().item()
         spans = history.view("doubt_spans").filter(pl.col("step") < steps).collect()
         for reason in spans["reason"].drop_nulls().unique(maintain_order=True):
-            yield f"the standings are not known throughout: {reason}"
+            if reason not in found:
+                yield f"the standings are not known throughout: {reason}"
     if log.incomplete:
         yield f"{text.count(log.rejected.height, 'bad row')} skipped; mend the log"
 

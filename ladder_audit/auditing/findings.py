@@ -26,8 +26,10 @@ SCHEMA: dict[str, pl.DataType] = {
     "source_line": pl.Int64(),
     "evidence": pl.String(),
 }
-_OPTIONAL = {"doubt": pl.String(), "key": pl.String(), "key_only": pl.Boolean()} | {
-    name: dtype for name, dtype in SCHEMA.items() if name not in ("id", "check", "message", "evidence")
+_OPTIONAL = {
+    **dict.fromkeys(("doubt", "missing_rows", "key"), pl.String()),
+    "key_only": pl.Boolean(),
+    **{name: dtype for name, dtype in SCHEMA.items() if name not in ("id", "check", "message", "evidence")},
 }
 
 
@@ -38,12 +40,17 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
     rows = with_doubt_in_words(returned.lazy().collect())
     if rows.is_empty():
         return pl.DataFrame(schema=SCHEMA)
+    says_what_it_lacks = "missing_rows" in rows.columns
     rows = _with_every_column(rows, setup).join(openings, on="ladder", how="left", maintain_order="left")
     # Only on ladders that have the rule, and nothing from before the table that the replay opened from.
     after_opening = (pl.col("at") > pl.col("opened_at")).fill_null(True)
     rows = rows.filter(setup.settings.value(check.is_on).fill_null(True), after_opening)
-    rows = rows.with_columns(
-        doubt=pl.coalesce("doubt", _skipped_rows(check, setup)),
+    if check.relies_on and not says_what_it_lacks:
+        rows = rows.with_columns(
+            missing_rows=pl.coalesce(setup.missing_rows(one, until="at") for one in check.relies_on)
+        )
+    rows = _without_hearsay(rows, setup).with_columns(
+        doubt=pl.coalesce("missing_rows", "doubt", _skipped_rows(check, setup)),
         severity=pl.col("severity").fill_null(check.severity.value),
     )
     if stray := set(rows["severity"]) - set(Severity):
@@ -53,7 +60,9 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
         id=_ids(check, setup, rows),
         check=pl.lit(check.name),
         severity=pl.when(unproved).then(pl.lit(Severity.LEAD.value)).otherwise("severity"),
-        message=pl.when(unproved).then(pl.format("{message}. Only a lead, because {doubt}")).otherwise("message"),
+        message=pl.when(unproved)
+        .then(pl.format("{message}. Only a lead, because {doubt}"))
+        .otherwise(pl.coalesce(pl.format("{message}. But {missing_rows}"), "message")),
         responsible=pl.col("responsible").fill_null("unknown"),
     )
     return rows.select(pl.col(name).cast(dtype) for name, dtype in SCHEMA.items())
@@ -84,6 +93,14 @@ def _as_evidence(name: str, dtype: pl.DataType) -> pl.Expr:
     if dtype == pl.Duration:
         return pl.col(name).dt.total_seconds().alias(f"{name}_seconds")
     return pl.col(name).cast(pl.String) if dtype.is_temporal() or dtype in (pl.Enum, pl.Categorical) else pl.col(name)
+
+
+def _without_hearsay(rows: pl.DataFrame, setup: Setup) -> pl.DataFrame:
+    """In one player's export, what the others lack is not even a lead."""
+    for player in {spot.spares for spot in setup.blind_spots if spot.spares}:
+        is_shown = pl.col("players").list.contains(player) | (pl.col("games").list.len() > 0)
+        rows = rows.filter(is_shown | pl.col("missing_rows").is_null())
+    return rows
 
 
 def _skipped_rows(check: Check, setup: Setup) -> pl.Expr:

@@ -27,6 +27,7 @@ def audit(
     as_of: Moment | None = None,
     restated: bool = False,
     complete: bool = False,
+    partial: bool = False,
     from_table: Moment | None = None,
     ladder: str | None = None,
     select: str | Sequence[str] | None = None,
@@ -40,7 +41,7 @@ def audit(
 
     Args:
         log: What `load` returned, or a path to load. In batches, a store given by its path is never read whole.
-        rules, as_of, restated, complete, from_table: As for `replay`.
+        rules, as_of, restated, complete, partial, from_table: As for `replay`.
         ladder: Report only this ladder's findings.
         select: Run only these checks.
         ignore: Leave these checks out.
@@ -61,7 +62,7 @@ def audit(
 
     def plan_of(log: Log | str | os.PathLike[str]) -> Plan:
         loaded = load(log) if isinstance(log, str | os.PathLike) else log
-        return make_plan(loaded, rules, as_of, restated, complete, from_table, resumes=True)
+        return make_plan(loaded, rules, as_of, restated, complete, from_table, partial=partial, resumes=True)
 
     def to_run(setup: Setup) -> list[Check]:
         return called_for(chosen, setup, ladder) if select is None else chosen

@@ -62,6 +62,12 @@ def _rungs(history: History, ladder: str, table: pl.DataFrame, player: str, tick
     """Each `player` and `rung` as the replay would have them at the start of a game, which may bring a newcomer on."""
     settings = history.settings.each[history.log.ladders.index(ladder)]
     measure = {"rung": -pl.col("rank"), "rating": pl.col("rating"), "points": pl.col("points")}[settings.ranked_by]
+    if settings.ranked_by == "points" and settings.league_games:  # limits go by the points from ladder games alone
+        ended = pl.lit(history.view("steps").collect()["tick"]).gather("end_step") <= tick
+        seats = history.view("seats").drop_nulls("score").filter(ended, ladder=ladder)
+        worth = pl.col("score").replace_strict({1.0: settings.win_points, 0.5: settings.draw_points}, default=0.0)
+        points = dict(seats.group_by("player").agg(worth.sum()).collect().rows())
+        measure = pl.col("player").replace_strict(points, default=0.0)
     scores = table.select("player", score=measure.cast(pl.Float64))
     if player not in scores["player"] and settings.entry == "first_game":
         score = -table.height - 1.0 if settings.ranked_by == "rung" else 0.0

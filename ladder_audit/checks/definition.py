@@ -99,7 +99,7 @@ def check(
     A row needs a `message`. It may have `ladder`, `at`, `players` and `games` (or `player` and `game_id`),
     `source_file`, `source_line`, `responsible`, a lower `severity`, a `doubt` that makes a breach a lead, and a `key`
     that tells it from others about the same game or player (with `key_only` true, the key stands in for the
-    player). Any other column is evidence.
+    player). Any other column is evidence, except `missing_rows`: see `relies_on`.
 
     Args:
         name: As it appears in findings and in `select`.
@@ -107,7 +107,8 @@ def check(
         needs: Tables (`vacations`) and columns (`games.white`) without which it is not checked; `a|b` for either.
         wants: Those without which it is only partly checked.
         setting: It applies only to ladders with this rule setting in force, or any of several.
-        relies_on: Tables in which a skipped row could cause a false finding.
+        relies_on: Tables in which a missing row could cause a false finding. A breach is a lead if the log may lack
+            any of their rows up to its time. To ask about less, give `History.missing_rows` as a column of that name.
         uses_rungs: It is only partly checked while rungs are not known.
         gaps: Gives any other reasons why it is only partly checked.
         scope: `site` if it must see other ladders' games. Otherwise it may be run on a few ladders at a time,

@@ -96,7 +96,7 @@ def limit(
         reason: Why it breaks the limit, as a clause such as `it is Sunday`.
         lifts, lifts_at: For `challenges`: what ends the reason, such as `on Monday`, and the time.
         against_all: Whether the reason holds against every opponent, and so is shown once.
-        message, players, responsible, severity, doubt: For the finding, as in `check`.
+        message, players, responsible, severity, doubt, missing_rows: For the finding, as in `check`.
         other_games, evidence: For the finding: the ids of further games, and a struct of any values.
 
     Args:
@@ -167,7 +167,8 @@ def _judged(
 
 def _findings(history: History, broken: pl.LazyFrame, doubts: Collection[str]) -> Findings:
     """One for each game, from the first of its rows."""
-    rows = broken.select("ladder", "named_challenger", "at", "step", "game", "^evidence$", *_FOR_FINDINGS).collect()
+    optional = ("^evidence$", "^missing_rows$")
+    rows = broken.select("ladder", "named_challenger", "at", "step", "game", *optional, *_FOR_FINDINGS).collect()
     if rows.is_empty():
         return rows
     rows = rows.filter(pl.col("game").is_first_distinct())
@@ -179,5 +180,6 @@ def _findings(history: History, broken: pl.LazyFrame, doubts: Collection[str]) -
         responsible=pl.col("responsible"),
         doubts=[*(make(history) for code, make in _DOUBTS.items() if code in doubts), pl.col("doubt")],
         severity="severity",
+        evidence=["^missing_rows$"],
     )
     return found.hstack(rows["evidence"].struct.unnest()) if "evidence" in rows.columns else found

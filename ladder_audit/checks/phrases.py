@@ -13,6 +13,7 @@ AT_START = ("ladder", "game_id", "started_at", "start", "start_latest", "start_s
 AT_END = ("ladder", "game_id", "end", "end_latest", "source_file", "source_line")
 AFTER_END = "the log ends before this"
 GAME = pl.format("game {game_id} between {player1} and {player2}")
+NOTHING_MISSING = pl.lit(None, pl.String)  # as `missing_rows`, for a finding that no further row could undo
 SIDES = ("player1", "player2", "partner1", "challenger")
 
 

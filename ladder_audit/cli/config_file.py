@@ -42,7 +42,7 @@ _Entries = Annotated[dict[str, _Text], BeforeValidator(_flattened), Field(descri
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("rules", "ladder", "as_of", "from", "tz", "sheet", "date_format", "encoding", "order"), _Text),
     **dict.fromkeys(("blank_result", "fail_on", "baseline", "waivers", "memory_limit"), _Text),
-    **dict.fromkeys(("complete", "restated", "exact_names", "skip_bad_rows"), _Flag),
+    **dict.fromkeys(("complete", "partial", "restated", "exact_names", "skip_bad_rows"), _Flag),
     **dict.fromkeys(("columns", "select", "ignore", "require"), _Names),
     "set": Annotated[dict[str, Any], Field(description="a table")],
     **dict.fromkeys(("map", "table"), _Entries),

@@ -135,6 +135,7 @@ def replay_options(rules: str | None = None, *, several_rules: bool = False) -> 
         click.option("--restated/--no-restated", help="Also apply corrections made after --as-of."),
         click.option("--from", "from_table", metavar="TIME", help="Open from the full table published then."),
         click.option("--complete/--no-complete", help="The log is the ladder's whole history."),
+        click.option("--partial/--no-partial", help="The export is filtered: an absent row proves nothing."),
     )
 
 
@@ -179,7 +180,7 @@ def chosen_rules(options: Options) -> "la.RuleSet":
 
 def replaying(options: Options) -> Options:
     """The arguments that `replay` and `audit` share."""
-    return {name: options[name] for name in ("as_of", "restated", "complete", "from_table")}
+    return {name: options[name] for name in ("as_of", "restated", "complete", "partial", "from_table")}
 
 
 def replayed(options: Options) -> "la.History":

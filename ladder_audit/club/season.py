@@ -45,11 +45,12 @@ class Season:
         self.games = [game for game in self.all_games if game["on_ladder"]]
         dates = own("nights").select("night", "at").collect().rows()
         nights = {day: Night(day, at, [], {}, set()) for day, at in dates}
+        members = dict(own("league_games").select("game", "player").collect().rows())
         for game in (game for game in self.all_games if game["night"] in nights):
             if game["on_ladder"]:
                 nights[game["night"]].games.append(game)
             else:
-                nights[game["night"]].in_league.add(game["player1"])
+                nights[game["night"]].in_league.add(members.get(game["game"], game["player1"]))
         for day, player, at in own("sign_ins").select("night", "player", history.local(pl.col("at"))).collect().rows():
             if day in nights:
                 nights[day].signed_in[player] = at

@@ -31,6 +31,7 @@ _KERNELS: dict[tuple[object, ...], _Function] = {}
 _NOT_INLINED = {
     *("run", "_open_ladder", "_apply_event", "_read_ahead", "daily_check", "note_defenses", "apply_table"),
     *("judge_challenge", "is_just_below", "_next_best", "move", "_admit", "_share_among_sides", "_award_points"),
+    *("note_pairing", "_is_away", "standing_on_entry"),
 }
 
 

@@ -15,8 +15,10 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.runner import run
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.ticks import FOREVER, microseconds
+from ladder_audit.engine.unknowns.shuffled import rung_bounds
 from ladder_audit.engine.views import games, ladders, seats, trajectories
 from ladder_audit.engine.views.catalog import VIEWS
+from ladder_audit.engine.views.doubts import UNORDERED, spans_without
 from ladder_audit.engine.views.replay_warnings import replay_warnings
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError, unknown
@@ -136,12 +138,35 @@ class History(Setup):
         )
         return changes.collect()
 
-    def doubt(self, step: pl.Expr | str = "start_step") -> pl.Expr:
-        """Why the rungs or ratings at a step of the replay are not proved by the log. Blank where they are."""
-        spans = self.view("doubt_spans").collect()
-        step = pl.col(step) if isinstance(step, str) else step
-        reason = pl.lit(spans["reason"]).gather(pl.lit(spans["step"]).search_sorted(step.cast(pl.Int32), "right") - 1)
+    def doubt(self, step: pl.Expr | str = "start_step", *, in_any_order: pl.Expr | None = None) -> pl.Expr:
+        """Why the rungs or ratings at a step of the replay are not proved by the log. Blank where they are.
+
+        Where `in_any_order` holds, an unknown order within a day or a minute is no reason: see `rung_bounds`.
+        """
+        place = (pl.col(step) if isinstance(step, str) else step).cast(pl.Int32)
+
+        def reason_besides(*kinds: str) -> pl.Expr:
+            spans = spans_without(self._replay, kinds)
+            return pl.lit(spans["reason"]).gather(pl.lit(spans["step"]).search_sorted(place, "right") - 1)
+
+        reason = reason_besides()
+        if in_any_order is not None:
+            reason = pl.when(in_any_order).then(reason_besides(*UNORDERED)).otherwise(reason)
         return pl.format("the {} are not known: {}", self.settings.value(lambda one: _MEASURES[one.ranked_by]), reason)
+
+    def rung_bounds(self, rows: pl.DataFrame, step: str, *rungs: str) -> pl.DataFrame:
+        """For columns of rungs at a step, add the `_best` and `_worst` that another order of results could give.
+
+        They equal the rung wherever the order is known. The `_worst` may lie below the bottom of the ladder.
+        """
+        shuffled = self.doubt(step).is_not_null() & self.doubt(step, in_any_order=pl.lit(True)).is_null()
+        asked = pl.concat(rows.select("ladder", step=step, rung=pl.when(shuffled).then(rung)) for rung in rungs)
+        found = rung_bounds(self._replay, asked)
+        return rows.with_columns(
+            pl.coalesce(pl.lit(found[bound].slice(place * rows.height, rows.height)), rung).alias(f"{rung}_{word}")
+            for place, rung in enumerate(rungs)
+            for bound, word in (("low", "best"), ("high", "worst"))
+        )
 
     def view(self, name: str) -> pl.LazyFrame:
         """One of the tables that checks are written against. Only the columns that you select are worked out."""

@@ -12,6 +12,7 @@ from ladder_audit.engine.kernel.machine import SKIP, KernelInput, KernelRules, M
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.timeline.meetings import latest_meetings
 from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.log.log import first_game_at
 from ladder_audit.log.recognize.times import start_of_day
@@ -25,6 +26,7 @@ from ladder_audit.rules.values import StepTable
 LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
 _Numbers = TypeVar("_Numbers", KernelRules, MovementSettings)
 _NOTHING = np.zeros(0, np.int32)
+_ANSWERED = pl.when(pl.col("response").is_not_null()).then("answered_at").otherwise("responded_at")
 
 
 def movers(settings: Settings) -> Movers:
@@ -72,6 +74,11 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
         distinct_defenses=settings.defense_counts == "opponents",
         finds_adjacent=settings.higher_chooses_color,
         decline_forfeits=settings.compulsory_challenges and settings.decline_forfeits,
+        answer_within=span(settings.answer_within),
+        reach=settings.challenge_range if isinstance(settings.challenge_range, int) else 0,
+        pyramid=settings.challenge_range == "pyramid",
+        rechallenge_wait=span(settings.rechallenge_wait),
+        wait_binds_both=settings.rechallenge_by == "either",
         midnight_count=len(midnights),
         midnights=frozen(np.append(midnights.astype(np.int64), FOREVER)),
     )
@@ -149,6 +156,7 @@ def kernel_input(plan: Plan) -> KernelInput:
         "challenger": numbers(to_replay.challenges["challenger"]),
         "defender": numbers(to_replay.challenges["defender"]),
         "forfeit_game": numbers(to_replay.challenges["game"]),
+        "answered_at": numbers(to_replay.challenges.select(_ANSWERED).to_series(), np.int64, NEVER),
         "table_action": numbers(tables["action"], np.int8),
         "table_tolerance": numbers(tables["tolerance"], np.float64),
         "listed_from": offsets(numbers(listed["table"]), tables.height),
@@ -157,7 +165,7 @@ def kernel_input(plan: Plan) -> KernelInput:
         "listed_rating": numbers(listed["rating"], np.float64, np.nan),
     }
     buffers = {name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()}
-    return KernelInput(**buffers, scattered=_is_scattered(steps.row))
+    return KernelInput(**buffers, logged_games=to_replay.logged, scattered=_is_scattered(steps.row))
 
 
 def _is_scattered(rows: Array) -> bool:
@@ -188,13 +196,19 @@ def _meetings(plan: Plan) -> dict[str, Array]:
         "meeting_other_seat": "other_seat",
         "meeting_before": "before",
     }
-    if not plan.rules.any(lambda settings: settings.rematch_wait):
-        return dict.fromkeys([*names, "meetings_from"], _NOTHING) | {"started_at": np.zeros(0, np.int64)}
-    steps = plan.timeline
+    steps, challenges = plan.timeline, plan.timeline.games.challenges
+    limits_pairs = plan.rules.any(lambda s: s.rechallenge_wait or s.open_per_pair or s.recent_opponents)
+    if not (plan.rules.any(lambda settings: settings.rematch_wait) or (limits_pairs and challenges.height)):
+        unused: dict[str, Array] = {
+            "started_at": np.zeros(0, np.int64),
+            "challenge_meeting": np.full(challenges.height, -1, np.int32),
+        }
+        return dict.fromkeys([*names, "meetings_from"], _NOTHING) | unused
     arrays = {name: numbers(steps.meetings[source]) for name, source in names.items()}
     return arrays | {
         "meetings_from": offsets(arrays["meeting_game"], steps.games.rows.height),
         "started_at": steps.started_at,
+        "challenge_meeting": latest_meetings(steps.games, steps.meetings, steps.start_step, steps.issue_step),
     }
 
 

@@ -20,3 +20,5 @@ class ReplayOptions:
     """The replay resumes from each full published table, as an audit's does."""
     allowed_rematches: frozenset[int] = frozenset()
     """Games that count although the limit on rematches would leave them out."""
+    partial: bool = False
+    """The export is filtered, so nothing follows from a row's being absent."""

@@ -14,6 +14,7 @@ from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.opening import opening
 from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
+from ladder_audit.engine.unknowns.blind_spots import BlindSpot, blind_spots
 from ladder_audit.errors import LadderError
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
@@ -38,6 +39,10 @@ class Plan:
     @cached_property
     def rules(self) -> LadderRules:
         return LadderRules(self.log, self.rule_set)
+
+    @cached_property
+    def blind_spots(self) -> list[BlindSpot]:
+        return blind_spots(self.log, self.rules, self.options)
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -115,7 +120,8 @@ class Plan:
         usable = (
             pl.when(ranked_by == "rung").then("from_the_top").otherwise((ranked_by == "rating") & pl.col("all_rated"))
         )
-        action = pl.when(usable).then(RESUME_IF_FULL).otherwise(COMPARE) if self.options.resumes else pl.lit(SKIP)
+        resumable = usable & ~pl.lit(self._outdated(tables))
+        action = pl.when(resumable).then(RESUME_IF_FULL).otherwise(COMPARE) if self.options.resumes else pl.lit(SKIP)
         if self.options.opens_between:
             earliest, latest = self.options.opens_between
             candidate = pl.when(usable & pl.col("at").is_between(earliest, latest)).then("at")
@@ -127,3 +133,16 @@ class Plan:
                 raise no_table_to_open_from(latest, remedy)
             action = pl.when(opens).then(OPEN_AT).otherwise(action)
         return tables.with_columns(action=action.cast(pl.Int8))
+
+    def _outdated(self, tables: pl.DataFrame) -> pl.Series:
+        """Whether each was published between a game and its correction, which resuming from it would undo.
+
+        A first table is still needed if nothing else says how its ladder opened.
+        """
+        made = self.corrections.drop_nulls("at")
+        games = self.log.scan("games").select("ladder", ended=pl.coalesce("ended_at", "started_at"))
+        spans = games.select(pl.all().gather(made["game"])).collect().with_columns(corrected=made["at"])
+        between = tables.join(spans, on="ladder").filter(pl.col("at").is_between("ended", "corrected", "left"))
+        has_opening = pl.col("ladder").is_in(self.opening.filter("enters")["ladder"].implode()) | self.options.complete
+        needed = pl.col("ladder").is_first_distinct() & ~has_opening
+        return tables.select(pl.col("table").is_in(between["table"].implode()) & ~needed).to_series()

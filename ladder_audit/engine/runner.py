@@ -135,7 +135,7 @@ def _record(given: KernelInput) -> Record:
             name: blank(games) for name in ("end_step", "ladder_size", "challenger_open", "defender_open", "rematch_of")
         },
         **{name: blank(games, np.float64) for name in ("base", "bonus")},
-        **{name: blank(seats) for name in ("rung_at_start", "rung_at_end", "newcomer")},
+        **{name: blank(seats) for name in ("rung_at_start", "rung_at_end", "newcomer", "paired_before")},
         **{name: blank(seats, np.float64) for name in ("rating_before", "rating_after")},
         **{name: blank(challenges) for name in ("challenge_status", "challenger_rung", "defender_rung")},
         **{name: blank(tables) for name in ("omitted", "resumed")},

@@ -7,9 +7,12 @@ import polars as pl
 
 from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.unknowns.blind_spots import BlindSpot, Players, Time, reason_for
+from ladder_audit.errors import unknown
 from ladder_audit.log.log import Log
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.schemas import models
 
 
 class Setup:
@@ -26,6 +29,7 @@ class Setup:
     def __init__(self, plan: Plan) -> None:
         self.log, self.rules, self.settings = plan.log, plan.rule_set, plan.rules
         self.options, self.as_of = plan.options, plan.options.as_of
+        self._plan = plan
 
     @property
     def assumptions(self) -> list[str]:
@@ -41,6 +45,20 @@ class Setup:
     def timed(self) -> bool:
         """Whether the games have times. If not, a tick counts steps."""
         return self.log.has("games.started_at|games.ended_at")
+
+    @property
+    def blind_spots(self) -> list[BlindSpot]:
+        """Where the log may lack rows: each `table`, with the time `since` and `until`, and the `reason`."""
+        return self._plan.blind_spots
+
+    def missing_rows(self, table: str, *, since: Time = None, until: Time = None, player: Players = ()) -> pl.Expr:
+        """Why the log may lack rows of a table between two times, or at any time. Blank where it covers them.
+
+        A time is a column or an expression. `player` names a column, or several, to ask only about rows with them all.
+        """
+        if table not in models.MODELS:
+            raise unknown("table", table, models.MODELS)
+        return reason_for(self.blind_spots, table, since=since, until=until, player=player)
 
     def setting(self, name: str) -> pl.Expr:
         """A rule setting for each row of a frame with a `ladder` column, since ladders may differ."""

@@ -38,7 +38,7 @@ class Challenges(Result):
         ladder, opponent, rank: Who, and their place.
         allowed: Whether the audit would pass the challenge under every limit.
         lifts_at: When the last of the reasons lifts. Blank if any has no known time.
-        must_accept: Blank unless the rules make some challenges compulsory.
+        must_accept: Blank unless the rules make some challenges compulsory. One that is not allowed never is.
     """
     reasons: pl.DataFrame
     """One row for each reason against an opponent.
@@ -109,9 +109,8 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
         barred = against.group_by("opponent").agg(allowed=False, lifts_at=lifts)
         others = others.join(barred, on="opponent", how="left", maintain_order="left")
         must_accept = _must_accept(history, possible, table, tick) if settings.compulsory_challenges else None
-        opponents.append(
-            others.with_columns(pl.col("allowed").fill_null(True), must_accept=pl.lit(must_accept, pl.Boolean))
-        )
+        others = others.with_columns(pl.col("allowed").fill_null(True), must_accept=pl.lit(must_accept, pl.Boolean))
+        opponents.append(others.with_columns(pl.col("must_accept").and_(pl.col("allowed") | (must_accept is None))))
         sentences += [_summary(history, player, instant, ladder, table, opponents[-1]), *_against_all(history, against)]
         own_doubts = doubts_between(history, number, tick + 1, tick)
         doubts += own_doubts

@@ -96,6 +96,7 @@ def compare(
     as_of: Moment | None = None,
     restated: bool = False,
     complete: bool = False,
+    partial: bool = False,
     from_table: Moment | None = None,
     ladder: str | None = None,
 ) -> Comparison:
@@ -107,7 +108,7 @@ def compare(
         readings: Try each of the baseline's assumed readings the other way. By default, if nothing else is asked for.
         void_games: Try the baseline with these games voided.
         void_players: And with every game of these accounts voided, and the accounts left out of the standings.
-        as_of, restated, complete, from_table: As for `replay`.
+        as_of, restated, complete, partial, from_table: As for `replay`.
         ladder: Only this ladder.
 
     Returns:
@@ -122,7 +123,8 @@ def compare(
     if not listed:
         raise LadderError("give at least one rule set to compare, such as compare(log, 'leapfrog', 'swap').")
     base, *others = map(rule_set, listed)
-    options: dict[str, Any] = {"as_of": as_of, "restated": restated, "complete": complete, "from_table": from_table}
+    options: dict[str, Any] = {"as_of": as_of, "restated": restated, "from_table": from_table}
+    options |= {"complete": complete, "partial": partial}
     scenarios = [_Scenario(_name(base), "baseline", log, base)]
     outcomes = [_Outcome(scenarios[0], ladder, options)]
     history, cautions = outcomes[0].history, list(outcomes[0].warnings)

@@ -17,6 +17,7 @@ from ladder_audit.reasons import join_reasons
 from ladder_audit.reconciling.budget import THOROUGH
 from ladder_audit.reconciling.compare_tables import compare_tables
 from ladder_audit.reconciling.divergences import Divergence
+from ladder_audit.reconciling.records import RECORD_DOUBT, record_differences
 from ladder_audit.reconciling.tables import published_score
 from ladder_audit.reconciling.wording import alternatives, difference, game_ids, player_name, table_title
 from ladder_audit.rules.reading import Rules
@@ -45,7 +46,7 @@ class Reconciliation(Result):
     matching: int
     """How many of them the replay gives, having resumed after each earlier divergence."""
     causes: pl.DataFrame
-    """What could have caused each divergence: earliest first, and then likeliest.
+    """What could have caused each divergence: earliest first, and then likeliest. Wrong records come last.
 
     Columns:
         parting: The divergence's number, from 1. Rows with the same number are about the same fault.
@@ -64,11 +65,12 @@ class Reconciliation(Result):
         matches: Whether the replay gives them all.
     """
     rows: pl.DataFrame
-    """One row for each player in each published table.
+    """One row for each player in each published table, and one more for each figure of their record that differs.
 
     Columns:
         ladder, at, player: Which table, and who.
-        measure: `rung`, `rating` or `points`; or `rank`, where a table of ratings or points gives only that.
+        measure: `rung`, `rating` or `points`; or `rank`, where a table of ratings or points gives only that. For
+            a record, `wins`, `losses` or `draws`.
         published, replayed: Floats in that measure. `replayed` is blank for a player who is not on the replayed ladder.
         differs: Whether the replay does not give the row.
         published_rank, replayed_rank: The player's place in each.
@@ -128,12 +130,28 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     if not any(table.ladder in wanted for table in found.replayed):
         raise LadderError(f"there is no published table to compare: {join_reasons(found.left_out)}.")
     rows = _rows(history, found.rows().filter(pl.col("ladder").to_physical().is_in(wanted)))
+    records = found.records.filter(pl.col("ladder").to_physical().is_in(wanted))
+    records = records.with_columns(differs=True, published_rank="rank", replayed_rank=None).select(rows.columns)
+    rows = pl.concat([rows, records.cast(rows.schema)]).sort(pl.col("table"), maintain_order=True)
+    player = pl.col("player")
     tables = rows.group_by("table", "ladder", "at", maintain_order=True).agg(
-        rows=pl.len().cast(pl.Int64), differing=pl.col("differs").sum().cast(pl.Int64), matches=~pl.col("differs").any()
+        rows=player.n_unique().cast(pl.Int64),
+        differing=player.filter("differs").n_unique().cast(pl.Int64),
+        matches=~pl.col("differs").any(),
     )
     divergences = [one for one in found.divergences if one.table.ladder in wanted]
     divergences.sort(key=lambda one: (one.table.at is None, one.table.tick, one.table.step))
     explained = [row for number, one in enumerate(divergences, 1) for row in _causes(history, number, one)]
+    wrong = [(table, own) for table, own in found.wrong_records() if table.ladder in wanted]
+    for number, (table, own) in enumerate(wrong, len(divergences) + 1):
+        message, players = (
+            f"{table_title(history, table)} has {record_differences(own)}.",
+            own["player"].unique(maintain_order=True),
+        )
+        place = (number, history.log.ladders[table.ladder], table.at)
+        explained.append(
+            (*place, "wrong_record", [], players.to_list(), message[0].upper() + message[1:], RECORD_DOUBT)
+        )
     causes, matching = pl.DataFrame(explained, _CAUSES, orient="row"), int(tables["matches"].sum())
     cautions = list(map(str, found.left_out))
     if cut_short := text.some(number for number, one in enumerate(divergences, 1) if one.cut_short):

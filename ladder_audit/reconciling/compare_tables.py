@@ -1,6 +1,6 @@
 """Compare all of a log's published tables with its replay, for `reconcile`, `infer` and `standings-mismatch`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from ladder_audit.reconciling.diagnosis import Diagnosis
 from ladder_audit.reconciling.divergences import Agreement
 from ladder_audit.reconciling.lookups import plan_of
 from ladder_audit.reconciling.points_diagnosis import PointsDiagnosis
+from ladder_audit.reconciling.records import compare_records
 from ladder_audit.reconciling.rewind import Rewinder
 from ladder_audit.reconciling.table_doubts import TableDoubts
 from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, published_tables
@@ -27,6 +28,12 @@ class ComparedTables(Agreement):
 
     published: pl.DataFrame  # the view of that name, in which each table has its `first_row`
     left_out: list[Reason]  # why some published standings were not compared
+    records: pl.DataFrame = field(default_factory=pl.DataFrame)  # the wins, losses and draws that differ
+
+    def wrong_records(self) -> list[tuple[PublishedTable, pl.DataFrame]]:
+        """Each table in which some `records` first differ, with those."""
+        by_table = self.records.filter("is_new").partition_by("table", as_dict=True)
+        return [(table, by_table[table.number,]) for table in self.replayed if (table.number,) in by_table]
 
     def rows(self) -> pl.DataFrame:
         """The `published` rows that were compared, with `replayed_rank`, `replayed_score` and `differs`."""
@@ -61,6 +68,8 @@ def compare_tables(history: History, budget: Budget) -> ComparedTables:
         found.replayed |= agreement.replayed
         found.divergences += agreement.divergences
         found.openings += agreement.openings
+    found.records, unknown = compare_records(history, found.published, found.replayed)
+    found.left_out += unknown
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ladder_audit.engine.kernel.machine import UNFINISHED
-from ladder_audit.engine.views.doubts import SAME_DAY, Doubt
+from ladder_audit.engine.views.doubts import Doubt
 from ladder_audit.reconciling.budget import THOROUGH, Budget
 from ladder_audit.reconciling.divergences import KINDS, Cause, Divergence
 from ladder_audit.reconciling.hypotheses import Hypothesis, Stretch
@@ -14,7 +14,7 @@ from ladder_audit.reconciling.rewind import Action, Edit, Rewinder, SavedState
 from ladder_audit.reconciling.same_day_orders import every_order
 from ladder_audit.reconciling.search import Fit, Search
 from ladder_audit.reconciling.table_by_table import TableByTable
-from ladder_audit.reconciling.table_doubts import MIDDAY, OUT_OF_STEP, UNLOGGED_JOINS, TableDoubts
+from ladder_audit.reconciling.table_doubts import LAGGING, MIDDAY, OUT_OF_STEP, TableDoubts
 from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable
 from ladder_audit.reconciling.wording import ONE_TABLE_OFF, POOR_LOG_OR_RULES
 
@@ -71,7 +71,7 @@ class Diagnosis(TableByTable):
         if self.unsure:
             self.unsure_until = table.step
         # After a table that may have been taken at midday, the rest of that day is not accounted for.
-        if whole and not (self.unsure and self.doubts.own_day(table)):
+        if whole and not (self.unsure and (self.doubts.own_day(table) or self.doubts.just_before(table))):
             self.last_match = LastMatch(table.step, self.rewinder.order())
             self.opening_known |= self.doubts.lists_everyone(table)
             # A table does not say who is close to a demotion or a removal.
@@ -165,7 +165,7 @@ class Diagnosis(TableByTable):
         # With no opening, almost any order can be had from two causes; but not ratings, or once tables have matched.
         all_matched = self.recent_tables and not self.agreement.divergences
         constrained = self.opening_known or self.settings.ranked_by == "rating" or all_matched
-        fits = search.try_each(self.ignored_corrections)
+        fits = search.try_each([*self.ignored_corrections, *latest.ignored_events()])
         by_admin = search.try_each(latest.admin_moves(latest.replayed))  # cheap, so they go before effort runs out
         fits += search.slips_in_games(latest)
         simple = (fit for fit in fits if fit.hypotheses[0].kind in ("not_applied", "reversed"))
@@ -178,27 +178,39 @@ class Diagnosis(TableByTable):
 
     def _doubt(self, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """Why a keeper who made no slip could have published this table, as far as can be told without a search."""
-        if doubt := self.doubts.doubt(table, opening_known=self.opening_known):
+        since = self.missing.depends_back_to(self.last_match, table)
+        if doubt := self.doubts.doubt(table, since, opening_known=self.opening_known):
             return doubt
         if doubt := OUT_OF_STEP if self.unsure else self.missing.doubt(self.last_match, table, replayed):
             return doubt
-        if self.missing.depends_back_to(self.last_match, table) < self.unsure_until:
+        if since < self.unsure_until:
             return OUT_OF_STEP
-        joins_enter = self.settings.ranked_by == "rung" and self.settings.entry != "first_win"
-        strangers = (replayed.differs & (replayed.ranks == 0)).any()
-        return UNLOGGED_JOINS if joins_enter and strangers and not self.doubts.history.log.has("events") else None
+        return self.missing.unlogged(self.last_match, table, replayed, self.rewinder.order()) or self._lagging(table)
+
+    def _lagging(self, table: PublishedTable) -> Doubt | None:
+        """Whether the replay gave the table at some point within the publishing delay. It ends back at the table."""
+        rewinder, steps = self.rewinder, self.doubts.just_before(table)
+        if not steps:
+            return None
+        here, gave_it = rewinder.save(), False
+        rewinder.restore(self.checkpoints[-1])
+        for step in steps:
+            rewinder.play(step, self.edits)
+            gave_it |= rewinder.read(table).matches
+        rewinder.restore(here)
+        return LAGGING if gave_it else None
 
     def _doubt_of_hours(self, search: Search) -> Doubt | None:
         """With bare dates, a table is proved wrong only if no order of each day's results gives it."""
         table = search.table
-        days = self.doubts.unordered_days(table, self.missing.depends_back_to(self.last_match, table))
+        days = self.doubts.unordered(table, self.missing.depends_back_to(self.last_match, table))
         own_day = self.doubts.own_day(table)
         if not (days or own_day):
             return None
-        orders = every_order(self.steps, self.checkpoints[0].position, table, days, own_day)
+        orders = every_order(self.steps, self.checkpoints[0].position, table, list(days), own_day)
         if orders is not None and search.rules_out(orders):
             return None
-        return SAME_DAY if days else MIDDAY
+        return next(iter(days.values()), MIDDAY)
 
     def _adopt(self, divergence: Divergence, search: Search, fits: list[Fit]) -> None:
         """List the fits as causes, and go on as if the first had happened."""

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.arrays import Array
@@ -19,6 +20,7 @@ from ladder_audit.reconciling.wording import game_title, player_name, table_titl
 _REACH = 10  # how many results away a game is tried, when it may have been applied out of order
 _STEPS_BACK = 200  # how long before a stretch a game is sought that was applied again in it
 _SUSPECTS = 3  # how many of the games or players that are furthest out get the widest search
+_EVENT_WORDS = {"join": "join", "leave": "leave", "move_to": "move by an admin"}
 
 # A step at which a result could have been applied, and the place in `Stretch.games` of the last result before it.
 _Slot = tuple[int, int]
@@ -233,6 +235,14 @@ class Stretch:
             for game in self.games[list(places)]
         )
         return bool(one & other)
+
+    def ignored_events(self) -> Iterator[Hypothesis]:
+        """That a join, a leave or an admin's move was logged, but never applied."""
+        steps, start = self.plan.timeline, max(self.first + 1, int(self.plan.timeline.ladder_from[self.table.ladder]))
+        for step in (np.flatnonzero(steps.kind[start : self.table.step] <= machine.REMOVE) + start).tolist()[::-1]:
+            kind, player = steps.events.select("kind", pl.col("player").to_physical()).row(int(steps.row[step]))
+            words = f"{{players}}'s {_EVENT_WORDS.get(kind, 'removal for too much vacation')} was never applied"
+            yield Hypothesis("not_applied", words, (Edit(step, Action.DEFER),), (), (player,))
 
     def admin_moves(self, replayed: ReplayedTable) -> Iterator[Hypothesis]:
         """That an admin moved, added, removed or rated a player just before the table."""

@@ -31,6 +31,10 @@ _OLD_RATING = Doubt(
 _NEWCOMERS = Doubt(
     "newcomers", "the log does not say who was still a newcomer", "add players.games, or pass --complete"
 )
+_UNSEEN_GAME = Doubt("unseen_game", "the log lacks the game of a challenge that was accepted", "add it")
+_ADD_EVENT = "add it to an events table, or pass --complete"
+_UNLOGGED_JOIN = Doubt("unlogged_joins", "a player may have joined without its being logged", _ADD_EVENT)
+_UNLOGGED_LEAVE = Doubt("unlogged_leaves", "a player may have left without its being logged", _ADD_EVENT)
 _ENTRY = Doubt("entry", "who was on the ladder, and who came first, depends on when games started", "add started_at")
 _STARTS = Doubt("starts", "these rules depend on when games started", "add started_at")
 _REMATCH = Doubt(
@@ -65,6 +69,27 @@ class MissingFacts:
             or self._unknown_starts(last, table, replayed)
             or self._unknown_ratings(last, table, replayed)
         )
+
+    def unlogged(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable, order: Array) -> Doubt | None:
+        """Whether a game, join or leave that the log seems to lack could account for it. `order` is the replay's."""
+        if self.history.options.complete:
+            return None
+        differing = table.players[replayed.differs]
+        unseen = self.history.view("unseen_games").filter(pl.col("step") < table.step).collect()
+        if np.isin(numbers(unseen.filter(pl.col("ladder").to_physical() == self.ladder)["player"]), differing).any():
+            return _UNSEEN_GAME
+        by_place = self.settings.ranked_by == "rung" or np.isnan(table.scores[replayed.differs]).any()
+        if not by_place or len(self._between(table.step, self.stop, (machine.JOIN, machine.LEAVE))[0]):
+            return None  # a later join or leave shows that they were being logged
+        joined = numbers(self.steps.events["player"])[self._between(last.step, table.step, _ARRIVALS)[1]]
+        new = ~np.isin(differing, np.concatenate([last.order, joined]))
+        if self.settings.entry != "first_win" and new.any():
+            return _UNLOGGED_JOIN
+        size = len(table.players)
+        seen_later = [one.players for one in self.tables if one.step >= table.step]
+        seen_later.append(self._seats(self._between(table.step, self.stop, (machine.START, machine.PLAY))[1])[1])
+        expected = np.intersect1d(order, np.concatenate([order[:size], last.order[: size + 1]]))
+        return _UNLOGGED_LEAVE if len(np.setdiff1d(expected, np.concatenate(seen_later))) else None
 
     def depends_back_to(self, last: LastMatch, table: PublishedTable) -> int:
         """The step since which everything matters to a table. Some rules look further back than the last match."""
@@ -200,6 +225,9 @@ class MissingFacts:
         unrated, maybe_new = np.full(count, not self.has_opening), np.full(count, not self.has_opening)
         unrated[last.order] = unrated[numbers(opening.drop_nulls("rating")["player"])] = False
         maybe_new[numbers(opening["player"])] = opening["games"].is_null().to_numpy()
+        if any(spot.table == "games" for spot in self.history.blind_spots):  # the count of games may be short
+            maybe_new[:] = True
+            maybe_new[numbers(opening.filter(pl.col("games") >= (self.settings.newcomer_games or 0))["player"])] = False
         for earlier in self.tables:
             unrated[earlier.players] &= earlier.step > last.step
         counts = game_column(self.history, "counts").to_numpy()

@@ -60,9 +60,11 @@ class PointsDiagnosis:
         table, replayed = compared.table, compared.replayed
         listed = self.last_listed[table.players[replayed.differs]]
         opening_known = table.ladder in self.doubts.with_opening or bool((listed >= 0).all())
-        maybe_early = (compared.excess < 0) & _who_played(self.history, self.doubts.own_day(table))
+        maybe_early = (compared.excess < 0) & _who_played(
+            self.history, self.doubts.own_day(table) or self.doubts.just_before(table)
+        )
         doubt = (
-            self.doubts.doubt(table, opening_known=opening_known)
+            self.doubts.doubt(table, int(listed.min()), opening_known=opening_known)
             or self._missing.before_the_log(int(listed.max()))
             or self._doubt_of_points(compared, maybe_early)
         )

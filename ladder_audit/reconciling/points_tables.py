@@ -12,7 +12,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
-from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, ranks_among
+from ladder_audit.reconciling.tables import PublishedTable, ReplayedTable, as_known_at, ranks_among
 
 TOLERANCE = 1e-6
 
@@ -46,8 +46,7 @@ class _Standings:
     """The replay's ranks and points, by player, when a table was published and on what was known then."""
 
     def __init__(self, history: History, table: PublishedTable, corrected_at: pl.Series) -> None:
-        if table.at and (corrected_at > table.at).any():
-            history = history.replayed_with(as_of=table.at, restated=False, opens_between=None)
+        history = as_known_at(history, table, corrected_at)
         self.history, self.table = history, table
         rows = history.standings_at_tick(table.tick, history.log.ladders[table.ladder])
         self.everyone = numbers(rows["player"].cast(history.log.names.players))

@@ -5,9 +5,9 @@ from math import factorial, prod
 
 import numpy as np
 
-from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.timeline.steps import Timeline
 from ladder_audit.reconciling.hypotheses import Hypothesis
+from ladder_audit.reconciling.missing_facts import ENDINGS
 from ladder_audit.reconciling.rewind import Action, Edit
 from ladder_audit.reconciling.tables import PublishedTable
 
@@ -49,5 +49,5 @@ def every_order(
 
 
 def _few_results(steps: Timeline, span: range) -> bool:
-    """Whether some steps are a few games, each played at one instant, and nothing else."""
-    return len(span) <= _MOST_RESULTS and bool((steps.kind[span.start : span.stop] == machine.PLAY).all())
+    """Whether some steps are a few whole games, or their ends, and nothing else."""
+    return len(span) <= _MOST_RESULTS and bool(np.isin(steps.kind[span.start : span.stop], ENDINGS).all())

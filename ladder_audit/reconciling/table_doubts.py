@@ -9,7 +9,19 @@ import polars as pl
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import TABLE
-from ladder_audit.engine.views.doubts import NO_OPENING, SAME_DAY, SKIPPED, Doubt, table_precision
+from ladder_audit.engine.ticks import FOREVER
+from ladder_audit.engine.views.doubts import (
+    MISSING_ROWS,
+    NO_ENDS,
+    NO_OPENING,
+    REFUSAL,
+    SAME_DAY,
+    SAME_MINUTE,
+    SKIPPED,
+    Doubt,
+    table_lag,
+    table_precision,
+)
 from ladder_audit.log.recognize.times import start_of_day
 from ladder_audit.reconciling.lookups import game_column, plan_of
 from ladder_audit.reconciling.tables import PublishedTable
@@ -18,7 +30,7 @@ from ladder_audit.schemas import models
 OUT_OF_STEP = Doubt(
     "out_of_step", "an earlier table differed too, and does not show all that is needed to resume from it"
 )
-UNLOGGED_JOINS = Doubt("unlogged_joins", "the log has no events table, which is where joins are recorded")
+LAGGING = Doubt("lagging", "the replay gave this table just before, and a table may be published that late")
 MIDDAY = Doubt("midday", "by dates alone, the table may have been taken before that day's last result", "add times")
 _SKIPPED_STANDING = Doubt("skipped_standing", "a bad row of the standings was skipped")
 _HOUR_UNKNOWN = Doubt(
@@ -27,17 +39,22 @@ _HOUR_UNKNOWN = Doubt(
 
 
 class TableDoubts:
-    """What a log's unknown opening, skipped rows and bare dates leave in doubt about its published tables."""
+    """What a log's unknown opening, missing rows and rough times leave in doubt about its published tables."""
 
     def __init__(self, history: History) -> None:
         self.history = history
 
-    def doubt(self, table: PublishedTable, *, opening_known: bool) -> Doubt | None:
+    def doubt(self, table: PublishedTable, since: int, *, opening_known: bool) -> Doubt | None:
+        """`since` is the step from which everything matters to the table."""
         history = self.history
         if not opening_known:
             return NO_OPENING
-        if any(start <= table.step for start, _ in self._spans[table.ladder, SKIPPED.kind]):
+        if any(start <= table.step for start, _, _ in self._spans[table.ladder, SKIPPED.kind]):
             return SKIPPED
+        for kind in (MISSING_ROWS, NO_ENDS.kind, REFUSAL):
+            for start, end, reason in self._spans[table.ladder, kind]:
+                if start <= table.step and (end or start) > since:
+                    return Doubt(kind, reason)
         if "standings" in history.log.rejected["table"]:
             return _SKIPPED_STANDING
         if table.at and history.log.has(models.BARE_DATES):
@@ -50,18 +67,24 @@ class TableDoubts:
         """False for a table as long as one that left players out: it is probably the same top ten."""
         return table.opens or (table.ladder, len(table.players)) not in self._top_only_sizes
 
-    def unordered_days(self, table: PublishedTable, since: int) -> list[int]:
-        """The first step of each day, between a step and a table, whose results could have come in another order."""
-        spans = self._spans[table.ladder, SAME_DAY.kind]
-        return sorted(start for start, end in spans if end is None and since < start < table.step)
+    def unordered(self, table: PublishedTable, since: int) -> dict[int, Doubt]:
+        """The first step of each day or minute, between a step and a table, whose results have no known order."""
+        spans = ((*span, one) for one in (SAME_DAY, SAME_MINUTE) for span in self._spans[table.ladder, one.kind])
+        return dict(sorted((start, one) for start, end, _, one in spans if end is None and since < start < table.step))
+
+    def just_before(self, table: PublishedTable) -> range:
+        """The steps before a table that it may not show yet, given the publishing delay or times with no seconds."""
+        lag = table_lag(self.history.log, self.history.settings.each[table.ladder])
+        return self._steps_from(table, table.tick - lag + 1) if table.at else range(0)
 
     def own_day(self, table: PublishedTable) -> range:
         """The steps before a table that may really have come after it, given bare dates on it or on them."""
-        if table.number not in self._earliest_ticks:
-            return range(0)
+        return self._steps_from(table, self._earliest_ticks.get(table.number, FOREVER))
+
+    def _steps_from(self, table: PublishedTable, tick: int) -> range:
         steps = plan_of(self.history).timeline
         first = int(steps.ladder_from[table.ladder])
-        first += int(np.searchsorted(steps.at[first : table.step], self._earliest_ticks[table.number]))
+        first += int(np.searchsorted(steps.at[first : table.step], tick))
         return range(first, table.step) if (steps.kind[first : table.step] != TABLE).any() else range(0)
 
     @cached_property
@@ -76,9 +99,11 @@ class TableDoubts:
         return set(rows.select(pl.col("ladder").to_physical(), "size").unique().collect().rows())
 
     @cached_property
-    def _spans(self) -> dict[tuple[int, str], list[tuple[int, int | None]]]:
-        """The first and last step of each of the history's doubts, by ladder and kind."""
-        rows = self.history.view("doubts").select(pl.col("ladder").to_physical(), "kind", "from_step", "to_step")
+    def _spans(self) -> dict[tuple[int, str], list[tuple[int, int | None, str]]]:
+        """The first and last step, and the reason, of each of the history's doubts, by ladder and kind."""
+        rows = self.history.view("doubts").select(
+            pl.col("ladder").to_physical(), "kind", "from_step", "to_step", "reason"
+        )
         return defaultdict(list, rows.collect().rows_by_key(["ladder", "kind"]))
 
     @cached_property

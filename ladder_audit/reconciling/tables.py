@@ -93,6 +93,13 @@ def _by_ladder(
     return found
 
 
+def as_known_at(history: History, table: PublishedTable, corrected_at: pl.Series) -> History:
+    """Without the corrections, made at these times, that came after a table."""
+    if table.at and (corrected_at > table.at).any():
+        return history.replayed_with(as_of=table.at, restated=False, opens_between=None)
+    return history
+
+
 def published_score(settings: LadderRules) -> pl.Expr:
     """A published row's rating or points, whichever its ladder ranks by. Blank on a ladder of rungs."""
     ranked_by = settings.value(lambda one: one.ranked_by)

@@ -21,6 +21,7 @@ class Challenge:
     ladder: Ladder
     challenger: str
     defender: str
+    issued: int
     compulsory: bool
     row: Row
     fault: Literal["refuse", "ignore"] | None = None

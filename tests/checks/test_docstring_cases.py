@@ -145,7 +145,9 @@ CASES = {
     "late-start": (
         "dgcc",
         {},
-        lambda minute: build([game("a", "b", evening(0, 30))], events=[event(evening(0, minute), "a", "sign_in")]),
+        lambda minute: build(
+            [game("a", "b", evening(0, 30))], events=[event(evening(0, minute), who, "sign_in") for who in "ab"]
+        ),
         20,
         15,
     ),

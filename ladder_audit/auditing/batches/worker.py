@@ -21,6 +21,7 @@ from ladder_audit.checks.definition import Check
 from ladder_audit.engine.history import History
 from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.unsettled import refuse_unsettled
 from ladder_audit.errors import LadderError
 from ladder_audit.log.store.file_format import altered
 from ladder_audit.log.store.partitioning import validate_batch
@@ -51,7 +52,9 @@ def audit_batch(job: Job, partitions: Partitions, ladders: Sequence[str]) -> Bat
         raise altered(job.store, error) from error
     if job.store:
         validate_batch(log, job.store)
-    return check_batch(History(Plan(log, job.rules, job.options)), job.checks)
+    plan = Plan(log, job.rules, job.options)
+    refuse_unsettled(plan)
+    return check_batch(History(plan), job.checks)
 
 
 def packed(job: Job) -> bytes:

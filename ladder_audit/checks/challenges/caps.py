@@ -8,6 +8,7 @@ from ladder_audit.checks.challenges.open_games import freeing, with_open_games
 from ladder_audit.checks.limits import Limit, Rule, limit
 from ladder_audit.checks.pairs import games_of
 from ladder_audit.checks.phrases import (
+    NOTHING_MISSING,
     SIDES,
     challenger_or_first,
     defender_or_second,
@@ -90,6 +91,7 @@ def _at_cap(history: History, challenges: pl.DataFrame, role: str, rival: str) -
         other_games=listed.tail(10),
         evidence=pl.struct(open=listed.len(), cap=cap),
         doubt=unless_at_any_hour(pl.col("surely_open") >= cap),
+        missing_rows=NOTHING_MISSING,
     )
 
 

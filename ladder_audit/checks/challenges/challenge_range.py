@@ -1,10 +1,15 @@
 """A challenge may reach only so far."""
 
+from itertools import product
+
 import polars as pl
 
 from ladder_audit.checks.limits import WHO_CHALLENGED, limit
+from ladder_audit.checks.phrases import doubt
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
+
+_OWN, _THEIR = "challenger_rung", "defender_rung"
 
 
 @limit(
@@ -13,9 +18,9 @@ from ladder_audit.text import count_of
     needs=["games"],
     relies_on=[],
     uses_rungs=True,
-    doubts=["rungs", "start"],
+    doubts=["start"],
 )
-def challenge_range(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
+def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     """Flag games between players who were too far apart when the game started.
 
     Without a challenger, a game is flagged only if neither player could have challenged the other.
@@ -24,12 +29,25 @@ def challenge_range(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
 
     Not flagged: She challenges cy on rung 6, exactly 3 rungs up.
     """
-    if history.timed and history.settings.any(lambda settings: settings.publish_every):
-        challenges = _as_published(history, challenges)
-    own, their = pl.col("challenger_rung"), pl.col("defender_rung")
-    the_other_way = pl.col("named_challenger").is_null() & _may_challenge(history, their, own)
-    rows = challenges.lazy().filter(~(_may_challenge(history, own, their) | the_other_way))
+    own, their = pl.col(_OWN), pl.col(_THEIR)
+    rows = challenges.with_columns(pl.col(_OWN, _THEIR).name.suffix("_live"))
+    every, at = history.setting("publish_every").to_physical(), pl.col("at").to_physical()
+    lags = history.timed and history.settings.any(lambda settings: settings.publish_every)
+    if lags:
+        rows = _as_of(history, rows, at - at % every)
+    rows = rows.filter(~_is_in_range(history, own, their))
 
+    # The log does not say just when each ranking was published, so any since the last but one may have been shown.
+    earlier = _as_of(history, rows, at - every - 1) if lags else rows
+    on_another_ranking = _is_in_range(history, pl.col(f"{_OWN}_live"), pl.col(f"{_THEIR}_live")) | _is_in_range(
+        history, pl.lit(earlier[_OWN]), pl.lit(earlier[_THEIR])
+    )
+    rows = history.rung_bounds(rows, "step", _OWN, _THEIR)
+    owns, theirs = (
+        [pl.col(f"{rung}_{end}").clip(1, "ladder_size") for end in ("best", "worst")] for rung in (_OWN, _THEIR)
+    )
+    in_some_order = pl.any_horizontal(_is_in_range(history, *pair) for pair in product(owns, theirs))
+    in_some_order |= owns[0] == theirs[0]  # the two are in one shuffled part
     rule = (
         pl.when(_is_pyramid(history))
         .then(pl.lit("the pyramid does not allow that"))
@@ -42,7 +60,16 @@ def challenge_range(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
         against_all=False,
         message=pl.format("{} across {}, from rung {} to rung {}; {}", WHO_CHALLENGED, gap, own, their, rule),
         evidence=pl.struct(rungs=pl.concat_list(own, their), ladder_size="ladder_size"),
+        doubt=pl.coalesce(
+            history.doubt("step", in_any_order=~in_some_order),
+            doubt(on_another_ranking, "it was in range on a ranking that the site may have been showing"),
+        ),
     )
+
+
+def _is_in_range(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
+    the_other_way = pl.col("named_challenger").is_null() & _may_challenge(history, their, own)
+    return _may_challenge(history, own, their) | the_other_way
 
 
 def _may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
@@ -70,16 +97,16 @@ def _reach(history: History, own: pl.Expr) -> pl.Expr:
     return pl.max_horizontal(rungs, (own * history.setting("range_share") + 1e-9).floor().cast(pl.Int32))
 
 
-def _as_published(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
-    """With the rungs of the last publication. Someone who was not in it yet keeps their live rung."""
-    every, at = history.setting("publish_every").to_physical(), pl.col("at").to_physical()
+def _as_of(history: History, challenges: pl.DataFrame, tick: pl.Expr) -> pl.DataFrame:
+    """With the rungs of an earlier time. Someone who was not on the ladder then keeps the rung that they have."""
+    at = pl.col("at").to_physical()
     # A side is on the rung of its first player, even if the partner challenged.
     first = pl.when(pl.col("defender") == pl.col("player1")).then("player2").otherwise("player1")
     rows = history.lookup(challenges, "player1", "player2").with_columns(first=pl.coalesce(first, "challenger"))
-    for player, rung in (("first", "challenger_rung"), ("defender", "defender_rung")):
-        then = history.rungs_at(rows, player, (at - at % every).fill_null(at))
+    for player, rung in (("first", _OWN), ("defender", _THEIR)):
+        then = history.rungs_at(rows, player, tick.fill_null(at))
         # At the instant of a publication, the ledger would already show this game's own move.
-        listed = (at % every > 0) & then["rung"].is_not_null()
+        listed = (tick < at) & then["rung"].is_not_null()
         rows = rows.with_columns(
             pl.when(listed).then(then["rung"]).otherwise(rung).alias(rung),
             ladder_size=pl.when(listed).then(then["ladder_size"]).otherwise("ladder_size"),

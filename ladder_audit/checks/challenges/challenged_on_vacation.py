@@ -44,4 +44,5 @@ def challenged_on_vacation(history: History, challenges: pl.DataFrame) -> pl.Laz
         severity=either(by_them, "lead", "breach"),
         evidence=pl.struct(vacation_started_at="away_from", vacation_ended_at="away_until"),
         doubt=unless_at_any_hour(pl.lit(absence.surely_away(history, rows, "away", "at", "at_latest"))),
+        missing_rows=absence.unseen_return(history, "away", "at"),
     )

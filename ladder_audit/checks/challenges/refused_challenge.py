@@ -3,11 +3,13 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import doubt, either, latest_of, unless_at_any_hour
+from ladder_audit.checks.phrases import either, latest_of, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.schemas import models
+
+_RUNGS = ["defender_rung", "challenger_rung"]
 
 
 @check(
@@ -25,11 +27,11 @@ def refused_challenge(history: History) -> Findings:
 
     Not flagged: cy on rung 4 challenges her while she has a game open, and she declines.
     """
-    refused = history.view("challenges").filter("compulsory", response="declined").collect()
-    refused = history.lookup(refused, "in_log", "game_id")
+    refused = history.view("refusals").filter("compulsory").collect()
+    refused = history.rung_bounds(history.lookup(refused, "in_log", "game_id"), "step", *_RUNGS)
+    unshuffled = pl.all_horizontal(pl.col(f"{rung}_best") == pl.col(f"{rung}_worst") for rung in _RUNGS)
     log = history.log
     rough = log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision")
-    soon = (pl.col("issued_at") < history.of_ladder("unseen_until")).fill_null(False)
     because = either("from_just_below", "it came from immediately below", "they had no game open")
     return as_findings(
         refused,
@@ -40,16 +42,12 @@ def refused_challenge(history: History) -> Findings:
         key=pl.col("issued_at").to_physical(),
         responsible="player",
         doubts=[
-            history.doubt("step"),
-            doubt(
-                history.of_ladder("starts_missing"),
-                "without start times, the log does not show which games were open",
-            ),
-            doubt(~pl.col("from_just_below") & soon, "a game from before the log began may still have been open"),
+            history.doubt("step", in_any_order=unshuffled),
+            pl.col("doubt"),
             unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
         ],
         issued_at="issued_at",
-        rungs=pl.concat_list("defender_rung", "challenger_rung"),
+        rungs=pl.concat_list(_RUNGS),
     )
 
 

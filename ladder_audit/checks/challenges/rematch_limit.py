@@ -71,7 +71,10 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
         .otherwise(pl.lit("and the log does not say whether it counted"))
     )
     early = pl.col("earlier_counted").is_null() & (began - wait < history.of_ladder("first_at"))
-    earlier = citation(history, "earlier", before_id="")
+    earlier, top = citation(history, "earlier", before_id=""), history.setting("rematch_top")
+    rows = history.rung_bounds(rows, "step", "rung1_start", "rung2_start")
+    worst = pl.min_horizontal("rung1_start_worst", "rung2_start_worst")
+    surely_at_the_top = pl.min_horizontal(worst, "ladder_size") <= top
     return rows.lazy().with_columns(
         reason=pl.format("a game would not count: {} started less than {} before", earlier, words),
         lifts=pl.lit("when the wait is over"),
@@ -92,8 +95,11 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
             start_unknown("earlier_started_at"),
             unless_at_any_hour(pl.col("at_latest") - began < wait),
             # The table that shows it counted also vouches for the rungs.
-            pl.when(history.setting("rematch_top").is_not_null() & ~shown).then(history.doubt("step")),
+            pl.when(top.is_not_null() & ~shown).then(history.doubt("step", in_any_order=surely_at_the_top)),
             unless_from_the_start(history, early & ~shown, "the earlier game may itself have been a rematch"),
+        ),
+        missing_rows=pl.when(pl.col("earlier_counted").is_null() & ~shown).then(
+            history.missing_rows("games", since=began - wait, until=began, player=["challenger", "defender"])
         ),
     )
 

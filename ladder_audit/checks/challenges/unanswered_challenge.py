@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import format_setting
 from ladder_audit.engine.history import History
@@ -17,7 +16,7 @@ def unanswered_challenge(history: History) -> Findings:
 
     Not flagged: She accepts on 15 March, exactly 14 days after.
     """
-    challenges = challenges_with_games(history).filter("compulsory")
+    challenges = history.view("challenge_games").filter("compulsory")
     silent = pl.col("response").is_null() & pl.col("game").is_null()
     answered = pl.when(silent).then(history.of_ladder("now")).otherwise("responded_at")
     waited, limit = answered - pl.col("issued_at"), history.setting("answer_within")
@@ -31,6 +30,7 @@ def unanswered_challenge(history: History) -> Findings:
         players=["defender", "challenger"],
         games=[],
         responsible="player",
+        missing_rows=pl.when(silent).then(history.missing_rows("games", since="issued_at", player="defender")),
         issued_at="issued_at",
         waited=waited,
     )

@@ -6,7 +6,7 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.clocks.moves import game_moves
-from ladder_audit.checks.phrases import doubt, unless_from_the_start
+from ladder_audit.checks.phrases import unless_from_the_start
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.schemas.models import TIME
@@ -44,13 +44,18 @@ def _as_instant(history: History, local: pl.Expr) -> pl.Expr:
     return history.settings.in_zone(convert)
 
 
-def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
+def on_a_weekday(history: History, moment: pl.Expr) -> pl.Expr:
+    """The moment itself, or the next Monday's start if it is on a weekend when nobody is timed out."""
+    next_monday = _as_instant(history, history.local(moment).dt.truncate("1w") + timedelta(days=7))
+    return pl.when((weekend_rule(history) != "runs") & on_weekend(history, moment)).then(next_monday).otherwise(moment)
+
+
+def _due(history: History, since: pl.Expr, allowed: pl.Expr, *, latest: bool) -> pl.Expr:
     """When the time `allowed` runs out, under the ladder's rule for weekends."""
-    plain = since + allowed
-    next_monday = _as_instant(history, history.local(plain).dt.truncate("1w") + timedelta(days=7))
-    rule = weekend_rule(history)
-    rolled = pl.when((rule == "roll") & on_weekend(history, plain)).then(next_monday).otherwise(plain)
-    if not history.settings.any(lambda settings: settings.weekend == "pause"):
+    rule, rolled = weekend_rule(history), on_a_weekday(history, since + allowed)
+    if latest and any("weekend" in rules.assumed for rules in history.settings.variants):
+        rule = rule.replace("roll", "pause")
+    elif not history.settings.any(lambda settings: settings.weekend == "pause"):
         return rolled
     monday = history.local(since).dt.truncate("1w")
     used = (history.local(since) - monday).to_physical().clip(upper_bound=_WORKING_WEEK) + allowed.to_physical()
@@ -58,14 +63,18 @@ def due(history: History, since: pl.Expr, allowed: pl.Expr) -> pl.Expr:
     return pl.when(rule == "pause").then(_as_instant(history, paused)).otherwise(rolled)
 
 
-def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.DataFrame) -> pl.Series:
+def deadlines(
+    history: History, turns: pl.DataFrame, since: str, vacations: pl.DataFrame, *, latest: bool = False
+) -> pl.Series:
     """The deadline of each row's `player`, whose turn lasted from `since` to `until`. Blank while they are away.
 
     A vacation that begins in time replaces the deadline with a short one after the return, which the next vacation
-    may replace again.
+    may replace again. With `latest`, an assumed rule for weekends is read in the way that gives the most time.
     """
-    deadline = due(history, pl.col(since), allowed_time(history))
-    after_return = pl.when(~pl.col("open")).then(due(history, pl.col("end"), history.setting("return_grace")))
+    deadline = _due(history, pl.col(since), allowed_time(history), latest=latest)
+    after_return = pl.when(~pl.col("open")).then(
+        _due(history, pl.col("end"), history.setting("return_grace"), latest=latest)
+    )
     pending = turns.select("ladder", "player", "until", since=since, deadline=deadline).with_row_index("row")
     result = pending["deadline"].clone()
     vacations = vacations.select("ladder", "player", "start", "end", "open").sort("start")
@@ -83,10 +92,10 @@ def deadlines(history: History, turns: pl.DataFrame, since: str, vacations: pl.D
         result = result.scatter(pending["row"], pending["deadline"])
 
 
-def vacations_unknown(history: History) -> pl.Expr:
-    """A doubt about every deadline, in a log that says nothing of vacations."""
-    unknown = not (history.log.has("vacations") or history.options.complete)
-    return doubt(unknown, "the log has no vacations table, and a vacation changes the deadline")
+def missing_vacation(history: History, until: pl.Expr) -> pl.Expr:
+    """Why the log may lack a vacation that changed the deadline of a turn."""
+    earliest = pl.col("since") - history.setting("vacation_quota")
+    return history.missing_rows("vacations", since=earliest, until=until, player="player")
 
 
 def unseen_vacation(history: History) -> pl.Expr:

@@ -15,6 +15,7 @@ from ladder_audit.reasons import Counted, Reason
 from ladder_audit.text import duration_of
 
 _MOVES_CUT = "the moves table starts after this game did, so its first moves may be missing"
+_IF_PAUSED = "it was in time if the clock stops at weekends; set weekend to the site's rule"
 
 
 def _gaps(history: History) -> Iterator[Reason]:
@@ -46,7 +47,15 @@ def missed_timeout(history: History) -> Findings:
     slow = slow.with_columns(deadline=deadlines.deadlines(history, slow, "since", absence.as_logged(history)))
     missed = slow.filter(pl.col("until") > pl.col("deadline"))
     last_chance = deadlines.deadlines(history, missed, "since_latest", absence.at_longest(history))
+    if_paused = deadlines.deadlines(history, missed, "since", absence.as_logged(history), latest=True)
     late, lag = pl.col("until") - pl.col("deadline"), history.setting("site_lag")
+
+    def by_when(due: pl.Expr) -> pl.Expr:
+        """A site that runs late into a weekend waits for Monday, and may run late again."""
+        next_run = deadlines.on_a_weekday(history, due + lag)
+        return pl.when(next_run > due + lag).then(next_run).otherwise(due) + lag
+
+    overdue = by_when(pl.col("deadline"))
     before_any_move = pl.lit(game_moves(history)["at"]).min() - pl.col("since")
     return as_findings(
         missed,
@@ -55,15 +64,20 @@ def missed_timeout(history: History) -> Findings:
         players=["player", "rival"],
         key=pl.col("since").to_physical(),
         responsible="operator",
-        severity=either(late <= lag, "notice", "breach"),
+        severity=either(pl.col("until") <= overdue, "notice", "breach"),
         doubts=[
-            unless_at_any_hour(pl.col("until") - last_chance > lag),
-            deadlines.vacations_unknown(history),
+            unless_at_any_hour(pl.col("until") > by_when(pl.lit(last_chance))),
+            doubt((pl.col("until") <= by_when(pl.lit(if_paused))).fill_null(True), _IF_PAUSED),
             deadlines.unseen_vacation(history),
-            pl.when("is_open").then(after_the_log(history, pl.col("deadline") + lag)),
+            pl.when("is_open").then(after_the_log(history, overdue)),
             doubt(before_any_move > deadlines.allowed_time(history), _MOVES_CUT),
             unless_from_the_start(history, before_any_move > timedelta(), _MOVES_CUT),
         ],
+        missing_rows=pl.coalesce(
+            history.missing_rows("moves", since="since", until=overdue),
+            deadlines.missing_vacation(history, overdue),
+            pl.when("is_open").then(history.missing_rows("events", until=overdue)),
+        ),
         clock_started_at="since",
         late=late,
     )

@@ -20,11 +20,15 @@ def game_moves(history: History) -> pl.DataFrame:
 
 
 def open_games(history: History) -> pl.DataFrame:
-    """Open games with their last `contact`, a move or a communication. Blank if the log gives neither."""
+    return with_contact(history, pl.col("end").is_null())
+
+
+def with_contact(history: History, chosen: pl.Expr) -> pl.DataFrame:
+    """The chosen games with their last `contact`, a move or a communication. Blank if the log gives neither."""
     last_move = game_moves(history).lazy().group_by("game").agg(last_move=pl.col("at").max())
-    games = history.view("games").filter(pl.col("end").is_null()).join(last_move, on="game", how="left")
+    games = history.view("games").filter(chosen).join(last_move, on="game", how="left")
     contact = pl.max_horizontal("last_move", "last_contact_at")
-    return games.select(*AT_START, "player1", "player2", contact=contact).collect()
+    return games.select(*AT_START, "player1", "player2", "ended_at", contact=contact).collect()
 
 
 def turns(history: History) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 from ladder_audit.checks.clocks import deadlines
 from ladder_audit.checks.clocks.moves import game_moves
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import AT_END, doubt, other_than, unless_at_any_hour, winner
+from ladder_audit.checks.phrases import AT_END, NOTHING_MISSING, doubt, other_than, unless_at_any_hour, winner
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
@@ -22,7 +22,6 @@ class _Fault(NamedTuple):
     doubt: pl.Expr
 
 
-_ON_VACATION = _Fault(pl.col("away"), pl.lit("while on vacation"), unless_at_any_hour(pl.col("surely_away")))
 _OUT_OF_TURN = _Fault(
     pl.col("last_mover").eq_missing(pl.col("player")),
     pl.lit("although theirs was the last move"),
@@ -47,12 +46,14 @@ def wrongful_timeout(history: History) -> Findings:
     Not flagged: He is timed out at noon on Wednesday, exactly 48 hours after.
     """
     games, logged = _timeouts(history), absence.as_logged(history)
+    away = vacations.away_at(games, "player", pl.col("end"), logged)
     games = games.with_columns(
         deadline=deadlines.deadlines(history, games, "since", logged),
-        away=vacations.away_at(games, "player", pl.col("end"), logged)["start"].is_not_null(),
+        away=away["start"].is_not_null(),
+        away_until=away["end"],
         surely_away=absence.surely_away(history, games, "player", "end", "end_latest"),
     )
-    faults = (_ON_VACATION, _on_weekend(history), _too_early(history), _OUT_OF_TURN)
+    faults = (_on_vacation(history), _on_weekend(history), _too_early(history), _OUT_OF_TURN)
     proved = pl.any_horizontal(one.holds & one.doubt.is_null() for one in faults)
     how = pl.concat_str((pl.when(one.holds).then(one.words) for one in faults), separator=" and ", ignore_nulls=True)
     return as_findings(
@@ -62,6 +63,7 @@ def wrongful_timeout(history: History) -> Findings:
         players=["player", "rival"],
         responsible="operator",
         doubts=[pl.when(~proved & one.holds).then(one.doubt) for one in faults],
+        missing_rows=NOTHING_MISSING,  # each fault has its own doubts
         clock_started_at="since",
         deadline="deadline",
     )
@@ -74,6 +76,11 @@ def _timeouts(history: History) -> pl.DataFrame:
     games = games.drop_nulls(["ended_at", "rival"]).join(last.lazy(), on="game", how="left")
     loser, since = other_than(pl.col("rival")), pl.coalesce("moved_at", "started_at")
     return games.select(*AT_END, "last_mover", "rival", player=loser, since=since, until="end").collect()
+
+
+def _on_vacation(history: History) -> _Fault:
+    unproved = pl.coalesce(unless_at_any_hour(pl.col("surely_away")), absence.unseen_return(history, "player", "end"))
+    return _Fault(pl.col("away"), pl.lit("while on vacation"), unproved)
 
 
 def _on_weekend(history: History) -> _Fault:
@@ -91,7 +98,11 @@ def _too_early(history: History) -> _Fault:
     words = pl.format("{} before the deadline", duration_of(pl.col("deadline") - pl.col("end")))
     bare_dates = history.log.has("vacations.started_at_precision|vacations.ended_at_precision")
     exact = (pl.col("end") == pl.col("end_latest")) & (not bare_dates)
-    doubts = (unless_at_any_hour(exact), deadlines.vacations_unknown(history), deadlines.unseen_vacation(history))
+    doubts = (
+        unless_at_any_hour(exact),
+        deadlines.missing_vacation(history, pl.col("end")),
+        deadlines.unseen_vacation(history),
+    )
     # No vacation, missing move or hidden hour can explain a timeout this soon.
     far_too_early = pl.col("end_latest") - pl.col("since") < deadlines.shortest_time(history)
     return _Fault(holds, words, pl.when(~far_too_early).then(pl.coalesce(doubts)))

@@ -18,7 +18,7 @@ def color_alternation(history: History) -> Findings:
     Not flagged: bo has White in May.
     """
     games = history.lookup(pair_games(history), *AT_START, "white", "result").filter(pl.col("result") != models.VOID)
-    games = games.with_columns(pl.col("white", "game_id").shift().over("group").name.prefix("earlier_"))
+    games = games.with_columns(pl.col("white", "game_id", "start").shift().over("group").name.prefix("earlier_"))
     black = pl.when(pl.col("white") == pl.col("one")).then("other").when(pl.col("white") == pl.col("other")).then("one")
     return as_findings(
         games.filter(pl.col("white") == pl.col("earlier_white"), black.is_not_null()),
@@ -27,4 +27,5 @@ def color_alternation(history: History) -> Findings:
         players=["white", black],
         games=["game_id", "earlier_game_id"],
         responsible="operator",
+        missing_rows=history.missing_rows("games", since="earlier_start", until="start", player=["one", "other"]),
     )

@@ -1,6 +1,7 @@
 """A club night keeps to its times."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 import polars as pl
 
@@ -33,6 +34,8 @@ def _sign_ins(history: History) -> pl.DataFrame:
 def late_start(history: History) -> Findings:
     """Flag games that started too late, and games of players who signed in too late. Times are in the ladder's zone.
 
+    A player who is paired with no sign-in, on a night that has sign-ins, is a lead.
+
     Flagged: Games start by 19:30, and one starts at 19:31. Or sign-in closes at 19:15, and ann signs in at 19:20 and is
     paired.
 
@@ -56,7 +59,20 @@ def late_start(history: History) -> Findings:
     late = games.filter(clock("began") > history.setting("start_by"))
     started_late = as_findings(late, message, at="start", players=["player1", "player2"], responsible="operator")
     seats = pl.concat(games.with_columns(player=side) for side in ("player1", "player2"))
-    seats = seats.join(_sign_ins(history), on=["ladder", "player", "night"])
+    night, signed = ["ladder", "night"], history.view("sign_ins").collect()
+    unsigned = seats.join(signed, on=night, how="semi").join(signed, on=[*night, "player"], how="anti")
+    missing = history.missing_rows("events", since=pl.col("start") - timedelta(days=1), until="start", player="player")
+    never_came = as_findings(
+        unsigned.filter(history.setting("sign_in_by").is_not_null()),
+        pl.format("{player} was paired with no sign-in, on a night when others signed in"),
+        at="start",
+        players=["player", "player1", "player2"],
+        key=pl.format("no sign-in {}", pl.col("player") == pl.col("player1")),
+        responsible="operator",
+        severity=pl.lit("lead"),
+        missing_rows=missing,
+    )
+    seats = seats.join(_sign_ins(history), on=[*night, "player"])
     came_late = as_findings(
         seats.filter(clock("signed_in") > history.setting("sign_in_by")),
         pl.format("{player} signed in at {} and was paired; sign-in closes at {}", shown("signed_in"), closes),
@@ -64,6 +80,7 @@ def late_start(history: History) -> Findings:
         players=["player", "player1", "player2"],
         key=pl.col("signed_in").to_physical(),
         responsible="operator",
+        missing_rows=missing,
         signed_in_at="signed_in",
     )
-    return pl.concat([started_late, came_late], how="diagonal_relaxed")
+    return pl.concat([started_late, came_late, never_came], how="diagonal_relaxed")

@@ -40,7 +40,9 @@ def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     last, words = history.setting("recent_opponents"), format_setting(history, "recent_opponents")
     rows = _since_they_met(history, challenges).filter(pl.col("ago") <= last).sort("ago", "player")
 
-    rows = _with_choice(history, history.lookup(rows.unique(["game", "pair"], keep="first"), "game_id", game="earlier"))
+    rows = _with_choice(
+        history, history.lookup(rows.unique(["game", "pair"], keep="first"), "game_id", "start", game="earlier")
+    )
     forced, narrow = pl.col("choice").eq_missing("none"), pl.col("choice") == "narrow"
     return rows.lazy().with_columns(
         reason=pl.format("{} is among the last {} of one of them", their_game(history, "earlier"), last),
@@ -56,6 +58,7 @@ def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
         responsible=pl.lit("operator"),
         severity=either(forced, "notice", "breach"),
         evidence=pl.struct(games_ago="ago"),
+        missing_rows=history.missing_rows("games", since="start", until="at"),
         doubt=pl.coalesce(
             doubt(pl.col("night").is_null(), "the games have no dates, so other pairings cannot be tried"),
             unless_from_the_start(

@@ -61,7 +61,13 @@ def dice_server_required(history: History) -> Findings:
         at="start",
         players=["player", "player1", "player2"],
         responsible="player",
-        doubts=[doubt(~pl.col("known"), _NO_RECORD), start_unknown(), unless_at_any_hour(pl.col("surely"))],
+        doubts=[
+            doubt(~pl.col("known"), _NO_RECORD),
+            start_unknown(),
+            doubt(history.of_ladder("ends_missing"), "the log does not say when the earlier games ended"),
+            unless_at_any_hour(pl.col("surely")),
+        ],
+        missing_rows=history.missing_rows("games", until="start", player="player"),
         evidence=list(_RECORD),
     )
 

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from ladder_audit.checks.challenges.challenge_games import challenges_with_games
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
 from ladder_audit.checks.phrases import GAME, challenger_or_first, defender_or_second, local_date
 from ladder_audit.engine.history import History
@@ -16,12 +15,15 @@ def unreported_game(history: History) -> Findings:
 
     Not flagged: The log has a game of theirs that starts on 2 March.
     """
-    challenges = challenges_with_games(history)
+    challenges = history.view("challenge_games").collect()
     accepted = pl.format("{defender} accepted a challenge from {challenger} on {}", local_date(history, "answered_at"))
     message = pl.format("{}, but the log has no such game", accepted)
     rows = challenges.filter(pl.col("game").is_null(), response="accepted").drop("game_id")
-    unplayed = as_findings(rows, message, at="answered_at", players=["challenger", "defender"], responsible="unknown")
+    pair = ["challenger", "defender"]
+    lost = history.missing_rows("games", since="issued_at", player=pair)
+    unplayed = as_findings(rows, message, at="answered_at", players=pair, responsible="unknown", missing_rows=lost)
     games = history.view("games").filter("in_log", ~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
     message, sides = pl.format("{} has no challenge in the log", GAME), [challenger_or_first(), defender_or_second()]
-    unannounced = as_findings(games, message, at="start", players=sides, responsible="unknown")
+    lost = history.missing_rows("challenges", until="start", player=["player1", "player2"])
+    unannounced = as_findings(games, message, at="start", players=sides, responsible="unknown", missing_rows=lost)
     return pl.concat([unplayed, unannounced.collect()], how="diagonal_relaxed")

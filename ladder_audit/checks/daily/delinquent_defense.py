@@ -10,6 +10,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
 
 _NO_STARTS = "a defense depends on the rungs when a game started, which the log does not say"
+_DOUBTS = ("unproved", "missing_rows")  # one day without them proves a run
 
 
 @check(
@@ -31,13 +32,18 @@ def delinquent_defense(history: History) -> Findings:
     days = history.view("delinquencies").sort("ladder", "player", "at").collect()
     just_before_window = (pl.col("at") - history.setting("defense_window")).to_physical() - 1
     days = days.with_columns(first_step=history.step_after(days, just_before_window))
+    days = history.rung_bounds(days, "step", "rung")
+    unshuffled = (pl.col("rung_best") == pl.col("rung_worst")) & history.doubt("step").is_not_null()
+    since = pl.col("at") - history.setting("defense_window")
+    missing = history.missing_rows("games", since=since, until="at", player="player")
     unproved = pl.coalesce(
-        history.doubt("step"),
-        history.doubt(pl.min_horizontal("first_step", "step")),
+        missing,
+        history.doubt("step", in_any_order=unshuffled),
+        history.doubt(pl.min_horizontal("first_step", "step"), in_any_order=unshuffled),
         doubt(history.of_ladder("starts_missing"), _NO_STARTS),
         after_the_log(history, pl.col("at")),
     )
-    days = days.with_columns(unproved=unproved)
+    days = days.with_columns(unproved=unproved, missing_rows=missing)
     # Midnights are 23 to 25 hours apart.
     starts_run = (pl.col("at").diff().over("ladder", "player") > timedelta(hours=36)).fill_null(True)
     runs = days.group_by("ladder", "player", run=starts_run.cum_sum()).agg(
@@ -45,11 +51,11 @@ def delinquent_defense(history: History) -> Findings:
         last_day=pl.col("at").last(),
         days=pl.len(),
         rungs_lost=(pl.col("target") - pl.col("rung")).sum(),
-        unproved=pl.when(pl.col("unproved").is_not_null().all()).then(pl.col("unproved").first()),
+        **{name: pl.when(pl.col(name).is_not_null().all()).then(pl.col(name).first()) for name in _DOUBTS},
     )
     needed = pl.format("{} in {}", count_of(pl.col("quota"), "defense"), format_setting(history, "defense_window"))
     short_for = pl.format("short for {} from {}", count_of(pl.col("days"), "day"), local_date(history, "at"))
     dropped = pl.format("dropped {}", count_of(pl.col("rungs_lost"), "rung"))
     message = pl.format("{player}, on rung {rung}, had {defenses} of {}; {}, and {}", needed, short_for, dropped)
-    evidence = ["days", "last_day", "rung", "defenses", "quota", "rungs_lost"]
+    evidence = ["days", "last_day", "rung", "defenses", "quota", "rungs_lost", "missing_rows"]
     return as_findings(runs, message, responsible="player", doubts=[pl.col("unproved")], evidence=evidence)

@@ -18,4 +18,6 @@ def inactive_player(history: History) -> Findings:
     removals = history.view("ledger").filter(cause="inactivity")
     idle = pl.format("no counted game in the log for {}", format_setting(history, "inactivity"))
     message = pl.format("{player} was removed from the ladder on {}, with {}", local_date(history, "at"), idle)
-    return as_findings(removals, message, responsible="player", rung="from_rung")
+    since = pl.col("at") - history.setting("inactivity")
+    missing = history.missing_rows("games", since=since, until="at", player="player")
+    return as_findings(removals, message, responsible="player", missing_rows=missing, rung="from_rung")

@@ -20,7 +20,7 @@ def _gaps(setup: Setup) -> Iterator[str]:
     if not members.has_membership_events(setup):
         yield members.NO_EVENTS
     elif not setup.options.complete:
-        yield "only lapses that the log shows were judged; pass --complete if it holds every membership"
+        yield "only lapses and joins that the log shows were judged; pass --complete if it holds every membership"
 
 
 def _early_wins(history: History) -> pl.DataFrame:
@@ -39,10 +39,12 @@ def _early_wins(history: History) -> pl.DataFrame:
     setting=["membership_grace", "members_only", "elite_wins"],
     relies_on=["events", "games"],
     gaps=_gaps,
-    gather=[members.stays, _early_wins],
+    gather=[members.stays, members.playing, _early_wins],
 )
-def ineligible_player(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> Findings:
+def ineligible_player(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame, wins: pl.DataFrame) -> Findings:
     """Flag players on a members' ladder too long after their membership lapsed, or on an Elite one without the wins.
+
+    One who joins while not a member has no grace.
 
     Flagged: With a grace of 7 days, ann's membership ends on 1 March and she is still on a members' ladder on 20 March.
 
@@ -53,25 +55,34 @@ def ineligible_player(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> 
         raise NotCheckedError(_NO_RESTRICTION)
     if not has_elite and not members.has_membership_events(setup):
         raise NotCheckedError(members.NO_EVENTS)
-    return pl.concat([_lapsed(setup, stays), _short_of_wins(setup, stays, wins)], how="diagonal_relaxed")
+    return pl.concat([_lapsed(setup, stays, playing), _short_of_wins(setup, stays, wins)], how="diagonal_relaxed")
 
 
-def _lapsed(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
+def _lapsed(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame) -> pl.DataFrame:
     restricted = setup.settings.value(lambda one: bool(one.members_only or one.turbo or one.elite_wins))
-    lapses = members.lapses(setup, stays)
-    if not (setup.options.complete and members.has_membership_events(setup)):
-        lapses = lapses.drop_nulls("lapsed")
+    lapses = members.lapses(setup, stays if members.has_membership_events(setup) else stays.clear())
     grace, lag = setup.setting("membership_grace").fill_null(timedelta()), setup.setting("site_lag")
     found = stays.filter(restricted).join(lapses, on="player", suffix="_lapse")
+    never_a_member = pl.col("lapsed").is_null() & (not setup.options.complete)
+    found = found.filter(~never_a_member | pl.col("joined"))
+    found = found.join(
+        playing.group_by("ladder", "player").agg(seen=pl.col("end").max()), on=["ladder", "player"], how="left"
+    )
+    # The grace is for those who were on the ladder already.
+    joined_unpaid = pl.col("joined") & (pl.col("entered") > pl.col("lapsed_latest"))
     found = found.with_columns(
         *(pl.coalesce(f"{name}_lapse", name).alias(name) for name in ("source_file", "source_line")),
-        since=pl.max_horizontal("entered", pl.col("lapsed") + grace),
+        since=pl.max_horizontal("entered", pl.when(~joined_unpaid).then(pl.col("lapsed") + grace)),
         until=pl.min_horizontal("left", "renewed", "now"),
     )
     over = pl.col("until") - pl.col("since")
     hidden = timedelta(days=int(setup.log.has("events.at_precision")))
     lapsed_on, allowed = local_date(setup, "lapsed"), format_setting(setup, "membership_grace")
-    why = pl.format("membership lapsed on {}, and the grace is {}", lapsed_on, allowed).fill_null("not a member")
+    graced = (
+        pl.when(joined_unpaid).then(pl.lit("before they joined")).otherwise(pl.format("and the grace is {}", allowed))
+    )
+    why = pl.format("membership lapsed on {}, {}", lapsed_on, graced).fill_null("not a member")
+    may_have_left = (pl.col("seen") <= pl.col("since") + lag).fill_null(True) & (not members.leaves_are_logged(setup))
     return as_findings(
         found.filter(over > timedelta()),
         pl.format("{player} was on this members' ladder for {} without the right to be: {}", duration_of(over), why),
@@ -82,7 +93,13 @@ def _lapsed(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
             unless_at_any_hour(over - hidden > lag),
             members.unsure_stay(pl.col("unsure")),
             doubt(pl.col("since") + lag > pl.col("last_at"), AFTER_END),
+            doubt(
+                never_a_member, "their membership may have begun before the log; pass --complete if it holds every one"
+            ),
+            doubt(pl.col("may_be_extended"), members.EXTENDED),
+            doubt(may_have_left, members.NO_LEAVES),
         ],
+        missing_rows=setup.missing_rows("events", since="lapsed", until=pl.col("since") + lag, player="player"),
         lapsed_at="lapsed",
         until="until",
     )
@@ -106,5 +123,6 @@ def _short_of_wins(setup: Setup, stays: pl.DataFrame, wins: pl.DataFrame) -> pl.
         key=pl.format("wins {}", pl.col("entered").to_physical()),
         responsible="operator",
         doubts=[doubt(unknown, "wins before the log are not known; give players.wins, or pass --complete")],
+        missing_rows=setup.missing_rows("games", until="entered", player="player"),
         wins="wins",
     )

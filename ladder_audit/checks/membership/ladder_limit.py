@@ -28,9 +28,9 @@ def _gaps(setup: Setup) -> Iterator[str]:
     setting="free_ladders",
     relies_on=["events"],
     gaps=_gaps,
-    gather=[members.stays],
+    gather=[members.stays, members.playing],
 )
-def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
+def ladder_limit(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame) -> Findings:
     """Flag a non-member on too many ladders, or a member whose ladders and tournament games pass their allowance.
 
     Flagged: Where non-members may be on 2 ladders, ann, whose membership ended months ago, joins a third.
@@ -60,9 +60,11 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
     unpaid = moments.join(lapses, on="player").filter(
         (pl.col("lapsed") + grace < pl.col("at")).fill_null(True), (pl.col("at") < pl.col("renewed")).fill_null(True)
     )
-    unpaid = unpaid.select("moment", "lapsed", "lapsed_latest", "renewed", unpaid=True)
+    unpaid = unpaid.select("moment", "lapsed", "lapsed_latest", "renewed", "may_be_extended", unpaid=True)
+    in_play = moments.join(playing, on="player").filter(pl.col("at").is_between("start", "end"))
+    in_play = in_play.group_by("moment").agg(in_play=pl.col("ladder_right").n_unique())
     found = moments.join(held, on="moment").join(unpaid, on="moment", how="left")
-    found = found.join(accounts, on="player", how="left")
+    found = found.join(accounts, on="player", how="left").join(in_play, on="moment", how="left")
 
     # Someone with an allowance and no lapse in the log is a member.
     is_free = pl.col("unpaid").fill_null(False) & (pl.col("lapsed").is_not_null() | pl.col("allowance").is_null())
@@ -84,7 +86,10 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame) -> Findings:
             doubt(~is_free & pl.col("allowance").is_null(), "the player's own allowance is not in the log"),
             members.unsure_stay(pl.col("unsure")),
             unless_at_any_hour((pl.col("surely") > most) & lapse_is_sure),
+            doubt(is_free & pl.col("may_be_extended"), members.EXTENDED),
+            doubt((pl.col("in_play").fill_null(0) <= most) & (not members.leaves_are_logged(setup)), members.NO_LEAVES),
         ],
+        missing_rows=setup.missing_rows("events", until="at", player="player"),
         ladders="ladders",
         limit=most,
     )

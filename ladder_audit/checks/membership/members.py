@@ -7,9 +7,12 @@ from ladder_audit.checks.phrases import doubt, latest_of
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
+from ladder_audit.log.log import extent
 from ladder_audit.log.problems import SOURCE
 
 NO_EVENTS = "the log has no member_start or member_end events"
+NO_LEAVES = "the log records no joins or leaves; add them to an events table, or pass --complete if there were none"
+EXTENDED = "the membership may have been renewed before it ended"
 _MEMBERSHIP = ["member_start", "member_end"]
 
 
@@ -23,13 +26,26 @@ def has_membership_events(setup: Setup) -> bool:
 
 
 def lapses(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
-    """Times without membership, from `lapsed` up to `renewed`. Where `lapsed` is blank the log shows none before."""
+    """Times without membership, from `lapsed` up to `renewed`. Where `lapsed` is blank the log shows none before.
+
+    It `may_be_extended` if more memberships had begun than ended: the end may be that of a term already renewed.
+    """
     rows = events(setup, *_MEMBERSHIP).select("player", "kind", "at", *SOURCE, at_latest=latest_of(setup, "at"))
     # On one date, an end and a start are a renewal, whichever is listed first.
     rows = rows.sort("at", "kind", maintain_order=True)
-    rows = rows.filter(pl.col("kind").ne_missing(pl.col("kind").shift().over("player")))
-    ends = rows.with_columns(renewed=pl.col("at").shift(-1).over("player")).filter(pl.col("kind") == "member_end")
-    ends = ends.select("player", "renewed", *SOURCE, lapsed="at", lapsed_latest="at_latest")
+    is_end, start = pl.col("kind") == "member_end", pl.when(kind="member_start").then("at")
+    balance = (1 - 2 * is_end.cast(pl.Int32)).cum_sum()
+    rows = rows.unique(["player", "kind", "at"], keep="first", maintain_order=True).with_columns(
+        may_be_extended=(balance > balance.cum_min().clip(upper_bound=0)).over("player"),
+        began=start.forward_fill().over("player"),
+        term=(start - start.forward_fill().shift()).forward_fill().over("player"),
+    )
+    # An end that comes soon after a renewal is surely that of the term before.
+    rows = rows.remove(is_end & pl.col("may_be_extended") & ((pl.col("at") - pl.col("began")) * 2 < pl.col("term")))
+    state = pl.struct("kind", unsure=is_end & pl.col("may_be_extended"))
+    rows = rows.filter(state.ne_missing(state.shift().over("player")))
+    ends = rows.with_columns(renewed=pl.col("at").shift(-1).over("player")).filter(is_end)
+    ends = ends.select("player", "renewed", "may_be_extended", *SOURCE, lapsed="at", lapsed_latest="at_latest")
     first = stays.lazy().select("player").unique().join(rows.unique("player", keep="first"), on="player", how="left")
     before = first.filter(pl.col("kind").ne_missing("member_end")).select("player", renewed="at")
     return pl.concat([ends, before], how="diagonal").collect()
@@ -39,7 +55,7 @@ def lapses(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
 def stays(history: History) -> pl.DataFrame:
     """Each time on a ladder, from `entered` up to `left`, with the row that shows the entry.
 
-    `now` and `last_at` are the ladder's, as in the view `ladders`.
+    `now` and `last_at` are the ladder's, as in the view `ladders`. `joined` says that a join event began it.
     """
     enters, leaves = pl.col("from_rung").is_null(), pl.col("to_rung").is_null()
     moves = history.view("ledger").filter(enters | leaves)
@@ -56,7 +72,24 @@ def stays(history: History) -> pl.DataFrame:
     # Such a game may be one that was played before the player left, and only seems to bring them back.
     inexact = pl.col("started_at").is_null() | (pl.col("start_latest") > pl.col("start"))
     unsure = (pl.col("cause") == "entry") & inexact
-    return rows.select("ladder", "player", "entered", "left", *clocks, *source, unsure=unsure)
+    return rows.select(
+        "ladder", "player", "entered", "left", *clocks, *source, unsure=unsure, joined=pl.col("cause") == "join"
+    )
+
+
+def leaves_are_logged(setup: Setup) -> bool:
+    return setup.options.complete or extent(setup.log).logs_joins
+
+
+@once
+def playing(history: History) -> pl.DataFrame:
+    """The `start` and `end` of each `player`'s games on each `ladder`. With no leaves, only these show presence."""
+    seats = history.view("seats").select("player", "game")
+    seats = seats.clear() if leaves_are_logged(history) or stays(history).is_empty() else seats
+    rows = history.lookup(seats.collect(), "ladder", "start", "end", "termination").drop_nulls("start")
+    # A forfeit or a timeout may come long after the player left, and a leaver's game may be left open.
+    played_out = ~pl.col("termination").is_in(["forfeit", "timeout"]).fill_null(False)
+    return rows.select("ladder", "player", "start", end=pl.coalesce(pl.when(played_out).then("end"), "start"))
 
 
 def unsure_stay(unsure: pl.Expr) -> pl.Expr:

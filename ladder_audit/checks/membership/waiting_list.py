@@ -46,7 +46,9 @@ def waiting_list(setup: Setup, clocks: pl.DataFrame, ranks: pl.DataFrame) -> Fin
     rows = signups(setup.log).select(*columns, at_latest=latest_of(setup, "at")).join(clocks.lazy(), on="ladder")
     rows = rows.filter(pl.col("at") <= setup.as_of) if setup.as_of else rows
     joins = on_every_ladder(setup.log, members.events(setup, "join")).with_row_index("arrival")
-    joins = joins.join(clocks.lazy(), left_on=["ladder", "at"], right_on=["ladder", "opens"], maintain_order="left")
+    # A site takes a moment to seat its founders.
+    at_the_opening = pl.col("at") - pl.col("opens") <= setup.setting("site_lag")
+    joins = joins.join(clocks.lazy(), on="ladder", maintain_order="left").filter(at_the_opening)
     joins = joins.unique(["ladder", "player"], keep="first", maintain_order=True)
     rows = rows.join(joins.select("ladder", "player", "arrival"), on=["ladder", "player"], how="left")
     rows = rows.join(ranks.lazy(), on=["ladder", "player"], how="left")
@@ -77,6 +79,7 @@ def _too_many(setup: Setup, listed: pl.DataFrame) -> pl.DataFrame:
         pl.format("{player} was on {} at once; the limit is {}", count_of(on, "waiting list"), most),
         responsible="player",
         doubts=[unless_at_any_hour(pl.col("surely") > most), doubt(pl.col("vague"), _NO_JOINS)],
+        missing_rows=setup.missing_rows("events", since=pl.col("at") - lasts, until="at", player="player"),
         lists="lists",
     )
 
@@ -93,6 +96,7 @@ def _lapsed(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
         responsible="operator",
         severity=either(age - lasts <= lag, "notice", "breach"),
         doubts=[doubt(~pl.col("dated"), _NO_JOINS), unless_at_any_hour(surely)],
+        missing_rows=setup.missing_rows("events", since="at", until="opens", player="player"),
         signed_up_at="at",
     )
 
@@ -112,5 +116,6 @@ def _out_of_order(setup: Setup, waited: pl.DataFrame) -> pl.DataFrame:
         players=["player", "passed"],
         key=pl.lit("order"),
         responsible="operator",
+        missing_rows=setup.missing_rows("events", since="earliest_below", until="opens"),
         signed_up_at="at",
     )

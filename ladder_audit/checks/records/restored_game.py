@@ -2,30 +2,45 @@
 
 import polars as pl
 
-from ladder_audit.checks.definition import Findings, Severity, as_findings, check
+from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.phrases import GAME, doubt, either
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 
 
-@check("restored-game", Severity.BREACH, needs=["corrections"], setting="results_final")
+@check("restored-game", Severity.BREACH, wants=["corrections"], setting="results_final")
 def restored_game(history: History) -> Findings:
     """Flag a timed-out game that was restored, or a started game that was cancelled.
 
-    A clerical correction is allowed. One with no kind is a lead.
+    A clerical correction is allowed. One with no kind is a lead, and so is a void game whose `termination` is not
+    `cancelled`.
 
     Flagged: bo loses a game on time, and a correction of the kind `restored` gives him the win.
 
     Not flagged: The correction is of the kind `clerical`.
     """
     corrections = history.view("corrections").collect()
+    void = history.view("games").filter(~pl.col("game").is_in(corrections["game"].implode()), result=models.VOID)
+    voided = as_findings(
+        void.drop_nulls("started_at"),
+        pl.format("{} was cancelled after it had started", GAME),
+        at="end",
+        players=["player1", "player2"],
+        responsible="operator",
+        doubts=[
+            doubt(pl.col("termination").ne_missing("cancelled"), "the log does not say why it is void"),
+            doubt(pl.col("end") <= pl.col("start_latest"), "it may have been cancelled before play began"),
+        ],
+    ).collect()
+    if voided.is_empty() and not history.log.has("corrections"):
+        raise NotCheckedError("the log has no corrections table")
     of_game = ("ladder", "player1", "player2", "termination", "logged_result", "started", "end", "start")
     games = history.lookup(corrections, *of_game)
     kind, timed_out = pl.col("kind").cast(pl.String).fill_null(""), pl.col("termination") == "timeout"
     overturned = timed_out & (pl.col("result") != pl.col("logged_result")) & (kind != "cancelled")
     restored = (kind == "restored") | overturned.fill_null(False)
     cancelled = (kind == "cancelled") | (pl.col("result") == models.VOID)
-    return as_findings(
+    corrected = as_findings(
         games.filter("started", kind != "clerical", restored | cancelled),
         pl.format("{} was {}", GAME, either(restored, "restored after a timeout", "cancelled after it had started")),
         at=pl.coalesce("at", "end", "start"),
@@ -39,3 +54,4 @@ def restored_game(history: History) -> Findings:
         original_result="logged_result",
         corrected_result="result",
     )
+    return pl.concat([corrected, voided], how="diagonal_relaxed")

@@ -7,6 +7,7 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
+from ladder_audit.log.log import extent
 from ladder_audit.text import duration
 
 
@@ -36,10 +37,19 @@ def while_away(history: History, rows: pl.DataFrame, player: str, moment: str) -
 
 def surely_away(history: History, rows: pl.DataFrame, player: str, moment: str, latest: str) -> pl.Series:
     """Whether each row's player is away from `moment` to `latest`, whatever the hours of the vacation's dates."""
+    # With no seconds, a vacation that begins in the same minute may have begun later. One on the hour was booked.
+    blurred = (pl.col(moment).dt.minute() != 0) & extent(history.log).to_the_minute
+    earliest = pl.col(moment) - pl.duration(microseconds=blurred.cast(pl.Int64))
     first, last = (
-        vacations.away_at(rows, player, pl.col(name), at_shortest(history))["start"] for name in (moment, latest)
+        vacations.away_at(rows, player, at, at_shortest(history))["start"] for at in (earliest, pl.col(latest))
     )
     return (first == last).fill_null(False)
+
+
+def unseen_return(history: History, player: str, moment: str) -> pl.Expr:
+    """For rows of `while_away`: a vacation that was open when its table stopped may have ended by `moment`."""
+    missing = history.missing_rows("vacations", since=moment, until=moment, player=player)
+    return pl.when(pl.col("away_until").is_null()).then(missing)
 
 
 def short_look_back(history: History) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import AT_END, latest_of, local_date, other_than, unless_at_any_hour, winner
+from ladder_audit.checks.phrases import AT_END, doubt, latest_of, local_date, other_than, unless_at_any_hour, winner
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 
@@ -18,7 +18,9 @@ def absent_forfeit(history: History) -> Findings:
     """
     charged = pl.col("termination").is_in(["forfeit", "timeout"]) & ~pl.col("forfeited_by_leaving")
     games = history.view("games").filter(charged, "in_log", "counts").with_columns(winner=winner(pl.col("result")))
-    forfeits = games.drop_nulls("winner").select(*AT_END, "game", "winner", loser=other_than(pl.col("winner")))
+    forfeits = games.drop_nulls("winner").select(
+        *AT_END, "game", "ended_at", "winner", loser=other_than(pl.col("winner"))
+    )
     # A refusal is judged when the challenge was issued.
     refusals = history.view("challenges").filter(response="declined").unique("game", keep="first", maintain_order=True)
     refusals = refusals.select("game", "issued_at", issued_latest=latest_of(history, "issued_at"))
@@ -27,6 +29,7 @@ def absent_forfeit(history: History) -> Findings:
     )
     found = absence.while_away(history, forfeits.collect(), "loser", "judged")
     surely = absence.surely_away(history, found, "loser", "judged", "judged_latest")
+    untimed = pl.col("issued_at").is_null() & pl.col("ended_at").is_null()
     since = local_date(history, "away_from")
     return as_findings(
         found,
@@ -34,7 +37,8 @@ def absent_forfeit(history: History) -> Findings:
         at="end",
         players=["loser", "winner"],
         responsible="operator",
-        doubts=[unless_at_any_hour(pl.lit(surely))],
+        doubts=[unless_at_any_hour(pl.lit(surely)), doubt(untimed, "the log does not say when the game ended")],
+        missing_rows=absence.unseen_return(history, "loser", "judged"),
         absent_from="away_from",
         absent_until="away_until",
     )

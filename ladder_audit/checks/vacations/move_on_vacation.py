@@ -30,6 +30,7 @@ def move_on_vacation(history: History) -> Findings:
         key=pl.col("at").to_physical(),
         responsible="player",
         doubts=[unless_at_any_hour(pl.col("surely"))],
+        missing_rows=absence.unseen_return(history, "player", "at"),
         moves="moves",
         vacation_started_at="away_from",
         vacation_ended_at="away_until",

@@ -38,6 +38,9 @@ def vacation_quota(history: History) -> Findings:
         severity=either(excess <= lag, "notice", "breach"),
         responsible=either(excess <= lag, "operator", "player"),
         doubts=[unless_at_any_hour(surely - quota > lag), doubt(seen - quota <= lag, AFTER_END)],
+        missing_rows=pl.when("open").then(
+            history.missing_rows("vacations", since="reached", until="reached", player="player")
+        ),
         started_at="start",
         ended_at=pl.when(~pl.col("open")).then("end"),
         total="total",

@@ -44,6 +44,7 @@ def vacation_too_short(history: History) -> Findings:
             unless_at_any_hour((pl.col("longest") < minimum) & (pl.col("at_most") < quota).fill_null(True)),
             unless_from_the_start(history, may_be_forced, "vacations before the log may have used up the quota"),
         ],
+        missing_rows=history.missing_rows("vacations", since=pl.col("end") - window, until="end", player="player"),
         started_at="start",
         length=length,
         total="total",

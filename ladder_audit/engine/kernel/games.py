@@ -2,6 +2,7 @@
 
 from ladder_audit.engine.kernel.challenges import is_just_below
 from ladder_audit.engine.kernel.daily import note_defenses
+from ladder_audit.engine.kernel.limits import note_pairing
 from ladder_audit.engine.kernel.machine import (
     ADJACENT,
     BY_ENTRY,
@@ -53,6 +54,8 @@ def start_game(m: Machine, game: int) -> None:
     record.status[game] = status
     if m.rules.counts_open_games:
         _count_open(m, game, 1)
+        if m.rules.recent_opponents:
+            note_pairing(m, game)
 
 
 def end_game(m: Machine, movers: Movers, game: int) -> None:

@@ -21,7 +21,7 @@ UNCOUNTED, TIMED_OUT, OFF_LADDER, REMATCH_ALLOWED = 1, 2, 4, 8
 # What the replay found of a game. ADJACENT: one side was immediately below the other at its start.
 STARTED, ENDED, COUNTS, ADJACENT = 1, 2, 4, 8
 # What the replay found of a challenge.
-FROM_JUST_BELOW, DEFENDER_IDLE, DEFENDER_AWAY, COMPULSORY = 1, 2, 4, 8
+FROM_JUST_BELOW, DEFENDER_IDLE, LEGAL, COMPULSORY = 1, 2, 4, 8
 
 CAUSES = (
     *("opening", "join", "entry", "win", "loss", "draw", "admin", "leave"),
@@ -80,6 +80,19 @@ class KernelRules(NamedTuple):
     demotion: int
     finds_adjacent: bool
     decline_forfeits: bool
+    answer_within: int
+    reach: int
+    pyramid: bool
+    range_share: float
+    edge_challengers: int
+    edge_targets: int
+    challenge_cap: int
+    accept_cap: int
+    open_per_pair: int
+    rechallenge_wait: int
+    wait_binds_both: bool
+    recent_opponents: int
+    vacation_blocks_challenges: bool
     midnight_count: int
     midnights: Ints  # and then FOREVER
 
@@ -103,6 +116,7 @@ class KernelInput(NamedTuple):
     step_at: Ints
     event_player: Ints
     event_rung: Ints
+    logged_games: int  # those after them are the forfeits of refusals
     outcome: Ints  # by game
     flags: Ints
     challenging_team: Ints
@@ -118,6 +132,8 @@ class KernelInput(NamedTuple):
     challenger: Ints  # by challenge
     defender: Ints
     forfeit_game: Ints
+    answered_at: Ints  # NEVER if it has no answer
+    challenge_meeting: Ints  # the two players' latest before it
     absences_from: Ints  # by player
     absence_ladder: Ints
     absence_start: Ints
@@ -151,6 +167,7 @@ class State(NamedTuple):
     open_games: Ints
     open_challenges: Ints
     open_defenses: Ints
+    paired: Ints  # games started, under `recent_opponents`
     top_streak: Ints
     top_midnight: Ints
     last_defense: Ints  # the head of a list, newest first, in the three arrays below
@@ -200,6 +217,7 @@ class Record(NamedTuple):
     rating_before: Floats
     rating_after: Floats
     newcomer: Ints
+    paired_before: Ints
     challenge_status: Ints  # by challenge
     challenger_rung: Ints
     defender_rung: Ints

@@ -12,7 +12,7 @@ def introduce(m: Machine, player: int) -> None:
         state.known_on[player] = state.cursor[LADDER]
         state.rating[player] = m.rules.start
         state.active_at[player] = NEVER
-        state.played[player] = state.top_streak[player] = 0
+        state.played[player] = state.paired[player] = state.top_streak[player] = 0
         state.open_games[player] = state.open_challenges[player] = state.open_defenses[player] = 0
         state.last_defense[player] = state.top_midnight[player] = -1
 
@@ -65,9 +65,17 @@ def standing(m: Machine, player: int) -> int:
     return _rated_above(m, m.state.rating[player], rung) + 1 if rung and m.rules.sorted_by_rating else rung
 
 
+def standing_on_entry(m: Machine, player: int) -> int:
+    """As `standing`, but for a newcomer the rung that starting a game would give them."""
+    if m.rungs.slot_of[player] >= 0 or m.rules.ranked_on_first_win:
+        return standing(m, player)
+    bottom = m.rungs.size[0] + 1
+    return _rated_above(m, m.state.rating[player], bottom) + 1 if m.rules.sorted_by_rating else bottom
+
+
 def _rated_above(m: Machine, rating: float, own_rung: int) -> int:
     """How many others are rated higher, by bisection."""
-    low, high = 0, m.rungs.size[0] - 1
+    low, high = 0, m.rungs.size[0] - (own_rung <= m.rungs.size[0])
     while low < high:
         middle = (low + high + 1) // 2
         if m.state.rating[player_at(m.rungs, middle + (middle >= own_rung))] > rating:

@@ -159,7 +159,44 @@ def _linked_challenges(log: Log) -> pl.DataFrame:
             matched[challenge] = forfeit
             taken.add(forfeit)
     found = pl.col("_challenge").replace_strict(matched, default=None, return_dtype=pl.UInt32)
-    return spread.with_columns(game=pl.coalesce("game", found)).drop("_challenge").collect()
+    linked = spread.with_columns(game=pl.coalesce("game", found)).collect()
+    return _with_next_forfeits(log, linked).drop("_challenge")
+
+
+def _with_next_forfeits(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
+    """A refusal's loss is also the pair's next game, if the defender forfeited it and no other challenge led to it."""
+    unlinked = (pl.col("response") == "declined") & pl.col("game").is_null()
+    if not (log.has("games.termination") and challenges.select(unlinked.any()).item()):
+        return challenges
+    issued = challenges.lazy().select(
+        "ladder",
+        "_challenge",
+        refuser=pl.when(unlinked).then("defender"),
+        pair=pair_key("challenger", "defender"),
+        at="issued_at",
+    )
+    loser = pl.when(result=models.FIRST_WINS).then("player2").when(result=models.SECOND_WINS).then("player1")
+    is_free = ~pl.col("game").is_in(challenges["game"].drop_nulls().implode())
+    games = (
+        log.scan("games")
+        .with_row_index("game")
+        .select(
+            "ladder",
+            "game",
+            forfeiter=pl.when(is_free, termination="forfeit").then(loser),
+            pair=pair_key("player1", "player2"),
+            at=pl.coalesce("started_at", "ended_at"),
+        )
+        .join(issued.drop_nulls("refuser"), on=["ladder", "pair"], how="semi")
+        .drop_nulls("at")
+    )
+    following = (
+        games.sort("at", "game")
+        .join_asof(issued.sort("at", "_challenge"), on="at", by=["ladder", "pair"], check_sortedness=False)
+        .unique("_challenge", keep="first", maintain_order=True)
+        .filter(pl.col("forfeiter") == pl.col("refuser"))
+    )
+    return challenges.update(following.select("_challenge", "game").collect(), on="_challenge")
 
 
 def pair_key(one: str, other: str) -> pl.Expr:

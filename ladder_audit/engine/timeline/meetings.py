@@ -5,7 +5,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.ticks import NO_STEP
-from ladder_audit.engine.timeline.games import GamesToReplay
+from ladder_audit.engine.timeline.games import GamesToReplay, pair_key
 
 
 def meetings(to_replay: GamesToReplay, start_step: Array, *, several_ladders: bool) -> pl.DataFrame:
@@ -38,6 +38,26 @@ def meetings(to_replay: GamesToReplay, start_step: Array, *, several_ladders: bo
     before = np.full(met.height, -1, np.int32)
     before[order[1:]] = np.where(follows, order[:-1], -1)
     return met.with_columns(before=before, by_pair=order)
+
+
+def latest_meetings(to_replay: GamesToReplay, met: pl.DataFrame, start_step: Array, issue_step: Array) -> Array:
+    """For each challenge, the row in `met` of its two players' last game to start before it, or -1."""
+    if to_replay.challenges.is_empty():
+        return np.zeros(0, np.int32)
+    players, games = pl.lit(pl.Series(to_replay.seat_players)), met["game"]
+    earlier = met.with_columns(one=players.gather("seat"), other=players.gather("other_seat")).select(
+        ladder=to_replay.rows["ladder"].gather(games),
+        pair=pair_key("one", "other"),
+        step=pl.Series(start_step).gather(games),
+        meeting=pl.int_range(pl.len()),
+    )
+    issued = to_replay.challenges.select("ladder", pair=pair_key("challenger", "defender"), step=pl.Series(issue_step))
+    found = (
+        issued.with_row_index("challenge")
+        .sort("step")
+        .join_asof(earlier.sort("step"), on="step", by=["ladder", "pair"], check_sortedness=False)
+    )
+    return numbers(found.sort("challenge")["meeting"])
 
 
 def _by_pair(one: Array, other: Array, steps: Array) -> tuple[Array, Array]:

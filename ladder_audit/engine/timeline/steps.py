@@ -207,7 +207,9 @@ def _challenge_steps(challenges: pl.DataFrame) -> pl.LazyFrame:
 def _game_steps(log: Log, timed: bool) -> list[pl.LazyFrame]:
     games, is_open = log.scan("games"), pl.col("result") == models.OPEN
     start = pl.coalesce("started_at", "ended_at")
-    end: pl.Expr = pl.when(~is_open).then(pl.coalesce("ended_at", "started_at"))
+    # A finished game with no end is placed at the last that is known of it.
+    last_known = pl.when(start.is_not_null()).then(pl.max_horizontal("started_at", "last_contact_at"))
+    end: pl.Expr = pl.when(~is_open).then(pl.coalesce("ended_at", last_known))
     if not timed:
         return [games.select(_step(PLAY, pl.when(~is_open).then(pl.lit(0, pl.Int64)))).drop_nulls("at")]
     if log.has("corrections"):

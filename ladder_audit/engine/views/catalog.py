@@ -5,12 +5,14 @@ from collections.abc import Callable
 import polars as pl
 
 from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.unknowns import refusals
 from ladder_audit.engine.views import (
     challenges,
     doubts,
     games,
     inputs,
     ladders,
+    league,
     moves,
     nights,
     published,
@@ -26,6 +28,9 @@ VIEWS: dict[str, Callable[[Replay], pl.DataFrame | pl.LazyFrame]] = {
         seats.seats,
         seats.meetings,
         challenges.challenges,
+        challenges.challenge_games,
+        refusals.refusals,
+        refusals.unseen_games,
         moves.ledger,
         moves.delinquencies,
         rating_changes.rating_changes,
@@ -41,5 +46,6 @@ VIEWS: dict[str, Callable[[Replay], pl.DataFrame | pl.LazyFrame]] = {
         inputs.steps,
         nights.nights,
         nights.sign_ins,
+        league.league_games,
     )
 }

@@ -4,10 +4,10 @@ import polars as pl
 
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.views.games import all_games
+from ladder_audit.engine.views.league import league_games
 from ladder_audit.engine.views.moves import ledger
 from ladder_audit.engine.views.nights import night_of, nights
 from ladder_audit.engine.views.seats import seats
-from ladder_audit.schemas import models
 
 _WHO = ("ladder", "player")
 
@@ -18,16 +18,8 @@ def _results(replay: Replay, stop: pl.Expr, held: pl.DataFrame) -> pl.DataFrame:
     own = (
         seats(replay).drop_nulls("score").join(games.select("game", "night"), on="game").select(*_WHO, "night", "score")
     )
-    score = (
-        pl.col("result")
-        .cast(pl.String)
-        .replace_strict({models.FIRST_WINS: 1.0, models.DRAW: 0.5, models.SECOND_WINS: 0.0}, default=None)
-    )
-    league = (
-        games.filter(~pl.col("on_ladder") & pl.col("counted").fill_null(True))
-        .select("ladder", "night", "kind", player="player1", score=score)
-        .drop_nulls("score")
-    )
+    counted = games.filter(pl.col("counted").fill_null(True)).select("game", "night", "kind")
+    league = league_games(replay).lazy().drop_nulls("score").join(counted, on="game")
     home = league.filter(pl.col("kind") == "league_home").join(held.lazy(), on=["ladder", "night"], how="semi")
     home = home.group_by(*_WHO, "night").agg(pl.col("score").max())
     week = pl.col("night").dt.truncate("1w").alias("week")

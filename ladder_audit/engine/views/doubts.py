@@ -1,23 +1,29 @@
 """The views of doubt: when the log does not prove the replay's rungs or ratings, and why."""
 
+from bisect import bisect_right
 from collections import defaultdict
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ladder_audit.cache import once
-from ladder_audit.engine.arrays import column, enum, numbers, owners_of, times
+from ladder_audit.engine.arrays import column, numbers, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
-from ladder_audit.engine.ticks import FOREVER, NEVER
+from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline.ladders import on_every_ladder
-from ladder_audit.engine.views.games import of_game
-from ladder_audit.engine.views.ladders import from_the_start, of_ladder
+from ladder_audit.engine.unknowns.refusals import refusals
+from ladder_audit.engine.unknowns.unordered import clashes
+from ladder_audit.engine.views.games import games, of_game
+from ladder_audit.engine.views.ladders import NO_END, by_ladder, from_the_start, of_ladder
 from ladder_audit.engine.views.moves import ledger
 from ladder_audit.engine.views.published import published
-from ladder_audit.log.log import Log
+from ladder_audit.log.log import Log, extent
 from ladder_audit.log.recognize.times import latest
+from ladder_audit.rules.settings.model import Settings
 from ladder_audit.schemas import models
 
 # Tables whose rows can move a player.
@@ -49,6 +55,16 @@ SAME_DAY = Doubt(
     "things that happened on one day have no times, so their order is not known",
     "add times, or pass --order file if the rows are in order",
 )
+SAME_MINUTE = Doubt(
+    "same_minute",
+    "things happened within one minute, and the times have no seconds, so their order is not known",
+    "add seconds, or pass --order file if the rows are in order",
+)
+UNORDERED = (SAME_DAY.kind, SAME_MINUTE.kind)
+NO_ENDS = Doubt(
+    "no_ends", "the log does not say when games ended, so the order of results is not known", "add ended_at"
+)
+MISSING_ROWS, REFUSAL = "missing_rows", "refusal"  # kinds whose words vary
 CORRECTED = Doubt("corrected", "a result was corrected later, so the players saw other standings at the time")
 
 # By ladder: each doubt's first step, and the step at which it ends. With no end, it lasts until the next full table.
@@ -61,7 +77,8 @@ def doubts(replay: Replay) -> pl.DataFrame:
     Columns:
         ladder: The ladder in doubt.
         from_step, to_step: From one step up to another. With no end, it lasts until the next full table.
-        kind: `no_opening`, `mismatch`, `corrected`, `skipped_row`, `same_day` or `misspelling`.
+        kind: `no_opening`, `mismatch`, `corrected`, `skipped_row`, `missing_rows`, `no_ends`, `refusal`,
+            `same_day`, `same_minute` or `misspelling`.
         fact, reason: What is wrong, in words; and the same with its remedy.
     """
     found, _ = _collect(replay)
@@ -75,7 +92,6 @@ def doubts(replay: Replay) -> pl.DataFrame:
     return pl.DataFrame(rows, steps | _COLUMNS, orient="row")
 
 
-@once
 def doubt_spans(replay: Replay) -> pl.DataFrame:
     """The one doubt that is given at each step, where several may hold. `History.doubt` reads this.
 
@@ -83,21 +99,33 @@ def doubt_spans(replay: Replay) -> pl.DataFrame:
         step: The row holds from this step up to the next row's.
         kind, fact, reason: As in `doubts`. Blank while there is no doubt.
     """
+    return spans_without(replay, ())
+
+
+@once
+def spans_without(replay: Replay, kinds: tuple[str, ...]) -> pl.DataFrame:
+    """As `doubt_spans`, leaving out these kinds."""
     bounds, (found, resumptions) = replay.plan.timeline.ladder_from, _collect(replay)
     spans: list[tuple[int, Doubt | None]] = [(-1, None)]
     for ladder in range(len(bounds) - 1):
-        ends = np.array([*resumptions[ladder], bounds[ladder + 1]])
+        ends = [*resumptions[ladder], bounds[ladder + 1]]
         reach = bounds[ladder]
         spans.append((reach, None))
         for start, end, doubt in sorted(found[ladder], key=lambda span: span[0]):
             if end is None:
-                end = ends[min(int(np.searchsorted(ends, start, "right")), len(ends) - 1)]
-            if end > max(reach, start):
+                end = ends[min(bisect_right(ends, start), len(ends) - 1)]
+            if end > max(reach, start) and doubt.kind not in kinds:
                 spans += [(max(reach, start), doubt), (end, None)]
                 reach = end
     rows = [(int(step), *(doubt and getattr(doubt, name) for name in _COLUMNS)) for step, doubt in spans]
     frame = pl.DataFrame(rows, {"step": pl.Int32} | _COLUMNS, orient="row")
     return frame.unique("step", keep="last", maintain_order=True)
+
+
+def settling_steps(replay: Replay) -> list[int]:
+    """In order, each ladder's first step, and those from which a full table settles the doubts that came before."""
+    _, resumptions = _collect(replay)
+    return sorted([*replay.plan.timeline.ladder_from.tolist(), *chain.from_iterable(resumptions.values())])
 
 
 @once
@@ -106,11 +134,11 @@ def _collect(replay: Replay) -> tuple[_Doubts, dict[int, list[int]]]:
     found: _Doubts = {ladder: [] for ladder in range(len(replay.plan.log.ladders))}
     for ladder in (~from_the_start(replay)).arg_true():
         found[ladder].append((replay.plan.timeline.ladder_from[ladder], None, NO_OPENING))
+    _missing_rows(replay, found)
     resumptions = _tables(replay, found)
     _corrections(replay, found, resumptions)
-    _skipped_rows(replay, found)
-    _same_day(replay, found)
-    _misspellings(replay, found)
+    for add in (_skipped_rows, _missing_ends, _unordered, _refusals, _misspellings):
+        add(replay, found)
     return found, resumptions
 
 
@@ -131,7 +159,8 @@ def _tables(replay: Replay, found: _Doubts) -> dict[int, list[int]]:
     before = pl.lit(times(plan.timeline.at)).gather((pl.col("step") - 1).clip(0))
     precision = table_precision(replay.plan.log)
     on_its_day = latest(before, precision, replay.plan.log.tz) >= pl.col("at")
-    midday = precision.is_not_null() & on_its_day & (pl.col("step") > first_step) & pl.col("differs")
+    just_before = (pl.col("at") - before).to_physical() < plan.rules.value(partial(table_lag, plan.log), pl.Int64())
+    midday = ((precision.is_not_null() & on_its_day) | just_before) & (pl.col("step") > first_step) & pl.col("differs")
     # Soon after a cut, a second table that differs shows that unseen games were still open.
     parts_again = pl.col("differs") & (pl.col("step") > pl.col("step").first().over("ladder"))
     before_a_gap = pl.lit(False)
@@ -160,6 +189,11 @@ def _tables(replay: Replay, found: _Doubts) -> dict[int, list[int]]:
 def table_precision(log: Log) -> pl.Expr:
     """How roughly a published table is placed among the steps: by its own time, or by theirs. Blank if exactly."""
     return pl.col("at_precision").fill_null("day") if log.has(models.BARE_DATES) else pl.col("at_precision")
+
+
+def table_lag(log: Log, settings: Settings) -> int:
+    """A table may lack what happened less than this many ticks before it, or in the same minute."""
+    return max(microseconds(settings.publish_every), int(extent(log).to_the_minute))
 
 
 def _steps_at(replay: Replay, rows: pl.DataFrame, moment: str, blank: int, side: str) -> list[int]:
@@ -217,70 +251,54 @@ def _corrections(replay: Replay, found: _Doubts, resumptions: dict[int, list[int
             found[ladder].append((step, None, CORRECTED))
 
 
-def _same_day(replay: Replay, found: _Doubts) -> None:
-    """With bare dates, a result may have come before or after anything else on its day."""
-    log, steps = replay.plan.log, replay.plan.timeline
-    if log.order == "file" or not log.has(models.BARE_DATES):
+def _missing_rows(replay: Replay, found: _Doubts) -> None:
+    """Within a blind spot, not even a table settles the standings. One after it does."""
+    plan, log = replay.plan, replay.plan.log
+    ladders = np.arange(len(log.ladders))
+    forfeits = plan.rules.any(lambda one: one.compulsory_challenges and one.decline_forfeits) and log.has("challenges")
+    removes = plan.rules.any(lambda one: one.over_quota == "removed")
+    # Not events: most logs have none, and a table that stops early is no worse than that.
+    moving = {"games": True, "challenges": forfeits, "vacations": removes}
+    for spot in (spot for spot in plan.blind_spots if moving.get(spot.table) and spot.kind != "no_table"):
+        lingers = extent(log).longest_game * (spot.table == "games")  # a missing game may end long after it began
+        since, until = microseconds(spot.since) if spot.since else NEVER, FOREVER
+        if spot.until:
+            until = microseconds(spot.until + lingers)
+        starts, ends = (plan.timeline.steps_until(ladders, np.array(tick)).tolist() for tick in (since, until))
+        doubt = Doubt(MISSING_ROWS, spot.fact, spot.remedy)
+        for ladder, start, end in zip(ladders.tolist(), starts, ends, strict=True):
+            found[ladder] += [(start, end, doubt), (end, None, doubt)]
+
+
+def _missing_ends(replay: Replay, found: _Doubts) -> None:
+    """Such a result is applied at its game's start. It may have come as much later as the longest game lasts."""
+    if not by_ladder(replay, "ends_missing").any():
         return
-    kind, row = pl.col("kind"), pl.col("row")
-    is_game, is_event = kind.is_between(machine.END, machine.PLAY), kind <= machine.REMOVE
-    is_challenge = kind.is_between(machine.ISSUE, machine.ANSWER)
+    in_any_order = replay.plan.rules.value(lambda one: one.ranked_by == "points" and not one.needs_rungs)
+    untimed = games(replay).filter(NO_END, "counts", ~pl.col("forfeited_by_leaving"), ~in_any_order)
+    longest = extent(replay.plan.log).longest_game
+    until = pl.when(bool(longest)).then(pl.col("start").max() + longest)
+    rows = (
+        untimed.group_by("ladder", *(["game"] if longest else [])).agg(pl.col("end_step").min(), until=until).collect()
+    )
+    ends = _steps_at(replay, rows, "until", FOREVER, "right")
+    for ladder, step, end in sorted(zip(rows["ladder"].to_physical(), rows["end_step"], ends, strict=True)):
+        found[ladder] += [(step + 1, end, NO_ENDS), (end, None, NO_ENDS)]
 
-    def of_row(game: str, event: str, challenge: str) -> pl.Expr:
-        return pl.coalesce(
-            of_game(replay, game, pl.when(is_game).then(row)),
-            pl.lit(steps.events[event]).gather(pl.when(is_event).then(row)),
-            pl.lit(steps.games.challenges[challenge]).gather(pl.when(is_challenge).then(row)),
-        )
 
-    moved = ledger(replay).collect()
-    entering = moved.filter(pl.col("cause") == "entry")["game"].cast(pl.Int32).implode()
-    decided = of_game(replay, "result", pl.when(is_game).then(row)).is_in(["1-0", "0-1"])
-    draws_matter = replay.plan.rules.value(lambda s: s.ranked_by != "rung" or s.on_draw != "nothing")
-    ends = kind.is_in([machine.END, machine.PLAY]) & (decided | draws_matter)
-    moving = is_event | (kind == machine.ANSWER) | ends | (is_game & (kind != machine.END) & row.is_in(entering))
-    # Whether a refusal was a forfeit depends on all else that happened on the day of the challenge.
-    response = pl.lit(steps.games.challenges["response"]).gather(pl.when(kind == machine.ISSUE).then(row))
-    refused = (response == "declined") & replay.plan.rules.value(
-        lambda s: s.compulsory_challenges and s.decline_forfeits
-    )
-    absences = replay.plan.vacation_rows
-    turning = pl.concat([absences["start"], absences["end"]]).dt.convert_time_zone(log.tz).dt.date()
-    precision = pl.when(kind == machine.START).then(
-        of_row("started_at_precision", "at_precision", "issued_at_precision")
-    )
-    homes = owners_of(steps.ladder_from)
-    days = (
-        pl.DataFrame(
-            {"ladder": enum(homes, log.names.ladders), "kind": steps.kind, "row": steps.row, "at": times(steps.at)}
-        )
-        .with_row_index("step")
-        .filter(kind != machine.TABLE)
-        .with_columns(
-            rough=precision.otherwise(
-                of_row("ended_at_precision", "at_precision", "issued_at_precision")
-            ).is_not_null(),
-            ordered=of_row("seq", "seq", "seq").is_not_null(),
-            moving=moving.fill_null(False),
-            refused=refused.fill_null(False),
-            subject=row.cast(pl.Int64) * 3 + is_game + 2 * is_event,
-        )
-        .group_by("ladder", day=pl.col("at").dt.convert_time_zone(log.tz).dt.date())
-        .agg(
-            first=pl.col("step").min(),
-            last=pl.col("step").max(),
-            rough=pl.col("rough").any(),
-            refused=pl.col("refused").any(),
-            unordered=~pl.col("ordered").all() & (pl.col("subject").n_unique() > 1),
-            movers=pl.col("subject").filter("moving").n_unique() + 2 * pl.col("refused").any(),
-        )
-        .filter(
-            "rough",
-            pl.col("unordered") | (pl.col("refused") & pl.col("day").is_in(turning.implode())),
-            pl.col("movers") > 0,
-        )
-    )
-    for ladder, first, last, movers in days.select(
-        pl.col("ladder").to_physical(), "first", "last", "movers"
-    ).iter_rows():
-        found[ladder].append((first, None if movers > 1 else last + 1, SAME_DAY))
+def _refusals(replay: Replay, found: _Doubts) -> None:
+    forfeits = replay.plan.rules.value(lambda one: one.compulsory_challenges and one.decline_forfeits)
+    rows = refusals(replay).drop_nulls("doubt").filter(forfeits)
+    answered = _steps_at(replay, rows, "answered_at", FOREVER, "left")
+    for ladder, issued, step, why in zip(
+        rows["ladder"].to_physical(), rows["step"], answered, rows["doubt"], strict=True
+    ):
+        doubt = Doubt(REFUSAL, f"a refusal may or may not have been a forfeit, since {why}")
+        found[ladder].append((max(step, issued + 1), None, doubt))
+
+
+def _unordered(replay: Replay, found: _Doubts) -> None:
+    groups = clashes(replay).group_by("ladder", "first", "last", "whole_day", maintain_order=True)
+    rows = groups.agg(pl.col("lasting").any()).with_columns(pl.col("ladder").to_physical())
+    for ladder, first, last, whole_day, lasting in rows.iter_rows():
+        found[ladder].append((first, None if lasting else last + 1, SAME_DAY if whole_day else SAME_MINUTE))

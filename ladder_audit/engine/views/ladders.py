@@ -17,6 +17,9 @@ from ladder_audit.errors import unknown
 from ladder_audit.log.log import own_ladders
 from ladder_audit.schemas import models
 
+_IS_DECIDED = ~pl.col("result").is_in([models.OPEN, models.VOID])
+NO_END = _IS_DECIDED & pl.col("started_at").is_not_null() & pl.col("ended_at").is_null()
+
 
 @once
 def ladders(replay: Replay) -> pl.DataFrame:
@@ -32,6 +35,7 @@ def ladders(replay: Replay) -> pl.DataFrame:
         from_the_start: Whether the log begins where the ladder did, or says how it stood then.
         unseen_until: Until when games from before the log may still have been open. Blank if there were none.
         starts_missing: Whether some game has an end but no start.
+        ends_missing: Whether some game has a result and a start, but no end.
     """
     log = replay.plan.log
     rows = _every_ladder(replay).with_columns(by_ladder(replay, name) for name in _COLUMNS)
@@ -102,10 +106,13 @@ def _unseen_until(replay: Replay) -> pl.Series:
 
 
 def _starts_missing(replay: Replay) -> pl.Series:
-    log = replay.plan.log
-    lacking = log.games.lazy().filter(pl.col("started_at").is_null() & pl.col("ended_at").is_not_null())
-    found = lacking.select(pl.col("ladder").unique()).collect().to_series()
-    return _every_ladder(replay)["ladder"].is_in(found.implode()) | (not log.has("games.started_at"))
+    lacking = pl.col("started_at").is_null() & pl.col("ended_at").is_not_null()
+    return _has_game(replay, lacking) | (not replay.plan.log.has("games.started_at"))
+
+
+def _has_game(replay: Replay, condition: pl.Expr) -> pl.Series:
+    found = replay.plan.log.scan("games").filter(condition).select(pl.col("ladder").unique()).collect().to_series()
+    return _every_ladder(replay)["ladder"].is_in(found.implode())
 
 
 _COLUMNS: dict[str, Callable[[Replay], pl.Series]] = {
@@ -121,4 +128,5 @@ _COLUMNS: dict[str, Callable[[Replay], pl.Series]] = {
     "from_the_start": from_the_start,
     "unseen_until": _unseen_until,
     "starts_missing": _starts_missing,
+    "ends_missing": lambda replay: _has_game(replay, NO_END),
 }

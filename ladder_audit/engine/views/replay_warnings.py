@@ -10,6 +10,8 @@ from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.timeline.steps import clocks
+from ladder_audit.engine.unsettled import goes_by_days, unknown_zone
+from ladder_audit.engine.views.league import league_games
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
 from ladder_audit.messages import option
@@ -23,6 +25,11 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     plan, log = replay.plan, replay.plan.log
     rules, steps = plan.rules, plan.timeline
     yield from rules.warnings
+    if zone := unknown_zone(plan, goes_by_days):
+        yield zone
+    yield from (
+        spot.reason for spot in plan.blind_spots if spot.table == "games" and spot.kind in ("one_player", "gap")
+    )
     if not steps.timed and rules.any(lambda s: s.has_daily_check or s.rematch_wait or s.ranked_by == "points"):
         yield "the games have no times, so rules that need them (daily checks, rematch limits, nights) were not applied"
     if rules.any(lambda s: MOVEMENTS[s.movement].needs_challenger) and -1 in np.asarray(replay.given.challenging_team):
@@ -48,6 +55,12 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     if overruled.height:
         ids = text.some(overruled["game_id"])
         yield f"a player left while these games were open, which forfeits them whatever their rows say: {ids}"
+    if rules.any(lambda s: s.league_games) and (guessed := league_games(replay).filter("guessed")).height:
+        ids = text.some(steps.games.rows["game_id"].gather(guessed["game"]))
+        yield (
+            f"the log does not show which side of these league games is the club's, so player1 was taken: {ids}. "
+            "List the club's members, and no outsider, in a players table"
+        )
     if plan.options.opens_between:
         opened = published(replay).filter(pl.col("action") == machine.OPEN_AT).unique("table")
         if omitted := opened["omitted"].sum():

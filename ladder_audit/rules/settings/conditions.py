@@ -7,8 +7,8 @@ from ladder_audit.rules.values import Amount, Count, Duration
 class ConditionFields(Family):
     compulsory_challenges: bool = stated(
         False,
-        "A challenge must be accepted from the player immediately below, or when the defender has no game open. "
-        "Absent players are excused and skipped.",
+        "A legal challenge must be accepted from the player immediately below, or when the defender has no game "
+        "open. Absent players are excused and skipped.",
     )
     decline_forfeits: bool = stated(
         True,

@@ -106,7 +106,8 @@ def _choose_color(world: World, game: Game) -> None:
         drawn = last.ended is not None and last.winner is None
         if drawn and ladder.settings.ranked_by != "rung":
             return  # among equal ratings the rules do not say who is just below, so the log names no chooser
-        if drawn and last.from_just_below and game.from_just_below and last.rungs[lower] > last.rungs[higher]:
+        at_once = drawn and ladder.games_of[lower][-1].started < (last.ended or 0)  # it is their next game
+        if at_once and last.from_just_below and game.from_just_below and last.rungs[lower] > last.rungs[higher]:
             game.draws_before = last.draws_before + 1
     chooser = lower if game.draws_before % 2 else higher
     game.turn = chooser if world.rng.random() < 0.85 else game.other(chooser)

@@ -62,7 +62,8 @@ def begin(world: World, ladder: Ladder, challenger: str, defender: str, *, count
 
 def issue(world: World, ladder: Ladder, challenger: str, defender: str) -> Challenge:
     row = world.log("challenges", ladder=ladder.name, issued_at=world.now, challenger=challenger, defender=defender)
-    challenge = Challenge(ladder, challenger, defender, limits.must_accept(world, ladder, challenger, defender), row)
+    compulsory = limits.must_accept(world, ladder, challenger, defender)
+    challenge = Challenge(ladder, challenger, defender, world.now, compulsory, row)
     world.challenges.append(challenge)
     return challenge
 

@@ -13,7 +13,10 @@ def taken_since(world: World, player: str, since: int) -> int:
 
 def can_go(world: World, player: str) -> bool:
     just_back = any(world.now < end + 2 * DAY for _, end in world.vacations[player][-1:])
-    return world.is_here(player) and not just_back and not world.is_tied_up(player)
+    # Going away before the answer is due would excuse a challenge that is meant to be flagged.
+    since = world.now - seconds(world.settings.answer_within)
+    snubs = any(one.fault and one.defender == player and one.issued >= since for one in world.challenges)
+    return world.is_here(player) and not (just_back or snubs) and not world.is_tied_up(player)
 
 
 def ask(world: World, player: str, days: float) -> None:

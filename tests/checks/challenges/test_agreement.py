@@ -112,6 +112,7 @@ def verdicts(case, seed=0):
                 }
                 # A challenge comes before any game at the same instant, so it is made just after, on a copy of its own.
                 issue = {"issued_at": (at + SOON).isoformat(), "challenger": player, "defender": opponent}
+                issue["responded_at"] = issue["issued_at"]  # or an absence still to come would excuse it
                 if must_accept is not None:
                     copies[f"{copy}?"] = tables | {"challenges": [*tables["challenges"], issue]}
 

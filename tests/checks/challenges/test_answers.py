@@ -32,7 +32,8 @@ def ladder(*challenges, games=BUSY, away=(), **tables):
         (challenge("4"), [vacation("3", 1, 5)], ["breach 2"]),
         (challenge("4"), [vacation("3", 0, 1)], []),
         (challenge("3"), [vacation("2", 1, 5)], []),
-        (challenge("3"), [vacation("2", 1 + SECOND, 5)], ["breach 2"]),
+        (challenge("3"), [vacation("2", 2, 5)], []),
+        (challenge("3"), [vacation("2", 2 + SECOND, 5)], ["breach 2"]),
     ],
 )
 def test_refused_challenge(issued, away, expected):
@@ -94,7 +95,7 @@ def test_absent_forfeit(loser, end, expected):
 )
 def test_color_choice_through_a_run_of_draws(challenger, choosers, expected):
     games = [game(challenger, "2", 2 * n, 2 * n + 1, DRAW, color_chooser=chooser) for n, chooser in enumerate(choosers)]
-    assert flagged("color-choice", build(games, numbered(5)), NET) == expected
+    assert flagged("color-choice", build(games, numbered(5), vacations=[]), NET) == expected
 
 
 def test_the_exception_ends_when_the_challenger_is_no_longer_just_below():

@@ -8,11 +8,10 @@ IYT, CLOCK = "itsyourturn", {"move_hours": 48}
 
 
 def waiting_for_b(since, end, away=(), termination="timeout", **options):
-    """a moved at `since`, and b never replied."""
-    games = [game("a", "b", since - HOUR, end, termination=termination)]
-    return build(
-        games, ["a", "b"], moves=[{"game_id": "g1", "player": "a", "at": since}], vacations=list(away), **options
-    )
+    """a moved at `since`, and b never replied. A later game shows that the moves table goes on."""
+    games = [game("a", "b", since - HOUR, end, termination=termination), game("c", "d", end)]
+    moves = [{"game_id": "g1", "player": "a", "at": since}, {"game_id": "g2", "player": "c", "at": end}]
+    return build(games, ["a", "b"], moves=moves, vacations=list(away), **options)
 
 
 def both(log, **settings):
@@ -45,12 +44,27 @@ def test_a_wrongful_timeout_is_the_operators_fault():
 
 @pytest.mark.parametrize(
     ("settings", "deadline"),
-    [({}, 6.5), ({"turbo": True}, 5), ({"weekend": "pause"}, 7), ({"tz": "America/Chicago"}, 6.75)],
+    [
+        ({"weekend": "roll"}, 6.5),
+        ({"turbo": True}, 5),
+        ({"weekend": "pause"}, 7),
+        ({"weekend": "roll", "tz": "America/Chicago"}, 6.75),
+    ],
 )
 def test_weekends(settings, deadline):
     assert both(waiting_for_b(3, deadline), **settings) == []
     assert both(waiting_for_b(3, deadline - SECOND), **settings) == ["wrongful breach g1"]
     assert both(waiting_for_b(3, deadline + 2 * HOUR), **settings) == ["missed breach g1"]
+
+
+@pytest.mark.parametrize(("end", "verdict"), [(6.5 + 2 * HOUR, "lead"), (7 + HOUR, "lead"), (7 + 2 * HOUR, "breach")])
+def test_under_the_assumed_weekend_rule_a_paused_clock_must_also_have_run_out(end, verdict):
+    assert both(waiting_for_b(3, end)) == [f"missed {verdict} g1"]
+
+
+@pytest.mark.parametrize(("due", "verdict"), [(4.5 - HOUR / 2, "notice"), (4.5 - 2 * HOUR, "breach")])
+def test_a_timeout_due_just_before_the_weekend_may_wait_for_monday(due, verdict):
+    assert both(waiting_for_b(due - 2, 6.5)) == [f"missed {verdict} g1"]
 
 
 def test_a_weekend_timeout_needs_no_moves_but_is_a_lead_if_the_ladder_may_be_turbo():
@@ -84,7 +98,8 @@ def test_a_vacation_does_not_protect_the_opponent_or_undo_a_deadline():
 def test_a_late_move_and_an_open_game_are_missed_timeouts():
     moves = [{"game_id": "g1", "player": player, "at": at} for player, at in (("a", 0), ("b", 3), ("a", 3.1))]
     log = build([game("a", "b", 0, result="*"), game("c", "d", 9)], ["a", "b"], moves=moves, vacations=[])
-    assert flagged("missed-timeout", log, IYT, CLOCK) == ["breach g1", "breach g1"]
+    assert flagged("missed-timeout", log, IYT, CLOCK, complete=True) == ["breach g1", "breach g1"]
+    assert flagged("missed-timeout", log, IYT, CLOCK) == ["breach g1", "lead g1"]  # the moves table may stop early
 
 
 def test_without_a_vacations_table_only_the_impossible_is_a_breach():
