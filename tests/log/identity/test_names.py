@@ -121,3 +121,10 @@ def test_a_row_repeated_whole_counts_once(tmp_path, header):
 def test_a_draw_reported_by_both_players_counts_once(tmp_path):
     log = la.load(write(tmp_path, "game_id,player,opponent,result\n1,a,b,D\n1,b,a,D\n2,a,b,L\n2,b,a,W"))
     assert games(log) == [("a", "b", DRAW), ("a", "b", LOSS)]
+
+
+def test_names_that_a_published_table_lists_apart_are_not_misspellings(cli, tmp_path):
+    played = "winner,loser\n" + "David L,Ann\n" * 4 + "David H,Ann\n"
+    assert "David H" in cli("validate", write_tables(tmp_path, games=played)).out
+    write_tables(tmp_path, standings="player,rank\nDavid L,1\nDavid H,2\nAnn,3\n")
+    assert "David H" not in cli("validate", tmp_path).out
