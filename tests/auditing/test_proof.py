@@ -85,9 +85,10 @@ def test_players_are_not_blamed_for_rungs_that_a_later_correction_changed():
 
 
 def test_results_on_one_bare_date_leave_the_order_unknown():
-    games = [far(0), game("3", "2", 1, 2), game("4", "3", 1, 2), far(5)]
-    assert flagged(RANGE, build(games, numbered(6), dates=True), NEAR) == ["breach g1", "lead g4"]
-    assert flagged(RANGE, build(games, numbered(6)), NEAR) == ["breach g1", "breach g4"]
+    """In the other order, 3 ends above 4, which is then in range of 5. The top and the bottom are never in range."""
+    games = [far(0), game("3", "2", 1, 2), game("4", "3", 1, 2 + HOUR), far(5), game("5", "4", 6, 7, DRAW)]
+    assert flagged(RANGE, build(games, numbered(6), dates=True), NEAR) == ["breach g1", "breach g4", "lead g5"]
+    assert flagged(RANGE, build(games, numbered(6)), NEAR) == ["breach g1", "breach g4", "breach g5"]
     assert flagged(RANGE, build([far(0)], numbered(6), drop=["started_at"]), NEAR) == ["lead g1"]
 
 

@@ -1,10 +1,11 @@
 """An unknown order of results makes a lead of just those breaches that it could undo."""
 
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 from random import Random
 
 import pytest
 
+from ladder_audit.rules.movements.table import MOVEMENTS
 from tests.builders import HOUR, MINUTE, SECOND, build, flagged, game, numbered, order_after
 
 RANGE = {"challenge_range": 3}
@@ -20,22 +21,22 @@ def test_two_results_in_one_minute(seconds, challenger, defender, verdict):
     assert flagged("challenge-range", build(results, numbered(12)), "swap", RANGE) == [f"{verdict} g3"]
 
 
-@pytest.mark.parametrize("rules", ["leapfrog", "swap", "yahoo", "netchess", "itsyourturn"])
-def test_a_breach_on_bare_dates_is_one_in_every_order(rules):
-    rng, players, verdicts = Random(rules), numbered(16), []
-    for _ in range(12):
-        low = rng.randrange(9)
-        days = [[rng.sample(players[low : low + 6], 2) for _ in range(count)] for count in (3, 2)]
-        orders = []
-        for each in product(*map(permutations, days)):
-            timed = [game(*pair, day + n * HOUR) for day, pairs in enumerate(each) for n, pair in enumerate(pairs)]
-            orders.append(order_after(build(timed, players), {"extends": rules, "defenses": None}))
-        for _ in range(3):
-            pair = rng.sample(players, 2)
-            games = [game(*pair, 3, 5), *(game(*sides, day) for day, pairs in enumerate(days) for sides in pairs)]
-            settings = RANGE | {"defenses": None, "edge_challengers": None}
-            found = flagged("challenge-range", build(games, players, dates=True), rules, settings)
-            verdicts += found
-            if "breach g1" in found:
-                assert min(abs(order.index(pair[0]) - order.index(pair[1])) for order in orders) > 3
-    assert {"breach g1", "lead g1"} <= set(verdicts)
+@pytest.mark.parametrize("movement", [name for name, one in MOVEMENTS.items() if one.ranks_by == "rung"])
+def test_a_breach_on_bare_dates_is_one_in_every_order(movement):
+    rng, players, rules = Random(movement), numbered(14), {"movement": movement} | RANGE
+    challenges, severities = list(combinations(reversed(players), 2)), set()
+    chain = [[("8", "7"), ("8", "6"), ("8", "5")]]  # in the reverse order, the winner is twice the higher player
+    for days in (chain, [[rng.sample(players[5:10], 2) for _ in range(count)] for count in (3, 2)]):
+        orders = [order_after(build(played(each), players), rules) for each in product(*map(permutations, days))]
+        games = [game(*pair, 3, result="*") for pair in challenges] + played(days)
+        for found in flagged("challenge-range", build(games, players, dates=True), rules):
+            severity, number = found.split(" g")
+            if int(number) <= len(challenges):
+                one, other = challenges[int(number) - 1]
+                assert severity == "lead" or all(abs(order.index(one) - order.index(other)) > 3 for order in orders)
+                severities.add(severity)
+    assert severities == {"breach", "lead"}
+
+
+def played(days):
+    return [game(*pair, day + place * HOUR) for day, pairs in enumerate(days) for place, pair in enumerate(pairs)]

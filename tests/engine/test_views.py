@@ -24,7 +24,8 @@ def documented(view, log):
     own = {name for names in re.findall(r"^ {4}([\w, ]+):", columns, re.MULTILINE) for name in names.split(", ")}
     if table := re.search(r"Those of the log's `(\w+)` table", columns):
         own |= set(log.scan(table[1]).collect_schema())
-    return own | documented("all_games", log) if "Those of `all_games`" in columns else own
+    other = re.search(r"Those of `(\w+)`", columns)
+    return own | documented(other[1], log) if other else own
 
 
 @pytest.mark.parametrize("sample", ["itsyourturn", "netchess", "dgcc", "squadleader", "swap"])

@@ -71,7 +71,9 @@ def test_a_player_whom_no_table_has_shown_may_be_returning(opponent, expected):
 @pytest.mark.parametrize(("starts", "expected"), [(False, "who came first"), (True, "breach")])
 def test_entrants_may_have_started_in_another_order(starts, expected):
     games = [game("ada cy", day(0) if starts else None, day(2)), game("ada di", day(1) if starts else None, day(3))]
-    assert expected in verdict(log_of(games, "ada bo", standings=table(day(4), "ada bo di cy")))
+    log = log_of(games, "ada bo", standings=table(day(4), "ada bo di cy"))
+    assert expected in verdict(log, complete=True)
+    assert verdict(log) != "breach"  # di may have joined first, and the log has no joins
 
 
 @pytest.mark.parametrize(("left", "expected"), [(day(0), "who came first"), (day(1, 1), "breach")])

@@ -46,7 +46,8 @@ def test_faults_come_in_the_numbers_asked_for():
 def test_breaches_that_the_rules_make_unavoidable_are_listed():
     rules = {"extends": "yahoo", "rechallenge_wait": "14 days"}
     made = la.simulate(rules, players=8, days=20)
-    findings = audited(made.log, rules).findings
+    # Everyone has to wait at once, and that lull looks like a gap in the log.
+    findings = la.audit(made.log, rules, ignore=BY_PEOPLE, complete=True).findings
     assert set(made.planted["note"]) == {"side effect: did not defend often enough"}
     assert findings.filter(severity="breach").height == made.planted.height
     assert missed(made.planted, findings) == []

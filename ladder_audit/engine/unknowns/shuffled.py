@@ -12,6 +12,7 @@ from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.unknowns.unordered import BOTTOM, clashes, described, footprints, unordered_steps
 from ladder_audit.engine.views.doubts import settling_steps
 from ladder_audit.engine.views.moves import ledger
+from ladder_audit.rules.movements.table import MOVEMENTS
 
 
 class _Span(NamedTuple):
@@ -25,19 +26,23 @@ class _Span(NamedTuple):
 class _Shuffled:
     """The spans of rungs that hold the same players in every possible order, though perhaps not in the same places."""
 
-    def __init__(self, *, spills: bool, spans: Iterable[_Span] = ()) -> None:
-        self.spills, self.spans = spills, list(spans)
+    def __init__(self, overshoot: tuple[int, int], spans: Iterable[_Span] = ()) -> None:
+        self.overshoot, self.spans = overshoot, list(spans)
 
-    def add(self, new: _Span) -> None:
-        # In another order, a winner may step up or a loser drop where none did.
-        low, high = max(new.low - 1, 1), BOTTOM if self.spills else new.high + 1
-        joined = [span for span in self.spans if span.overlaps(_Span(low, high))] + [_Span(low, high)]
+    def add(self, move: _Span) -> None:
+        """Its players may have been anywhere in the spans that it touches, and have moved out of either end."""
+        (low, high), (above, below) = self.join(move), self.overshoot
+        self.join(_Span(max(low - above, 1), min(high + below, BOTTOM)))
+
+    def join(self, new: _Span) -> _Span:
+        joined = [span for span in self.spans if span.overlaps(new)] + [new]
         self.spans = [span for span in self.spans if span not in joined]
         self.spans.append(_Span(min(span.low for span in joined), max(span.high for span in joined)))
+        return self.spans[-1]
 
     def spread(self, moves: list[_Span]) -> None:
         """A move that touches a shuffled span may have gone otherwise too. These came in an unknown order."""
-        while touching := {move for move in moves if any(map(move.overlaps, self.spans))}:
+        while touching := [move for move in moves if any(map(move.overlaps, self.spans))]:
             moves = [move for move in moves if move not in touching]
             for move in touching:
                 self.add(move)
@@ -67,17 +72,17 @@ def _since_settled(replay: Replay, since: int, asked: pl.DataFrame) -> Iterator[
     seeds = own.select("first", "low", "high").rows_by_key("first")
     moves = _moves(replay, ladder, min([*seeds, asked["first"][0]]), stop)
     questions = asked.select("first", "row", "rung", "subject").rows_by_key("first")
-    # Where a drop can be long, nothing below a shuffled span is known.
-    shuffled = _Shuffled(spills=settings.has_daily_check or settings.movement == "leapfrog_and_drop")
+    above, below = MOVEMENTS[settings.movement].overshoot
+    shuffled = _Shuffled((above, BOTTOM if settings.has_daily_check else below))  # a demotion may fall on anyone in it
     for first in sorted({*seeds, *moves, *questions}):
         for row, rung, subject in questions.get(first, ()):
-            then = _Shuffled(spills=shuffled.spills, spans=shuffled.spans)
+            then = _Shuffled(shuffled.overshoot, shuffled.spans)
             for other, move in moves.get(first, ()):
                 if subject is not None and other != subject:  # it may have come before the step in question
                     then.add(move)
             yield row, *then.around(rung)
         for low, high in seeds.get(first, ()):
-            shuffled.add(_Span(low, high))
+            shuffled.join(_Span(low, high))
         shuffled.spread([move for _, move in moves.get(first, ())])
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.options import IN_MAP, pair_option
+from ladder_audit.log.problems import HIDDEN
 from ladder_audit.log.recognize import synonyms
 from ladder_audit.log.recognize.cells import is_error, without_blanks
 from ladder_audit.log.recognize.synonyms import SYNONYMS
@@ -90,6 +91,8 @@ class Headers:
 
     def missing(self, what: str, example: str) -> MissingColumnsError:
         headers = text.some((repr(header[:60]) for header in self.cells.columns), 20)
+        if self.table == "logins":  # with no header row, these are an address and a device
+            headers = HIDDEN
         unheaded = ", or, if the file has no header, name them all with " + option("columns") + "."
         return MissingColumnsError(f"{what} among the headers {headers}. Name the column with " + example + unheaded)
 

@@ -19,6 +19,8 @@ from ladder_audit.rules.movements.leapfrog import (
 )
 from ladder_audit.rules.movements.point_exchange import point_exchange
 
+_ANY = 2**30  # rungs
+
 
 class Movement(NamedTuple):
     """One way of ranking players by their results."""
@@ -28,26 +30,39 @@ class Movement(NamedTuple):
     sentence: str  # for `ladder-audit rules`; a setting's name in braces stands for its value
     has_bonus: bool = False  # whether rating changes are whole base and bonus points, and are shown as such
     needs_challenger: bool = False  # whether to warn of games that name none
+    overshoot: tuple[int, int] = (_ANY, _ANY)  # how many rungs above both players, and below both, a result can reach
 
 
 MOVEMENTS: dict[str, Movement] = {
-    "leapfrog": Movement("rung", leapfrog, "A lower winner takes the loser's rung, and those between move down one."),
+    "leapfrog": Movement(
+        "rung", leapfrog, "A lower winner takes the loser's rung, and those between move down one.", overshoot=(0, 0)
+    ),
     "leapfrog_and_step": Movement(
-        "rung", leapfrog_and_step, "A lower winner takes the loser's rung. A higher winner moves up one."
+        "rung",
+        leapfrog_and_step,
+        "A lower winner takes the loser's rung. A higher winner moves up one.",
+        overshoot=(1, 0),
     ),
     "challenger_leapfrog": Movement(
         "rung",
         challenger_leapfrog,
         "A challenger who wins from below moves directly above the defender.",
         needs_challenger=True,
+        overshoot=(0, 0),
     ),
-    "swap": Movement("rung", swap, "A lower winner and the loser trade rungs."),
-    "halfway": Movement("rung", halfway, "A lower winner climbs half the gap."),
+    "swap": Movement("rung", swap, "A lower winner and the loser trade rungs.", overshoot=(0, 0)),
+    "halfway": Movement("rung", halfway, "A lower winner climbs half the gap.", overshoot=(0, 0)),
     "halfway_and_drop": Movement(
-        "rung", halfway_and_drop, "A lower winner climbs half the gap. A loser still on their rung then drops one."
+        "rung",
+        halfway_and_drop,
+        "A lower winner climbs half the gap. A loser still on their rung then drops one.",
+        overshoot=(0, 0),
     ),
     "leapfrog_and_drop": Movement(
-        "rung", leapfrog_and_drop, "A lower winner takes the loser's rung. The loser drops, more for a wider gap."
+        "rung",
+        leapfrog_and_drop,
+        "A lower winner takes the loser's rung. The loser drops, more for a wider gap.",
+        overshoot=(0, _ANY),
     ),
     "elo": Movement("rating", elo, "Players are ranked by Elo rating. A team's rating is its mean."),
     "point_exchange": Movement(

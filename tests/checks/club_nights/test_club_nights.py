@@ -59,7 +59,7 @@ def test_color_alternation(boards, expected):
 def test_late_start(signed, started, expected):
     events = [
         event(signed, "a", "sign_in"),
-        event(evening(0), "b", "sign_in"),
+        event(evening(0, 0), "b", "sign_in"),
         event(evening(0, 50), "unpaired", "sign_in"),
     ]
     assert flagged("late-start", build([game("a", "b", started, evening(0, 200))], events=events), "dgcc") == expected
@@ -67,7 +67,7 @@ def test_late_start(signed, started, expected):
 
 def test_a_player_paired_without_a_sign_in_is_a_lead_only_on_a_night_that_has_them():
     games = [game("a", "b", evening(night, 30), evening(night, 200)) for night in (0, 1)]
-    found = audit_one("late-start", build(games, events=[event(evening(0), "a", "sign_in")]), "dgcc").findings
+    found = audit_one("late-start", build(games, events=[event(evening(0, 0), "a", "sign_in")]), "dgcc").findings
     assert found.select("severity", "games", "players").rows() == [("lead", ["g1"], ["b", "a"])]
 
 

@@ -107,10 +107,16 @@ def test_an_end_column_is_found_below_many_open_games(tmp_path):
     assert (column(log, "started_at")[0], column(log, "ended_at")[0]) == ("2024-03-01", "2024-03-02")
 
 
-@pytest.mark.parametrize("header", ["started_at", "Played", "tourney_date", "createdAt"])
+@pytest.mark.parametrize("header", ["Played", "tourney_date", "createdAt"])
 def test_a_lone_time_is_the_end(tmp_path, header):
     log = la.load(dated(tmp_path, "20191114", header=header))
     assert (column(log, "started_at"), column(log, "ended_at")) == ([None], ["2019-11-14"])
+
+
+@pytest.mark.parametrize("header", ["started_at", "Start", "Kick-off", "Match start date"])
+def test_unless_its_header_says_start(tmp_path, header):
+    log = la.load(dated(tmp_path, "20191114", header=header))
+    assert (column(log, "started_at"), column(log, "ended_at")) == (["2019-11-14"], [None])
 
 
 def test_a_second_or_unknown_column_of_dates_gets_a_warning(tmp_path):

@@ -70,7 +70,7 @@ def content(store: Path) -> dict[str, list]:
 
 def changes(store: Path, *sources, **options) -> dict[str, tuple[int, int]]:
     _, changed = load_into(store, sources, {}, options)
-    return {table: (added, completed) for table, added, completed, _ in changed.rows()}
+    return {table: (added, completed) for table, added, completed, *_ in changed.rows()}
 
 
 def test_a_store_gives_the_same_log_as_its_source(tmp_path, store):
