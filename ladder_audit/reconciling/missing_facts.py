@@ -112,6 +112,7 @@ class MissingFacts:
         if not opening.opens:  # whoever opens from a table says that the games then open are in the log
             # The longest game in the log is only a sample of how long one can last.
             lingering = 2 * self._longest_wait + microseconds(settings.rematch_wait)
+            lingering += microseconds(timedelta(days=7)) * settings.league_games  # one may replace its week's result
             before_any_game = opening.tick < since < began or any(since < one.tick < began for one in self.tables)
             if before_any_game or (lingering and since < began + lingering):
                 return _OPEN_GAMES

@@ -32,3 +32,8 @@ def test_no_breach(rules, published, seed):
         if not leaves_no_trace(rules, how, published)
     }
     assert {how: first for how, first in found.items() if first} == {}
+
+
+def test_a_league_game_may_replace_a_result_from_just_before_the_cut():
+    """This history is cut in the middle of a club night, and one of that night's players has a league game that week."""
+    test_no_breach("dgcc", published=True, seed=12)

@@ -49,6 +49,11 @@ def two_ladders(**tables):
     return build([*games, game("c", "b", 3, ladder="y")], **tables)
 
 
+@pytest.mark.parametrize("how", ["end cut", "one player", "week missing from games", "events cut short", "dates"])
+def test_so_does_a_poor_export(how):
+    same_in_batches(la.load(damage.every_export(site("itsyourturn"), Random(0))[how]), "itsyourturn")
+
+
 def test_wins_on_one_ladder_count_towards_an_elite_one():
     rules, elite = "itsyourturn", [{"ladder": "elite", "elite_wins": 2}]
     joins = [event(1, "c", "join", ladder="elite"), event(5, "a", "join", ladder="elite")]
