@@ -35,5 +35,5 @@ def test_no_breach(rules, published, seed):
 
 
 def test_a_league_game_may_replace_a_result_from_just_before_the_cut():
-    """This history is cut in the middle of a club night, and one of that night's players has a league game that week."""
+    """This history is cut in the middle of a club night, and a player of that night has a league game that week."""
     test_no_breach("dgcc", published=True, seed=12)

@@ -49,7 +49,8 @@ def test_refused(tmp_path, cells, message):
 
 def test_an_unknown_termination_is_refused_only_by_rules_that_act_on_it(tmp_path):
     path = one_game(tmp_path, result="1-0", termination="no time to finish")
-    assert warned(log := la.load(path), "termination not understood")
+    log = la.load(path)
+    assert warned(log, "termination not understood")
     assert la.replay(log, "elo").standings()["player"][0] == "ann"
     with pytest.raises(la.LadderError, match="line 2: 'no time to finish'"):
         la.replay(log, "itsyourturn")
