@@ -101,11 +101,21 @@ def _silences(scan: Scan, has: Has, times: list[str], usual_game: float) -> Iter
     games = [minutes("games", name) for name in times]
     others = {table: minutes(table, column) for table, column in _WHEN.items() if has(f"{table}.{column}")}
     begins, ends = int(games[0][0]), int(games[0][-1])
-    if _collect(scan("games").select(pl.len())).item() >= _GAMES_FOR_A_RATE:
+    count = _collect(scan("games").select(pl.len())).item()
+
+    def follows_opening_rush(since: int, until: int) -> bool:
+        """A new ladder fills up with games, and then few can start until the first ones end."""
+        if until > begins + usual_game:
+            return False
+        started = _collect(scan("games").select((pl.col(times[0]) < _time(since + 1)).sum())).item()
+        return bool(started >= count * usual_game / (ends - begins))  # as many as are usually under way
+
+    if count >= _GAMES_FOR_A_RATE:
         # While games are being played, a pause in their starts or ends means little.
         least = min(usual_game, _LONG_WEEKEND)
         steady = [games[0], *(each[each > begins + usual_game] for each in games[1:])]  # at first, few games have ended
-        for since, until in _merged(sorted(gap for each in steady for gap in _gaps(each, least))):
+        gaps = (gap for each in steady for gap in _gaps(each, least) if not follows_opening_rush(*gap))
+        for since, until in _merged(sorted(gaps)):
             silent = [table for table, rows in others.items() if _is_mostly_silent(rows, since, until)]
             yield from (Silence(table, _time(since), _time(until)) for table in ("games", *silent))
         tables = [minutes("standings", "at")] if has("standings.at") else []

@@ -48,6 +48,13 @@ def test_a_gap_is_named_in_a_warning_and_in_coverage_unless_the_log_is_complete(
     assert spots(log, complete=True) == []
 
 
+@pytest.mark.parametrize(("rush", "expected"), [(40, []), (10, [("gap", "games")])])
+def test_a_pause_is_no_gap_while_a_new_ladder_is_full_of_its_first_games(rush, expected):
+    starts = [4 * n / rush for n in range(rush)] + [14 + n / 2 for n in range(160)]
+    games = [game(str(n % 7), str(7 + n % 9), at + HOUR / 7, at + 15, "1/2-1/2") for n, at in enumerate(starts)]
+    assert spots(build(games, **NO_VACATIONS)) == expected
+
+
 def test_a_clubs_summer_is_no_gap():
     assert spots(build(steady([*range(30), *range(90, 120)]), **NO_VACATIONS), "dgcc") == []
 

@@ -9,12 +9,12 @@ from ladder_audit.checks.catalog import CHECKS
 from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, audited, missed, plantable, unplanted
 
 
-@pytest.mark.parametrize("rules", preset_names())
-def test_all_of_a_presets_faults_together(rules):
+@pytest.mark.parametrize(("rules", "seed"), [*((name, 2) for name in preset_names()), ("netchess", 3)])
+def test_all_of_a_presets_faults_together(rules, seed):
     """A false table is planted apart. It puts the rungs in doubt, which rightly makes leads of breaches near it."""
     others = [check for check in plantable(rules) if check != MISMATCH]
     for faults in (others, [MISMATCH]):
-        made = la.simulate(rules, seed=2, faults=faults)
+        made = la.simulate(rules, seed=seed, faults=faults)
         findings = audited(made.log, rules).findings
         assert set(made.planted["check"]) == set(faults)
         assert missed(made.planted, findings) == []

@@ -193,7 +193,9 @@ def _miss_timeout(world: World) -> bool:
     for game in _open_games(world):
         if game.deadline:
             game.held = True
-            world.clock.at(game.deadline + seconds(world.settings.site_lag) + 9 * HOUR, partial(move_late, game))
+            allowed = game.deadline - game.turn_since + seconds(world.settings.site_lag)
+            latest = turns.due(world, game.turn_since, allowed, "pause")  # so that it is late under any weekend rule
+            world.clock.at(latest + 9 * HOUR, partial(move_late, game))
             return True
     return False
 

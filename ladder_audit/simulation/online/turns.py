@@ -39,7 +39,7 @@ def start_clock(world: World, game: Game, *, returning: bool = False) -> None:
     if rules.move_hours is None or world.is_away(game.turn):
         return
     allowed = seconds(rules.return_grace) if returning else round(rules.move_hours * HOUR)
-    game.deadline = _due(world, game, allowed)
+    game.deadline = due(world, world.now, allowed, "runs" if rules.turbo else rules.weekend)
     reminder = game.deadline - allowed * world.rng.uniform(0.05, 0.2)
     world.clock.at(reminder, partial(_remind, world, game, game.deadline, game.plies))
 
@@ -59,12 +59,11 @@ def _time_out(world: World, game: Game, deadline: int, plies: int) -> None:
         games.finish(world, game, game.other(game.turn), "timeout")
 
 
-def _due(world: World, game: Game, allowed: int) -> int:
-    rules, clock = game.ladder.settings, world.clock
-    if rules.turbo or rules.weekend == "runs":
-        return world.now + allowed
-    moment = world.now + allowed if rules.weekend == "roll" else world.now
-    left = 0 if rules.weekend == "roll" else allowed
+def due(world: World, since: int, allowed: int, weekend: str) -> int:
+    if weekend == "runs":
+        return since + allowed
+    clock = world.clock
+    moment, left = (since + allowed, 0) if weekend == "roll" else (since, allowed)
     while True:
         day = clock.local(moment).date()
         saturday = day + timedelta(days=5 - day.weekday())
