@@ -23,7 +23,8 @@ _LEAST_GAMES, _LEAST_OPPONENTS = 6, 3  # to be one player's export
 _GAMES_FOR_A_RATE = 50
 _FEWEST_DAYS, _DAYS_FOR_A_RATE = 3, 8  # with a row: to judge a table's silence at all, and by its longest alone
 _MOST_GAPS = 3  # more are the ladder's rhythm
-_LONG_WEEKEND = 5 * _DAY
+_LONG_WEEKEND, _WEEK = 5 * _DAY, 7 * _DAY
+_NEARLY_FULL = 0.75  # of the games that are usually under way
 _UNLIKELY = 0.005  # a chance
 
 
@@ -108,7 +109,7 @@ def _silences(scan: Scan, has: Has, times: list[str], usual_game: float) -> Iter
         if until > begins + usual_game:
             return False
         started = _collect(scan("games").select((pl.col(times[0]) < _time(since + 1)).sum())).item()
-        return bool(started >= count * usual_game / (ends - begins))  # as many as are usually under way
+        return bool(started >= _NEARLY_FULL * count * usual_game / (ends - begins))
 
     if count >= _GAMES_FOR_A_RATE:
         # While games are being played, a pause in their starts or ends means little.
@@ -134,13 +135,13 @@ def _silences(scan: Scan, has: Has, times: list[str], usual_game: float) -> Iter
 
 
 def _gaps(minutes: _Minutes, least: float) -> list[tuple[int, int]]:
-    """The few silences that are twice as long as all the rest, or the one that a steady rate would hardly give."""
+    """The few silences that are twice as long as all the rest, or that last a week and would hardly come by chance."""
     lengths = np.diff(minutes)
     places = np.argsort(lengths)[::-1][: min(_MOST_GAPS, 1 + len(lengths) // _GAMES_FOR_A_RATE) + 1]
     if len(lengths) < _DAYS_FOR_A_RATE:
         return []
     longest = lengths[places]
-    unlikely = longest > max(lengths.mean() * math.log(len(lengths) / _UNLIKELY), _LONG_WEEKEND)
+    unlikely = longest >= max(lengths.mean() * math.log(len(lengths) / _UNLIKELY), _WEEK)
     stands_out = (longest[:-1] > np.maximum(2 * longest[1:], least)) | (unlikely[:-1] & ~unlikely[1:])
     count = np.flatnonzero(stands_out).max(initial=-1) + 1
     return [(int(minutes[place]), int(minutes[place + 1])) for place in places[:count]]

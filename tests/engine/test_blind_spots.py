@@ -32,6 +32,8 @@ def test_one_players_export_has_six_games_against_three_opponents(opponents, fou
     [
         (range(60), []),
         ([*range(30), *range(37, 60)], [("gap", "games")]),
+        ([*range(20), *range(22, 30), *range(33, 40), *range(44, 50), *range(56, 90)], []),  # lulls of every length
+        ([*range(20), *range(22, 30), *range(33, 40), *range(44, 50), *range(57, 90)], [("gap", "games")]),
         ([*range(10), *range(17, 27)], []),  # too few games for a rate
         ([day for day in range(90) if day % 7 < 5], []),  # the ladder rests at weekends
     ],
@@ -51,7 +53,8 @@ def test_a_gap_is_named_in_a_warning_and_in_coverage_unless_the_log_is_complete(
 @pytest.mark.parametrize(("rush", "expected"), [(40, []), (10, [("gap", "games")])])
 def test_a_pause_is_no_gap_while_a_new_ladder_is_full_of_its_first_games(rush, expected):
     starts = [4 * n / rush for n in range(rush)] + [14 + n / 2 for n in range(160)]
-    games = [game(str(n % 7), str(7 + n % 9), at + HOUR / 7, at + 15, "1/2-1/2") for n, at in enumerate(starts)]
+    ends = [min(at + 10 + n % 13, 94) for n, at in enumerate(starts)]
+    games = [game(str(n % 7), str(7 + n % 9), at + HOUR / 7, ends[n], "1/2-1/2") for n, at in enumerate(starts)]
     assert spots(build(games, **NO_VACATIONS)) == expected
 
 
