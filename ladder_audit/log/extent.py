@@ -43,7 +43,8 @@ class Extent(BaseModel, frozen=True):
     """The player who is in every game, if the games are too many and varied for that to be chance."""
     silences: tuple[Silence, ...]
     last_move: datetime | None
-    longest_game: timedelta
+    game_lasts: timedelta
+    """The most that a game is taken to last if the log lacks it or its end: twice the longest, which is a sample."""
     logs_joins: bool
     """Whether `events` has a join or a leave, or has only its header."""
     to_the_minute: bool
@@ -61,7 +62,7 @@ def measure(scan: Scan, has: Has) -> Extent:
         only_player=_only_player(scan, has),
         silences=tuple(_silences(scan, has, times, usual / timedelta(minutes=1))) if times else (),
         last_move=_collect(scan("moves").select(pl.col("at").max())).item() if has("moves.at") else None,
-        longest_game=longest,
+        game_lasts=2 * longest,
         logs_joins=bool(kinds & {"join", "leave"}) or (has("events") and not kinds),
         to_the_minute=bool(times) and all(_whole_minutes(rows, times) for rows in (games.head(100), games)),
     )

@@ -37,3 +37,8 @@ def test_no_breach(rules, published, seed):
 def test_a_league_game_may_replace_a_result_from_just_before_the_cut():
     """This history is cut in the middle of a club night, and a player of that night has a league game that week."""
     test_no_breach("dgcc", published=True, seed=12)
+
+
+def test_a_missing_game_may_outlast_every_game_in_the_log():
+    """This history's longest game begins in the missing week, and a table is published just before it ends."""
+    test_no_breach("squadleader", published=True, seed=4)

@@ -56,7 +56,7 @@ def color_choice(history: History) -> Findings:
     before_the_log = unseen_until.is_not_null() & (pl.col("run_since") < unseen_until).fill_null(True)
     # A drawn game that the log lacks may have begun the run, or a missing absence have made the two neighbors.
     unseen_draw = history.missing_rows(
-        "games", since=pl.col("run_since") - extent(history.log).longest_game, until="start", player="lower"
+        "games", since=pl.col("run_since") - extent(history.log).game_lasts, until="start", player="lower"
     )
     return as_findings(
         wrong,

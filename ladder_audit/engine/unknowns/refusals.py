@@ -38,7 +38,7 @@ def refusals(replay: Replay) -> pl.DataFrame:
     if rows.is_empty():
         return rows.with_columns(doubt=pl.lit(None, pl.String))
     unseen = unseen_games(replay).rename({"player": "defender", "step": "_unseen"})
-    issued, longest = pl.col("issued_at"), extent(replay.plan.log).longest_game
+    issued, longest = pl.col("issued_at"), extent(replay.plan.log).game_lasts
 
     def because(condition: pl.Expr, reason: str) -> pl.Expr:
         return pl.when(condition).then(pl.lit(reason))

@@ -260,7 +260,7 @@ def _missing_rows(replay: Replay, found: _Doubts) -> None:
     # Not events: most logs have none, and a table that stops early is no worse than that.
     moving = {"games": True, "challenges": forfeits, "vacations": removes}
     for spot in (spot for spot in plan.blind_spots if moving.get(spot.table) and spot.kind != "no_table"):
-        lingers = extent(log).longest_game * (spot.table == "games")  # a missing game may end long after it began
+        lingers = extent(log).game_lasts * (spot.table == "games")  # a missing game may end long after it began
         since, until = microseconds(spot.since) if spot.since else NEVER, FOREVER
         if spot.until:
             until = microseconds(spot.until + lingers)
@@ -271,12 +271,12 @@ def _missing_rows(replay: Replay, found: _Doubts) -> None:
 
 
 def _missing_ends(replay: Replay, found: _Doubts) -> None:
-    """Such a result is applied at its game's start. It may have come as much later as the longest game lasts."""
+    """Such a result is applied at its game's start. It may have come as much later as a game can last."""
     if not by_ladder(replay, "ends_missing").any():
         return
     in_any_order = replay.plan.rules.value(lambda one: one.ranked_by == "points" and not one.needs_rungs)
     untimed = games(replay).filter(NO_END, "counts", ~pl.col("forfeited_by_leaving"), ~in_any_order)
-    longest = extent(replay.plan.log).longest_game
+    longest = extent(replay.plan.log).game_lasts
     until = pl.when(bool(longest)).then(pl.col("start").max() + longest)
     rows = (
         untimed.group_by("ladder", *(["game"] if longest else [])).agg(pl.col("end_step").min(), until=until).collect()
