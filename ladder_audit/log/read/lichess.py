@@ -51,7 +51,7 @@ def as_game(record: dict[str, Any]) -> dict[str, Any]:
 def _time_control(record: dict[str, Any]) -> str | None:
     """As PGN writes it."""
     initial, increment = _get(record, "clock", "initial"), _get(record, "clock", "increment")
-    if (days := str(record.get("daysPerTurn"))).isdecimal():
+    if (days := str(record.get("daysPerTurn")).removesuffix(".0")).isdecimal():
         return f"1/{int(days) * 86_400}"
     return f"{initial}+{increment}".replace(".0", "") if initial else None
 

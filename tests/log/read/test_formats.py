@@ -134,6 +134,13 @@ def test_lichess_games_without_a_winner(tmp_path):
     assert column(log, "ended_at") == ["2024-03-19 18:31"] * 3 + [None]
 
 
+@pytest.mark.parametrize("days", [3, 3.0])  # pandas writes the second, when some games have no such clock
+def test_lichess_days_per_turn(tmp_path, days):
+    players = {"white": {"user": {"name": "Ada"}}, "black": {"user": {"name": "Bo"}}}
+    record = {"players": players, "createdAt": 1710873000000, "status": "started", "daysPerTurn": days}
+    assert column(la.load(write(tmp_path, json.dumps(record), "games.ndjson")), "time_control") == ["1/259200"]
+
+
 def test_parquet_sqlite_and_duckdb(tmp_path):
     frame = pl.DataFrame(RECORDS).with_columns(pl.col("date").str.to_date(), pl.col("player2").cast(pl.Categorical))
     frame.write_parquet(tmp_path / "log[1].parquet")
