@@ -5,6 +5,7 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
+from ladder_audit.schemas.models import MORE_THAN_TWO
 
 # Of the view `all_games`: the games that are evidence.
 PLAYED = pl.col("started") & pl.col("in_log") & pl.col("on_ladder")
@@ -22,7 +23,7 @@ def setting(history: History, name: str) -> Array:
 
 def all_singles(history: History) -> bool:
     """If so, each game is one meeting, and the large view `seats` is not needed."""
-    return not history.log.has("games.partner1|games.partner2|seats")
+    return not history.log.has(MORE_THAN_TWO)
 
 
 def by_meeting(history: History, by_game: Array) -> Array:

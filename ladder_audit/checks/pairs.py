@@ -10,6 +10,7 @@ from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import NEVER, NO_STEP, microseconds
 from ladder_audit.engine.timeline.games import pair_key
+from ladder_audit.schemas.models import MORE_THAN_TWO
 
 PAIR = pair_key("challenger", "defender").alias("pair")
 
@@ -66,7 +67,7 @@ def _opponents(history: History) -> pl.LazyFrame:
 
 
 def _only_singles(history: History) -> bool:
-    return not history.log.has("seats|games.partner1|games.partner2")
+    return not history.log.has(MORE_THAN_TWO)
 
 
 @once

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, frozen
+from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, frozen, stable_order
 from ladder_audit.engine.kernel import queries
 from ladder_audit.engine.kernel.machine import Ledger
 from ladder_audit.engine.timeline.steps import search_within
@@ -46,13 +46,14 @@ class MoveLedger:
 
     def rungs_at(self, ladders: Array, players: Array, moments: Array) -> tuple[Array, Array]:
         """Each player's rung at a time (0 if off the ladder), and the size of their ladder."""
-        first, stop = self.first_move[ladders], self.moves_until(ladders, moments)
-        order = np.lexsort((stop, first))
+        order = stable_order(moments)
+        order = order[stable_order(ladders[order])]
         rungs, sizes = blank(len(order)), blank(len(order))
-        given = (frozen(array[order]) for array in (first, stop, players))
-        work = self._cost(len(order) and len(self.rows.at))
-        call(queries.rungs_after, work, self.rows, empty_rungs(self.players), len(order), *given, rungs, sizes)
-        back = np.argsort(order)
+        asked = (frozen(array[order]) for array in (ladders, moments, players))
+        work, empty = self._cost(len(order) and len(self.rows.at)), empty_rungs(self.players)
+        call(queries.rungs_at, work, self.rows, empty, frozen(self.first_move), len(order), *asked, rungs, sizes)
+        back = np.empty_like(order)
+        back[order] = np.arange(len(order))
         return np.asarray(rungs)[back], np.asarray(sizes)[back]
 
     def follow(self, ladder: int, player: int) -> tuple[Array, Array]:

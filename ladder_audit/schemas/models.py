@@ -29,6 +29,8 @@ PRECISION = pl.Enum(["day", "month", "year"])  # of a time column `x`, in `x_pre
 WRITTEN_OFFSET = "written_offset"
 # For `Log.has`: whether any time that orders the replay is a date with no time of day.
 BARE_DATES = "games.started_at_precision|games.ended_at_precision|events.at_precision|challenges.issued_at_precision"
+# For `Log.has`: whether a game may have more than two players.
+MORE_THAN_TWO = "seats|games.partner1|games.partner2"
 
 Tables = dict[str, pl.DataFrame]
 

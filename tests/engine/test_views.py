@@ -49,6 +49,18 @@ def test_the_quick_ways_to_read_a_few_games_agree_with_the_views(kept_whole, mon
     assert_frame_equal(history.seats_of(numbers.drop_nulls().sort()), seats)
 
 
+def test_rungs_are_read_for_any_mix_of_ladders_and_times():
+    pairs = [("x", "b", "a"), ("y", "c", "a"), ("x", "c", "b"), ("y", "b", "c"), ("x", "a", "c")]
+    log = build([game(one, other, day) | {"ladder": ladder} for day, (ladder, one, other) in enumerate(pairs, 1)])
+    history, times = la.replay(log, "leapfrog"), pl.DataFrame({"then": [moment(day) for day in (9, 2.5, 4.5, 3.5)]})
+    rows = history.view("memberships").collect().join(times, how="cross").sample(fraction=1, shuffle=True, seed=1)
+    expected = [
+        dict(history.standings(then, ladder=ladder).select("player", "rank").rows()).get(player)
+        for ladder, player, then in rows.select("ladder", "player", "then").rows()
+    ]
+    assert history.rungs_at(rows, "player", pl.col("then"))["rung"].to_list() == expected
+
+
 def test_the_ladder_is_read_at_any_tick():
     history = la.replay(build([game("b", "a", 1), game("c", "b", 3)]), "leapfrog")
     [ladder], between = history.log.ladders, pl.lit(moment(2))

@@ -7,6 +7,7 @@ import polars as pl
 from ladder_audit.checks.limits import WHO_CHALLENGED, limit
 from ladder_audit.checks.phrases import doubt
 from ladder_audit.engine.history import History
+from ladder_audit.schemas import models
 from ladder_audit.text import count_of
 
 _OWN, _THEIR = "challenger_rung", "defender_rung"
@@ -100,9 +101,10 @@ def _reach(history: History, own: pl.Expr) -> pl.Expr:
 def _as_of(history: History, challenges: pl.DataFrame, tick: pl.Expr) -> pl.DataFrame:
     """With the rungs of an earlier time. Someone who was not on the ladder then keeps the rung that they have."""
     at = pl.col("at").to_physical()
-    # A side is on the rung of its first player, even if the partner challenged.
-    first = pl.when(pl.col("defender") == pl.col("player1")).then("player2").otherwise("player1")
-    rows = history.lookup(challenges, "player1", "player2").with_columns(first=pl.coalesce(first, "challenger"))
+    rows = challenges.with_columns(first="challenger")
+    if history.log.has(models.MORE_THAN_TWO):  # a side is on its first player's rung, even if the partner challenged
+        first = pl.when(pl.col("defender") == pl.col("player1")).then("player2").otherwise("player1")
+        rows = history.lookup(rows, "player1", "player2").with_columns(first=pl.coalesce(first, "challenger"))
     for player, rung in (("first", _OWN), ("defender", _THEIR)):
         then = history.rungs_at(rows, player, tick.fill_null(at))
         # At the instant of a publication, the ledger would already show this game's own move.

@@ -53,16 +53,25 @@ def orders(
         clear(rungs)
 
 
-def rungs_after(
-    ledger: Ledger, rungs: Rungs, questions: int, first: Ints, stop: Ints, players: Ints, found: Ints, sizes: Ints
+def rungs_at(
+    ledger: Ledger,
+    rungs: Rungs,
+    first_move: Ints,
+    questions: int,
+    ladders: Ints,
+    moments: Ints,
+    players: Ints,
+    found: Ints,
+    sizes: Ints,
 ) -> None:
-    """Each player's rung after moves `first` to `stop`. The questions come in ledger order."""
+    """Each player's rung after their ladder's moves up to a moment. The questions come by ladder, and then by time."""
     row, opened = 0, -1
     for question in range(questions):
-        if first[question] != opened:
+        if ladders[question] != opened:
             clear(rungs)
-            row = opened = first[question]
-        while row < stop[question]:
+            opened = ladders[question]
+            row = first_move[opened]
+        while row < first_move[opened + 1] and ledger.at[row] <= moments[question]:
             move(rungs, ledger.player[row], ledger.source[row], ledger.target[row])
             row += 1
         found[question], sizes[question] = rank_of(rungs, players[question]), rungs.size[0]

@@ -94,9 +94,11 @@ def _check_widths(rows: SheetRows) -> None:
 def _check_errors(rows: SheetRows) -> None:
     """Report what a spreadsheet shows in place of a value, before it is taken for a name or a blank."""
     columns = {header: name for name, header in [*rows.layout.clocks.items(), *reversed(rows.layout.columns.items())]}
-    for header, name in columns.items():
-        column = rows.sheet.cells[header]
-        if (errors := cells.is_error(column)).any():
+    read = pl.DataFrame([rows.sheet.cells[header] for header in columns])
+    found = read.select(pl.col(pl.String).str.contains(cells.ERROR).fill_null(False))  # at once, to use every core
+    for errors in found:
+        if errors.any():
+            name, column = columns[errors.name], read[errors.name]
             compute = "open the workbook in a spreadsheet program, and save it again"
             uncomputed = cells.Fault(column == UNCOMPUTED, "this formula was never computed", compute)
             failed = cells.Fault(errors, "this is a spreadsheet's error", "mend the formula, or type the value")

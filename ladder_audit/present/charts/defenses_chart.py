@@ -12,7 +12,7 @@ from ladder_audit.investigate.sources import Source
 from ladder_audit.log.recognize.times import Moment, start_of_day
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, span_of, zoomable
-from ladder_audit.schemas.models import TIME
+from ladder_audit.schemas.models import MORE_THAN_TWO, TIME
 
 _STATES = {"quota met": theme.BLUE, "too few": theme.VERMILION, "not required": theme.FAINT}
 _MOST_BARS = 720
@@ -122,7 +122,7 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
 
 def _fewest_opponents(scene: Scene) -> pl.DataFrame:
     """The replay takes the smallest game so far as the ladder's number of opponents."""
-    if scene.history.log.has("seats|games.partner1|games.partner2"):
+    if scene.history.log.has(MORE_THAN_TWO):
         seats = scene.scored_seats.select("end_step", opponents=pl.len().over("game") - pl.len().over("game", "team"))
     else:
         seats = scene.scored_seats.select(pl.col("end_step").min(), opponents=1).drop_nulls()
