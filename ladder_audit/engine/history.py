@@ -191,14 +191,17 @@ class History(Setup):
         ticks = numbers(rows.with_columns(_moment=moment)["_moment"], np.int64)
         return column(self._replay.plan.timeline.steps_until(numbers(rows["ladder"]), ticks)).alias("step")
 
-    def rungs_at(self, rows: pl.DataFrame, player: str, moment: pl.Expr) -> pl.DataFrame:
+    def rungs_at(self, rows: pl.DataFrame, player: str, moment: pl.Expr, **others: str) -> pl.DataFrame:
         """For each row, the `rung` of the player in a column at a time or tick, and the `ladder_size` then.
 
-        The rung is blank if they were not on the row's `ladder`.
+        The rung is blank if they were not on the row's `ladder`. A keyword such as `their="defender"` adds a column
+        with another player's rung.
         """
         ticks = numbers(rows.with_columns(_moment=moment)["_moment"], np.int64)
-        rungs, sizes = self._replay.ledger.rungs_at(numbers(rows["ladder"]), numbers(rows[player]), ticks)
-        return pl.DataFrame({"rung": column(rungs).replace(0, None), "ladder_size": sizes})
+        players = np.column_stack([numbers(rows[name]) for name in (player, *others.values())])
+        rungs, sizes = self._replay.ledger.rungs_at(numbers(rows["ladder"]), players, ticks)
+        found = pl.from_numpy(rungs, ["rung", *others], orient="row")
+        return found.with_columns(pl.all().replace(0, None), ladder_size=column(sizes))
 
     def standings_at_tick(self, tick: int, ladder: str | None = None) -> pl.DataFrame:
         """As `standings`, after every step up to a tick, and with no daily check beyond those that were replayed."""

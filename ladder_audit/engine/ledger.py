@@ -45,16 +45,16 @@ class MoveLedger:
         return np.asarray(order)[: sum(sizes)], np.asarray(sizes)
 
     def rungs_at(self, ladders: Array, players: Array, moments: Array) -> tuple[Array, Array]:
-        """Each player's rung at a time (0 if off the ladder), and the size of their ladder."""
+        """For each row of `players`, their rungs at a time (0 if off the ladder), and the size of their ladder."""
         order = stable_order(moments)
         order = order[stable_order(ladders[order])]
-        rungs, sizes = blank(len(order)), blank(len(order))
-        asked = (frozen(array[order]) for array in (ladders, moments, players))
+        rungs, sizes = blank(players.size), blank(len(order))
+        asked = (frozen(array.take(order, axis=0).ravel()) for array in (ladders, moments, players))
         work, empty = self._cost(len(order) and len(self.rows.at)), empty_rungs(self.players)
-        call(queries.rungs_at, work, self.rows, empty, frozen(self.first_move), len(order), *asked, rungs, sizes)
+        call(queries.rungs_at, work, self.rows, empty, frozen(self.first_move), *players.shape, *asked, rungs, sizes)
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
-        return np.asarray(rungs)[back], np.asarray(sizes)[back]
+        return np.reshape(rungs, players.shape).take(back, axis=0), np.asarray(sizes)[back]
 
     def follow(self, ladder: int, player: int) -> tuple[Array, Array]:
         """The ledger rows that changed a player's rung, and the rung after each."""

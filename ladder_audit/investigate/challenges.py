@@ -124,7 +124,7 @@ def _must_accept(history: History, possible: pl.DataFrame, table: pl.DataFrame, 
     """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
     own, rung = possible["challenger_rung"], possible["defender_rung"]
     if history.settings.any(lambda one: one.ranked_by != "rung"):  # equals share a rung, but only one is just above
-        own, rung = (history.rungs_at(possible, name, pl.lit(tick))["rung"] for name in ("challenger", "defender"))
+        own, rung = history.rungs_at(possible, "challenger", pl.lit(tick), their="defender").drop("ladder_size")
     present = ~pl.col("defender").is_in(absence.while_away(history, possible, "defender", "at")["defender"].implode())
     listed = pl.col("challenger").cast(pl.String).is_in(table["player"].implode())
     just_above = listed & (pl.lit(rung).filter(present & (rung < own)).max() == rung)

@@ -59,6 +59,10 @@ def test_rungs_are_read_for_any_mix_of_ladders_and_times():
         for ladder, player, then in rows.select("ladder", "player", "then").rows()
     ]
     assert history.rungs_at(rows, "player", pl.col("then"))["rung"].to_list() == expected
+    rows = rows.with_columns(other=pl.col("player").shuffle(seed=2))
+    both = history.rungs_at(rows, "other", pl.col("then"), their="player")
+    assert both["their"].to_list() == expected
+    assert both.drop("their").equals(history.rungs_at(rows, "other", pl.col("then")))
 
 
 def test_the_ladder_is_read_at_any_tick():

@@ -105,12 +105,12 @@ def _as_of(history: History, challenges: pl.DataFrame, tick: pl.Expr) -> pl.Data
     if history.log.has(models.MORE_THAN_TWO):  # a side is on its first player's rung, even if the partner challenged
         first = pl.when(pl.col("defender") == pl.col("player1")).then("player2").otherwise("player1")
         rows = history.lookup(rows, "player1", "player2").with_columns(first=pl.coalesce(first, "challenger"))
-    for player, rung in (("first", _OWN), ("defender", _THEIR)):
-        then = history.rungs_at(rows, player, tick.fill_null(at))
+    then = history.rungs_at(rows, "first", tick.fill_null(at), their="defender")
+    for found, rung in ((then["rung"], _OWN), (then["their"], _THEIR)):
         # At the instant of a publication, the ledger would already show this game's own move.
-        listed = (tick < at) & then["rung"].is_not_null()
+        listed = (tick < at) & found.is_not_null()
         rows = rows.with_columns(
-            pl.when(listed).then(then["rung"]).otherwise(rung).alias(rung),
+            pl.when(listed).then(found).otherwise(rung).alias(rung),
             ladder_size=pl.when(listed).then(then["ladder_size"]).otherwise("ladder_size"),
         )
     return rows

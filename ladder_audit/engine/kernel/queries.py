@@ -58,13 +58,14 @@ def rungs_at(
     rungs: Rungs,
     first_move: Ints,
     questions: int,
+    each: int,
     ladders: Ints,
     moments: Ints,
     players: Ints,
     found: Ints,
     sizes: Ints,
 ) -> None:
-    """Each player's rung after their ladder's moves up to a moment. The questions come by ladder, and then by time."""
+    """The rungs of `each` players after their ladder's moves up to a moment. Questions come by ladder, then by time."""
     row, opened = 0, -1
     for question in range(questions):
         if ladders[question] != opened:
@@ -74,7 +75,9 @@ def rungs_at(
         while row < first_move[opened + 1] and ledger.at[row] <= moments[question]:
             move(rungs, ledger.player[row], ledger.source[row], ledger.target[row])
             row += 1
-        found[question], sizes[question] = rank_of(rungs, players[question]), rungs.size[0]
+        sizes[question] = rungs.size[0]
+        for asked in range(question * each, (question + 1) * each):
+            found[asked] = rank_of(rungs, players[asked])
 
 
 def follow(ledger: Ledger, player: int, first: int, stop: int, rows: Ints, rungs: Ints) -> int:
