@@ -64,9 +64,13 @@ def settings_page():
             says = sentence.templates
             named = [name for template in says.values() for name in prose.named_in(template)]
             defaults = "<br>".join(map(_with_default, dict.fromkeys([setting, *named])))
-            meanings = [("" if value is ... else f"`{prose.show(value)}`: ") + text for value, text in says.items()]
+            meanings = [_for_value(value) + text for value, text in says.items()]
             lines.append(f"| {defaults} | {'<br>'.join(meanings).replace('{', '`').replace('}', '`')} |")
     return "\n".join(lines) + "\n"
+
+
+def _for_value(value):
+    return {...: "", tuple: "Steps: "}.get(value, f"`{prose.show(value)}`: ")
 
 
 def views_page():

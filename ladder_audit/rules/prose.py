@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ladder_audit import text
 from ladder_audit.rules.settings.model import SECTIONS, Settings
-from ladder_audit.rules.settings.sentence import is_on, stated
+from ladder_audit.rules.settings.sentence import stated
 
 
 class Statement(NamedTuple):
@@ -25,8 +25,7 @@ def statements(settings: Settings) -> Iterator[Statement]:
     own = {name: stated(None, one.sentence) for name, one in declared.items() if name in settings.model_fields_set}
     for section, sentences in (SECTIONS | {"Your own settings": own}).items():
         for name, sentence in sentences.items():
-            value, templates = getattr(settings, name), sentence.templates
-            template = templates.get(value, templates.get(...) if is_on(value) else None)
+            template = sentence.template_for(getattr(settings, name))
             if template and (sentence.when is None or sentence.when(settings)):
                 shown = {one: show(getattr(settings, one)) for one in (name, *named_in(template))}
                 yield Statement(section, name, template.format_map(shown), list(shown))

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
@@ -49,6 +49,10 @@ def _in_order(pairs: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]
     return pairs
 
 
+def _one_or_steps(value: object) -> str:
+    return "steps" if re.search(r"[:=,\[(]", str(value)) else "one"
+
+
 def _names(value: object) -> object:
     return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
@@ -59,4 +63,6 @@ Amount = Annotated[float, Field(gt=0, le=10**6)]
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 # Each value holds from its threshold up to the next one. The first also holds below its threshold.
 StepTable = Annotated[tuple[tuple[int, int], ...], BeforeValidator(_pairs), AfterValidator(_in_order)]
+# One figure for every rung, or steps by rung.
+ByRung = Annotated[Annotated[Positive, Tag("one")] | Annotated[StepTable, Tag("steps")], Discriminator(_one_or_steps)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]

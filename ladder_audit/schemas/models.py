@@ -28,7 +28,12 @@ PRECISION = pl.Enum(["day", "month", "year"])  # of a time column `x`, in `x_pre
 # A column that a table gets if its times have offsets, in minutes, while no zone is given.
 WRITTEN_OFFSET = "written_offset"
 # For `Log.has`: whether any time that orders the replay is a date with no time of day.
-BARE_DATES = "games.started_at_precision|games.ended_at_precision|events.at_precision|challenges.issued_at_precision"
+BARE_DATES = (
+    "games.started_at_precision|games.ended_at_precision|games.issued_at_precision"
+    "|events.at_precision|challenges.issued_at_precision"
+)
+# For `Log.has`: whether any challenge has a time of its own, apart from its game's start.
+ISSUED = "games.issued_at|challenges.issued_at"
 # For `Log.has`: whether a game may have more than two players.
 MORE_THAN_TWO = "seats|games.partner1|games.partner2"
 
@@ -70,6 +75,8 @@ class Games(_Table):
     """One row per game."""
 
     game_id: str = _field("Unique within a ladder. Generated when absent.", blank=False, holds="id")
+    issued_at: DateTime | None = _time("When its challenge was made, in a sheet with one row for each match.")
+    responded_at: DateTime | None = _time("When that challenge was accepted.")
     started_at: DateTime | None = _time("When the game started.")
     ended_at: DateTime | None = _time("When it ended; blank while open.")
     player1: str = _player("The side from which `result` is read.")
@@ -82,6 +89,12 @@ class Games(_Table):
     score1: float | None = _field("The score of `player1`'s side.")
     score2: float | None = _field("The score of `player2`'s side.")
     termination: str | None = _field("normal, resign, timeout, forfeit, adjudicated, or other text.", holds="word")
+    cancelled_result: str | None = _choice(
+        "For a cancelled game, whose `result` is `void`: the win that its row gave.",
+        [FIRST_WINS, SECOND_WINS],
+        blank=True,
+        holds="result",
+    )
     plies: int | None = _field("Moves made by both sides together.", ge=0)
     opening: str | None = _field("The opening played.")
     counted: bool | None = _field("Whether the ladder's keeper counted the game.")
@@ -98,6 +111,10 @@ class Games(_Table):
         "Of a bare number in `time_control`. PGN and Lichess give seconds.", ["minutes", "seconds"], blank=True
     )
     clock: str | None = _field("digital or analog.", holds="word")
+    rating1_before: float | None = _field("The published rating of `player1` before the game.")
+    rating1_after: float | None = _field("And after it.")
+    rating2_before: float | None = _field("The published rating of `player2` before the game.")
+    rating2_after: float | None = _field("And after it.")
 
     @pa.check("player2", error="a player faces or partners themselves", description="correct one of the names")
     @classmethod

@@ -15,7 +15,7 @@ def leapfrog_and_step(game: RungGame, settings: MovementSettings) -> NewRungs:
 
 
 def challenger_leapfrog(game: RungGame, settings: MovementSettings) -> NewRungs:
-    """As `leapfrog`, but a lower player who was challenged gains nothing by winning. The Online Go Server's."""
+    """As `leapfrog`, but a lower player who was challenged gains nothing by winning."""
     return leapfrog(game, settings) if game.winner_challenged else (None, None)
 
 

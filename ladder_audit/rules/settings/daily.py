@@ -1,9 +1,9 @@
-"""Settings for what is checked each midnight: inactivity and defenses."""
+"""Settings for what is checked each midnight: inactivity, idleness and defenses."""
 
 from datetime import timedelta
 from typing import Literal
 
-from ladder_audit.rules.settings.sentence import Family, any_on, stated
+from ladder_audit.rules.settings.sentence import Family, any_on, ranking_by, stated
 from ladder_audit.rules.values import Count, Duration, Positive
 
 _has_defenses = any_on("defenses")
@@ -11,6 +11,13 @@ _has_defenses = any_on("defenses")
 
 class DailyFields(Family):
     inactivity: Duration | None = stated(None, "A player with no counted game for {inactivity} is removed.")
+    idle_drop: Positive | Literal["bottom"] | None = stated(
+        None,
+        "Whoever finishes no counted game in a period ({idle_period}) drops {idle_drop} rungs.",
+        bottom="Whoever finishes no counted game in a period ({idle_period}) drops to the bottom.",
+        when=ranking_by("rung"),
+    )
+    idle_period: Duration | Literal["month"] | None = None
     defenses: Positive | None = stated(
         None,
         "The top {defense_top} must make {defenses} defenses in every {defense_window}, or drop {demotion} rungs a "

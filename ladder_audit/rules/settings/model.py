@@ -94,6 +94,8 @@ class Settings(
             raise ValueError("round_elo and truncate_elo cannot both be on; set one of them to false")
         if self.publish_every == timedelta():
             raise ValueError("publish_every must be longer than 0; write 'off' to judge on the live rungs")
+        if self.idle_drop and not self.idle_period:
+            raise ValueError("idle_drop needs an idle_period longer than 0, such as '30 days' or 'month'")
         return self
 
     @property
@@ -106,12 +108,40 @@ class Settings(
 
     @property
     def has_daily_check(self) -> bool:
-        return self.inactivity is not None or self.defenses is not None
+        return self.inactivity is not None or self.defenses is not None or self.drops_idle
+
+    @property
+    def drops_idle(self) -> bool:
+        return self.idle_drop is not None and self.ranked_by == "rung"
+
+    @property
+    def has_compulsory(self) -> bool:
+        return self.compulsory_challenges or self.must_accept
+
+    @property
+    def forfeits_refusals(self) -> bool:
+        return self.has_compulsory and self.decline_forfeits
+
+    @property
+    def moves_with_time(self) -> bool:
+        """Whether the standings can change while nothing is logged."""
+        return self.has_daily_check or self.over_quota == "removed" or self.on_expiry == "forfeit"
+
+    @property
+    def timeout_rules(self) -> tuple[str, str]:
+        """What a timeout does: a challenger's, and anyone else's."""
+        return self.on_challenger_timeout or self.on_timeout, self.on_timeout
+
+    @property
+    def limits_by_rung(self) -> bool:
+        """Whether a challenge is legal or not by its players' rungs."""
+        has_range = self.challenge_range is not None or self.challenge_range_down is not None
+        return has_range or isinstance(self.accept_cap, tuple)
 
     @property
     def needs_rungs(self) -> bool:
         """Whether players' places must be followed game by game, which a rating alone does not call for."""
-        limits = (self.challenge_range, self.rematch_top, self.defenses)
+        limits = (self.limits_by_rung, self.rematch_top, self.defenses)
         return self.ranked_by == "rung" or any(limits) or self.compulsory_challenges or self.higher_chooses_color
 
 

@@ -1,6 +1,6 @@
 """Settings for how results move players."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
@@ -10,11 +10,26 @@ from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings.sentence import Family, moving_by, ranking_by, stated
 from ladder_audit.rules.values import Count, StepTable
 
+_Timeout = Literal["loss", "remove", "void", "loser_below", "loser_last"]
+DROPS_ON_TIMEOUT = ("loser_below", "loser_last")
+
 
 def _in_table(name: str) -> str:
     if name not in MOVEMENTS:
         raise unknown("movement", name, MOVEMENTS)
     return name
+
+
+def _for_timeout(name: str, default: str | None, who: str, **more: str) -> Any:
+    return stated(
+        default,
+        when=lambda settings: settings.ranked_by == "rung" or getattr(settings, name) not in DROPS_ON_TIMEOUT,
+        remove=f"A {who} who times out loses, and is removed from the ladder.",
+        void=f"A game in which a {who} times out does not count.",
+        loser_below=f"A {who} who times out against a lower player drops to just below them. The winner only shifts.",
+        loser_last=f"A {who} who times out drops to the bottom. The winner only shifts.",
+        **more,
+    )
 
 
 class MovementFields(Family):
@@ -52,10 +67,20 @@ class MovementFields(Family):
         lower_moves_below="A draw moves the lower player to just below the higher.",
         when=ranking_by("rung"),
     )
-    on_timeout: Literal["loss", "remove", "void"] = stated(
-        "loss",
-        remove="A player who times out loses, and is removed from the ladder.",
-        void="A game that ends in a timeout does not count.",
+    on_timeout: _Timeout = _for_timeout("on_timeout", "loss", "player")
+    on_challenger_timeout: _Timeout | None = _for_timeout(
+        "on_challenger_timeout", None, "challenger", loss="A challenger who times out just loses."
+    )
+    on_cancel: Literal["void", "loss"] = stated("void", loss="A cancelled game that names a winner counts.")
+    on_leave: Literal["forfeit", "void", "play_on"] = stated(
+        "forfeit",
+        void="The open games of a player who leaves do not count.",
+        play_on="The open games of a player who leaves are played on.",
+    )
+    reentry: Literal["any_game", "join"] = stated(
+        "any_game",
+        join="The end of a game never brings back a player who left or was removed, and moves nobody while they are "
+        "off the ladder.",
     )
     tz: Annotated[str, AfterValidator(check_zone)] | None = stated(
         None, "Midnights, weekends and club nights are in {tz}."

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 # A test of `Settings`, which is put together from the families and so cannot be named here.
 Condition = Callable[[Any], object]
-_VALUES = {"off": None, "true": True, "false": False}
+_VALUES = {"off": None, "true": True, "false": False, "zero": 0, "steps": tuple}
 
 
 class Sentence(NamedTuple):
@@ -24,6 +24,10 @@ class Sentence(NamedTuple):
             return self.wording()
         return {**self.by_value, ...: self.wording} if self.wording else self.by_value
 
+    def template_for(self, value: object) -> str | None:
+        templates = self.templates
+        return templates.get(value) or templates.get(type(value)) or (templates.get(...) if is_on(value) else None)
+
 
 def stated(
     default: object, wording: Any = "", *, when: Condition | None = None, after: str | None = None, **by_value: str
@@ -37,6 +41,7 @@ def stated(
         when: The sentence is left out unless this holds of the settings.
         after: The setting whose sentence this one follows, if not the one written before it.
         **by_value: The sentences for particular values, as a user writes them: `off=…`, `false=…`, `pyramid=…`.
+            `zero=…` is for 0, and `steps=…` for any table.
     """
     return Sentence(default, wording, {_VALUES.get(word, word): one for word, one in by_value.items()}, when, after)
 

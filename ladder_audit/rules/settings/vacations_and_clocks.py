@@ -24,6 +24,11 @@ class VacationAndClockFields(Family):
         None, "A vacation lasts at least {vacation_minimum}, unless the quota runs out."
     )
     vacation_blocks_challenges: bool = stated(False, "No game may start against a player on vacation.")
+    vacation_pauses: bool = stated(
+        False,
+        "Time on vacation counts towards no challenge's deadline, inactivity or idle period. A month with any is "
+        "excused.",
+    )
     vacation_blocks_moves: bool = stated(False, "A player on vacation may not move in ladder games.")
 
     move_clock: bool = stated(False, "Each move has a clock, which starts at the opponent's move.")

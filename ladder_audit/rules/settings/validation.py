@@ -1,6 +1,7 @@
 """Turns values as users write them into settings, or into an error that says what to write."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin
 
@@ -89,9 +90,10 @@ def _explain(error: ErrorDetails, name: str, annotation: object, value: object) 
     words = _words(annotation)
     if error["type"] == "missing":
         return f'give a movement ({", ".join(words)}), or start from a preset with extends = "leapfrog".'
-    if words and int not in _kinds(annotation):
+    if words and not {int, timedelta} & set(_kinds(annotation)):
         return str(unknown(f"value for {name}:", value, words))
     if words and error["type"] == "int_parsing":
         return f"{unknown(f'value for {name}:', value, words)} Or give a number."
     reason = _reason(error)
-    return f"{name} = {value!r} is not valid: {reason[0].lower()}{reason[1:].rstrip('.')}."
+    or_words = f" Or write {' or '.join(words)}." if words and timedelta in _kinds(annotation) else ""
+    return f"{name} = {value!r} is not valid: {reason[0].lower()}{reason[1:].rstrip('.')}.{or_words}"
