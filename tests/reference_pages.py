@@ -41,7 +41,15 @@ print(history.lookup(climbs, "game_id", "source_line"))  # add columns of `all_g
 ```"""
 # Members through which the package's own layers work together. They may change in any release.
 INTERNAL = {
-    *("Log.origin", "Log.batch", "Log.with_tables", "RuleSet.overrides", "RuleSet.assumed", "RuleSet.also_assumed"),
+    *(
+        "Log.origin",
+        "Log.batch",
+        "Log.source_cells",
+        "Log.with_tables",
+        "RuleSet.overrides",
+        "RuleSet.assumed",
+        "RuleSet.also_assumed",
+    ),
     *("Audit.setup", "Audit.checks", "ReplayOptions.allowed_rematches"),
     *("LadderRules.column", "LadderRules.local", "LadderRules.variants", "LadderRules.variant_of"),
     *("LadderRules.assumptions", "LadderRules.warnings", "LadderRules.tz"),

@@ -9,10 +9,15 @@ from ladder_audit.checks.challenges.caps import accept_cap, challenge_cap
 from ladder_audit.checks.challenges.challenge_range import challenge_range
 from ladder_audit.checks.challenges.challenged_on_vacation import challenged_on_vacation
 from ladder_audit.checks.challenges.concurrent_pair import concurrent_pair
+from ladder_audit.checks.challenges.deadlines import overdue_game, unanswered_challenge
+from ladder_audit.checks.challenges.defend_first import defend_first
+from ladder_audit.checks.challenges.loser_wait import loser_wait
+from ladder_audit.checks.challenges.open_cap import open_cap
+from ladder_audit.checks.challenges.protected_winner import protected_winner
 from ladder_audit.checks.challenges.rechallenge import rechallenge
 from ladder_audit.checks.challenges.refused_challenge import refused_challenge
 from ladder_audit.checks.challenges.rematch_limit import rematch_limit
-from ladder_audit.checks.challenges.unanswered_challenge import unanswered_challenge
+from ladder_audit.checks.challenges.repeat_challenge import repeat_challenge
 from ladder_audit.checks.clocks.abandoned_game import abandoned_game
 from ladder_audit.checks.clocks.missed_timeout import missed_timeout
 from ladder_audit.checks.clocks.stalled_game import stalled_game
@@ -30,6 +35,7 @@ from ladder_audit.checks.conditions.no_prior_agreement import no_prior_agreement
 from ladder_audit.checks.conditions.training_not_competitive import training_not_competitive
 from ladder_audit.checks.conditions.unreported_game import unreported_game
 from ladder_audit.checks.daily.delinquent_defense import delinquent_defense
+from ladder_audit.checks.daily.idle_drop import idle_drop
 from ladder_audit.checks.daily.inactive_player import inactive_player
 from ladder_audit.checks.definition import Check
 from ladder_audit.checks.limits import Limit, Rule
@@ -55,11 +61,17 @@ CHECKS = (
     rematch_limit,
     delinquent_defense,
     inactive_player,
+    idle_drop,
     rechallenge,
     challenge_range,
     challenge_cap,
     accept_cap,
+    open_cap,
     concurrent_pair,
+    repeat_challenge,
+    loser_wait,
+    protected_winner,
+    defend_first,
     challenged_on_vacation,
     vacation_quota,
     vacation_too_short,
@@ -72,6 +84,7 @@ CHECKS = (
     waiting_list,
     refused_challenge,
     unanswered_challenge,
+    overdue_game,
     absent_forfeit,
     color_choice,
     abandoned_game,

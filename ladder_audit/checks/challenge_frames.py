@@ -15,22 +15,22 @@ RUNGS = ("challenger_rung", "defender_rung", "ladder_size")
 
 
 def made(history: History, games: pl.DataFrame | None, *, rungs: bool) -> pl.DataFrame:
-    """The challenge that started each game, or each of these `games`.
+    """Every challenge that was made, with a game or none; or that of each of these `games`.
 
     A challenge is between the two sides' first players, unless the rows name two opponents as `one` and `other`.
     """
-    needed = ["ladder", "start", "start_latest", "start_step", *SIDES]
+    needed = ["ladder", "made", "made_latest", "made_step", *SIDES]
     if rungs:
-        needed += ["rung1_start", "rung2_start", "ladder_size"]
-    rows = history.view("games").filter("in_log") if games is None else history.lookup(games, *needed).lazy()
+        needed += ["rung1_made", "rung2_made", "size_made"]
+    rows = history.view("challenged_games") if games is None else history.lookup(games, *needed).lazy()
     challenger, defender = challenger_or_first(), defender_or_second()
     if rungs:
-        own, their = _swapped(defender != pl.col("player2"), "rung1_start", "rung2_start")
-        rows = rows.with_columns(challenger_rung=own, defender_rung=their)
+        own, their = _swapped(defender != pl.col("player2"), "rung1_made", "rung2_made")
+        rows = rows.with_columns(challenger_rung=own, defender_rung=their, ladder_size="size_made")
     if games is not None and "one" in games.columns:
         challenger, defender = _swapped(pl.col("challenger") == pl.col("other"), "one", "other")
     rows = rows.with_columns(challenger=challenger, defender=defender, named_challenger="challenger")
-    rows = rows.with_columns(at="start", at_latest="start_latest", step="start_step")
+    rows = rows.with_columns(at="made", at_latest="made_latest", step="made_step")
     return rows.select(COLUMNS + RUNGS if rungs else COLUMNS).collect()
 
 

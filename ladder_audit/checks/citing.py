@@ -10,22 +10,26 @@ from ladder_audit.schemas import models
 
 def citation(history: History, game: str = "game", *, before_id: str = "game ", article: str = "the") -> pl.Expr:
     """`game 7`, for a column of games. A generated id is in nobody's file, so that game goes by date or line."""
-    game_id, started_at, file, line = (pl.lit(column).gather(game) for column in _cited_columns(history))
-    at = pl.coalesce(as_logged(history, "ended_at", game).cast(models.TIME), started_at)
+    game_id, started_at, issued_at, file, line = (pl.lit(column).gather(game) for column in _cited_columns(history))
+    at = pl.coalesce(as_logged(history, "ended_at", game).cast(models.TIME), started_at, issued_at)
     date = at.dt.convert_time_zone(history.rules.settings.tz or history.log.tz).dt.strftime("%Y-%m-%d")
     words = (
         pl.when(has_own_id(history, game))
         .then(before_id + game_id)
         .when(_in_log(history, game))
         .then(f"{article} game of " + date)
-        .otherwise(f"{article} challenge declined on " + date)
+        .when(started_at.is_not_null())
+        .then(f"{article} challenge declined on " + date)
+        .otherwise(f"{article} challenge of " + date)
     )
     return pl.coalesce(words, pl.format(f"{article} game in {{}} line {{}}", file.cast(pl.String), line))
 
 
 @once
 def _cited_columns(history: History) -> pl.DataFrame:
-    return history.view("all_games").select("game_id", "started_at", "source_file", "source_line").collect()
+    return (
+        history.view("all_games").select("game_id", "started_at", "issued_at", "source_file", "source_line").collect()
+    )
 
 
 def their_game(history: History, game: str) -> pl.Expr:
@@ -34,7 +38,7 @@ def their_game(history: History, game: str) -> pl.Expr:
 
 
 def has_own_id(history: History, game: str = "game") -> pl.Expr:
-    """Whether the log gave a game its id. The forfeit of a declined challenge has one only if the challenge does."""
+    """Whether the log gave a game its id. A stand-in has one only if its challenge does."""
     named = history.view("challenges").select(pl.col("game").filter(pl.col("game_id").is_not_null())).collect()
     by_challenge = pl.col(game).is_in(named["game"].implode())
     return pl.when(_in_log(history, game)).then(as_logged(history, OCCURRENCE, game).is_null()).otherwise(by_challenge)

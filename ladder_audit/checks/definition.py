@@ -20,6 +20,8 @@ _Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
 Scope = Literal["ladder", "logins", "site"]
 _EXAMPLES = "\n\nFlagged:"
 TIMES = "games.started_at|games.ended_at"
+# When a game's challenge was made, and by whom.
+MADE, CHALLENGER = f"games.started_at|{models.ISSUED}", "games.challenger|challenges.challenger"
 
 
 class Severity(StrEnum):
@@ -51,7 +53,7 @@ class Check:
     wants: Sequence[str]
     settings: Sequence[str]
     relies_on: Sequence[str]
-    uses_rungs: bool
+    uses_rungs: bool | Callable[[Settings], bool]
     gaps: Callable[..., Iterable[Reason]] | None
     scope: Scope
     gather: Sequence[Callable[[History], Findings]] = ()
@@ -74,6 +76,9 @@ class Check:
         """A limit of 0 is still a limit."""
         values = (getattr(settings, name, None) for name in self.settings)
         return not self.settings or any(value is not None and value is not False for value in values)
+
+    def reads_rungs(self, history: History) -> bool:
+        return history.settings.any(self.uses_rungs) if callable(self.uses_rungs) else self.uses_rungs
 
     def missing(self, log: Log) -> list[str]:
         """The `needs` that a log does not meet."""

@@ -7,10 +7,21 @@ from functools import wraps
 import polars as pl
 
 from ladder_audit.checks import challenge_frames
-from ladder_audit.checks.definition import TIMES, Check, Findings, Severity, as_findings, check, with_doubt_in_words
+from ladder_audit.checks.definition import (
+    CHALLENGER,
+    MADE,
+    TIMES,
+    Check,
+    Findings,
+    Severity,
+    as_findings,
+    check,
+    with_doubt_in_words,
+)
 from ladder_audit.checks.phrases import doubt, either, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
 from ladder_audit.user_code import blame_function
 
@@ -31,7 +42,7 @@ REASONS = pl.Schema(
 _UNNAMED = pl.col("named_challenger").is_null()
 _DOUBTS: dict[str, Callable[[History], pl.Expr]] = {
     "rungs": lambda history: history.doubt("step"),
-    "start": lambda _: start_unknown(),
+    "start": lambda _: start_unknown("_timed"),
     "challenger": lambda _: doubt(_UNNAMED, "the log does not say who challenged"),
     "hour": lambda history: doubt(
         history.log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision"),
@@ -57,7 +68,7 @@ class Limit(Check):
 
     def reasons(self, history: History, challenges: pl.DataFrame) -> pl.DataFrame:
         """Each reason why one of a player's possible challenges would break it, in the columns of `REASONS`."""
-        given = challenges if self.uses_rungs else challenges.drop(challenge_frames.RUNGS)
+        given = challenges if self.reads_rungs(history) else challenges.drop(challenge_frames.RUNGS)
         same_for_all = (pl.col("defender").n_unique().over("reason") == given.height) & (given.height > 1)
         with blame_function(self.rule, f"the check {self.name}"):
             found = _judged(self.name, self.rule, history, given, _FOR_REASONS)
@@ -72,9 +83,9 @@ def limit(
     *,
     setting: str | Sequence[str] = (),
     needs: Sequence[str] | Mapping[str, str] = (TIMES,),
-    wants: Sequence[str] = ("games.started_at", "games.challenger"),
+    wants: Sequence[str] = (MADE, CHALLENGER),
     relies_on: Sequence[str] = ("games",),
-    uses_rungs: bool = False,
+    uses_rungs: bool | Callable[[Settings], bool] = False,
     doubts: str | Collection[str] | None = None,
     candidates: Callable[[History], pl.DataFrame] | None = None,
     cautions: Callable[[History, pl.DataFrame], Iterable[str]] | None = None,
@@ -87,9 +98,10 @@ def limit(
     Columns:
         ladder, challenger, defender: Who challenges whom. If the log does not say, `player1` is the challenger.
         named_challenger: The challenger as the log has it, or blank.
-        at, at_latest: When, and the last instant that this could mean, which differs only for a bare date.
+        at, at_latest: When it was issued, or else when its game started; and the last instant that this could mean,
+            which differs only for a bare date.
         step: Its place in the replay. Whatever has a lower step came before it.
-        game: The number of the game that it started, for `history.lookup`. Blank if there is none.
+        game: The number of its game or stand-in, for `history.lookup`. Blank if it has not been made.
         challenger_rung, defender_rung, ladder_size: Only with `uses_rungs`. Blank is off the ladder.
 
     Columns that the function may add:
@@ -102,10 +114,10 @@ def limit(
     Args:
         name, severity, setting, wants, relies_on: As for `check`.
         needs: As for `check`. As a mapping, it also gives what `challenges` calls the rules that go unchecked.
-        uses_rungs: Give the function the rungs.
+        uses_rungs: Give the function the rungs: always, or under the settings of which a function says so.
         doubts: Which of the usual doubts make a breach a lead: `rungs` that the log does not prove, an unknown `start`,
             an unnamed `challenger`, and an unknown `hour`. By default all, but `rungs` only with `uses_rungs`.
-        candidates: For speed, gives those of the view `games` that could break it, as a frame with `game`. To judge
+        candidates: For speed, gives those of `challenged_games` that could break it, as a frame with `game`. To judge
             two opponents other than each side's first, name them as `one` and `other`.
         cautions: Gives further cautions for `challenges`, from the same arguments as the function.
 
@@ -137,7 +149,7 @@ def limit(
             games = candidates(history) if candidates else None
             if games is not None and games.is_empty():
                 return pl.DataFrame(schema={"message": pl.String})
-            made = challenge_frames.made(history, games, rungs=uses_rungs)
+            made = challenge_frames.made(history, games, rungs=plain.reads_rungs(history))
             return _findings(history, _judged(name, rule, history, made, _FOR_FINDINGS), doubts)
 
         def gaps(history: History) -> Iterator[str]:
@@ -168,15 +180,22 @@ def _judged(
 def _findings(history: History, broken: pl.LazyFrame, doubts: Collection[str]) -> Findings:
     """One for each game, from the first of its rows."""
     optional = ("^evidence$", "^missing_rows$")
-    rows = broken.select("ladder", "named_challenger", "at", "step", "game", *optional, *_FOR_FINDINGS).collect()
+    rows = broken.select(
+        "ladder", "defender", "named_challenger", "at", "step", "game", *optional, *_FOR_FINDINGS
+    ).collect()
     if rows.is_empty():
         return rows
     rows = rows.filter(pl.col("game").is_first_distinct())
+    rows = history.lookup(
+        rows, "game_id", "in_log", "start_step", "started_at", "issued_at", "source_file", "source_line"
+    )
+    is_game = pl.col("in_log") | (pl.col("step") == pl.col("start_step"))  # a rematch may be a forfeit
     found = as_findings(
-        history.lookup(rows, "game_id", "started_at", "source_file", "source_line"),
+        rows.with_columns(_timed=pl.coalesce("started_at", "issued_at")),
         pl.col("message"),
         players=["players"],
-        games=["game_id", "other_games"],
+        games=[pl.when(is_game).then(pl.concat_list("game_id", "other_games"))],
+        key=pl.when(~is_game).then(pl.format("{} {}", "defender", pl.col("at").to_physical())),
         responsible=pl.col("responsible"),
         doubts=[*(make(history) for code, make in _DOUBTS.items() if code in doubts), pl.col("doubt")],
         severity="severity",

@@ -1,6 +1,7 @@
 """Find the games that two players had against each other. In doubles, each two opponents are a pair."""
 
 from datetime import timedelta
+from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -9,10 +10,13 @@ from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import NEVER, NO_STEP, microseconds
-from ladder_audit.engine.timeline.games import pair_key
+from ladder_audit.engine.timeline.challenges import pair_key
+from ladder_audit.engine.views.games import CHALLENGED
 from ladder_audit.schemas.models import MORE_THAN_TWO
 
 PAIR = pair_key("challenger", "defender").alias("pair")
+# The log's games that have started; those and the replay's forfeits; or all whose challenges have been made.
+Which = Literal["logged", "played", "made"]
 
 
 def pair_games(history: History, within: timedelta | None = None) -> pl.DataFrame:
@@ -24,22 +28,28 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
     wanted = np.zeros(group[-1] + 1, bool)
     wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
     kept = np.flatnonzero(wanted.take(group))
-    return _played(history, _opponents(history).collect()[order[kept]].with_columns(group=group[kept]))
+    return _placed(history, _opponents(history).collect()[order[kept]].with_columns(group=group[kept]), "logged")
 
 
-def games_between(history: History, challenges: pl.DataFrame, *, forfeits: bool = False) -> pl.DataFrame:
-    """The games of each challenge's two players against each other, with their `pair`, `ladder` and steps.
+def and_challenged_pairs(history: History, games: pl.DataFrame) -> pl.DataFrame:
+    """Some `pair_games`, and all of each pair that has a challenge with a time of its own, which starts do not show."""
+    challenges, games = history.view("challenges").collect(), games.select("game", "one", "other")
+    if challenges.is_empty():
+        return games
+    theirs = games_between(history, challenges, "made").select(games.columns)
+    return pl.concat([games, theirs]).unique(maintain_order=True)
 
-    With `forfeits`, also the refused challenges that the replay took as losses.
-    """
+
+def games_between(history: History, challenges: pl.DataFrame, which: Which = "logged") -> pl.DataFrame:
+    """The games of each challenge's two players against each other, with their `pair`, `ladder` and steps."""
     wanted = pl.col("pair").is_in(challenges.select(PAIR).to_series().implode())
-    games = _opponents(history).select("game", pair=pair_key("one", "other")).filter(wanted)
-    return _played(history, games.collect(), forfeits=forfeits)
+    games = _opponents(history).with_columns(pair=pair_key("one", "other")).filter(wanted)
+    return _placed(history, games.collect(), which)
 
 
 def games_of(history: History, challenges: pl.DataFrame, player: str) -> pl.Series:
-    """The games that the players in a column were in, from the time of the first challenge to that of the last."""
-    start, end = (pl.lit(_places(history)[name]).gather("game") for name in ("start_step", "end_step"))
+    """The games that the players in a column had pending, from the time of the first challenge to that of the last."""
+    start, end = (pl.lit(_places(history)[name]).gather("game") for name in ("made_step", "closed_step"))
     steps, theirs = pl.lit(challenges["step"]), pl.col("one", "other").is_in(challenges[player].unique().implode())
     games = _opponents(history).filter(pl.any_horizontal(theirs)).filter(start < steps.max(), end >= steps.min())
     return games.select("game").unique().collect().to_series()
@@ -74,12 +84,13 @@ def _only_singles(history: History) -> bool:
 def _places(history: History) -> pl.DataFrame:
     """Where each game is in the replay. Several checks ask this of many games, and it is quicker to keep."""
     played = pl.col("started") & pl.col("on_ladder")
-    return history.view("all_games").select("ladder", "start_step", "end_step", "in_log", played=played).collect()
+    steps = ("start_step", "end_step", "made_step", "closed_step")
+    games = history.view("all_games")
+    return games.select("ladder", *steps, logged=played & pl.col("in_log"), played=played, made=CHALLENGED).collect()
 
 
-def _played(history: History, rows: pl.DataFrame, *, forfeits: bool = False) -> pl.DataFrame:
-    rows = rows.hstack(_places(history)[rows["game"]])
-    return rows.filter("played", pl.col("in_log") | forfeits).drop("played", "in_log")
+def _placed(history: History, rows: pl.DataFrame, which: Which) -> pl.DataFrame:
+    return rows.hstack(_places(history)[rows["game"]]).filter(which).drop(get_args(Which))
 
 
 @once

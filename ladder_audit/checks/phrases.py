@@ -1,11 +1,15 @@
 """Expressions that many checks share: settings and dates in words, the sides of a game, and the usual doubts."""
 
+from functools import partial
+
 import polars as pl
 
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.rules.prose import show
+from ladder_audit.rules.settings import Settings
+from ladder_audit.rules.values import as_steps
 from ladder_audit.schemas import models
 
 # What a finding about a game's start, or its end, needs from `all_games`.
@@ -20,6 +24,20 @@ SIDES = ("player1", "player2", "partner1", "challenger")
 def format_setting(history: Setup, setting: str) -> pl.Expr:
     """A setting of each row's ladder in words, such as `14 days`."""
     return history.settings.value(lambda settings: show(getattr(settings, setting)))
+
+
+def by_rung(history: Setup, setting: str, rung: pl.Expr) -> pl.Expr:
+    """A setting that may be given in steps, for each row's ladder and a rung. Blank unless it is a number or steps."""
+    found = []
+    for value in {getattr(variant.settings, setting) for variant in history.settings.variants} - {None, "pyramid"}:
+        (_, first), *later = as_steps(value)
+        figure = pl.coalesce(*(pl.when(rung >= start).then(amount) for start, amount in reversed(later)), first)
+        found.append(pl.when(history.settings.value(partial(_is_set_to, setting, value))).then(figure))
+    return pl.coalesce(*found, None).cast(pl.Int64)
+
+
+def _is_set_to(setting: str, value: object, settings: Settings) -> bool:
+    return bool(getattr(settings, setting) == value)
 
 
 def either(condition: pl.Expr | str, if_so: str, if_not: str) -> pl.Expr:

@@ -31,7 +31,8 @@ _KERNELS: dict[tuple[object, ...], _Function] = {}
 _NOT_INLINED = {
     *("run", "_open_ladder", "_apply_event", "_read_ahead", "daily_check", "note_defenses", "apply_table"),
     *("judge_challenge", "is_just_below", "_next_best", "move", "_admit", "_share_among_sides", "_award_points"),
-    *("note_pairing", "_is_away", "standing_on_entry"),
+    *("note_pairing", "is_away", "standing_on_entry", "make_challenge", "end_unplayed", "drop_idle", "paused_for"),
+    *("_start_afresh", "_note_result", "_timeout_rule", "_pending_from", "challenger_of", "defender_of"),
 }
 
 

@@ -67,7 +67,7 @@ class History(Setup):
         if self.as_of and moment > self.as_of:
             raise LadderError(f"this history was replayed as of {text.iso(self.as_of)}. Replay it again for {at}.")
         now = ladders.by_ladder(self._replay, "now_tick").gather(self.log.names.ladder_numbers(ladder))
-        moves_with_time = self.settings.any(lambda one: one.has_daily_check or one.over_quota == "removed")
+        moves_with_time = self.settings.any(lambda one: one.moves_with_time)
         if moves_with_time and (now < microseconds(moment)).any():
             return self.replayed_with(as_of=moment, restated=True).standings(ladder=ladder)
         return self.standings_at_tick(microseconds(moment), ladder)

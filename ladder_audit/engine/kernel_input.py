@@ -12,8 +12,8 @@ from ladder_audit.engine.kernel.machine import SKIP, KernelInput, KernelRules, M
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.timeline.challenges import ANSWERED
 from ladder_audit.engine.timeline.meetings import latest_meetings
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.log.log import first_game_at
 from ladder_audit.log.recognize.times import start_of_day
 from ladder_audit.rules.movements.elo import elo
@@ -21,12 +21,12 @@ from ladder_audit.rules.movements.game import MovementSettings, Steps
 from ladder_audit.rules.movements.leapfrog import leapfrog
 from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings import Settings
-from ladder_audit.rules.values import StepTable
+from ladder_audit.rules.values import ByRung, as_steps
 
 LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
 _Numbers = TypeVar("_Numbers", KernelRules, MovementSettings)
 _NOTHING = np.zeros(0, np.int32)
-_ANSWERED = pl.when(pl.col("response").is_not_null()).then("answered_at").otherwise("responded_at")
+_TO_THE_BOTTOM = 2**30  # rungs
 
 
 def movers(settings: Settings) -> Movers:
@@ -41,6 +41,10 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
     def span(duration: timedelta | None) -> int:
         return microseconds(duration) if timed else 0
 
+    has_challenges, judges_games = plan.timeline.games.challenges.height > 0, _judges_games(settings) and timed
+    waits = {name: span(getattr(settings, name)) for name in ("loser_waits", "winner_protected", "defend_first")}
+    challengers_timeout, timeout = map(machine.TIMEOUT_RULES.index, settings.timeout_rules)
+    idle_drop = _TO_THE_BOTTOM if settings.idle_drop == "bottom" else settings.idle_drop
     by_score = settings.ranked_by != "rung" and settings.needs_rungs
     midnights = _midnights(given, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING
     return _filled(
@@ -60,22 +64,33 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
         ranked_on_first_win=settings.entry == "first_win" and settings.ranked_by == "rung",
         draw_is_upset=settings.on_draw == "lower_wins",
         draw_moves_below=settings.on_draw == "lower_moves_below",
-        timeout_removes=settings.on_timeout == "remove",
-        timeout_voids=settings.on_timeout == "void",
+        on_timeout=timeout,
+        on_challenger_timeout=challengers_timeout,
+        returns_at_end=settings.reentry == "any_game",
         rated=settings.has_ratings or by_score,
         sorted_by_rating=by_score,
         notes_rungs=settings.needs_rungs,
         start=0 if settings.ranked_by == "points" else settings.start,
         newcomer_games=0 if settings.ranked_by == "points" else settings.newcomer_games,
-        counts_open_games=settings.challenge_cap or settings.accept_cap or plan.timeline.games.challenges.height,
+        counts_open_games=settings.challenge_cap or settings.accept_cap or has_challenges or judges_games,
         rematch_wait=span(settings.rematch_wait),
         inactivity=span(settings.inactivity),
+        idle_drop=idle_drop,
+        idle_period=span(settings.idle_period) if settings.drops_idle and settings.idle_period != "month" else 0,
+        notes_results=settings.drops_idle or settings.no_repeat or any(waits.values()),
+        **waits,
         defense_window=span(settings.defense_window),
         distinct_defenses=settings.defense_counts == "opponents",
         finds_adjacent=settings.higher_chooses_color,
-        decline_forfeits=settings.compulsory_challenges and settings.decline_forfeits,
+        has_challenges=has_challenges,
+        timed_challenges=timed,
+        judges_games=judges_games,
+        decline_forfeits=settings.forfeits_refusals,
+        expiry_forfeits=settings.on_expiry == "forfeit",
         answer_within=span(settings.answer_within),
-        reach=settings.challenge_range if isinstance(settings.challenge_range, int) else 0,
+        reach=_steps(None if settings.challenge_range == "pyramid" else settings.challenge_range),
+        reach_down=-1 if settings.challenge_range_down is None else settings.challenge_range_down,
+        accept_cap=_steps(settings.accept_cap),
         pyramid=settings.challenge_range == "pyramid",
         rechallenge_wait=span(settings.rechallenge_wait),
         wait_binds_both=settings.rechallenge_by == "either",
@@ -92,8 +107,13 @@ def _filled(kind: type[_Numbers], settings: Settings, **derived: Any) -> _Number
     return kind(**values | exact)
 
 
-def _steps(table: StepTable | None) -> Steps:
-    rows = np.array(table or [], np.int32).reshape(-1, 2)
+def _judges_games(settings: Settings) -> bool:
+    """A deadline binds only a legal challenge, even one that is known by nothing but its game's start."""
+    return settings.play_within is not None
+
+
+def _steps(table: ByRung | None) -> Steps:
+    rows = np.array(as_steps(table), np.int32).reshape(-1, 2)
     return Steps(len(rows), frozen(rows[:, 0]), frozen(rows[:, 1]))
 
 
@@ -115,7 +135,7 @@ def off_ladder(plan: Plan) -> pl.Expr:
 def kernel_input(plan: Plan) -> KernelInput:
     steps, log = plan.timeline, plan.log
     to_replay, ladders = steps.games, len(log.ladders)
-    clock_start, clock_end = clocks(log)[0], plan.clock_end.copy()
+    clock_start, clock_end = plan.clocks[0], plan.clock_end.copy()
     opens_at = np.zeros(ladders, np.int64)
     used = steps.ladder_from[1:] > steps.ladder_from[:-1]
     opens_at[used] = steps.at[steps.ladder_from[:-1][used]] if steps.timed else 0
@@ -153,10 +173,10 @@ def kernel_input(plan: Plan) -> KernelInput:
         "seats_from": to_replay.seats_from,
         "seat_player": to_replay.seat_players,
         "seat_team": to_replay.seat_teams,
-        "challenger": numbers(to_replay.challenges["challenger"]),
-        "defender": numbers(to_replay.challenges["defender"]),
-        "forfeit_game": numbers(to_replay.challenges["game"]),
-        "answered_at": numbers(to_replay.challenges.select(_ANSWERED).to_series(), np.int64, NEVER),
+        "challenge_of": to_replay.challenge_of,
+        "challenge_game": numbers(to_replay.challenges["game"]),
+        "answered_at": numbers(to_replay.challenges.select(ANSWERED).to_series(), np.int64, NEVER),
+        "month_start": steps.month_starts,
         "table_action": numbers(tables["action"], np.int8),
         "table_tolerance": numbers(tables["tolerance"], np.float64),
         "listed_from": offsets(numbers(listed["table"]), tables.height),
@@ -198,7 +218,7 @@ def _meetings(plan: Plan) -> dict[str, Array]:
     }
     steps, challenges = plan.timeline, plan.timeline.games.challenges
     limits_pairs = plan.rules.any(lambda s: s.rechallenge_wait or s.open_per_pair or s.recent_opponents)
-    if not (plan.rules.any(lambda settings: settings.rematch_wait) or (limits_pairs and challenges.height)):
+    if not (plan.rules.any(lambda s: s.rematch_wait or _judges_games(s)) or (limits_pairs and challenges.height)):
         unused: dict[str, Array] = {
             "started_at": np.zeros(0, np.int64),
             "challenge_meeting": np.full(challenges.height, -1, np.int32),

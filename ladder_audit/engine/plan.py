@@ -11,7 +11,7 @@ from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.kernel.machine import COMPARE, OPEN_AT, RESUME_IF_FULL, SKIP, VOIDED
 from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
-from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.timeline import due, vacations
 from ladder_audit.engine.timeline.opening import opening
 from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
 from ladder_audit.engine.unknowns.blind_spots import BlindSpot, blind_spots
@@ -21,6 +21,7 @@ from ladder_audit.log.log import Log
 from ladder_audit.messages import option
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.schemas.models import VOID
 from ladder_audit.text import iso
 
 
@@ -45,31 +46,49 @@ class Plan:
         return blind_spots(self.log, self.rules, self.options)
 
     @cached_property
+    def _logged(self) -> Timeline:
+        playing_on = (ladder for ladder, settings in enumerate(self.rules.each) if settings.on_leave == "play_on")
+        return timeline(self.log, tuple(playing_on))
+
+    @cached_property
     def timeline(self) -> Timeline:
-        """The log's steps, and one more for each removal for too much vacation."""
-        steps = timeline(self.log)
-        if not (
-            steps.timed
-            and self.rules.any(lambda settings: settings.over_quota == "removed" and settings.vacation_quota)
-        ):
+        """The log's steps, and those that fall due under the rules."""
+        steps, rules = self._logged, self.rules
+        if not steps.timed:
             return steps
-        quota = self.rules.value(lambda s: s.vacation_quota if s.over_quota == "removed" else None, pl.Duration("us"))
-        window = self.rules.value(lambda settings: settings.vacation_window)
-        over = vacations.over_quota(vacations.merged(self.vacation_rows), quota, window)
-        return steps.with_removals(over.select("ladder", "player", at="reached"))
+        if rules.any(lambda settings: settings.over_quota == "removed" and settings.vacation_quota):
+            steps = due.with_removals(steps, rules, vacations.merged(self.vacation_rows))
+        if steps.games.rows.height > steps.games.logged:
+            steps = due.with_expiries(steps, self.log, rules, vacations.maybe_away(self.vacation_rows), self._horizon)
+        if rules.any(lambda settings: settings.drops_idle and settings.idle_period == "month"):
+            steps = due.with_month_ends(steps, self.log, rules, self.clocks[0], self._horizon)
+        return steps
+
+    @cached_property
+    def clocks(self) -> tuple[Array, Array]:
+        """By ladder: the ticks of its first and last game or event."""
+        return clocks(self._logged, self.log)
 
     @cached_property
     def clock_end(self) -> Array:
         """By ladder: the tick up to which daily checks are run."""
-        start, end = clocks(self.log)
+        start, end = self.clocks
         return np.where(start < FOREVER, microseconds(self.options.as_of), NEVER) if self.options.as_of else end
+
+    @cached_property
+    def _horizon(self) -> Array:
+        """By ladder: `clock_end`, or its last published table if that is later, since the table shows what fell due."""
+        horizon, listed = self.clock_end.copy(), self._logged.listed.drop_nulls("at")
+        if not self.options.as_of:
+            np.maximum.at(horizon, numbers(listed["ladder"]), numbers(listed["at"], np.int64))
+        return horizon
 
     @cached_property
     def vacation_rows(self) -> pl.DataFrame:
         return vacations.vacation_rows(
             self.log,
             self.options.as_of,
-            self.clock_end if timeline(self.log).timed else np.full(len(self.log.ladders), NEVER),
+            self.clock_end if self._logged.timed else np.full(len(self.log.ladders), NEVER),
         )
 
     @cached_property
@@ -84,7 +103,7 @@ class Plan:
 
     @cached_property
     def opening(self) -> pl.DataFrame:
-        return opening(self.log, self.rules, clocks(self.log)[0])
+        return opening(self.log, self.rules, self.clocks[0])
 
     @cached_property
     def corrections(self) -> pl.DataFrame:
@@ -97,10 +116,16 @@ class Plan:
 
     @cached_property
     def outcomes(self) -> Array:
-        """Each game's result after forfeits by leaving, and then corrections."""
-        outcomes = numbers(self.timeline.games.rows["result"], np.int8).copy()
+        """Each game's result under the rules for cancelled games and for leavers, and then after corrections."""
+        games, result = self.timeline.games.rows, pl.col("result")
+        if "cancelled_result" in games.columns:
+            counts = (self.rules.column("on_cancel") == "loss") & (result == VOID)
+            result = pl.coalesce(pl.when(counts).then("cancelled_result"), result)
+        outcomes = numbers(games.select(result).to_series(), np.int8).copy()
         left = numbers(self.timeline.forfeits["game"])
-        outcomes[left] = np.where(outcomes[left] == VOIDED, VOIDED, 1 - numbers(self.timeline.forfeits["loser"]))
+        voids = games.select(pl.col("ladder").gather(left)).with_columns(self.rules.column("on_leave") == "void")
+        voided = (outcomes[left] == VOIDED) | voids["on_leave"].to_numpy()
+        outcomes[left] = np.where(voided, VOIDED, 1 - numbers(self.timeline.forfeits["loser"]))
         latest = self.corrections.unique("game", keep="last")
         outcomes[numbers(latest["game"])] = numbers(latest["result"])
         return outcomes

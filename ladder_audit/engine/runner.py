@@ -88,11 +88,12 @@ def new_machine(
     if any(one.defenses for one in rules):
         seats = np.diff(given.seats_from).astype(np.int64)
         defenses = int((seats * (seats - 1) // 2).sum())
+    lists_challenges = any(one.has_challenges or one.judges_games for one in rules)
     return Machine(
         rules[0],
         given,
         empty_rungs(players),
-        _state(players, defenses),
+        _state(players, defenses, len(given.outcome) if lists_challenges else 0),
         Ledger(*(blank(moves, dtype) for dtype in (np.int64, np.int32, np.int32, np.int32, np.int8, np.int32))),
         Delinquencies(blank(delinquencies, np.int64), *(blank(delinquencies) for _ in Delinquencies._fields[1:])),
         _record(given),
@@ -109,16 +110,18 @@ def work_of(given: KernelInput, players: int, rules: Sequence[KernelRules]) -> i
     work = (len(given.step_at) + len(given.listed_player)) * (1 + int(size**0.5) // 25)
     if any(len(one.midnights) > 1 for one in rules):
         spans = np.maximum(np.asarray(given.clock_end) // _DAY - np.asarray(given.clock_start) // _DAY, 0)
-        work += int(spans.sum()) * min(size, 300) // 8
+        work += int(spans.sum()) * (size if any(one.idle_period for one in rules) else min(size, 300)) // 8
     return work
 
 
-def _state(players: int, defenses: int) -> State:
-    types: dict[str, Any] = {"rating": np.float64, "active_at": np.int64, "mark": np.int64}
+def _state(players: int, defenses: int, challenges: int) -> State:
+    ticks = ("active_at", "idle_since", "finished_at", "won_at", "lost_at", "climbed_at")
+    types: dict[str, Any] = {"rating": np.float64, **dict.fromkeys((*ticks, "idle_drops", "mark"), np.int64)}
     buffers = {name: blank(players, types.get(name, np.int32)) for name in State._fields}
     return State(**buffers)._replace(
         cursor=blank(machine.CURSOR_SIZE, np.int64),
         known_on=blank(players, value=-1),
+        challenge_before=blank(challenges),
         defense_before=blank(defenses),
         defense_opponent=blank(defenses),
         defense_at=blank(defenses, np.int64),
@@ -126,18 +129,18 @@ def _state(players: int, defenses: int) -> State:
 
 
 def _record(given: KernelInput) -> Record:
-    games, seats, challenges = len(given.outcome), len(given.seat_player), len(given.challenger)
+    games, seats = len(given.outcome), len(given.seat_player)
     tables, listed = len(given.table_action), len(given.listed_player)
     return Record(
         first_move=blank(len(given.first_step) + 1, np.int64),
-        status=blank(games, np.int8),
+        **{name: blank(games, np.int8) for name in ("status", "challenge_status")},
         **{
             name: blank(games) for name in ("end_step", "ladder_size", "challenger_open", "defender_open", "rematch_of")
         },
         **{name: blank(games, np.float64) for name in ("base", "bonus")},
         **{name: blank(seats) for name in ("rung_at_start", "rung_at_end", "newcomer", "paired_before")},
         **{name: blank(seats, np.float64) for name in ("rating_before", "rating_after")},
-        **{name: blank(challenges) for name in ("challenge_status", "challenger_rung", "defender_rung")},
+        **{name: blank(games) for name in ("challenger_rung", "defender_rung", "challenge_size", "closed_step")},
         **{name: blank(tables) for name in ("omitted", "resumed")},
         replayed_rung=blank(listed),
         replayed_rating=blank(listed, np.float64),

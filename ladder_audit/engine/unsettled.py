@@ -24,7 +24,7 @@ def refuse_unsettled(plan: Plan) -> None:
 def _acts_on(name: str, settings: Settings) -> bool:
     if name == "kind":
         return settings.league_games or settings.cups is not None
-    return settings.on_timeout != "loss" or settings.absence_protects or _is_clocked(settings)
+    return settings.timeout_rules != ("loss", "loss") or settings.absence_protects or _is_clocked(settings)
 
 
 def _is_clocked(settings: Settings) -> bool:

@@ -108,7 +108,7 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
         lifts = pl.when(pl.col("lifts_at").is_not_null().all()).then(pl.col("lifts_at").max())
         barred = against.group_by("opponent").agg(allowed=False, lifts_at=lifts)
         others = others.join(barred, on="opponent", how="left", maintain_order="left")
-        must_accept = _must_accept(history, possible, table, tick) if settings.compulsory_challenges else None
+        must_accept = _must_accept(history, settings, possible, table, tick) if settings.has_compulsory else None
         others = others.with_columns(pl.col("allowed").fill_null(True), must_accept=pl.lit(must_accept, pl.Boolean))
         opponents.append(others.with_columns(pl.col("must_accept").and_(pl.col("allowed") | (must_accept is None))))
         sentences += [_summary(history, player, instant, ladder, table, opponents[-1]), *_against_all(history, against)]
@@ -120,14 +120,18 @@ def challenges(source: Source, player: str, *, at: Moment | None = None, ladder:
     return Challenges(player, instant, summary, pl.concat(opponents), every, distinct, history, against_all)
 
 
-def _must_accept(history: History, possible: pl.DataFrame, table: pl.DataFrame, tick: int) -> pl.Series:
+def _must_accept(
+    history: History, settings: Settings, possible: pl.DataFrame, table: pl.DataFrame, tick: int
+) -> pl.Series:
     """The replay's rule for a compulsory challenge. Those who are away need not accept, and are passed over."""
+    present = ~pl.col("defender").is_in(absence.while_away(history, possible, "defender", "at")["defender"].implode())
+    if settings.must_accept:
+        return possible.select(present).to_series()
     own, rung = possible["challenger_rung"], possible["defender_rung"]
     if history.settings.any(lambda one: one.ranked_by != "rung"):  # equals share a rung, but only one is just above
-        own, rung = history.rungs_at(possible, "challenger", pl.lit(tick), their="defender").drop("ladder_size")
-    present = ~pl.col("defender").is_in(absence.while_away(history, possible, "defender", "at")["defender"].implode())
-    listed = pl.col("challenger").cast(pl.String).is_in(table["player"].implode())
-    just_above = listed & (pl.lit(rung).filter(present & (rung < own)).max() == rung)
+        place, rung = history.rungs_at(possible, "challenger", pl.lit(tick), their="defender").drop("ladder_size")
+        own = place.fill_null(own)  # a newcomer enters above their equals
+    just_above = pl.lit(rung).filter(present & (rung < own)).max() == rung
     idle = pl.col("defender").cast(pl.String).is_in(table.filter(in_progress=0)["player"].implode())
     return possible.with_columns(must=present & (just_above.fill_null(False) | idle))["must"]
 
@@ -135,7 +139,9 @@ def _must_accept(history: History, possible: pl.DataFrame, table: pl.DataFrame, 
 def _cautions(history: History, settings: Settings, limits: list[Limit], possible: pl.DataFrame) -> Iterator[str]:
     needs = [(need, subject) for one in limits for need, subject in one.subjects.items()]
     if settings.compulsory_challenges:
-        needs += [("games.started_at", "open games"), ("vacations", "vacations")]
+        needs.append(("games.started_at", "open games"))
+    if settings.has_compulsory or settings.vacation_frees_slot:
+        needs.append(("vacations", "vacations"))
     lacking: dict[str, str] = {}
     for need, subject in needs:
         if not history.log.has(need):

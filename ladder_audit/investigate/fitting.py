@@ -192,7 +192,7 @@ class Fitter:
             ("climb_rounding",): settings.movement in _HALFWAY,
             ("defense_grace", "defense_nearest", "defense_counts"): on_rungs and settings.defenses,
             ("over_quota",): on_rungs and settings.vacation_quota and log.has("vacations"),
-            ("decline_forfeits",): on_rungs and settings.compulsory_challenges and log.has("challenges"),
+            ("decline_forfeits",): on_rungs and settings.has_compulsory and log.has("challenges"),
             ("games_tiebreak", "cumulative"): breaks_ties,
             ("halves",): exchanges,
             ("newcomer_winner_only",): exchanges and settings.newcomer_games,

@@ -19,6 +19,9 @@ from ladder_audit.schemas import models
 _OTHER_FIGURES: dict[str, tuple[object, ...]] = {
     "defense_grace": (0, 7),
     "defense_nearest": (1, 100),
+    "accept_cap": (None,),
+    "challenge_range_down": (None,),
+    "movement": ("leapfrog", "challenger_leapfrog"),
     "edge_challengers": (20, 40),
     "publish_every": (None, timedelta(minutes=15)),
     "site_lag": (timedelta(), timedelta(hours=1)),
@@ -47,17 +50,24 @@ def assumed_settings(rules: RuleSet) -> Iterator[str]:
 
 
 def with_voided(history: History, game_ids: Sequence[object], players: Sequence[str], ladder: str | None) -> Log:
-    """The history's log, in which these games, and every game and refused challenge of these players, do not count."""
+    """The history's log, in which these games, and every game and forfeit of these players, do not count."""
     log, rows = history.log, [game_number(history, game_id, ladder, in_log=True) for game_id in game_ids]
     rows += [game for player in players for game in games_of(history, player)["game"]]
     struck = pl.Series(rows, dtype=pl.UInt32).implode()
     result = pl.when(pl.int_range(pl.len(), dtype=pl.UInt32).is_in(struck)).then(pl.lit(models.VOID, models.RESULT))
-    tables = {"games": log.games.with_columns(result=result.otherwise("result"))}
+    voided = log.games.with_columns(result=result.otherwise("result"))
+    # These would bring a result back, as the winner of a cancelled game or as an expired challenge.
+    unplayed = pl.coalesce("started_at", "ended_at").is_null() & result.is_not_null()
+    cancelled = pl.when(result.is_null()).then(pl.col("^cancelled_result$")).name.keep()
+    tables = {"games": voided.with_columns(cancelled, pl.when(~unplayed).then(pl.col("^issued_at$")).name.keep())}
     if log.has("corrections"):  # or one would bring a result back
         corrected = with_game(log.scan("corrections").collect(), log.games)["game"]
         tables["corrections"] = log.table("corrections").filter(~corrected.is_in(struck).fill_null(False))
     if log.has("challenges"):
         theirs = pl.any_horizontal(pl.col("challenger", "defender").is_in(players))
-        refused = log.scan("challenges").select(theirs & pl.col("response").eq_missing("declined")).collect()
-        tables["challenges"] = log.table("challenges").filter(~refused.to_series())
+        may_forfeit = pl.col("response").eq_missing("declined") | history.settings.any(
+            lambda one: one.on_expiry == "forfeit"
+        )
+        struck_out = log.scan("challenges").select(theirs & may_forfeit).collect().to_series()
+        tables["challenges"] = log.table("challenges").filter(~struck_out)
     return log.with_tables(**tables)

@@ -84,6 +84,8 @@ def game_number(history: History, game_id: object, ladder: str | None, *, in_log
         raise unknown("game", wanted, _ids_like(games["game_id"], wanted))
     ladders = games["ladder"].gather(rows)
     found = rows.filter(ladders.to_physical().is_in(history.log.names.ladder_numbers(ladder)))
+    if ladders.n_unique() == 1:
+        found = found.tail(1)  # the stand-in for a row that was never played has the same id
     if len(found) != 1:
         where = f"game {game_id} is on {text.some(ladders)}."
         raise LadderError(where + " Name one of these with " + option("ladder") + ".")

@@ -18,7 +18,7 @@ from ladder_audit.log.identity.names import Names
 from ladder_audit.log.identity.overlaps import find_overlaps
 from ladder_audit.log.identity.players import names_for_ids, resolve_names
 from ladder_audit.log.identity.repeated_rows import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
-from ladder_audit.log.log import Log
+from ladder_audit.log.log import Log, split_source_cells
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
 from ladder_audit.log.read.sheet import Sheet
@@ -152,9 +152,19 @@ class Loader:
         rejected = pl.concat([*earlier, rejected_rows(self.bad_cells, tables)]).unique(maintain_order=True)
         if rejected.height:
             warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
-        finished = {name: _finished(name, frame) for name, frame in sound.items()}
+        finished, cells = split_source_cells({name: _finished(name, frame) for name, frame in sound.items()})
         origin = self._finder.origin(self.readings)
-        return Log(finished, names, self.options.tz, self.options.order, rejected, warnings, self.folder, origin)
+        return Log(
+            finished,
+            names,
+            self.options.tz,
+            self.options.order,
+            rejected,
+            warnings,
+            self.folder,
+            origin,
+            source_cells=cells,
+        )
 
     def _completed_games(self, tables: Tables, names: Names) -> pl.DataFrame:
         games = with_game_ids(seating.apply_winners(tables["games"], self.problems), names)

@@ -15,8 +15,10 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import connect
 from ladder_audit.log.extent import Extent, measure
 from ladder_audit.log.identity.names import Names
+from ladder_audit.log.problems import CELL, SOURCE
 from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import Tables
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -67,6 +69,8 @@ class Log:
     """The files that it was read from, and how they were read."""
     batch: Batch | None = None
     """Set only while an audit runs in batches, when the log holds the rows of just the `batch.ladders`."""
+    source_cells: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """For each game, the cells of its recognized columns as they were written, under their headers."""
 
     @property
     def tables(self) -> list[str]:
@@ -120,7 +124,9 @@ class Log:
 
     def with_tables(self, **tables: pl.DataFrame) -> "Log":
         """A copy with some tables replaced or added. They are not validated, and must have the log's own types."""
-        return replace(self, _tables=self._tables | tables)
+        same_rows = tables.get("games", self.games).select(SOURCE).equals(self.games.select(SOURCE))
+        cells = self.source_cells if same_rows else pl.DataFrame()
+        return replace(self, _tables=self._tables | tables, source_cells=cells)
 
     def has(self, need: str) -> bool:
         """Whether the log has a table (`vacations`), or any value in a column (`games.white`); `a|b` for either."""
@@ -163,6 +169,18 @@ class Log:
         sizes = ", ".join(f"{name}: {frame.height:,}" for name, frame in self._tables.items())
         skipped = f"; incomplete, {text.count(self.rejected.height, 'row')} skipped" if self.incomplete else ""
         return f"<Log of {text.count(len(self.ladders), 'ladder')} ({sizes}){skipped}>"
+
+
+def split_source_cells(tables: Tables) -> tuple[Tables, pl.DataFrame]:
+    """The tables without the cells that travel with the games through a load or a store; and those cells."""
+    cells = tables["games"].select(pl.selectors.starts_with(CELL))
+    return tables | {"games": tables["games"].drop(cells.columns)}, cells.rename(lambda name: name.removeprefix(CELL))
+
+
+def with_source_cells(log: Log) -> Tables:
+    """The reverse of `split_source_cells`."""
+    games = log.games.hstack([column.rename(CELL + column.name) for column in log.source_cells])
+    return {name: log.table(name) for name in log.tables} | {"games": games}
 
 
 def own_ladders(log: Log) -> Sequence[str]:

@@ -14,6 +14,7 @@ from ladder_audit.schemas.models import TIME
 # that it came from. Only the `SOURCE` columns stay.
 ROW, PART = "_row", "_part"
 SOURCE = ("source_file", "source_line")
+CELL = "_cell:"  # before a header, it names a column of cells as they were written
 
 _COLUMNS = ("table", "file", "line", "column", "value", "problem", "remedy")
 PROBLEM_SCHEMA = pl.Schema([(name, pl.Int64() if name == "line" else pl.String()) for name in _COLUMNS])

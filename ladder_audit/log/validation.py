@@ -25,7 +25,8 @@ def validate(table: str, frame: pl.DataFrame, problems: Problems) -> None:
     schema = models.schema(table)
     # Names are held as an Enum of the log's own values. Their numbers check the same, and much faster.
     coded = [name for name, holds in models.fields(table).items() if holds in ("player", "ladder")]
-    schema = schema.update_columns({name: {"dtype": None} for name in (*coded, "result") if name in schema.columns})
+    results = models.columns_holding(table, "result")
+    schema = schema.update_columns({name: {"dtype": None} for name in (*coded, *results) if name in schema.columns})
     own = [name for name in frame.columns if name in schema.columns]
     for rows in frame.iter_slices(_SLICE):
         checked = rows.select(*(pl.col(name).to_physical() if name in coded else name for name in own), "source_line")

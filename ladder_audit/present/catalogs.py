@@ -37,7 +37,7 @@ def facts(check: Check) -> dict[str, str]:
         "Presets": ", ".join(presets) if check.settings else "all",
         "Turned on by": " or ".join(check.settings),
         "Needs": "; ".join(map(described, check.needs)),
-        "Also uses": "; ".join([*uses, "known standings"] if check.uses_rungs else uses),
+        "Also uses": "; ".join([*uses, "known standings"] if check.uses_rungs is True else uses),
         "Looks at": "" if check.scope == "ladder" else "all ladders together",
     }
     return {name: fact for name, fact in found.items() if fact}

@@ -69,9 +69,9 @@ class Stretch:
         kinds, rows = steps.kind[low:last_step], steps.row[low:last_step]
         ends = np.flatnonzero(np.isin(kinds, ENDINGS))
         games = rows[ends]
-        # A refusal's forfeit ends at its answer, if the challenge was compulsory.
-        answers = np.flatnonzero(kinds == machine.ANSWER)
-        forfeits = np.asarray(rewinder.machine.given.forfeit_game)[rows[answers]]
+        # A challenge that was forfeited ends at its answer or its deadline.
+        answers = np.flatnonzero(np.isin(kinds, (machine.ANSWER, machine.EXPIRE)))
+        forfeits = np.asarray(rewinder.machine.given.challenge_game)[rows[answers]]
         taken = self.status[forfeits] & machine.ENDED != 0
         ends, games = np.append(ends, answers[taken]), np.append(games, forfeits[taken])
         playable = np.asarray(rewinder.machine.given.flags)[games] & machine.OFF_LADDER == 0

@@ -11,7 +11,6 @@ import polars as pl
 from ladder_audit.engine.arrays import Array, numbers, offsets
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.ticks import NO_STEP, microseconds
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.doubts import Doubt
 from ladder_audit.reconciling.lookups import game_column, plan_of
 from ladder_audit.reconciling.table_doubts import TableDoubts
@@ -60,7 +59,7 @@ class MissingFacts:
         self.plan, self.has_opening = plan_of(self.history), self.ladder in doubts.with_opening
         self.steps, self.settings = self.plan.timeline, self.history.settings.each[self.ladder]
         self.first, self.stop = int(self.steps.ladder_from[self.ladder]), int(self.plan.stop_step[self.ladder])
-        self.refusals_forfeit = self.settings.compulsory_challenges and self.settings.decline_forfeits
+        self.refusals_forfeit = self.settings.forfeits_refusals
 
     def doubt(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """The first missing fact that could account for the difference since the last match."""
@@ -96,6 +95,8 @@ class MissingFacts:
         if self.settings.has_daily_check:
             return self.first - 1
         earliest = [last.step + 1, *self.steps.issue_step[self._refusals(last.step, table.step)[1]].tolist()]
+        if self.settings.on_expiry == "forfeit":  # a challenge is forfeited only if it was legal when it was made
+            earliest += self.steps.issue_step[self._between(last.step, table.step, (machine.EXPIRE,))[1]].tolist()
         if self.settings.rematch_wait and self.settings.rematch_top:
             earliest += self.steps.start_step[self._between(last.step, table.step, ENDINGS)[1]].tolist()
         return min(earliest) - 1
@@ -108,7 +109,7 @@ class MissingFacts:
         steps, settings, opening = self.steps, self.settings, self.tables[0]
         if self.has_opening or not steps.timed:
             return None
-        began, since = int(clocks(self.history.log)[0][self.ladder]), int(steps.at[max(step, self.first)])
+        began, since = int(self.plan.clocks[0][self.ladder]), int(steps.at[max(step, self.first)])
         if not opening.opens:  # whoever opens from a table says that the games then open are in the log
             # The longest game in the log is only a sample of how long one can last.
             lingering = 2 * self._longest_wait + microseconds(settings.rematch_wait)
@@ -117,6 +118,9 @@ class MissingFacts:
             if before_any_game or (lingering and since < began + lingering):
                 return _OPEN_GAMES
         looks_back = microseconds(settings.inactivity)
+        if settings.drops_idle:
+            period = settings.idle_period
+            looks_back = max(looks_back, microseconds(period if isinstance(period, timedelta) else timedelta(days=31)))
         if settings.over_quota == "removed":
             looks_back = max(looks_back, microseconds(settings.vacation_window))
         if settings.defenses:
@@ -143,19 +147,20 @@ class MissingFacts:
 
     @cached_property
     def _longest_wait(self) -> int:
-        """The longest game plus the longest wait for a refusal. An open game counts for as long as it has lasted."""
+        """The longest game, from its challenge, plus the longest wait for a refusal. An open game counts so far."""
         steps = self.steps
-        begun, games = self._between(-1, self.stop, (machine.START,))
+        games = self._between(-1, self.stop, (machine.START, machine.PLAY))[1]
         ended = np.minimum(game_column(self.history, "end_step").gather(games).to_numpy(), self.stop - 1)
         answered, challenges = self._refusals(-1, self.stop)
-        waits = (steps.at[ended] - steps.at[begun], steps.at[answered] - steps.at[steps.issue_step[challenges]])
+        made, issued = steps.made_step[games], steps.issue_step[challenges]
+        waits = (steps.at[ended] - steps.at[made], steps.at[answered] - steps.at[issued])
         return sum(int(one.max(initial=0)) for one in waits)
 
     @cached_property
     def _without_start(self) -> Array:
-        """The ladder's games that have no `started_at`, so that each may have begun at any time before its step."""
-        lacking = (pl.col("ladder").to_physical() == self.ladder) & pl.col("started_at").is_null()
-        return numbers(self.history.log.scan("games").select(pl.arg_where(lacking)).collect().to_series())
+        """The ladder's games with no time for their start or challenge, which may have come at any time before."""
+        lacking = (pl.col("ladder").to_physical() == self.ladder) & pl.coalesce("started_at", "issued_at").is_null()
+        return numbers(self.history.view("all_games").select(pl.arg_where(lacking)).collect().to_series())
 
     def _unknown_starts(self, last: LastMatch, table: PublishedTable, replayed: ReplayedTable) -> Doubt | None:
         """Whether the table depends on when games started, and the log says that roughly or not at all."""
@@ -205,7 +210,7 @@ class MissingFacts:
             # A start enters nobody who matters, but the row of a forfeited game can come after the last match.
             gone = event_players[self._between(-1, last.step, _DEPARTURES)[1]]
             return bool((entering & (due < table.step) & np.isin(seated, gone)).any())
-        if self.settings.on_timeout == "remove":
+        if "remove" in self.settings.timeout_rules:
             ended, games = self._between(last.step, table.step, ENDINGS)
             timed_out = game_column(self.history, "termination").gather(games).eq_missing("timeout").to_numpy()
             places, players, teams = self._seats(games[timed_out])

@@ -74,7 +74,9 @@ class Rewinder:
         self.machine = m = runner.new_machine(plan, given, self._rules, moves=room, delinquencies=room)
         self._movers = movers(plan.rules.variants[0].settings)
         self._work = runner.work_of(given, count, self._rules)
-        carried = [*m.rungs[:-1], *m.state, m.record.status, m.record.challenge_status]
+        carried = [*m.rungs[:-1], *m.state, m.record.status]
+        if any(rules.has_challenges or rules.judges_games for rules in self._rules):
+            carried.append(m.record.challenge_status)
         if any(rules.defenses for rules in self._rules):
             carried.append(m.record.rung_at_start)
         self._buffers = [np.asarray(buffer) for buffer in carried]

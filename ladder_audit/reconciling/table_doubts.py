@@ -85,7 +85,7 @@ class TableDoubts:
         steps = plan_of(self.history).timeline
         first = int(steps.ladder_from[table.ladder])
         first += int(np.searchsorted(steps.at[first : table.step], tick))
-        return range(first, table.step) if (steps.kind[first : table.step] != TABLE).any() else range(0)
+        return range(first, table.step) if (steps.kind[first : table.step] < TABLE).any() else range(0)
 
     @cached_property
     def with_opening(self) -> set[int]:

@@ -66,3 +66,8 @@ StepTable = Annotated[tuple[tuple[int, int], ...], BeforeValidator(_pairs), Afte
 # One figure for every rung, or steps by rung.
 ByRung = Annotated[Annotated[Positive, Tag("one")] | Annotated[StepTable, Tag("steps")], Discriminator(_one_or_steps)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+
+
+def as_steps(value: ByRung | None) -> StepTable:
+    """One figure is a table of one step, and None a table of none."""
+    return ((1, value),) if isinstance(value, int) else value or ()

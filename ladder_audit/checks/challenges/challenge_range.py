@@ -5,7 +5,7 @@ from itertools import product
 import polars as pl
 
 from ladder_audit.checks.limits import WHO_CHALLENGED, limit
-from ladder_audit.checks.phrases import doubt
+from ladder_audit.checks.phrases import by_rung, doubt
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import count_of
@@ -15,14 +15,14 @@ _OWN, _THEIR = "challenger_rung", "defender_rung"
 
 @limit(
     "challenge-range",
-    setting="challenge_range",
+    setting=["challenge_range", "challenge_range_down"],
     needs=["games"],
     relies_on=[],
     uses_rungs=True,
     doubts=["start"],
 )
 def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
-    """Flag games between players who were too far apart when the game started.
+    """Flag challenges that reached too far up or down, on the rungs when they were made.
 
     Without a challenger, a game is flagged only if neither player could have challenged the other.
 
@@ -31,7 +31,7 @@ def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     Not flagged: She challenges cy on rung 6, exactly 3 rungs up.
     """
     own, their = pl.col(_OWN), pl.col(_THEIR)
-    rows = challenges.with_columns(pl.col(_OWN, _THEIR).name.suffix("_live"))
+    rows = _with_free(history, challenges).with_columns(pl.col(_OWN, _THEIR).name.suffix("_live"))
     every, at = history.setting("publish_every").to_physical(), pl.col("at").to_physical()
     lags = history.timed and history.settings.any(lambda settings: settings.publish_every)
     if lags:
@@ -49,8 +49,13 @@ def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     )
     in_some_order = pl.any_horizontal(_is_in_range(history, *pair) for pair in product(owns, theirs))
     in_some_order |= owns[0] == theirs[0]  # the two are in one shuffled part
+    down = history.setting("challenge_range_down")
     rule = (
-        pl.when(_is_pyramid(history))
+        pl.when(their > own, down == 0)
+        .then(pl.lit("a challenge may only go upward"))
+        .when(their > own, down > 0)
+        .then(pl.format("the range downward is {}", down))
+        .when(_is_pyramid(history))
         .then(pl.lit("the pyramid does not allow that"))
         .otherwise(pl.format("the range is {}", _reach(history, own)))
     )
@@ -69,11 +74,11 @@ def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_in_range(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
-    the_other_way = pl.col("named_challenger").is_null() & _may_challenge(history, their, own)
-    return _may_challenge(history, own, their) | the_other_way
+    the_other_way = pl.col("named_challenger").is_null() & _may_challenge(history, their, own, "defender")
+    return _may_challenge(history, own, their, "challenger") | the_other_way
 
 
-def _may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
+def _may_challenge(history: History, own: pl.Expr, their: pl.Expr, player: str) -> pl.Expr:
     edge, targets, size = history.setting("edge_challengers"), history.setting("edge_targets"), pl.col("ladder_size")
     at_edge = ((own <= edge) & (their <= targets)) | ((own > size - edge) & (their > size - targets))
     in_range = (own - their).abs() <= _reach(history, own)
@@ -82,7 +87,30 @@ def _may_challenge(history: History, own: pl.Expr, their: pl.Expr) -> pl.Expr:
         row = (((8 * own + 1).sqrt() - 1) / 2).ceil()
         in_pyramid = (own - their).is_between(0, row - 1) | ((own == 3) & (their == 1))
         in_range = pl.when(_is_pyramid(history)).then(in_pyramid).otherwise(in_range)
-    return in_range | at_edge.fill_null(False)
+    in_range |= at_edge.fill_null(False)
+    if history.settings.any(lambda settings: settings.free_challenges):
+        in_range |= pl.col(f"{player}_free") & (their < own)
+    if not history.settings.any(lambda settings: settings.challenge_range_down is not None):
+        return in_range
+    down = history.setting("challenge_range_down")
+    in_range |= history.settings.value(lambda settings: settings.challenge_range is None)
+    return pl.when(their > own, down.is_not_null()).then(their - own <= down).otherwise(in_range)
+
+
+def _with_free(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    """With `challenger_free` and `defender_free`: whether that player still had a free challenge."""
+    if not history.settings.any(lambda settings: settings.free_challenges):
+        return challenges
+    allowed = history.setting("free_challenges")
+    made = history.view("challenged_games").select("ladder", player="challenger", until="made_step").drop_nulls()
+    last_free = made.filter(pl.col("until").rank("ordinal").over("ladder", "player") == allowed)
+    opening = history.view("opening").filter("enters").select("ladder", "player", until=pl.lit(-1, pl.Int32))
+    used_up = pl.concat([opening, last_free]).group_by("ladder", "player").min().collect()
+    free = (pl.col("step") <= pl.col("until")).fill_null(True) & allowed.is_not_null()
+    for side in ("challenger", "defender"):
+        rows = challenges.join(used_up.rename({"player": side}), on=["ladder", side], how="left", maintain_order="left")
+        challenges = rows.with_columns(free.alias(f"{side}_free")).drop("until")
+    return challenges
 
 
 def _is_pyramid(history: History) -> pl.Expr:
@@ -90,9 +118,7 @@ def _is_pyramid(history: History) -> pl.Expr:
 
 
 def _reach(history: History, own: pl.Expr) -> pl.Expr:
-    rungs = history.settings.value(
-        lambda s: s.challenge_range if isinstance(s.challenge_range, int) else None, pl.Int32()
-    )
+    rungs = by_rung(history, "challenge_range", own).cast(pl.Int32)
     if not history.settings.any(lambda settings: settings.range_share):
         return rungs
     return pl.max_horizontal(rungs, (own * history.setting("range_share") + 1e-9).floor().cast(pl.Int32))

@@ -17,7 +17,7 @@ from ladder_audit.engine.history import History
     doubts=["start", "challenger"],
 )
 def challenged_on_vacation(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
-    """Flag games that start while the defender is on vacation.
+    """Flag challenges made while the defender is on vacation.
 
     It is a lead if the one on vacation is the challenger, or if the log does not say who challenged.
 

@@ -1,21 +1,36 @@
-"""Find the games that were open when a challenge was made."""
+"""Find the games that were open, and the challenges that were pending, when a challenge was made."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
 from ladder_audit.checks.citing import citation
+from ladder_audit.checks.pairs import games_of
+from ladder_audit.checks.phrases import SIDES, doubt, unless_at_any_hour
+from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.views.games import CHALLENGED
+
+
+def pending_seats(history: History, challenges: pl.DataFrame, player: str) -> pl.DataFrame:
+    """The seats, in games that may have been pending at these challenges, of each `player` in that column."""
+    seats = history.seats_of(games_of(history, challenges, player)).select("ladder", "game", "player", "team")
+    steps = ("start_step", "made_step", "closed_step")
+    return history.lookup(seats, "started", "on_ladder", *steps, "challenging_team", *SIDES).filter(CHALLENGED)
 
 
 def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFrame, by: Sequence[str]) -> pl.LazyFrame:
-    """The challenges at which any of these games was open. The two frames are matched on `ladder` and the columns `by`.
+    """The challenges at which any of these games was pending. The frames are matched on `ladder` and the columns `by`.
+
+    If `games` has a column `listed`, only those where it holds are named. If it has `unless_away`, a game is left out
+    while that player is on vacation.
 
     Columns:
-        open_games: The games' ids, in order of starting. If `games` has a column `listed`, only those where it holds.
-        surely_open: How many of those were open whatever the hours behind any bare dates.
         open_count, open_in_words: How many there were in all, and their citations in order of ending.
         endings: In the same order, each one's `end`, `end_latest` and `challenger`.
+        open_listed, open_games, last_open: How many are named, the last few ids in the log, and the last in words.
+        surely_open, open_doubt: How many of those the log proves to have been pending, and why not the others.
     """
 
     def place(step: str) -> pl.Expr:
@@ -25,25 +40,71 @@ def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFr
     keys = ["ladder", *by]
     rows = challenges.sort(*keys, "step").with_columns(group=pl.struct(keys).rle_id()).with_row_index("row")
     places = pl.lit(rows.select(place("step")).to_series())
-    covered = pl.int_ranges(*(places.search_sorted(place(step), "right") for step in ("start_step", "end_step")))
+    covered = pl.int_ranges(*(places.search_sorted(place(step), "right") for step in ("made_step", "closed_step")))
     found = games.join(rows.select(*keys, "group").unique("group"), on=keys).with_columns(row=covered)
-    found = found.explode("row").drop_nulls("row").with_columns(pl.col("row").cast(pl.UInt32)).sort("row", "start_step")
-    found = history.lookup(found, "game_id", "start_latest", "end", "end_latest", "challenger")
-
+    found = found.explode("row").drop_nulls("row").with_columns(pl.col("row").cast(pl.UInt32)).sort("row", "made_step")
     at, at_latest = (pl.lit(rows[name]).gather("row") for name in ("at", "at_latest"))
-    opened = found.lazy().with_columns(
-        surely=(pl.col("start_latest") <= at) & (pl.col("end") >= at_latest).fill_null(True),
-        words=citation(history, before_id=""),
-        listed=pl.col("listed") if "listed" in games.columns else True,
+    if "unless_away" in games.columns:
+        found = found.filter(
+            vacations.away_at(found, "unless_away", at, absence.at_longest(history))["start"].is_null()
+        )
+    details = (
+        "game_id",
+        "in_log",
+        "made",
+        "made_latest",
+        "closed",
+        "closed_latest",
+        "challenger",
+        "player1",
+        "player2",
     )
+    opened = (
+        history.lookup(found, *details)
+        .lazy()
+        .with_columns(
+            at_any_hour=(pl.col("made_latest") <= at) & (pl.col("closed") >= at_latest).fill_null(True),
+            unproved=_unproved(history, at),
+            words=citation(history, before_id=""),
+            listed=pl.col("listed") if "listed" in games.columns else True,
+        )
+    )
+    named = pl.when("in_log").then("game " + pl.col("game_id")).otherwise(pl.col("words").str.strip_prefix("the "))
     each = opened.group_by("row").agg(
-        open_games=pl.col("game_id").filter("listed"),
-        surely_open=(pl.col("surely") & pl.col("listed")).sum(),
-        open_in_words=pl.col("words").sort_by("end_step", "start_step").str.join(", "),
-        endings=pl.struct("end", "end_latest", "challenger").sort_by("end_step", "start_step"),
         open_count=pl.len(),
+        open_in_words=pl.col("words").sort_by("closed_step", "made_step").str.join(", "),
+        endings=pl.struct("challenger", end="closed", end_latest="closed_latest").sort_by("closed_step", "made_step"),
+        open_listed=pl.col("listed").sum(),
+        open_games=pl.col("game_id").filter("listed", "in_log").tail(10),
+        last_open=named.last(),
+        surely_open=(pl.col("at_any_hour") & pl.col("unproved").is_null() & pl.col("listed")).sum(),
+        open_doubt=pl.col("unproved").drop_nulls().first(),
     )
     return rows.lazy().join(each, on="row", maintain_order="left")
+
+
+def accepted_but_unseen(history: History) -> pl.Series:
+    """For `is_in`: the stand-ins of accepted challenges whose games may only be missing from the log."""
+    challenges = history.lookup(history.view("challenges").collect(), "in_log")
+    unseen = challenges.filter(not history.options.complete, response="accepted", scheduled=False, in_log=False)
+    return unseen["game"].implode()
+
+
+def _unproved(history: History, at: pl.Expr) -> pl.Expr:
+    """Why a challenge with no game may not have been pending after all."""
+    illegal = history.view("challenges").filter(legal=False).collect()["game"]
+    reason = pl.coalesce(
+        history.missing_rows("games", since="made", until=at, player=["player1", "player2"]),
+        doubt(pl.col("game").is_in(accepted_but_unseen(history)), "the log lacks the game of an accepted challenge"),
+        doubt(pl.col("game").is_in(illegal.implode()), "a pending challenge was itself not legal"),
+    )
+    return pl.when(~pl.col("in_log")).then(reason)
+
+
+def unless_surely_open(least: pl.Expr) -> pl.Expr:
+    """A doubt, unless the log proves that so many were pending."""
+    enough = pl.col("surely_open") >= least
+    return pl.when(~enough).then(pl.coalesce("open_doubt", unless_at_any_hour(enough)))
 
 
 def freeing(most: pl.Expr) -> pl.Expr:

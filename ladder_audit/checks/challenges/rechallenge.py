@@ -6,9 +6,9 @@ from datetime import timedelta
 import polars as pl
 
 from ladder_audit.checks.citing import their_game
-from ladder_audit.checks.definition import TIMES
+from ladder_audit.checks.definition import MADE, TIMES
 from ladder_audit.checks.limits import WHO_CHALLENGED, limit
-from ladder_audit.checks.pairs import games_between, pair_games, with_last_game
+from ladder_audit.checks.pairs import and_challenged_pairs, games_between, pair_games, with_last_game
 from ladder_audit.checks.phrases import doubt, format_setting, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
@@ -18,7 +18,7 @@ from ladder_audit.text import duration_of
 def _pairs_that_met_again_soon(history: History) -> pl.DataFrame:
     longest = max(settings.rechallenge_wait or timedelta() for settings in history.settings.each)
     hidden = timedelta(days=2 if history.log.has(models.BARE_DATES) else 0)  # by bare dates, at the two ends
-    return pair_games(history, longest + hidden)
+    return and_challenged_pairs(history, pair_games(history, longest + hidden))
 
 
 def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
@@ -30,14 +30,14 @@ def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
     "rechallenge",
     setting="rechallenge_wait",
     needs={TIMES: "waits"},
-    wants=["games.started_at", "games.ended_at"],
+    wants=[MADE, "games.ended_at"],
     relies_on=[],
     doubts=["start"],
     candidates=_pairs_that_met_again_soon,
     cautions=_cautions,
 )
 def rechallenge(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
-    """Flag games that start too soon after the same pair's last game ended.
+    """Flag challenges that come too soon after the same pair's last game ended.
 
     Flagged: With a wait of 14 days, ann and bo finish a game on 1 March and start another on 10 March.
 

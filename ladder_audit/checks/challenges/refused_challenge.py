@@ -17,7 +17,7 @@ _RUNGS = ["defender_rung", "challenger_rung"]
     Severity.BREACH,
     needs=["challenges"],
     wants=["vacations", "games.started_at"],
-    setting="compulsory_challenges",
+    setting=["compulsory_challenges", "must_accept"],
     uses_rungs=True,
 )
 def refused_challenge(history: History) -> Findings:
@@ -32,7 +32,11 @@ def refused_challenge(history: History) -> Findings:
     unshuffled = pl.all_horizontal(pl.col(f"{rung}_best") == pl.col(f"{rung}_worst") for rung in _RUNGS)
     log = history.log
     rough = log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision")
+    always = history.setting("must_accept")
     because = either("from_just_below", "it came from immediately below", "they had no game open")
+    because = pl.when(always).then(pl.lit("every legal challenge is")).otherwise(because)
+    gap = pl.col("challenger_rung") - pl.col("defender_rung")  # with bare dates, those between may have been there
+    due_at_any_hour = (always | (pl.col("from_just_below") & (gap <= 1))) & ~_may_be_away(history, refused)
     return as_findings(
         refused,
         pl.format("{defender} declined a challenge from {challenger} that was compulsory, because {}", because),
@@ -44,7 +48,7 @@ def refused_challenge(history: History) -> Findings:
         doubts=[
             history.doubt("step", in_any_order=unshuffled),
             pl.col("doubt"),
-            unless_at_any_hour(pl.lit(not rough) | (pl.col("from_just_below") & ~_may_be_away(history, refused))),
+            unless_at_any_hour(pl.lit(not rough) | due_at_any_hour),
         ],
         issued_at="issued_at",
         rungs=pl.concat_list(_RUNGS),
@@ -52,10 +56,10 @@ def refused_challenge(history: History) -> Findings:
 
 
 def _may_be_away(history: History, refused: pl.DataFrame) -> pl.Expr:
-    """Absences with bare dates could excuse the defender, or put someone between the two."""
+    """Absences with bare dates could excuse the defender."""
     moments = (pl.col("issued_at"), latest_of(history, "issued_at"))
     away = [
         vacations.away_at(refused, "defender", moment, absence.at_longest(history))["start"].is_not_null()
         for moment in moments
     ]
-    return pl.any_horizontal(*away, pl.col("challenger_rung") - pl.col("defender_rung") > 1)
+    return pl.any_horizontal(*away)

@@ -47,9 +47,9 @@ def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     Not flagged: They start the second at noon the next day.
     """
     # The replay has decided this for every game, since it must leave rematches out.
-    played = history.lookup(challenges, "rematch_of").select(
-        *challenges.columns, earlier=pl.col("rematch_of").cast(pl.UInt32)
-    )
+    played = history.lookup(challenges, "rematch_of", "start", "start_latest", "start_step")
+    played = played.with_columns(at="start", at_latest="start_latest", step="start_step")  # and it goes by starts
+    played = played.select(*challenges.columns, earlier=pl.col("rematch_of").cast(pl.UInt32))
     rows = pl.concat(
         [played.drop_nulls("earlier"), _would_not_count(history, challenges.filter(pl.col("game").is_null()))],
         how="diagonal",
@@ -110,12 +110,13 @@ def _would_not_count(history: History, challenges: pl.DataFrame) -> pl.DataFrame
     challenges = challenges.filter(top.is_null() | (pl.min_horizontal("challenger_rung", "defender_rung") <= top))
     if challenges.is_empty():
         return challenges
-    games = history.lookup(
-        games_between(history, challenges, forfeits=True), "counts", "counted", "rematch_of", "result", "termination"
-    )
+    details = ("counts", "counted", "rematch_of", "result", "termination", "challenging_team")
+    games = history.lookup(games_between(history, challenges, "played"), *details)
+    lost_as_challenger = pl.col("result").to_physical() == 1 - pl.col("challenging_team")
+    challengers_timeout = history.settings.value(lambda settings: settings.timeout_rules[0])
     # A game that a timeout will void counts for as long as it is open.
     until_voided = (
-        (history.setting("on_timeout") == "void")
+        (pl.when(lost_as_challenger).then(challengers_timeout).otherwise(history.setting("on_timeout")) == "void")
         & (pl.col("termination") == "timeout")
         & (pl.col("result") != models.VOID)
         & pl.col("counted").fill_null(True)

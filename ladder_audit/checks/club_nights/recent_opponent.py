@@ -12,7 +12,7 @@ from ladder_audit.checks.phrases import doubt, either, format_setting, unless_fr
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
-from ladder_audit.engine.timeline.games import pair_key
+from ladder_audit.engine.timeline.challenges import pair_key
 from ladder_audit.schemas import models
 from ladder_audit.text import count_of
 

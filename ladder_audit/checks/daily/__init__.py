@@ -1,1 +1,1 @@
-"""Checks on the rules that apply each midnight: defenses and inactivity."""
+"""Checks on the rules that apply each midnight: defenses, inactivity and idleness."""

@@ -1,7 +1,9 @@
-"""The midnight check: removals for inactivity, then demotions for too few defenses."""
+"""The midnight check: removals for inactivity, then drops for idleness, then demotions for too few defenses."""
 
+from ladder_audit.engine.kernel.absences import paused_for
 from ladder_audit.engine.kernel.machine import (
     BY_DEMOTION,
+    BY_IDLENESS,
     BY_INACTIVITY,
     DEFENSES,
     DELINQUENCIES,
@@ -15,7 +17,7 @@ from ladder_audit.engine.kernel.machine import (
 )
 from ladder_audit.engine.kernel.players import move_to, remove, standing
 from ladder_audit.engine.kernel.rungs import player_at
-from ladder_audit.engine.ticks import FOREVER
+from ladder_audit.engine.ticks import FOREVER, NEVER
 
 
 def note_defenses(m: Machine, game: int) -> None:
@@ -40,6 +42,8 @@ def daily_check(m: Machine) -> None:
     cursor = m.state.cursor
     if m.rules.inactivity and cursor[OLDEST_ACTIVITY] < cursor[NOW] - m.rules.inactivity:
         _remove_inactive(m)
+    if m.rules.idle_period:
+        drop_idle(m, NEVER)
     if m.rules.defenses:
         _demote_delinquent(m)
 
@@ -48,11 +52,29 @@ def _remove_inactive(m: Machine) -> None:
     oldest = FOREVER
     for rung in range(m.rungs.size[0], 0, -1):
         player = player_at(m.rungs, rung)
-        if m.state.active_at[player] < m.state.cursor[NOW] - m.rules.inactivity:
+        since = m.state.active_at[player]
+        if since + paused_for(m, player, since) < m.state.cursor[NOW] - m.rules.inactivity:
             remove(m, player, BY_INACTIVITY, -1)
         else:
-            oldest = min(oldest, m.state.active_at[player])
+            oldest = min(oldest, since)
     m.state.cursor[OLDEST_ACTIVITY] = oldest
+
+
+def drop_idle(m: Machine, month_start: int) -> None:
+    """At a midnight, or at the end of a month. Lowest first, and none passes another who is dropping."""
+    state, floor = m.state, m.rungs.size[0]
+    for rung in range(m.rungs.size[0], 0, -1):
+        player = player_at(m.rungs, rung)
+        since = state.idle_since[player]
+        if m.rules.idle_period:
+            periods = (state.cursor[NOW] - since - paused_for(m, player, since) - 1) // m.rules.idle_period
+            drops, state.idle_drops[player] = periods > state.idle_drops[player], max(periods, 0)
+        else:  # a game at the month's first instant is in it, and so is the whole of a stay that began then
+            drops = since <= month_start > state.finished_at[player] and not paused_for(m, player, month_start)
+        if drops:
+            floor = min(rung + m.rules.idle_drop, floor)
+            move_to(m, player, floor, BY_IDLENESS, -1)
+            floor -= 1
 
 
 def _demote_delinquent(m: Machine) -> None:

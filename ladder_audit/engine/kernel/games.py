@@ -1,6 +1,12 @@
 """What the replay does when a game starts, and when it ends."""
 
-from ladder_audit.engine.kernel.challenges import is_just_below
+from ladder_audit.engine.kernel.challenges import (
+    close_challenge,
+    is_just_below,
+    judge_challenge,
+    make_challenge,
+    open_challenge,
+)
 from ladder_audit.engine.kernel.daily import note_defenses
 from ladder_audit.engine.kernel.limits import note_pairing
 from ladder_audit.engine.kernel.machine import (
@@ -10,21 +16,26 @@ from ladder_audit.engine.kernel.machine import (
     COUNTS,
     DRAWN,
     ENDED,
+    JUDGED,
     NOW,
     OFF_LADDER,
+    PLAIN_LOSS,
     REMATCH_ALLOWED,
+    REMOVES,
     STARTED,
     STEP,
     TIMED_OUT,
     UNCOUNTED,
     VOIDED,
+    VOIDS,
     Machine,
     Movers,
 )
 from ladder_audit.engine.kernel.movement import apply_movement
-from ladder_audit.engine.kernel.players import enter, introduce, remove, standing
+from ladder_audit.engine.kernel.players import enter, has_left, introduce, remove, standing
 from ladder_audit.engine.kernel.ratings import apply_ratings
 from ladder_audit.engine.kernel.sides import count_sides, has_won
+from ladder_audit.engine.ticks import NEVER
 
 
 def start_game(m: Machine, game: int) -> None:
@@ -32,6 +43,8 @@ def start_game(m: Machine, game: int) -> None:
     if given.flags[game] & OFF_LADDER:
         record.status[game] = STARTED
         return
+    if m.rules.has_challenges and given.challenge_of[game] >= 0:
+        make_challenge(m, given.challenge_of[game])  # unless it came earlier
     first, stop = given.seats_from[game], given.seats_from[game + 1]
     for seat in range(first, stop):
         if m.rules.ranked_on_first_win:
@@ -42,6 +55,8 @@ def start_game(m: Machine, game: int) -> None:
         for seat in range(first, stop):
             record.rung_at_start[seat] = standing(m, given.seat_player[seat])
     record.ladder_size[game] = m.rungs.size[0]
+    if m.rules.judges_games and not record.challenge_status[game] & JUDGED:
+        judge_challenge(m, game, given.meeting_before[given.meetings_from[game]], m.state.cursor[NOW])
     status = STARTED
     is_rematch = m.rules.rematch_wait and _is_rematch(m, game) and not given.flags[game] & REMATCH_ALLOWED
     if not is_rematch and given.outcome[game] != VOIDED and not given.flags[game] & UNCOUNTED:
@@ -51,8 +66,9 @@ def start_game(m: Machine, game: int) -> None:
         one, other = given.seat_player[first], given.seat_player[first + 1]
         if is_just_below(m, one, other) or is_just_below(m, other, one):
             status |= ADJACENT
-    record.status[game] = status
+    record.status[game] |= status
     if m.rules.counts_open_games:
+        open_challenge(m, game)
         _count_open(m, game, 1)
         if m.rules.recent_opponents:
             note_pairing(m, game)
@@ -65,14 +81,18 @@ def end_game(m: Machine, movers: Movers, game: int) -> None:
     if given.flags[game] & OFF_LADDER:
         return
     if rules.counts_open_games:
+        close_challenge(m, game)
         _count_open(m, game, -1)
-    timed_out = given.flags[game] & TIMED_OUT and given.outcome[game] != DRAWN
-    if timed_out and rules.timeout_voids:
+    on_timeout = _timeout_rule(m, game) if given.flags[game] & TIMED_OUT else PLAIN_LOSS
+    if on_timeout == VOIDS:
         record.status[game] &= ~COUNTS
     first, stop = given.seats_from[game], given.seats_from[game + 1]
     counts = record.status[game] & COUNTS
+    all_there = True
     for seat in range(first, stop):
-        if counts and (not rules.ranked_on_first_win or has_won(m, game, seat)):
+        if not rules.returns_at_end and has_left(m, given.seat_player[seat]):
+            all_there = False
+        elif counts and (not rules.ranked_on_first_win or has_won(m, game, seat)):
             enter(m, given.seat_player[seat], BY_ENTRY, game)
     if rules.notes_rungs:
         for seat in range(first, stop):
@@ -80,16 +100,45 @@ def end_game(m: Machine, movers: Movers, game: int) -> None:
     if not counts:
         return
     _note_activity(m, game)
+    if rules.notes_results:
+        _note_result(m, game)
     if rules.defenses:
         note_defenses(m, game)
-    if m.rules.moves_by_rung:
-        apply_movement(m, movers.move, game)
+    if rules.moves_by_rung and all_there:
+        apply_movement(m, movers.move, game, on_timeout)
     if rules.rated:
         apply_ratings(m, movers.rate, game)
-    if timed_out and rules.timeout_removes and count_sides(m, game) == 2:  # with more, the log does not say who
+    if on_timeout == REMOVES and all_there:
         for seat in range(first, stop):
             if not has_won(m, game, seat):
                 remove(m, given.seat_player[seat], BY_TIMEOUT, game)
+
+
+def _timeout_rule(m: Machine, game: int) -> int:
+    """For a game that ended in a timeout. With more than two sides, the log does not say whose it was."""
+    outcome, challenging = m.given.outcome[game], m.given.challenging_team[game]
+    if outcome == DRAWN:
+        return PLAIN_LOSS
+    if count_sides(m, game) > 2:
+        return VOIDS if m.rules.on_timeout == VOIDS else PLAIN_LOSS
+    return m.rules.on_challenger_timeout if challenging >= 0 and challenging != outcome else m.rules.on_timeout
+
+
+def _note_result(m: Machine, game: int) -> None:
+    """What the idle drops, and the limits that go by a player's last results, need of a game that counts."""
+    given, state, now = m.given, m.state, m.state.cursor[NOW]
+    for seat in range(given.seats_from[game], given.seats_from[game + 1]):
+        player, won = given.seat_player[seat], has_won(m, game, seat)
+        state.last_game[player], state.idle_drops[player] = game, 0
+        state.finished_at[player] = state.idle_since[player] = now
+        if won:
+            state.won_at[player] = now
+        elif given.outcome[game] != DRAWN:
+            state.lost_at[player] = now
+        if given.seat_team[seat] == given.challenging_team[game]:
+            state.climbed_at[player] = now if won else state.climbed_at[player]
+        elif given.challenging_team[game] >= 0:
+            state.climbed_at[player] = NEVER
 
 
 def _note_activity(m: Machine, game: int) -> None:
@@ -116,16 +165,5 @@ def _is_rematch(m: Machine, game: int) -> bool:
 
 
 def _count_open(m: Machine, game: int, change: int) -> None:
-    """Done here because the same counts take ten times the whole replay as window queries."""
-    given, state, record = m.given, m.state, m.record
-    for seat in range(given.seats_from[game], given.seats_from[game + 1]):
-        player = given.seat_player[seat]
-        state.open_games[player] += change
-        if given.seat_team[seat] == given.challenging_team[game]:
-            if change > 0:
-                record.challenger_open[game] = max(record.challenger_open[game], state.open_challenges[player])
-            state.open_challenges[player] += change
-        elif given.challenging_team[game] >= 0:
-            if change > 0:
-                record.defender_open[game] = max(record.defender_open[game], state.open_defenses[player])
-            state.open_defenses[player] += change
+    for seat in range(m.given.seats_from[game], m.given.seats_from[game + 1]):
+        m.state.open_games[m.given.seat_player[seat]] += change

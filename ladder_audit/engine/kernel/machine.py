@@ -5,30 +5,36 @@ Players, games, seats (one player in one game) and steps (one thing that happens
 
 from typing import NamedTuple, TypeAlias
 
-from ladder_audit.rules.movements.game import MovementSettings, RatingFunction, RungFunction
+from ladder_audit.rules.movements.game import MovementSettings, RatingFunction, RungFunction, Steps
 
 Ints: TypeAlias = "memoryview[int]"
 Floats: TypeAlias = "memoryview[float]"
 
-# Kinds of step. PLAY is a game that starts and ends at one instant.
-JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, END, START, PLAY, TABLE = range(10)
+# Kinds of step. A challenge is refused at ANSWER, passes its deadline at EXPIRE, and loses a player at LAPSE. PLAY is a
+# game that starts and ends at one instant.
+JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, EXPIRE, LAPSE, END, START, PLAY, TABLE, MONTH_END = range(13)
 
 # Outcomes, in the order of `schemas.models.RESULTS`.
 FIRST_WON, SECOND_WON, DRAWN, UNFINISHED, VOIDED = range(5)
 
 # What the log says of a game.
 UNCOUNTED, TIMED_OUT, OFF_LADDER, REMATCH_ALLOWED = 1, 2, 4, 8
-# What the replay found of a game. ADJACENT: one side was immediately below the other at its start.
-STARTED, ENDED, COUNTS, ADJACENT = 1, 2, 4, 8
-# What the replay found of a challenge.
-FROM_JUST_BELOW, DEFENDER_IDLE, LEGAL, COMPULSORY = 1, 2, 4, 8
+# What the replay found of a game. ADJACENT: one side was immediately below the other at its start. PENDING and CLOSED
+# are of its challenge.
+STARTED, ENDED, COUNTS, ADJACENT, PENDING, CLOSED = 1, 2, 4, 8, 16, 32
+# What the replay found of a challenge. BOUND: the deadlines apply to it.
+JUDGED, FROM_JUST_BELOW, DEFENDER_IDLE, LEGAL, COMPULSORY, BOUND, EXPIRED = 1, 2, 4, 8, 16, 32, 64
+
+# What a timeout does, as the settings name it.
+TIMEOUT_RULES = ("loss", "remove", "void", "loser_below", "loser_last")
+PLAIN_LOSS, REMOVES, VOIDS, LOSER_BELOW, LOSER_LAST = range(5)
 
 CAUSES = (
     *("opening", "join", "entry", "win", "loss", "draw", "admin", "leave"),
-    *("inactivity", "demotion", "timeout", "vacation", "published", "rating"),
+    *("inactivity", "demotion", "timeout", "vacation", "published", "rating", "idle"),
 )
 BY_OPENING, BY_JOIN, BY_ENTRY, BY_WIN, BY_LOSS, BY_DRAW, BY_ADMIN, BY_LEAVE = range(8)
-BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING = range(8, 14)
+BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING, BY_IDLENESS = range(8, 15)
 
 # What to do at a published table. OPEN_AT also removes the players whom it leaves out.
 SKIP, COMPARE, RESUME_IF_FULL, OPEN_AT = range(4)
@@ -56,8 +62,9 @@ class KernelRules(NamedTuple):
     ranked_on_first_win: bool
     draw_is_upset: bool
     draw_moves_below: bool
-    timeout_removes: bool
-    timeout_voids: bool
+    on_timeout: int
+    on_challenger_timeout: int
+    returns_at_end: bool  # a game's end brings back a player who had left
     rated: bool
     sorted_by_rating: bool
     notes_rungs: bool
@@ -69,6 +76,10 @@ class KernelRules(NamedTuple):
     rematch_wait: int
     rematch_top: int
     inactivity: int
+    idle_drop: int
+    idle_period: int  # 0 if it is a month
+    vacation_pauses: bool
+    notes_results: bool
     defenses: int
     defense_window: int
     defense_top: int
@@ -79,15 +90,30 @@ class KernelRules(NamedTuple):
     opponents_per_game: int
     demotion: int
     finds_adjacent: bool
+    has_challenges: bool
+    timed_challenges: bool  # the log shows where they came among the games
+    judges_games: bool  # also those whose challenge the log does not have
+    compulsory_challenges: bool
+    must_accept: bool
+    absence_protects: bool
     decline_forfeits: bool
+    expiry_forfeits: bool
     answer_within: int
-    reach: int
+    reach: Steps
+    reach_down: int  # -1 if it is as `reach`
+    free_challenges: int
     pyramid: bool
     range_share: float
     edge_challengers: int
     edge_targets: int
     challenge_cap: int
-    accept_cap: int
+    vacation_frees_slot: bool
+    accept_cap: Steps
+    open_cap: int
+    no_repeat: bool
+    loser_waits: int
+    winner_protected: int
+    defend_first: int
     open_per_pair: int
     rechallenge_wait: int
     wait_binds_both: bool
@@ -116,7 +142,7 @@ class KernelInput(NamedTuple):
     step_at: Ints
     event_player: Ints
     event_rung: Ints
-    logged_games: int  # those after them are the forfeits of refusals
+    logged_games: int  # those after them stand in for challenges that have no game
     outcome: Ints  # by game
     flags: Ints
     challenging_team: Ints
@@ -129,15 +155,15 @@ class KernelInput(NamedTuple):
     meeting_seat: Ints
     meeting_other_seat: Ints
     meeting_before: Ints  # the same two players' previous one
-    challenger: Ints  # by challenge
-    defender: Ints
-    forfeit_game: Ints
+    challenge_of: Ints  # by game, if there are any challenges
+    challenge_game: Ints  # by challenge
     answered_at: Ints  # NEVER if it has no answer
     challenge_meeting: Ints  # the two players' latest before it
     absences_from: Ints  # by player
     absence_ladder: Ints
     absence_start: Ints
     absence_end: Ints
+    month_start: Ints  # by month
     table_action: Ints  # by published table
     table_tolerance: Floats
     listed_from: Ints
@@ -164,9 +190,20 @@ class State(NamedTuple):
     rating: Floats
     played: Ints
     active_at: Ints
+    idle_since: Ints
+    idle_drops: Ints  # the periods since then for which they have dropped
+    last_game: Ints  # the last that they finished, of those that count
+    finished_at: Ints
+    won_at: Ints
+    lost_at: Ints
+    climbed_at: Ints  # their last win as challenger, unless they have defended since
+    free_challenges: Ints  # how many are left
     open_games: Ints
+    pending: Ints  # challenges in either role, and then in each
     open_challenges: Ints
     open_defenses: Ints
+    last_challenge: Ints  # the head of a list of the games that they challenged to, newest first
+    challenge_before: Ints  # by game
     paired: Ints  # games started, under `recent_opponents`
     top_streak: Ints
     top_midnight: Ints
@@ -210,6 +247,11 @@ class Record(NamedTuple):
     challenger_open: Ints
     defender_open: Ints
     rematch_of: Ints  # 0 for none, otherwise the game plus one
+    challenge_status: Ints
+    challenger_rung: Ints  # when the challenge was made
+    defender_rung: Ints
+    challenge_size: Ints
+    closed_step: Ints
     base: Floats
     bonus: Floats
     rung_at_start: Ints  # by seat
@@ -218,9 +260,6 @@ class Record(NamedTuple):
     rating_after: Floats
     newcomer: Ints
     paired_before: Ints
-    challenge_status: Ints  # by challenge
-    challenger_rung: Ints
-    defender_rung: Ints
     omitted: Ints  # by published table: players on the ladder whom it does not list
     resumed: Ints
     replayed_rung: Ints  # by listed player

@@ -1,12 +1,21 @@
 """Moving a game's players to the rungs that the ladder's movement gives them."""
 
-from ladder_audit.engine.kernel.machine import BY_DRAW, BY_LOSS, BY_WIN, DRAWN, Machine
+from ladder_audit.engine.kernel.machine import (
+    BY_DRAW,
+    BY_LOSS,
+    BY_TIMEOUT,
+    BY_WIN,
+    DRAWN,
+    LOSER_BELOW,
+    LOSER_LAST,
+    Machine,
+)
 from ladder_audit.engine.kernel.players import move_to
 from ladder_audit.engine.kernel.rungs import rank_of
 from ladder_audit.rules.movements.game import RungFunction, RungGame
 
 
-def apply_movement(m: Machine, move: RungFunction, game: int) -> None:
+def apply_movement(m: Machine, move: RungFunction, game: int, on_timeout: int) -> None:
     """The best-ranked winner meets the best-ranked loser, then the next two, while both sides have players."""
     drawn = m.given.outcome[game] == DRAWN
     if drawn and not (m.rules.draw_is_upset or m.rules.draw_moves_below):
@@ -30,6 +39,9 @@ def apply_movement(m: Machine, move: RungFunction, game: int) -> None:
             winner, loser, won_on, lost_on = loser, winner, lost_on, won_on
         if drawn and m.rules.draw_moves_below:
             move_to(m, winner, lost_on + 1, BY_DRAW, game)
+            continue
+        if on_timeout == LOSER_LAST or (on_timeout == LOSER_BELOW and won_on > lost_on):
+            move_to(m, loser, won_on if on_timeout == LOSER_BELOW else m.rungs.size[0], BY_TIMEOUT, game)
             continue
         winning_team = team if winner == m.given.seat_player[ours] else 1 - team
         challenged = m.given.challenging_team[game] in (-1, winning_team)

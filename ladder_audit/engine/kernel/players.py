@@ -7,14 +7,26 @@ from ladder_audit.engine.ticks import NEVER
 
 def introduce(m: Machine, player: int) -> None:
     """The first time a player appears on this ladder, forget what another ladder left in their state."""
+    if m.state.known_on[player] != m.state.cursor[LADDER]:
+        _start_afresh(m, player)
+
+
+def _start_afresh(m: Machine, player: int) -> None:
     state = m.state
-    if state.known_on[player] != state.cursor[LADDER]:
-        state.known_on[player] = state.cursor[LADDER]
-        state.rating[player] = m.rules.start
-        state.active_at[player] = NEVER
-        state.played[player] = state.paired[player] = state.top_streak[player] = 0
-        state.open_games[player] = state.open_challenges[player] = state.open_defenses[player] = 0
-        state.last_defense[player] = state.top_midnight[player] = -1
+    state.known_on[player] = state.cursor[LADDER]
+    state.rating[player] = m.rules.start
+    state.active_at[player] = state.finished_at[player] = NEVER
+    state.won_at[player] = state.lost_at[player] = state.climbed_at[player] = NEVER
+    state.free_challenges[player] = m.rules.free_challenges
+    state.played[player] = state.paired[player] = state.top_streak[player] = state.pending[player] = 0
+    state.open_games[player] = state.open_challenges[player] = state.open_defenses[player] = 0
+    state.last_defense[player] = state.top_midnight[player] = -1
+    state.last_game[player] = state.last_challenge[player] = -1
+
+
+def has_left(m: Machine, player: int) -> bool:
+    """Whether a player who has been introduced was once on the ladder, and is not now."""
+    return m.rungs.slot_of[player] < 0 and m.state.active_at[player] != NEVER
 
 
 def record_move(m: Machine, player: int, source: int, target: int, cause: int, game: int) -> None:
@@ -41,7 +53,8 @@ def enter(m: Machine, player: int, cause: int, game: int) -> None:
 def _admit(m: Machine, player: int, cause: int, game: int) -> None:
     introduce(m, player)
     cursor = m.state.cursor
-    m.state.active_at[player] = cursor[NOW]
+    m.state.active_at[player] = m.state.idle_since[player] = cursor[NOW]
+    m.state.idle_drops[player] = 0
     cursor[OLDEST_ACTIVITY] = min(cursor[OLDEST_ACTIVITY], cursor[NOW])
     record_move(m, player, 0, m.rungs.size[0] + 1, cause, game)
     set_rating(m, player, m.state.rating[player], game)

@@ -7,6 +7,7 @@ from ladder_audit.engine.kernel.machine import (
     COUNTS,
     DRAWN,
     END,
+    EXPIRE,
     PLAY,
     Ints,
     KernelInput,
@@ -115,8 +116,8 @@ def tally(
         own_rows = rows if ladder else 0
         for step in range(first[ladder], stop[ladder]):
             kind, game = given.step_kind[step], given.step_row[step]
-            if kind == ANSWER:
-                game = given.forfeit_game[game]
+            if ANSWER <= kind <= EXPIRE:
+                game = given.challenge_game[game]
             elif kind != END and kind != PLAY:
                 continue
             outcome = given.outcome[game]

@@ -2,8 +2,8 @@
 
 import math
 
-from ladder_audit.engine.kernel.challenges import judge_challenge
-from ladder_audit.engine.kernel.daily import daily_check
+from ladder_audit.engine.kernel.challenges import end_unplayed, make_challenge
+from ladder_audit.engine.kernel.daily import daily_check, drop_idle
 from ladder_audit.engine.kernel.games import end_game, start_game
 from ladder_audit.engine.kernel.machine import (
     ANSWER,
@@ -12,15 +12,16 @@ from ladder_audit.engine.kernel.machine import (
     BY_LEAVE,
     BY_OPENING,
     BY_VACATION,
-    COMPULSORY,
     DELINQUENCIES,
     END,
     ENDED,
     ISSUE,
     JOIN,
     LADDER,
+    LAPSE,
     LEAVE,
     MIDNIGHT,
+    MONTH_END,
     MOVE_TO,
     MOVES,
     NOW,
@@ -40,7 +41,7 @@ from ladder_audit.engine.kernel.machine import (
 from ladder_audit.engine.kernel.players import enter, introduce, move_to, remove
 from ladder_audit.engine.kernel.published import apply_table
 from ladder_audit.engine.kernel.rungs import clear
-from ladder_audit.engine.ticks import FOREVER
+from ladder_audit.engine.ticks import FOREVER, NEVER
 
 _AHEAD = 32  # steps whose games are read ahead together
 
@@ -121,25 +122,29 @@ def _open_ladder(m: Machine, ladder: int) -> None:
             state.rating[player] = given.opening_rating[row]
         if given.opening_enters[row]:
             enter(m, player, BY_OPENING, -1)
-            state.active_at[player] = given.clock_start[ladder]
+            state.active_at[player], state.free_challenges[player] = given.clock_start[ladder], 0
+            state.idle_since[player] = given.clock_start[ladder] if m.rules.idle_period else NEVER  # all that month
 
 
 def _take_step(m: Machine, movers: Movers, kind: int, row: int) -> None:
-    if kind == ANSWER:
-        # A refusal's forfeit happens now, even if the log has it as a game at a later time.
-        if not (m.rules.decline_forfeits and m.record.challenge_status[row] & COMPULSORY):
+    if ANSWER <= kind <= LAPSE:
+        row = m.given.challenge_game[row]
+        if not end_unplayed(m, kind, row):
             return
-        kind, row = PLAY, m.given.forfeit_game[row]
+        kind = PLAY  # a refusal's forfeit happens now, even if the log has it as a game at a later time
     if END <= kind <= PLAY:
         if kind != END and not m.record.status[row] & STARTED:
             start_game(m, row)
         if kind != START and not m.record.status[row] & ENDED:
             end_game(m, movers, row)
     elif kind == ISSUE:
-        judge_challenge(m, row)
+        make_challenge(m, row)
     elif kind == TABLE:
         if m.given.table_action[row] != SKIP:
             apply_table(m, row)
+    elif kind == MONTH_END:
+        if m.state.cursor[NOW] <= m.given.clock_end[m.state.cursor[LADDER]]:
+            drop_idle(m, m.given.month_start[row])
     else:
         _apply_event(m, kind, row)
 
@@ -149,6 +154,8 @@ def _apply_event(m: Machine, kind: int, event: int) -> None:
     if kind == JOIN:
         if not m.rules.ranked_on_first_win:
             enter(m, player, BY_JOIN, -1)
+        elif m.rungs.slot_of[player] < 0:
+            m.state.active_at[player] = NEVER  # a newcomer again
     elif kind == MOVE_TO:
         enter(m, player, BY_ADMIN, -1)
         if m.rules.moves_by_rung:

@@ -1,8 +1,10 @@
-"""The games to replay, with their players: the log's own, and a forfeit for each refused challenge that has no row."""
+"""The games to replay, with their players: the log's own, and a stand-in for each challenge that has no game.
+
+A stand-in is played only if its challenge turns out to be a forfeit.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +12,11 @@ import polars as pl
 
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, enum, numbers, offsets
-from ladder_audit.engine.timeline.ladders import on_every_ladder
-from ladder_audit.log.identity.game_ids import with_game
+from ladder_audit.engine.timeline.challenges import linked_challenges
 from ladder_audit.log.identity.seating import teams
 from ladder_audit.log.log import Log
 from ladder_audit.schemas import models
 
-_FORFEIT_WITHIN = timedelta(days=1)
 _SINGLES = models.SEATS[:2]
 
 
@@ -84,6 +84,13 @@ class GamesToReplay:
             found[games[own]] = self.seat_teams[own]
         return found
 
+    @cached_property
+    def challenge_of(self) -> Array:
+        """By game, the first challenge to name it, or -1. Empty if there are no challenges."""
+        found = np.full(self.rows.height if self.challenges.height else 0, -1, np.int32)
+        found[numbers(self.challenges["game"])[::-1]] = np.arange(self.challenges.height)[::-1]
+        return found
+
     @property
     def all_singles(self) -> bool:
         return self.larger_seating is None or self.seats.height == 2 * self.rows.height
@@ -103,120 +110,43 @@ class GamesToReplay:
 
 @once
 def games_to_replay(log: Log) -> GamesToReplay:
-    challenges = _linked_challenges(log)
-    unlogged = (pl.col("response") == "declined") & pl.col("game").is_null()
-    refusals = challenges.filter(unlogged)
-    games = log.games
-    if refusals.height:
-        next_row = unlogged.fill_null(False).cum_sum() + (games.height - 1)
-        challenges = challenges.with_columns(game=pl.when(unlogged).then(next_row).otherwise("game").cast(pl.UInt32))
-        games = pl.concat([games, _as_forfeits(refusals)], how="diagonal")
+    challenges, games = linked_challenges(log), log.games
+    if challenges["game"].count() and log.has("challenges"):
+        games = _with_what_challenges_say(log, challenges.drop_nulls("game").unique("game", keep="first"))
+    if (gameless := challenges["game"].is_null()).any():
+        games = pl.concat([games, _as_forfeits(challenges.filter(gameless))], how="diagonal")
+        next_row = gameless.cum_sum().cast(pl.Int64) + (log.games.height - 1)
+        challenges = challenges.with_columns(game=pl.coalesce("game", next_row).cast(pl.UInt32))
     return GamesToReplay(games, log.games.height, challenges, log.names.players, _larger_seating(log, games))
 
 
-def _linked_challenges(log: Log) -> pl.DataFrame:
-    rows = log.scan("challenges").collect()
-    if rows.is_empty():
-        return rows.with_columns(game=pl.lit(None, pl.UInt32), answered_at=pl.col("issued_at"), challenge_id=pl.lit(""))
-    rows = with_game(rows, log.games).drop("matches")
-    rows = rows.with_columns(ladder=pl.coalesce("ladder", pl.lit(log.games["ladder"]).gather("game")))
-    spread = (
-        on_every_ladder(log, rows.lazy())
-        .with_columns(answered_at=pl.coalesce("responded_at", "issued_at"))
-        # A row repeated whole is one challenge, or it would be forfeited twice.
-        .unique(
-            ["ladder", "issued_at", "challenger", "defender", "response", "answered_at", "game_id"],
-            keep="first",
-            maintain_order=True,
-        )
-        .with_columns(
-            challenge_id=pl.format(
-                "{}>{}@{}", "challenger", "defender", pl.col("issued_at").dt.strftime("%Y%m%dT%H%M%S")
-            )
-        )
-        .with_row_index("_challenge")
+def _with_what_challenges_say(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
+    """The log's games, with when and by whom each was challenged to."""
+    games = log.scan("games").select(pl.int_range(pl.len(), dtype=pl.UInt32).alias("game"), "^(player|partner)[12]$")
+    linked = games.join(challenges.lazy(), on="game", how="left", maintain_order="left")
+    plays = pl.any_horizontal(pl.col(models.SEATS) == pl.col("challenger"))
+    said = linked.select("issued_at", "issued_at_precision", challenger=pl.when(plays).then("challenger")).collect()
+    own = log.scan("games").select(said.columns).collect()
+    has_time = said["issued_at"].is_not_null()
+    return log.games.with_columns(
+        *(said[name].zip_with(has_time, own[name]) for name in ("issued_at", "issued_at_precision")),
+        own["challenger"].fill_null(said["challenger"]),
     )
-    forfeits = (
-        log.scan("games")
-        .with_row_index("_forfeit")
-        .filter(pl.col("termination") == "forfeit")
-        .select("_forfeit", "ladder", _pair=pair_key("player1", "player2"), _at=pl.coalesce("ended_at", "started_at"))
-    )
-    gap = (pl.col("_at") - pl.col("answered_at")).abs()
-    nearest = (
-        spread.filter((pl.col("response") == "declined") & pl.col("game").is_null())
-        .with_columns(_pair=pair_key("challenger", "defender"))
-        .join(forfeits.join(spread.select(_forfeit="game"), on="_forfeit", how="anti"), on=["ladder", "_pair"])
-        .filter(gap <= _FORFEIT_WITHIN)
-        .sort(gap, "_challenge", "_forfeit")
-        .select("_challenge", "_forfeit")
-        .collect()
-    )
-    matched: dict[int, int] = {}
-    taken = set()
-    for challenge, forfeit in nearest.iter_rows():
-        if challenge not in matched and forfeit not in taken:
-            matched[challenge] = forfeit
-            taken.add(forfeit)
-    found = pl.col("_challenge").replace_strict(matched, default=None, return_dtype=pl.UInt32)
-    linked = spread.with_columns(game=pl.coalesce("game", found)).collect()
-    return _with_next_forfeits(log, linked).drop("_challenge")
 
 
-def _with_next_forfeits(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
-    """A refusal's loss is also the pair's next game, if the defender forfeited it and no other challenge led to it."""
-    unlinked = (pl.col("response") == "declined") & pl.col("game").is_null()
-    if not (log.has("games.termination") and challenges.select(unlinked.any()).item()):
-        return challenges
-    issued = challenges.lazy().select(
-        "ladder",
-        "_challenge",
-        refuser=pl.when(unlinked).then("defender"),
-        pair=pair_key("challenger", "defender"),
-        at="issued_at",
-    )
-    loser = pl.when(result=models.FIRST_WINS).then("player2").when(result=models.SECOND_WINS).then("player1")
-    is_free = ~pl.col("game").is_in(challenges["game"].drop_nulls().implode())
-    games = (
-        log.scan("games")
-        .with_row_index("game")
-        .select(
-            "ladder",
-            "game",
-            forfeiter=pl.when(is_free, termination="forfeit").then(loser),
-            pair=pair_key("player1", "player2"),
-            at=pl.coalesce("started_at", "ended_at"),
-        )
-        .join(issued.drop_nulls("refuser"), on=["ladder", "pair"], how="semi")
-        .drop_nulls("at")
-    )
-    following = (
-        games.sort("at", "game")
-        .join_asof(issued.sort("at", "_challenge"), on="at", by=["ladder", "pair"], check_sortedness=False)
-        .unique("_challenge", keep="first", maintain_order=True)
-        .filter(pl.col("forfeiter") == pl.col("refuser"))
-    )
-    return challenges.update(following.select("_challenge", "game").collect(), on="_challenge")
-
-
-def pair_key(one: str, other: str) -> pl.Expr:
-    """One number for two players, in either order."""
-    a, b = (pl.col(name).to_physical().cast(pl.UInt64) for name in (one, other))
-    return pl.min_horizontal(a, b) * 2**32 + pl.max_horizontal(a, b)
-
-
-def _as_forfeits(refusals: pl.DataFrame) -> pl.DataFrame:
+def _as_forfeits(challenges: pl.DataFrame) -> pl.DataFrame:
+    """Each as the challenger's win. Only a refusal's time is known before the rules are."""
+    refused = pl.col("response").eq_missing("declined")
     precision = (
         pl.when(pl.col("responded_at").is_null()).then("issued_at_precision").otherwise("responded_at_precision")
     )
-    return refusals.select(
-        "ladder",
-        "challenger",
-        "source_file",
-        "source_line",
-        game_id=pl.coalesce("game_id", "declined:" + pl.col("challenge_id")),
-        started_at="answered_at",
-        ended_at="answered_at",
+    at, precision = pl.when(refused).then("answered_at"), pl.when(refused).then(precision)
+    prefix = pl.when(refused).then(pl.lit("declined:")).otherwise(pl.lit("unplayed:"))
+    return challenges.select(
+        *("ladder", "challenger", "issued_at", "issued_at_precision", "source_file", "source_line"),
+        game_id=pl.coalesce("game_id", prefix + pl.col("challenge_id")),
+        started_at=at,
+        ended_at=at,
         started_at_precision=precision,
         ended_at_precision=precision,
         player1="challenger",

@@ -5,7 +5,8 @@ import polars as pl
 
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.ticks import NO_STEP
-from ladder_audit.engine.timeline.games import GamesToReplay, pair_key
+from ladder_audit.engine.timeline.challenges import pair_key
+from ladder_audit.engine.timeline.games import GamesToReplay
 
 
 def meetings(to_replay: GamesToReplay, start_step: Array, *, several_ladders: bool) -> pl.DataFrame:
@@ -52,10 +53,9 @@ def latest_meetings(to_replay: GamesToReplay, met: pl.DataFrame, start_step: Arr
         meeting=pl.int_range(pl.len()),
     )
     issued = to_replay.challenges.select("ladder", pair=pair_key("challenger", "defender"), step=pl.Series(issue_step))
-    found = (
-        issued.with_row_index("challenge")
-        .sort("step")
-        .join_asof(earlier.sort("step"), on="step", by=["ladder", "pair"], check_sortedness=False)
+    issued, earlier = issued.with_row_index("challenge").sort("step"), earlier.sort("step")
+    found = issued.join_asof(
+        earlier, on="step", by=["ladder", "pair"], allow_exact_matches=False, check_sortedness=False
     )
     return numbers(found.sort("challenge")["meeting"])
 

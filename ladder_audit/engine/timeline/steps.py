@@ -1,6 +1,6 @@
 """Sort a log's games, events, challenges and published tables into the steps that a replay takes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ladder_audit.background import in_background_if_large
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, column, numbers, offsets, owners_of, stable_order
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import ANSWER, END, ISSUE, LEAVE, PLAY, REMOVE, START, TABLE
+from ladder_audit.engine.kernel.machine import ANSWER, END, EXPIRE, ISSUE, LEAVE, PLAY, START, TABLE
 from ladder_audit.engine.ticks import FOREVER, NEVER, NO_STEP
 from ladder_audit.engine.timeline.games import GamesToReplay, games_to_replay
 from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
@@ -26,7 +26,7 @@ _EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO
 
 @dataclass
 class Timeline:
-    """Steps by ladder, then in replay order. A step's `row` is in the games, events, challenges or tables."""
+    """Steps by ladder, then in replay order. A step's `row` is in the games, events, challenges, tables or months."""
 
     games: GamesToReplay
     timed: bool  # if not, `at` only counts the steps
@@ -37,22 +37,35 @@ class Timeline:
     events: pl.DataFrame
     listed: pl.DataFrame  # published rows, by `table` and then best first
     forfeits: pl.DataFrame  # game, and the `loser` team, of games that ended because a player left
+    month_starts: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @cached_property
     def start_step(self) -> Array:
-        """By game. A refusal's forfeit that is not in the log starts at its answer."""
+        """By game. A stand-in starts when its challenge is refused or expires."""
         steps = self.step_of(self.games.rows.height, START, PLAY)
         if self.games.rows.height == self.games.logged:
             return steps
-        answered = self.step_of(self.games.challenges.height, ANSWER)
-        games = numbers(self.games.challenges["game"])
+        count, games = self.games.challenges.height, numbers(self.games.challenges["game"])
         unlogged = games >= self.games.logged
-        steps[games[unlogged]] = answered[unlogged]
+        steps[games[unlogged]] = np.minimum(self.step_of(count, ANSWER), self.step_of(count, EXPIRE))[unlogged]
         return steps
 
     @cached_property
     def issue_step(self) -> Array:
-        return self.step_of(self.games.challenges.height, ISSUE)
+        """By challenge. It is made when its game starts, if not before."""
+        if not self.games.challenges.height:
+            return np.zeros(0, np.int32)
+        own = self.step_of(self.games.challenges.height, ISSUE)
+        return np.minimum(own, self.start_step[numbers(self.games.challenges["game"])])
+
+    @cached_property
+    def made_step(self) -> Array:
+        """By game, when its challenge was made."""
+        if not (self.timed and self.games.challenges.height):
+            return self.start_step
+        steps = self.start_step.copy()
+        np.minimum.at(steps, numbers(self.games.challenges["game"]), self.issue_step)
+        return steps
 
     @cached_property
     def table_step(self) -> Array:
@@ -79,18 +92,22 @@ class Timeline:
         """For each ladder and time, the first of that ladder's steps after it (or, from the left, not before it)."""
         return search_within(self.at, self.ladder_from[ladders], self.ladder_from[ladders + 1], moments, side)
 
-    def with_removals(self, removals: pl.DataFrame) -> "Timeline":
-        """Add steps that take a `player` off a `ladder`, after all else at their time `at`."""
-        removals = removals.sort("ladder", "at", "player")
-        ladders, moments = numbers(removals["ladder"]), numbers(removals["at"], np.int64)
+    def with_steps(self, added: pl.DataFrame) -> "Timeline":
+        """Add steps, each with its `ladder`, `at`, `kind` and `row`, after all else at their time but a table."""
+        if added.is_empty():
+            return self
+        added = added.sort("ladder", "at", "kind", "row")
+        ladders, moments = numbers(added["ladder"]), numbers(added["at"], np.int64)
         places = self.steps_until(ladders, moments)
+        places -= (
+            (places > self.ladder_from[ladders]) & (self.kind[places - 1] == TABLE) & (self.at[places - 1] == moments)
+        )
         return replace(
             self,
             ladder_from=self.ladder_from + offsets(ladders, len(self.ladder_from) - 1),
-            kind=np.insert(self.kind, places, REMOVE),
-            row=np.insert(self.row, places, np.arange(removals.height) + self.events.height),
+            kind=np.insert(self.kind, places, numbers(added["kind"], np.int8)),
+            row=np.insert(self.row, places, numbers(added["row"])),
             at=np.insert(self.at, places, moments),
-            events=pl.concat([self.events, removals.select("ladder", "at", "player")], how="diagonal"),
         )
 
 
@@ -106,18 +123,21 @@ def search_within(values: Array, low: Array, high: Array, wanted: Array, side: s
 
 
 @once
-def timeline(log: Log) -> Timeline:
+def timeline(log: Log, playing_on: tuple[int, ...]) -> Timeline:
+    """`playing_on` has the numbers of the ladders on which a leaver's games do not end when they go."""
     to_replay = games_to_replay(log)
     # The replay needs these next.
     in_background_if_large(lambda: (to_replay.seat_players, to_replay.challenging_team), to_replay.rows.height)
     timed = log.has("games.started_at") or log.has("games.ended_at")
     events, listed = _events(log), _listed(log, timed)
     by_file = log.order == "file"
+    refusals, other_challenges = _challenge_steps(to_replay, timed)
     # In the order that holds at one instant.
     parts = [
         events.lazy().select(_step(pl.col("kind").replace_strict(_EVENT_STEPS, return_dtype=pl.Int8), pl.col("at"))),
-        _challenge_steps(to_replay.challenges),
+        refusals,
         *_game_steps(log, timed),
+        other_challenges,
     ]
     use_seq = not by_file and any(log.has(f"{table}.seq") for table in ("games", "events", "challenges"))
     ladders = len(log.ladders)
@@ -136,7 +156,7 @@ def timeline(log: Log) -> Timeline:
         steps = _with_tables(steps, listed.unique("table", maintain_order=True))
     no_forfeits = pl.DataFrame(schema={"game": pl.UInt32, "loser": pl.Int16})
     found = Timeline(to_replay, timed, *steps, events, listed, no_forfeits)
-    return _with_forfeits(found) if (events["kind"] == "leave").any() else found
+    return _with_forfeits(found, playing_on) if (events["kind"] == "leave").any() else found
 
 
 def _step(kind: pl.Expr | int, at: pl.Expr) -> list[pl.Expr]:
@@ -198,10 +218,21 @@ def _events(log: Log) -> pl.DataFrame:
     return pl.concat([arrivals, leaves]).sort("_event", "ladder").with_columns(rung=rung).collect()
 
 
-def _challenge_steps(challenges: pl.DataFrame) -> pl.LazyFrame:
-    issues = challenges.lazy().select(_step(ISSUE, pl.col("issued_at")))
-    refused = pl.when(pl.col("response") == "declined").then("answered_at")
-    return pl.concat([issues, challenges.lazy().select(_step(ANSWER, refused)).drop_nulls("at")]).sort("row", "kind")
+def _challenge_steps(to_replay: GamesToReplay, timed: bool) -> tuple[pl.LazyFrame, pl.LazyFrame]:
+    """The issues and answers of refused challenges, and the issues of the others.
+
+    One that was issued no earlier than its game started has no step of its own.
+    """
+    rows, refused = to_replay.challenges, pl.col("response").eq_missing("declined")
+    starts = to_replay.rows.select(pl.col("started_at", "ended_at").gather(rows["game"]))
+    before_its_game = (pl.col("issued_at") < starts["started_at"].fill_null(starts["ended_at"])).fill_null(True)
+
+    def steps(kind: int, where: pl.Expr, at: str) -> pl.LazyFrame:
+        return rows.lazy().select(_step(kind, pl.when(where).then(at))).drop_nulls("at")
+
+    first = refused | (not timed)
+    early = pl.concat([steps(ISSUE, first, "issued_at"), steps(ANSWER, refused, "answered_at")])
+    return early.sort("row", "kind"), steps(ISSUE, ~first & before_its_game, "issued_at")
 
 
 def _game_steps(log: Log, timed: bool) -> list[pl.LazyFrame]:
@@ -243,10 +274,11 @@ def _listed(log: Log, timed: bool) -> pl.DataFrame:
     return rows.sort("ladder", "at", "rank", nulls_last=True, maintain_order=True).with_columns(table=table).collect()
 
 
-def _with_forfeits(steps: Timeline) -> Timeline:
+def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
     """End the open games of a player who leaves just before they go, in the order that the games started."""
     leave_steps = np.flatnonzero(steps.kind == LEAVE)
     leaves = steps.events[steps.row[leave_steps]].select("ladder", "player", leave=column(leave_steps).cast(pl.Int32))
+    leaves = leaves.filter(~pl.col("ladder").to_physical().is_in(playing_on))
     to_replay, end_step = steps.games, steps.step_of(steps.games.rows.height, END, PLAY)
     seats = to_replay.seats
     if not to_replay.all_singles:  # with more than two sides, nobody can be named the winner
@@ -288,10 +320,8 @@ def _with_forfeits(steps: Timeline) -> Timeline:
     )
 
 
-@once
-def clocks(log: Log) -> tuple[Array, Array]:
+def clocks(steps: Timeline, log: Log) -> tuple[Array, Array]:
     """Each ladder's first and last game or event. FOREVER and NEVER where it has none."""
-    steps = timeline(log)
     start, end = np.full(len(log.ladders), FOREVER), np.full(len(log.ladders), NEVER)
     at, bounds = steps.at, steps.ladder_from
     if steps.listed.height:
@@ -299,7 +329,9 @@ def clocks(log: Log) -> tuple[Array, Array]:
     used = bounds[1:] > bounds[:-1]
     start[used], end[used] = at[bounds[:-1][used]], at[bounds[1:][used] - 1]
     if steps.timed:
-        for table, name in (("events", "at"), ("challenges", "responded_at")):
+        for table, name in (("events", "at"), ("challenges", "responded_at"), ("games", "responded_at")):
+            if not log.has(f"{table}.{name}"):
+                continue
             last = log.scan(table).group_by("ladder").agg(pl.col(name).max()).drop_nulls(name)
             found = on_every_ladder(log, last).collect()
             np.maximum.at(end, numbers(found["ladder"]), numbers(found[name], np.int64))

@@ -12,6 +12,8 @@ from ladder_audit.log.recognize.times import latest
 from ladder_audit.schemas.models import TIME
 
 _WHO = ("ladder", "player")
+UNTIL = pl.when("open").then(pl.datetime(9000, 1, 1, time_zone="UTC")).otherwise("end")
+"""A vacation's end, which is far off while it is open."""
 
 
 def vacation_rows(log: Log, as_of: datetime | None, clock_end: Array) -> pl.DataFrame:
@@ -36,8 +38,7 @@ def vacation_rows(log: Log, as_of: datetime | None, clock_end: Array) -> pl.Data
 
 def merged(rows: pl.DataFrame) -> pl.DataFrame:
     """Rows that overlap or touch become one, with the source of the first."""
-    reach = pl.when("open").then(pl.datetime(9000, 1, 1, time_zone="UTC")).otherwise("end")
-    starts_anew = (pl.col("start") > reach.cum_max().shift().over(_WHO)).fill_null(True)
+    starts_anew = (pl.col("start") > UNTIL.cum_max().shift().over(_WHO)).fill_null(True)
     return (
         rows.sort(*_WHO, "start", "source_line")
         .group_by(*_WHO, _vacation=starts_anew.cum_sum(), maintain_order=True)

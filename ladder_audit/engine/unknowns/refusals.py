@@ -20,7 +20,7 @@ def unseen_games(replay: Replay) -> pl.DataFrame:
         ladder, player: Who may have a game open.
         step: That of their first such challenge.
     """
-    lost = challenge_games(replay).filter(pl.col("game").is_null(), response="accepted")
+    lost = challenge_games(replay).filter(pl.col("game").is_null(), response="accepted", scheduled=False)
     lost = lost.clear() if replay.plan.options.complete else lost
     players = pl.concat(lost.select("ladder", "step", player=side) for side in ("challenger", "defender"))
     return players.group_by("ladder", "player").agg(pl.col("step").min())
@@ -51,9 +51,10 @@ def refusals(replay: Replay) -> pl.DataFrame:
         reason_for(spots, "games", since=issued - longest, until=issued + longest, player="defender"),
     )
     times_missing = of_ladder(replay, "starts_missing") | of_ladder(replay, "ends_missing")
+    only_some = ~replay.plan.rules.column("must_accept")
     doubt = pl.coalesce(
-        because(times_missing, "without start and end times, the log does not show which games were open"),
-        pl.when(pl.col("defender_idle") & ~pl.col("from_just_below")).then(may_be_busy),
+        because(only_some & times_missing, "without start and end times, the log does not show which games were open"),
+        pl.when(only_some, "defender_idle", ~pl.col("from_just_below")).then(may_be_busy),
         reason_for(spots, "vacations", until="answered_at"),
     )
     rows = rows.join(unseen, on=["ladder", "defender"], how="left", maintain_order="left")

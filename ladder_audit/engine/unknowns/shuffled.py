@@ -96,7 +96,7 @@ def _moves(replay: Replay, ladder: int, start: int, stop: int) -> dict[float, li
     found = defaultdict(list)
     for first, subject, low, high in rows.select(pl.coalesce("first", "step"), "in_group", "low", "high").iter_rows():
         found[first].append((subject, _Span(low, high)))
-    by_night = pl.col("cause").is_in(["demotion", "inactivity"]) & (pl.col("ladder").to_physical() == ladder)
+    by_night = pl.col("cause").is_in(["demotion", "inactivity", "idle"]) & (pl.col("ladder").to_physical() == ladder)
     nightly = ledger(replay).filter(by_night).collect()
     before = steps.steps_until(numbers(nightly["ladder"]), numbers(nightly["tick"], np.int64), "left")
     for step, rung in zip(before.tolist(), nightly["from_rung"], strict=True):

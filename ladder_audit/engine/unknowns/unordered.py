@@ -16,7 +16,7 @@ from ladder_audit.schemas import models
 BOTTOM = 2**30  # a rung below every other
 _KIND, _ROW = pl.col("kind"), pl.col("row")
 _IS_GAME, _IS_EVENT = _KIND.is_between(machine.END, machine.PLAY), _KIND <= machine.REMOVE
-_IS_CHALLENGE = _KIND.is_between(machine.ISSUE, machine.ANSWER)
+_IS_CHALLENGE = _KIND.is_between(machine.ISSUE, machine.LAPSE)
 
 
 @once
@@ -48,10 +48,10 @@ def unordered_steps(replay: Replay) -> pl.DataFrame:
 
 
 def described(replay: Replay, chosen: Array) -> pl.DataFrame:
-    """Some steps, other than tables, with their `ladder`, `kind`, `at` and `seq`.
+    """Some steps, other than tables and the ends of months, with their `ladder`, `kind`, `at` and `seq`.
 
     Columns:
-        game: The game that it starts or ends.
+        game: The game that it starts or ends, or that an expiry may forfeit.
         subject: A number for its game, event or challenge.
         rough: Whether its time is a bare date.
         refused, by_leaving: Whether it belongs to a refusal that could be a forfeit, or ends a leaver's game.
@@ -59,9 +59,6 @@ def described(replay: Replay, chosen: Array) -> pl.DataFrame:
     plan, steps = replay.plan, replay.plan.timeline
     homes = enum(np.searchsorted(steps.ladder_from, chosen, "right") - 1, plan.log.names.ladders)
     rows = pl.DataFrame({"ladder": homes, "step": chosen, "kind": steps.kind[chosen], "row": steps.row[chosen]})
-    rows = rows.with_columns(at=times(steps.at[chosen]), game=pl.when(_IS_GAME).then(_ROW).cast(pl.UInt32))
-    of_games = ("seq", "result", "started_at_precision", "ended_at_precision", "forfeited_by_leaving")
-    rows = lookup(replay, rows.filter(_KIND != machine.TABLE), *of_games)
 
     def of_event(name: str) -> pl.Expr:
         return pl.lit(steps.events[name]).gather(pl.when(_IS_EVENT).then(_ROW))
@@ -69,8 +66,12 @@ def described(replay: Replay, chosen: Array) -> pl.DataFrame:
     def of_challenge(name: str) -> pl.Expr:
         return pl.lit(steps.games.challenges[name]).gather(pl.when(_IS_CHALLENGE).then(_ROW))
 
+    game = pl.when(_IS_GAME).then(_ROW).when(kind=machine.EXPIRE).then(of_challenge("game"))
+    rows = rows.with_columns(at=times(steps.at[chosen]), game=game.cast(pl.UInt32))
+    of_games = ("seq", "result", "started_at_precision", "ended_at_precision", "forfeited_by_leaving")
+    rows = lookup(replay, rows.filter(_KIND < machine.TABLE), *of_games)
     own_precision = pl.when(_KIND == machine.START).then("started_at_precision").otherwise("ended_at_precision")
-    forfeits = plan.rules.value(lambda one: one.compulsory_challenges and one.decline_forfeits)
+    forfeits = plan.rules.value(lambda one: one.forfeits_refusals)
     return rows.with_columns(
         subject=pl.coalesce("game", of_challenge("game"), -2 - 2 * _ROW.cast(pl.Int64) - _IS_EVENT),
         seq=pl.coalesce("seq", of_event("seq"), of_challenge("seq")),
@@ -95,11 +96,18 @@ def footprints(replay: Replay, steps: pl.DataFrame) -> pl.DataFrame:
     matters = ends & (pl.col("result").is_in([models.FIRST_WINS, models.SECOND_WINS]) | draws_matter)
     rung = pl.when(ends).then("rung_end").otherwise("rung_start")
     is_entry, made = pl.col("cause") == "entry", ledger(replay).collect()
-    by_game = steps.join(made.select("game", "cause", "from_rung", "to_rung"), on="game")
+    issues = lookup(replay, steps.filter(kind=machine.ISSUE), "rung1_made", "rung2_made", game="subject")
+    issues = issues.with_columns(game=pl.col("subject").cast(pl.UInt32))
+    by_game = steps.join(made.select("game", "cause", "from_rung", "to_rung", entered="at"), on="game")
     by_event = steps.filter(_IS_EVENT).join(made.filter(pl.col("game").is_null()), on=["ladder", "at", "player"])
+    enters_here = starts & pl.col("entered").eq_missing(pl.col("at"))  # and not at its challenge
     parts = [
         seated.select("step", "player", from_rung=rung, to_rung=rung, moves=matters),
-        by_game.filter(pl.when(is_entry).then(starts).otherwise(ends)).select("step", "^.*_rung$", moves=True),
+        by_game.filter(pl.when(is_entry).then(enters_here).otherwise(ends)).select("step", "^.*_rung$", moves=True),
+        issues.join(made.filter(is_entry), on="game").select("step", "from_rung", "to_rung", moves=True),
+        issues.filter(rules.value(lambda one: one.limits_by_rung)).select(
+            "step", from_rung="rung1_made", to_rung="rung2_made", moves=False
+        ),
         by_event.select("step", "from_rung", "to_rung", moves=True),
         steps.filter(_IS_EVENT).select("step", "player", moves=True),  # one with no effect might have had one
         steps.filter("refused").select("step", from_rung=pl.lit(1, pl.Int32), moves=True),

@@ -24,6 +24,7 @@ VIEWS: dict[str, Callable[[Replay], pl.DataFrame | pl.LazyFrame]] = {
     view.__name__: view
     for view in (
         games.games,
+        games.challenged_games,
         games.all_games,
         seats.seats,
         seats.meetings,

@@ -204,7 +204,7 @@ def _steps_at(replay: Replay, rows: pl.DataFrame, moment: str, blank: int, side:
 
 def _skipped_rows(replay: Replay, found: _Doubts) -> None:
     log = replay.plan.log
-    absences_matter = replay.plan.rules.any(lambda s: s.compulsory_challenges or s.over_quota == "removed")
+    absences_matter = replay.plan.rules.any(lambda one: one.has_compulsory or _absences_move(one))
     rows = log.rejected.filter(pl.col("table").is_in([*_MOVING, "vacations"] if absences_matter else _MOVING))
     # Only a game's or an event's own time says where it belonged.
     placed = pl.col("table").is_in(["games", "events", "challenges", "vacations"])
@@ -218,6 +218,10 @@ def _skipped_rows(replay: Replay, found: _Doubts) -> None:
     )
     for ladder, start, end in zip(rows["ladder"].to_physical(), starts, ends, strict=True):
         found[ladder] += [(start, end, SKIPPED), (end, None, SKIPPED)]
+
+
+def _absences_move(settings: Settings) -> bool:
+    return settings.over_quota == "removed" or (settings.vacation_pauses and settings.moves_with_time)
 
 
 def _misspellings(replay: Replay, found: _Doubts) -> None:
@@ -255,10 +259,9 @@ def _missing_rows(replay: Replay, found: _Doubts) -> None:
     """Within a blind spot, not even a table settles the standings. One after it does."""
     plan, log = replay.plan, replay.plan.log
     ladders = np.arange(len(log.ladders))
-    forfeits = plan.rules.any(lambda one: one.compulsory_challenges and one.decline_forfeits) and log.has("challenges")
-    removes = plan.rules.any(lambda one: one.over_quota == "removed")
+    forfeits = plan.rules.any(lambda one: one.forfeits_refusals or one.on_expiry == "forfeit") and log.has("challenges")
     # Not events: most logs have none, and a table that stops early is no worse than that.
-    moving = {"games": True, "challenges": forfeits, "vacations": removes}
+    moving = {"games": True, "challenges": forfeits, "vacations": plan.rules.any(_absences_move)}
     for spot in (spot for spot in plan.blind_spots if moving.get(spot.table) and spot.kind != "no_table"):
         lingers = extent(log).game_lasts * (spot.table == "games")  # a missing game may end long after it began
         since, until = microseconds(spot.since) if spot.since else NEVER, FOREVER
@@ -287,7 +290,7 @@ def _missing_ends(replay: Replay, found: _Doubts) -> None:
 
 
 def _refusals(replay: Replay, found: _Doubts) -> None:
-    forfeits = replay.plan.rules.value(lambda one: one.compulsory_challenges and one.decline_forfeits)
+    forfeits = replay.plan.rules.value(lambda one: one.forfeits_refusals)
     rows = refusals(replay).drop_nulls("doubt").filter(forfeits)
     answered = _steps_at(replay, rows, "answered_at", FOREVER, "left")
     for ladder, issued, step, why in zip(

@@ -1,5 +1,7 @@
 """The views of games: the log's rows, with what the replay made of each."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from ladder_audit.cache import once
@@ -15,6 +17,7 @@ from ladder_audit.schemas import models
 KEPT_WHOLE = 50_000  # games; up to here, working out every column once is quicker than planning each query
 # What a game's row may say only once the game is over.
 _KNOWN_AT_END = ("ended_at", "score1", "score2", "plies")
+CHALLENGED = (pl.col("started") | (pl.col("made_step") < pl.col("start_step"))) & pl.col("on_ladder")
 
 
 def games(replay: Replay) -> pl.LazyFrame:
@@ -26,15 +29,24 @@ def games(replay: Replay) -> pl.LazyFrame:
     return all_games(replay).filter(pl.col("started") & pl.col("on_ladder"))
 
 
+def challenged_games(replay: Replay) -> pl.LazyFrame:
+    """The ladder's own games whose challenges have been made, whether or not they have started.
+
+    Columns:
+        Those of `all_games`.
+    """
+    return all_games(replay).filter(CHALLENGED)
+
+
 @once
 def all_games(replay: Replay) -> pl.LazyFrame:
-    """Every game, in the order of the log's rows, and then a forfeit for each refused challenge that has no row.
+    """Every game, in the order of the log's rows, and then a stand-in for each challenge that has no game.
 
     Columns:
         Those of the log's `games` table, such as `player1`, `challenger` and `result`. What is known only at a game's
             end is blank while it is open.
         game: The game's number, which is its row here. Other views name games by it.
-        in_log: False for the forfeit of a refused challenge.
+        in_log: False for a stand-in, which starts only if its challenge is forfeited.
         started: Whether the replay reached its start.
         on_ladder: False for a league or cup game.
         counts: Whether it counts towards the ranking.
@@ -46,8 +58,15 @@ def all_games(replay: Replay) -> pl.LazyFrame:
         rung1_start, rung2_start, rung1_end, rung2_end: Each side's rung at the start, and just before the result.
         ladder_size: How many were on the ladder at its start.
         challenging_team: The `team` in `seats` that challenged. Blank if the log does not say.
+        made, made_latest, made_step: As for its start, but for its challenge. They are the start's if the log has no
+            `issued_at` for it, which may also come from the `challenges` table.
+        closed, closed_latest, closed_step: Likewise, when the challenge stopped being pending: the game ended, or with
+            no game it was declined, expired or lost a player.
+        expired: Whether the challenge was closed by its deadline.
+        bound: Whether the deadlines bind the challenge. For a game with no `issued_at`, it takes `play_within`.
+        rung1_made, rung2_made, size_made: Each side's rung, and the ladder's size, when the challenge was made.
         adjacent: Under `higher_chooses_color`, whether one side was just below the other at the start.
-        challenger_open, defender_open: Under a cap, how many games each already had open in that role.
+        challenger_open, defender_open: Under a cap, how many challenges each already had pending in that role.
         rematch_of: The earlier game that made it a rematch, which does not count.
         base, bonus: Under `point_exchange`, the points that the winner took, or the first side in a draw.
     """
@@ -90,7 +109,7 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
     )
     start, end = time_of(pl.when("started").then("start_step")), time_of(pl.when(ended).then("end_step"))
     if plan.log.order == "file":  # the replay's times are then not the games' own
-        start = pl.coalesce("started_at", "ended_at")
+        start = pl.coalesce("started_at", "ended_at", start)
         end = pl.when(ended & ~forfeited).then(pl.coalesce("ended_at", end)).otherwise(end)
     has_rungs = plan.rules.value(lambda settings: settings.needs_rungs)
     rungs = {
@@ -105,7 +124,10 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
         end=end,
         result=pl.when(ended).then(outcome).otherwise(pl.lit(models.OPEN, models.RESULT)),
         logged_result=pl.col("result"),
-        termination=pl.when(forfeited).then(pl.lit("forfeit")).when(ended).then("termination"),
+        termination=pl.when(forfeited & (outcome != models.VOID))
+        .then(pl.lit("forfeit"))
+        .when(ended)
+        .then("termination"),
         counts=has_bit(status, machine.COUNTS),
         on_ladder=~off_ladder(plan) if "kind" in given.columns else pl.lit(True),
         in_log=pl.col("game") < to_replay.logged if to_replay.logged < to_replay.rows.height else pl.lit(True),
@@ -119,7 +141,43 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
         bonus=own(record.bonus),
         **rungs,
     )
-    return games.with_columns(_latest_times(replay)).drop("_ended")
+    return games.with_columns(_latest_times(replay)).with_columns(**_of_challenge(replay, own)).drop("_ended")
+
+
+def _of_challenge(replay: Replay, own: Callable[[object], pl.Expr]) -> dict[str, pl.Expr]:
+    """The columns about each game's challenge. `own` gives an array's values for the games."""
+    record, steps, log = replay.record, replay.plan.timeline, replay.plan.log
+    status = own(record.challenge_status)
+    found = {"expired": has_bit(status, machine.EXPIRED), "bound": has_bit(status, machine.BOUND)}
+    as_game = {"made": "start", "made_latest": "start_latest", "made_step": "start_step"}
+    as_game |= {"closed": "end", "closed_latest": "end_latest", "closed_step": "end_step"}
+    as_game |= {"rung1_made": "rung1_start", "rung2_made": "rung2_start", "size_made": "ladder_size"}
+    if not (steps.timed and steps.games.challenges.height):
+        return found | {name: pl.col(other) for name, other in as_game.items()}
+
+    has_rungs = replay.plan.rules.value(lambda settings: settings.needs_rungs)
+    one, other = (
+        pl.when(has_rungs).then(or_blank(own(rungs))) for rungs in (record.challenger_rung, record.defender_rung)
+    )
+    by_second = pl.col("challenging_team").eq_missing(1)
+    issued = has_bit(status, machine.JUDGED) & (own(steps.made_step) < pl.col("start_step"))
+    made = {
+        "made": pl.col("issued_at"),
+        "made_latest": latest(pl.col("issued_at"), pl.col("issued_at_precision"), log.tz),
+        "made_step": own(steps.made_step),
+        "rung1_made": pl.when(by_second).then(other).otherwise(one),
+        "rung2_made": pl.when(by_second).then(one).otherwise(other),
+        "size_made": own(record.challenge_size),
+    }
+    step = pl.when(has_bit(own(record.status), machine.CLOSED)).then(own(record.closed_step))
+    at, day = (
+        pl.lit(times(steps.at)).gather(step),
+        pl.lit("day" if log.has(models.BARE_DATES) else None, models.PRECISION),
+    )
+    closed = {"closed": at, "closed_latest": latest(at, day, log.tz), "closed_step": step}
+    found |= {name: pl.when(issued).then(value).otherwise(as_game[name]) for name, value in made.items()}
+    early = step < pl.col("end_step")
+    return found | {name: pl.when(early).then(value).otherwise(as_game[name]) for name, value in closed.items()}
 
 
 @once

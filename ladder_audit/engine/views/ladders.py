@@ -10,7 +10,6 @@ from ladder_audit.engine.arrays import Array, column, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.ticks import FOREVER
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.nights import nights
 from ladder_audit.errors import unknown
@@ -116,10 +115,10 @@ def _has_game(replay: Replay, condition: pl.Expr) -> pl.Series:
 
 
 _COLUMNS: dict[str, Callable[[Replay], pl.Series]] = {
-    "first_at": lambda replay: _as_times(replay, clocks(replay.plan.log)[0]),
-    "last_at": lambda replay: _as_times(replay, clocks(replay.plan.log)[1]),
+    "first_at": lambda replay: _as_times(replay, replay.plan.clocks[0]),
+    "last_at": lambda replay: _as_times(replay, replay.plan.clocks[1]),
     "now": lambda replay: _as_times(replay, replay.plan.clock_end),
-    "first_tick": lambda replay: column(clocks(replay.plan.log)[0]),
+    "first_tick": lambda replay: column(replay.plan.clocks[0]),
     "now_tick": lambda replay: column(replay.plan.clock_end),
     "first_step": lambda replay: column(replay.plan.timeline.ladder_from[:-1]),
     "stop_step": lambda replay: column(replay.plan.stop_step),

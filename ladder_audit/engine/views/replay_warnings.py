@@ -9,13 +9,14 @@ from ladder_audit import text
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
-from ladder_audit.engine.timeline.steps import clocks
 from ladder_audit.engine.unsettled import goes_by_days, unknown_zone
+from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.league import league_games
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
 from ladder_audit.messages import option
 from ladder_audit.rules.movements.table import MOVEMENTS
+from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
 
 _DAY = 86_400 * 10**6
@@ -34,27 +35,27 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
         yield "the games have no times, so rules that need them (daily checks, rematch limits, nights) were not applied"
     if rules.any(lambda s: MOVEMENTS[s.movement].needs_challenger) and -1 in np.asarray(replay.given.challenging_team):
         yield "where a game names no challenger, a lower winner was moved up as if they had challenged"
+    if rules.any(_goes_by_role) and _has_timeout_of_unknown_role(replay):
+        yield "where a game that timed out names no challenger, on_timeout was applied, and not on_challenger_timeout"
     if (
         plan.options.as_of
         and (plan.stop_step == steps.ladder_from[:-1]).all()
         and plan.options.as_of < (first_game_at(log) or plan.options.as_of)
     ):
         yield f"nothing in the log happened by {text.iso(plan.options.as_of)}"
-    elif (
-        plan.options.as_of and rules.any(lambda s: s.has_daily_check) and (plan.clock_end - _DAY > clocks(log)[1]).any()
-    ):
-        yield "the log ends before the as-of time; daily checks after its end assume that nobody played"
+    elif plan.options.as_of and rules.any(_goes_by_idleness) and (plan.clock_end - _DAY > plan.clocks[1]).any():
+        yield "the log ends before the as-of time; daily checks and deadlines after its end assume that nobody played"
     ranked = plan.opening.drop_nulls("rank").filter(rules.value(lambda settings: settings.ranked_by == "rung"))
     if ranked.select((pl.col("rank") != pl.int_range(1, pl.len() + 1).over("ladder")).any()).item():
         yield "the opening ranks have gaps or ties; players were placed in rank order, then file order, from rung 1"
-    games = steps.games.rows[numbers(steps.forfeits["game"])]
-    overruled = games.filter(
+    overruled = steps.games.rows[numbers(steps.forfeits["game"])].filter(
         pl.col("result") != models.OPEN,
         pl.col("result").to_physical() != pl.Series(plan.outcomes[numbers(steps.forfeits["game"])]),
     )
     if overruled.height:
         ids = text.some(overruled["game_id"])
-        yield f"a player left while these games were open, which forfeits them whatever their rows say: {ids}"
+        does = "voids" if overruled.select((rules.column("on_leave") == "void").all()).item() else "forfeits"
+        yield f"a player left while these games were open, which {does} them whatever their rows say: {ids}"
     if rules.any(lambda s: s.league_games) and (guessed := league_games(replay).filter("guessed")).height:
         ids = text.some(steps.games.rows["game_id"].gather(guessed["game"]))
         yield (
@@ -67,3 +68,16 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
             players = text.count(int(omitted), "player")
             removed = f" leaves out {players} whom the log has on the ladder; they were removed"
             yield "the table given by " + option("from_table") + removed
+
+
+def _goes_by_idleness(settings: Settings) -> bool:
+    return settings.has_daily_check or settings.on_expiry == "forfeit"
+
+
+def _goes_by_role(settings: Settings) -> bool:
+    return len(set(settings.timeout_rules)) > 1
+
+
+def _has_timeout_of_unknown_role(replay: Replay) -> bool:
+    unknown = pl.col("challenger").is_null() & replay.plan.rules.value(_goes_by_role)
+    return bool(games(replay).filter(unknown, termination="timeout").select(pl.len()).collect().item())

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.checks.citing import citation
+from ladder_audit.checks.phrases import either
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
 from ladder_audit.rules.movements.table import MOVEMENTS
@@ -16,6 +18,7 @@ _WITHOUT_A_GAME = {
     "admin": "was placed by an admin",
     "leave": "left the ladder",
     "inactivity": "was removed for inactivity",
+    "idle": "dropped for finishing no game in the idle period",
     "vacation": "was removed for too much vacation",
     "published": "was placed as a published table shows, which the games do not explain",
 }
@@ -57,6 +60,7 @@ def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFr
     moves = path.hstack(ledger_of(history)[path["move"], ["from_rung", "to_rung"]])
     games = seats.select("game", "cited", "named", "did", by="player")
     moves = moves.join(games, on=["game", "by"], how="left", maintain_order="left")
+    moves = moves.with_columns(cited=pl.coalesce("cited", citation(history)))  # its game may not have started
     demotions = history.view("delinquencies").collect().filter(pl.col("at").to_physical().is_in(path["tick"].implode()))
     demotions = demotions.select("at", "defenses", "quota", by=pl.col("player").cast(pl.String), from_rung="rung")
     demoted = ["at", "by", "from_rung"]
@@ -68,7 +72,9 @@ def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFr
         .when(cause == "entry")
         .then(pl.format("entered the ladder with {}", "cited"))
         .when(cause == "timeout")
-        .then(pl.format("was removed for timing out in {}", "cited"))
+        .then(
+            pl.format("{} for timing out in {}", either(pl.col("to_rung").is_null(), "was removed", "dropped"), "cited")
+        )
         .otherwise(pl.coalesce(cause.replace_strict(_WITHOUT_A_GAME, default=None), "did"))
     )
 

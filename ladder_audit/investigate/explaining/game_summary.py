@@ -8,6 +8,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import when
+from ladder_audit.schemas.models import VOID
 
 
 def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame) -> Iterator[str]:
@@ -26,12 +27,18 @@ def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame)
     yield f"{result} ({game['termination']})." if is_unusual else f"{result}."
     if game["challenger"]:
         yield f"{game['challenger']} was the challenger."
+    if game["issued_at"]:
+        yield f"The challenge was made {when(history, game['issued_at'])}."
     if times := [f"{verb} {when(history, game[f'{verb}_at'])}" for verb in ("started", "ended") if game[f"{verb}_at"]]:
         yield f"The game {' and '.join(times)}."
-    if game["forfeited_by_leaving"]:
+    if game["forfeited_by_leaving"] and game["result"] != VOID:
         yield "It was forfeited when a player left the ladder."
-    if not game["in_log"]:
+    if game["expired"]:
+        yield "It is the forfeit of a challenge that passed its deadline with no game."
+    elif not game["in_log"]:
         yield "It is the forfeit of a compulsory challenge that was declined."
+    if game["cancelled_result"] == game["result"]:
+        yield "It was cancelled, and under these rules the winner that it names stands."
     for at, result in history.view("corrections").filter(game=game["game"]).select("at", "result").collect().rows():
         made = f" on {when(history, at)}" if at else ""
         yield f"Its row says {game['logged_result']}; a correction{made} made it {result}."

@@ -88,7 +88,7 @@ def explain_player(
     if not ladders:
         raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
     # As in `standings`, daily checks run on to a time that is asked for after the log's end.
-    runs_on = period.until and history.settings.any(lambda settings: settings.has_daily_check)
+    runs_on = period.until and history.settings.any(lambda settings: settings.moves_with_time)
     if runs_on and ladder_frame(history, ladders).filter(history.of_ladder("now_tick") < period.last).height:
         history = history.replayed_with(as_of=period.until, restated=True)
     parts = [PlayerPeriod(history, number, player, period) for number in ladders]

@@ -56,7 +56,11 @@ class PlayerPeriod:
 
     def _with_notes(self, seats: pl.DataFrame) -> pl.DataFrame:
         own = pl.col("player") == self.player
-        effects = self.changes.filter(pl.col("cause").is_in(FINISHED)).group_by("game_id").agg(pl.col("change").sum())
+        effects = (
+            self.changes.filter(pl.col("cause").is_in([*FINISHED, "timeout"]))
+            .group_by("game_id")
+            .agg(pl.col("change").sum())
+        )
         games = seats.with_columns(best_other_rung=pl.col("rung_end").filter(~own).min().over("game")).filter(own)
         games = games.join(effects, on="game_id", how="left", maintain_order="left")
         change, won = pl.col("change"), pl.col("outcome") == "win"

@@ -15,6 +15,7 @@ _MOST_NAMED = 3
 _OWN_MOVES = {
     "admin": "Admin moves",
     "demotion": "Demotions for too few defenses",
+    "idle": "Drops for finishing no game in a period",
     "published": "Published tables that the games do not explain",
 }
 
@@ -78,7 +79,9 @@ def _what_moved_them(facts: PlayerPeriod) -> Iterator[str]:
     for outcome, plural in zip(FINISHED, ("wins", "losses", "draws"), strict=True):
         if change := moved.filter(~returned, outcome=outcome)["change"].sum():
             yield f"Their own {plural} moved them {_rungs(float(change))}."
-    if refusals := facts.games.filter(in_log=False, outcome="loss").height:
+    if expiries := facts.games.filter("expired", outcome="loss").height:
+        yield f"A challenge with no game by its deadline counts as the defender's loss, and they had {expiries}."
+    if refusals := facts.games.filter(in_log=False, expired=False, outcome="loss").height:
         yield f"Declining a compulsory challenge counts as a loss, and they declined {refusals}."
     rest = moved.filter(returned | pl.col("outcome").is_null())
     for cause, subject in _OWN_MOVES.items():
@@ -94,7 +97,7 @@ def _what_moved_them(facts: PlayerPeriod) -> Iterator[str]:
 
 def _movers(moves: pl.DataFrame) -> str:
     """`bo (game 7)`, for the latest few."""
-    causes = {"published": "published table", "admin": "admin move", "leave": "left"}
+    causes = {"published": "published table", "admin": "admin move", "leave": "left", "idle": "idle drop"}
     latest = moves.select("by", "named", "cause").tail(5)
     named = ", ".join(f"{by} ({game or causes.get(cause, cause)})" for by, game, cause in latest.rows())
     return f"most recently {named}" if moves.height > latest.height else named

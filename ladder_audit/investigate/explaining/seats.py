@@ -11,7 +11,7 @@ FINISHED = ("win", "loss", "draw")
 _OF_GAME = (
     *("game_id", "in_log", "started_at", "source_file", "source_line"),
     *("started", "challenger", "result", "logged_result", "forfeited_by_leaving", "base", "bonus"),
-    *("counts", "counted", "on_ladder", "kind", "rematch_of"),
+    *("counts", "counted", "on_ladder", "kind", "rematch_of", "expired", "issued_at", "cancelled_result"),
 )
 _OPPONENTS = pl.col("opponents").list.join(" and ")
 
@@ -79,7 +79,9 @@ def _why_not_counted(history: History, rematch_of: pl.Series) -> pl.Expr:
     kind, off_ladder = pl.col("kind").cast(pl.String), ~pl.col("on_ladder")
     earlier = citation(history, "rematch_of") if rematch_of.count() else pl.lit("")
     return (
-        pl.when(pl.col("result") == models.VOID)
+        pl.when("forfeited_by_leaving", result=models.VOID)
+        .then(pl.lit("a player left the ladder while it was open"))
+        .when(pl.col("result") == models.VOID)
         .then(pl.lit("it was voided"))
         .when(off_ladder & kind.is_in(["league_away", "league_home"]))
         .then(pl.lit("a league game has no points of its own, though it can stand in for a ladder night's result"))
@@ -100,6 +102,10 @@ def _did() -> pl.Expr:
     return (
         pl.when("in_log")
         .then(pl.format("{} {} in {}", verb, _OPPONENTS, "cited"))
+        .when("expired", outcome="win")
+        .then(pl.format("won by forfeit when their challenge to {} passed its deadline", _OPPONENTS))
+        .when("expired")
+        .then(pl.format("forfeited when a challenge from {} passed its deadline", _OPPONENTS))
         .when(pl.col("outcome") == "win")
         .then(pl.format("won by forfeit when {} declined a compulsory challenge", _OPPONENTS))
         .otherwise(pl.format("forfeited by declining a compulsory challenge from {}", _OPPONENTS))

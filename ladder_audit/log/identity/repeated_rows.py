@@ -8,15 +8,21 @@ from itertools import permutations, product
 import polars as pl
 
 from ladder_audit.log.identity.game_ids import OCCURRENCE, all_distinct
-from ladder_audit.log.problems import PART, ROW, SOURCE, Problems, shown
+from ladder_audit.log.problems import CELL, PART, ROW, SOURCE, Problems, shown
 from ladder_audit.log.recognize.vocabulary import words
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
 
 # These may change while a game is open.
-_PROGRESS = words("ended_at score1 score2 plies termination opening counted last_contact_at scheduled_at")
+_PROGRESS = words(
+    "ended_at score1 score2 plies termination opening counted last_contact_at scheduled_at "
+    "rating1_before rating1_after rating2_before rating2_after"
+)
 _CLOSED_BY = {"games": "result", "vacations": "ended_at", "challenges": "response"}
-_FACING = (("player1", "player2"), ("partner1", "partner2"), ("score1", "score2"))
+_FACING = (
+    *(("player1", "player2"), ("partner1", "partner2"), ("score1", "score2")),
+    *(("rating1_before", "rating2_before"), ("rating1_after", "rating2_after")),
+)
 
 
 def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.DataFrame:
@@ -127,6 +133,8 @@ def _completed(table: str, repeated: pl.DataFrame, columns: list[str], problems:
 
 def _first_given(name: str) -> pl.Expr:
     """A note about another column (its precision or spelling) comes from the row that gave that column."""
+    if name.startswith(CELL):  # the row that completed the game has its result
+        return pl.col(name).last()
     about = name.removesuffix("_precision").removesuffix("_as_written")
     return pl.col(name).filter(pl.col(about).is_not_null()).first()
 
@@ -135,7 +143,8 @@ def _comparable_games(games: pl.DataFrame) -> pl.DataFrame:
     """Turn rows that list the sides the other way round, and blank what a finished row supersedes."""
     first, second = (pl.col(side).first().over("_first") for side in ("player1", "player2"))
     games = games.with_columns(_mirrored=(pl.col("player1") == second) & (pl.col("player2") == first))
-    turned = [pl.col("result").replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS}).cast(RESULT)]
+    results = (name for name in ("result", "cancelled_result") if name in games.columns)
+    turned = [pl.col(name).replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS}).cast(RESULT) for name in results]
     for (a, b), suffix in product(_FACING, ("", "_as_written")):
         for own, other in permutations((a + suffix, b + suffix)):
             if own in games.columns:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import permutations, product
 
 import polars as pl
 
@@ -10,7 +11,7 @@ from ladder_audit.log.recognize.cells import as_text
 from ladder_audit.log.recognize.endings import read_status
 from ladder_audit.log.recognize.headers import Headers, Layout, LayoutError
 from ladder_audit.log.recognize.results import read_result
-from ladder_audit.log.recognize.time_columns import find_game_times, find_time
+from ladder_audit.log.recognize.time_columns import find_challenge_time, find_game_times, find_time
 from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
 from ladder_audit.messages import Message, option
 from ladder_audit.schemas import models
@@ -27,7 +28,9 @@ def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, se
     for name, holds in models.fields(table).items():
         if name in headers.layout.columns or (table == "games" and name in _FOUND_FIRST):
             continue
-        if holds == "time":
+        if table == "games" and name in ("issued_at", "responded_at"):
+            find_challenge_time(headers, name)
+        elif holds == "time":
             find_time(headers, name)
         elif name in headers.mapped or name in _ROLES or headers.look_up(name) in headers.free():
             headers.take(name, headers.look_up(name))
@@ -51,6 +54,7 @@ def _find_games(headers: Headers, seated: bool) -> None:
         if (draw := headers.look_up("draw")) and ("draw" in headers.mapped or _holds_flags(headers, draw)):
             headers.take("draw", draw)
         _find_partners(headers)
+        _find_ratings(headers, sides)
         status = headers.look_up("status")
         if status and ("status" in headers.mapped or (status in headers.free() and not _is_region(headers, status))):
             headers.take("status", status)
@@ -134,6 +138,18 @@ def _find_scores(headers: Headers, sides: tuple[str, str]) -> None:
             found = [headers.look_up("score1"), headers.look_up("score2")]
     for name, header in zip(("score1", "score2"), found, strict=True):
         headers.take(name, headers.mapped.get(name) or header)
+
+
+def _find_ratings(headers: Headers, sides: tuple[str, str]) -> None:
+    """Such as `Player 1 Elo Before`, `winner_new_rating` or `elo2_post`."""
+    if not any(word in squeeze(header) for header in headers.free() for word in synonyms.RATING_WORDS):
+        return
+    for (number, side), (moment, words) in product(enumerate(sides, 1), synonyms.RATING_MOMENTS.items()):
+        name, stems = f"rating{number}_{moment}", _stems(headers, f"player{number}", side)
+        if side == f"player{number}":
+            stems += [str(number), " ab"[number]]
+        orders = (order for parts in product(stems, synonyms.RATING_WORDS, words) for order in permutations(parts))
+        headers.take(name, headers.look_up(name, map("".join, orders)))
 
 
 def _stems(headers: Headers, seat: str, side: str) -> list[str]:

@@ -6,7 +6,7 @@ import polars as pl
 
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.options import ReadOptions
-from ladder_audit.log.problems import SOURCE, Problems
+from ladder_audit.log.problems import CELL, SOURCE, Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.workbook_cells import UNCOMPUTED
 from ladder_audit.log.recognize import cells, header_row, sheet_warnings, unplayed, winners
@@ -19,6 +19,7 @@ from ladder_audit.schemas import models
 
 # The columns that tell a table's direction, best first.
 _CHRONOLOGY = ("started_at", "issued_at", "at", "ended_at")
+MOST_GAMES_AS_WRITTEN = 1_000_000  # in one sheet; beyond that, their text would double the memory that a log takes
 
 
 @dataclass
@@ -60,7 +61,7 @@ def parse_sheet(
         frame = unplayed.mark_unplayed(rows, frame, seated)
     sheet_warnings.warn_of_no_order(rows)
     kept = _kept_columns(rows)
-    frame = _oldest_first(rows, frame.with_columns(kept))
+    frame = _oldest_first(rows, frame.with_columns(*kept, *_recognized_cells(rows)))
     headers = layout.columns | {name: f"{layout.columns[name]} + {clock}" for name, clock in layout.clocks.items()}
     return frame, Reading(table, sheet.file, frame.height, headers, [column.name for column in kept], sheet.notes)
 
@@ -135,7 +136,9 @@ def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
     else:
         values, faults = parse_results(read_results(raw), pl.DataFrame(), {})
     # Beside a result or a winner, scores only describe: `W/O` or `ret.` there is no fault.
-    if not (name.startswith("score") and (rows.has("result") or rows.has("winner"))):
+    if rows.table == "games" and name.startswith("rating"):  # such as `unrated`
+        rows.warn(values.is_null() & cells.without_blanks(raw).is_not_null(), f"{name} is no number, and is left blank")
+    elif not (name.startswith("score") and (rows.has("result") or rows.has("winner"))):
         rows.report(name, faults)
     return values
 
@@ -154,9 +157,20 @@ def _kept_columns(rows: SheetRows) -> list[pl.Series]:
             while name.casefold() in taken:
                 name += "'"
             taken.add(name.casefold())
-        is_plain = column.dtype in (pl.Int32, pl.Int64, pl.Float64, pl.Boolean, pl.Date)
-        kept.append((column if is_plain else cells.as_text(column)).rename(name))
+        kept.append(_storable(column).rename(name))
     return kept
+
+
+def _recognized_cells(rows: SheetRows) -> list[pl.Series]:
+    """The games' other columns, for formulas and users' functions. A header that is a field's name means the field."""
+    if rows.table != "games" or rows.sheet.cells.height > MOST_GAMES_AS_WRITTEN:
+        return []
+    used = rows.layout.used() - {rows.layout.columns.get("status"), *models.fields("games")}
+    return [_storable(column).rename(CELL + column.name) for column in rows.sheet.cells if column.name in used]
+
+
+def _storable(column: pl.Series) -> pl.Series:
+    return column if column.dtype in (pl.Int32, pl.Int64, pl.Float64, pl.Boolean, pl.Date) else cells.as_text(column)
 
 
 def _oldest_first(rows: SheetRows, frame: pl.DataFrame) -> pl.DataFrame:

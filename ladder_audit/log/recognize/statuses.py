@@ -4,10 +4,11 @@ import polars as pl
 
 from ladder_audit.log.recognize.cells import Fault
 from ladder_audit.log.recognize.endings import Endings, read_ending, read_status
+from ladder_audit.log.recognize.results import result
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.vocabulary import UNPLAYED_WORDS, squeeze
 from ladder_audit.messages import option
-from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, SECOND_WINS, TERMINATIONS, VOID
+from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, SEATS, SECOND_WINS, TERMINATIONS, VOID
 
 HOW = pl.Enum(TERMINATIONS)
 
@@ -48,7 +49,7 @@ def _with_result(rows: SheetRows, games: pl.DataFrame, name: str, told: Endings,
     decided = ~games["result"].is_in([OPEN, VOID]) | games["winner"].is_not_null()
     header, is_open, is_void = rows.layout.columns[name], said == OPEN, (said == VOID).fill_null(False)
     rows.warn(stated & decided & is_open, f"{header!r} says that the game is not over, but its result is used")
-    rows.warn(is_void & decided, f"{header!r} says that the game was cancelled, so it is void")
+    games = _with_cancelled_result(rows, games, is_void & decided, header, can_state)
     # `won on time` does not say who did.
     firm = (said == DRAW) | (said.is_in([FIRST_WINS, SECOND_WINS]) & told.where(lambda _, ending: ending.who))
     # Columns for winner and loser leave no place for a draw.
@@ -59,6 +60,22 @@ def _with_result(rows: SheetRows, games: pl.DataFrame, name: str, told: Endings,
     return games.with_columns(
         result=pl.when(holds).then(said).otherwise("result"), winner=pl.when(~is_void).then("winner")
     )
+
+
+def _with_cancelled_result(
+    rows: SheetRows, games: pl.DataFrame, cancelled: pl.Series, header: str, can_state: bool
+) -> pl.DataFrame:
+    """Keep the win that a cancelled game's row gives, since some ladders count it."""
+    if not cancelled.any():
+        return games
+    winner, first, second = (pl.col(name).str.strip_chars().str.to_lowercase() for name in ("winner", *SEATS[:2]))
+    named = pl.when(winner == first).then(result(FIRST_WINS)).when(winner == second).then(result(SECOND_WINS))
+    given = pl.coalesce("result", named)
+    won = games.select(pl.when(cancelled, can_state, given != DRAW).then(given)).to_series()
+    void = f"{header!r} says that the game was cancelled, so it is void"
+    rows.warn(cancelled & won.is_null(), void)
+    rows.warn(won.is_not_null(), f"{void}, unless the rules have on_cancel = 'loss'")
+    return games.with_columns(cancelled_result=pl.coalesce(won, pl.col("^cancelled_result$"))) if won.count() else games
 
 
 def _with_how(rows: SheetRows, games: pl.DataFrame, name: str, told: Endings) -> pl.DataFrame:

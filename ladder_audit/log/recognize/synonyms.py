@@ -86,6 +86,8 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "dice_server": words("diceserver acts"),
         "time_control": words("timecontrol tc"),
         "clock": words("clock clocktype"),
+        "issued_at": (*_times("issued challenged"), *words("challengedate dateofchallenge challengeissued")),
+        "responded_at": _times("responded accepted answered replied"),
         "agreed_at": _times("agreed"),
         "last_contact_at": _times("lastcontact"),
         "scheduled_at": _times("scheduled"),
@@ -156,6 +158,8 @@ WEAK_GAME_ID = words("game match no nr number")
 WEAK_TIME = frozenset(words("at played data when day ts time start end from to begin finish finished completed"))
 WEAK_TIME |= frozenset(words("started ended closed gametime matchtime zeit reported submitted recorded lastmove"))
 SCORE_WORDS = words("score sets goals games frames legs points pts wins")  # sets decide a match, whatever the points
+RATING_WORDS = words("rating elo")
+RATING_MOMENTS = {"before": words("before pre old prior start"), "after": words("after post new end")}
 SIDE_WORDS = words("player team name")  # when two columns have one of these
 SHORT_SIDES = {"winner": ("w",), "loser": ("l",), "opponent": ("opp",)}
 THIRD_PLAYER = (*_numbered("player p spieler", 3), "players2", "team12", "winner3", "winners2")

@@ -15,6 +15,13 @@ def find_time(headers: Headers, name: str) -> None:
     _take(headers, name, *_date_and_clock(headers, name, headers.words(name)))
 
 
+def find_challenge_time(headers: Headers, name: str) -> None:
+    """In a sheet of games, `Challenged` may also hold a name, and `Accepted` a yes or a no."""
+    dated, clock = _date_and_clock(headers, name, headers.words(name))
+    if dated and (name in headers.mapped or dated == name or _is_dated(headers, dated)):
+        _take(headers, name, dated, clock)
+
+
 def find_game_times(headers: Headers) -> None:
     start, start_clock = _date_and_clock(headers, "started_at", synonyms.STARTS)
     end, end_clock = _date_and_clock(headers, "ended_at", synonyms.ENDS)

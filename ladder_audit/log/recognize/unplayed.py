@@ -28,7 +28,8 @@ def mark_unplayed(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.Data
     rows.problems.add("games", ended_blank, column, "the game has ended but has no result", remedy, pl.lit(""))
     unplayed = games.select(blank & (start.is_null() | (not rows.has("ended_at")))).to_series()
     message = "no result, so taken as scheduled and left out of the replay. If blanks are draws, pass "
-    rows.warn(unplayed, message + as_draws)
+    only_challenged = pl.col("issued_at").is_not_null() & end.is_null() if rows.has("issued_at") else pl.lit(False)
+    rows.warn(games.select(pl.lit(unplayed) & ~only_challenged).to_series(), message + as_draws)
     unplayed |= games["_scheduled"]
     is_open = (games["result"] == OPEN).fill_null(False) & ~unplayed
     games = set_result(games.drop("_scheduled"), blank, OPEN)

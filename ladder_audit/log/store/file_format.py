@@ -3,20 +3,21 @@
 Format 1 has one table for each table of the log, in file order; `rejected`; and `ladder_audit`, whose `key` and
 `value` hold `format_version` and the options that shape the data. Times are TIMESTAMP, in UTC. A name stands as
 resolved, with its original in `<column>_as_written`, so that a later alias or rename can still apply. Any
-`replaced_games` and `replaced_seats` are only for people to read.
+`replaced_games` and `replaced_seats` are only for people to read. A column of `games` named `_cell:<header>` has a
+recognized column's cells as they were written.
 """
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.database import open_database, quoted, read_table, table_names
 from ladder_audit.log.identity.game_ids import OCCURRENCE
-from ladder_audit.log.log import Log
+from ladder_audit.log.log import Log, with_source_cells
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.recognize.cells import by_distinct
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 META = "ladder_audit"
+_Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
+_LATER_FIELDS = ("responded_at", "rating1_before", "rating1_after", "rating2_before", "rating2_after")
 IN_UTC = pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC")  # stored times have no zone
 
 
@@ -109,9 +112,18 @@ def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     if table == "games" and "termination" in frame.columns:  # so that it agrees with the same export read again
         frame = frame.with_columns(termination=by_distinct(frame["termination"], termination_of, pl.String()))
     types = models.column_dtypes(table, pl.String(), pl.String())
+    if table == "games":
+        frame = with_old_columns_kept(frame)
     frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
     frame = frame.drop(*written).with_columns(IN_UTC)
     return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
+
+
+def with_old_columns_kept(games: _Frame) -> _Frame:
+    """A release that did not know a field stored its column unread, which stays the user's own."""
+    stored, types = games.collect_schema(), models.column_dtypes("games", pl.String(), pl.String())
+    others = (name for name in _LATER_FIELDS if name in stored and stored[name].base_type() != types[name].base_type())
+    return games.rename({name: f"{name} (kept)" for name in others})
 
 
 def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
@@ -132,7 +144,7 @@ def write_store(database: "DuckDBPyConnection", log: Log, replaced: Tables) -> N
     """In one transaction, so that a load that is killed leaves the store as it was. `replaced` rows pile up."""
     options = {"tz": log.tz, "order": log.order, "exact_names": log.names.exact}
     meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
-    tables = {name: log.table(name) for name in log.tables} | {"rejected": log.rejected, META: meta}
+    tables = with_source_cells(log) | {"rejected": log.rejected, META: meta}
     piles = {f"replaced_{name}": rows for name, rows in replaced.items() if rows.height}
     begun = piles.keys() & table_names(database)
     database.begin()

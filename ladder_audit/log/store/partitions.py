@@ -13,9 +13,9 @@ import polars as pl
 from ladder_audit.errors import LadderError
 from ladder_audit.log.extent import Extent, measure
 from ladder_audit.log.identity.names import Names
-from ladder_audit.log.log import Batch, Log
+from ladder_audit.log.log import Batch, Log, split_source_cells, with_source_cells
 from ladder_audit.log.problems import REJECTED_SCHEMA
-from ladder_audit.log.store.file_format import IN_UTC
+from ladder_audit.log.store.file_format import IN_UTC, with_old_columns_kept
 from ladder_audit.messages import option
 from ladder_audit.schemas import models
 
@@ -36,8 +36,8 @@ class Partitions:
     @classmethod
     def of_log(cls, log: Log, folder: Path) -> "Partitions":
         partitions = cls(folder)
-        for name in log.tables:
-            rows = log.table(name).lazy()
+        for name, table in with_source_cells(log).items():
+            rows = table.lazy()
             # A worker can then pass over the row groups of other ladders.
             rows = rows.sort("ladder", maintain_order=True) if name == "games" else rows
             rows.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String)).sink_parquet(
@@ -50,7 +50,8 @@ class Partitions:
         return self.folder / f"{name}.parquet"
 
     def scan(self, name: str) -> pl.LazyFrame:
-        return pl.scan_parquet(self.path(name), glob=False).with_columns(IN_UTC)
+        rows = pl.scan_parquet(self.path(name), glob=False).with_columns(IN_UTC)
+        return with_old_columns_kept(rows) if name == "games" else rows
 
     def describe(self, tables: Sequence[str], names: Names, rejected: pl.DataFrame, tz: str, order: str) -> None:
         """Once the tables are written, add what a batch must know of the whole log."""
@@ -156,4 +157,5 @@ class Partitions:
         begins = about["begins"] and datetime.fromisoformat(about["begins"])
         batch = Batch(frozenset(about["has"]), begins, tuple(ladders), Extent.model_validate(about["extent"]))
         rejected = self.scan("rejected").collect().cast(REJECTED_SCHEMA)
-        return Log(tables, self._names, tz=about["tz"], order=about["order"], rejected=rejected, batch=batch)
+        tables, cells = split_source_cells(tables)
+        return Log(tables, self._names, about["tz"], about["order"], rejected, batch=batch, source_cells=cells)

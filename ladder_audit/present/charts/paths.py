@@ -15,6 +15,7 @@ _CAUSES = {
     "leave": "left",
     "inactivity": "removed for inactivity",
     "demotion": "demoted for too few defenses",
+    "idle": "dropped for idleness",
     "vacation": "removed for too much vacation",
     "published": "set from the published table",
     "night": "after the club night",

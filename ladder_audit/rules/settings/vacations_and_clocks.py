@@ -23,7 +23,7 @@ class VacationAndClockFields(Family):
     vacation_minimum: Duration | None = stated(
         None, "A vacation lasts at least {vacation_minimum}, unless the quota runs out."
     )
-    vacation_blocks_challenges: bool = stated(False, "No game may start against a player on vacation.")
+    vacation_blocks_challenges: bool = stated(False, "A player on vacation may not be challenged.")
     vacation_pauses: bool = stated(
         False,
         "Time on vacation counts towards no challenge's deadline, inactivity or idle period. A month with any is "

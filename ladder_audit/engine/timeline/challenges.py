@@ -1,0 +1,175 @@
+"""Gather a log's challenges, from their own table and from the games' rows, and find the game that came of each."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from ladder_audit.engine.timeline.ladders import on_every_ladder
+from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import latest
+from ladder_audit.schemas import models
+
+ANSWERED = pl.when(pl.col("response").is_not_null()).then("answered_at").otherwise("responded_at")
+"""When a challenge was answered. Blank if it was not."""
+
+_FORFEIT_WITHIN = timedelta(days=1)
+_IDENTITY = ["ladder", "issued_at", "challenger", "defender"]
+_START = pl.coalesce("started_at", "ended_at")
+
+
+def linked_challenges(log: Log) -> pl.DataFrame:
+    """The rows of the `challenges` table, and then one for each other game that has an `issued_at`.
+
+    Columns:
+        game: The logged game that came of it. Blank if there is none, or if it was never played.
+        scheduled: Whether the games have a row for it that was never played.
+        answered_at, challenge_id: As in the view `challenges`.
+    """
+    rows = log.scan("challenges").collect().with_columns(answered_at=pl.coalesce("responded_at", "issued_at"))
+    rows = _from_table(log, rows) if rows.height else rows.with_columns(game=pl.lit(None, pl.UInt32))
+    if not log.has("games.started_at|games.ended_at"):
+        rows = rows.with_columns(scheduled=False)
+    else:
+        if log.has("games.issued_at"):
+            rows = pl.concat([rows, _from_games(log, rows)], how="diagonal")
+        unplayed = rows["game"].is_not_null() & _of_game(log, rows, _START).is_null()
+        rows = rows.with_columns(game=pl.when(~unplayed).then("game"), scheduled=unplayed)
+    issued = pl.col("issued_at").dt.strftime("%Y%m%dT%H%M%S")
+    return rows.with_columns(challenge_id=pl.format("{}>{}@{}", "challenger", "defender", issued))
+
+
+def _of_game(log: Log, rows: pl.DataFrame, value: pl.Expr) -> pl.Series:
+    """A value from the log's row for each row's `game`."""
+    return log.scan("games").select(value.gather(rows["game"])).collect().to_series()
+
+
+def _from_table(log: Log, rows: pl.DataFrame) -> pl.DataFrame:
+    rows = with_game(rows, log.games).drop("matches")
+    rows = rows.with_columns(ladder=pl.coalesce("ladder", pl.lit(log.games["ladder"]).gather("game")))
+    if not log.has(models.MORE_THAN_TWO):  # a mistyped id must not bring in other players' game
+        theirs = pair_key("challenger", "defender") == _of_game(log, rows, pair_key("player1", "player2"))
+        rows = rows.with_columns(game=pl.when(theirs).then("game"))
+    spread = (
+        on_every_ladder(log, rows.lazy())
+        # A row repeated whole is one challenge, or it would be forfeited twice.
+        .unique([*_IDENTITY, "response", "answered_at", "game_id"], keep="first", maintain_order=True)
+        .with_row_index("_challenge")
+    )
+    forfeits = (
+        log.scan("games")
+        .with_row_index("_forfeit")
+        .filter(pl.col("termination") == "forfeit")
+        .select("_forfeit", "ladder", _pair=pair_key("player1", "player2"), _at=pl.coalesce("ended_at", "started_at"))
+    )
+    gap = (pl.col("_at") - pl.col("answered_at")).abs()
+    nearest = (
+        spread.filter((pl.col("response") == "declined") & pl.col("game").is_null())
+        .with_columns(_pair=pair_key("challenger", "defender"))
+        .join(forfeits.join(spread.select(_forfeit="game"), on="_forfeit", how="anti"), on=["ladder", "_pair"])
+        .filter(gap <= _FORFEIT_WITHIN)
+        .sort(gap, "_challenge", "_forfeit")
+        .select("_challenge", "_forfeit")
+        .collect()
+    )
+    matched: dict[int, int] = {}
+    taken = set()
+    for challenge, forfeit in nearest.iter_rows():
+        if challenge not in matched and forfeit not in taken:
+            matched[challenge] = forfeit
+            taken.add(forfeit)
+    found = pl.col("_challenge").replace_strict(matched, default=None, return_dtype=pl.UInt32)
+    linked = spread.with_columns(game=pl.coalesce("game", found)).collect()
+    return _with_next_games(log, _with_next_forfeits(log, linked)).drop("_challenge")
+
+
+def _with_next_forfeits(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
+    """A refusal's loss is also the pair's next game, if the defender forfeited it and no other challenge led to it."""
+    unlinked = (pl.col("response") == "declined") & pl.col("game").is_null()
+    if not (log.has("games.termination") and challenges.select(unlinked.any()).item()):
+        return challenges
+    issued = challenges.lazy().select(
+        "ladder",
+        "_challenge",
+        refuser=pl.when(unlinked).then("defender"),
+        pair=pair_key("challenger", "defender"),
+        at="issued_at",
+    )
+    loser = pl.when(result=models.FIRST_WINS).then("player2").when(result=models.SECOND_WINS).then("player1")
+    is_free = ~pl.col("game").is_in(challenges["game"].drop_nulls().implode())
+    games = (
+        log.scan("games")
+        .with_row_index("game")
+        .select(
+            "ladder",
+            "game",
+            forfeiter=pl.when(is_free, termination="forfeit").then(loser),
+            pair=pair_key("player1", "player2"),
+            at=pl.coalesce("started_at", "ended_at"),
+        )
+        .join(issued.drop_nulls("refuser"), on=["ladder", "pair"], how="semi")
+        .drop_nulls("at")
+    )
+    following = (
+        games.sort("at", "game")
+        .join_asof(issued.sort("at", "_challenge"), on="at", by=["ladder", "pair"], check_sortedness=False)
+        .unique("_challenge", keep="first", maintain_order=True)
+        .filter(pl.col("forfeiter") == pl.col("refuser"))
+    )
+    return challenges.update(following.select("_challenge", "game").collect(), on="_challenge")
+
+
+def _with_next_games(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
+    """Any other challenge that names no game led to the pair's next, if that has no challenge of its own."""
+    waiting = challenges.filter(pl.col("game").is_null(), pl.col("response").ne_missing("declined"))
+    if waiting.is_empty():
+        return challenges
+    precision = pl.when(pl.col("started_at").is_null()).then("ended_at_precision").otherwise("started_at_precision")
+    games = (
+        log.scan("games")
+        .with_row_index("game")
+        .filter(~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
+        .filter(~pl.col("kind").is_in(models.GAME_KINDS[1:]).fill_null(False))
+        .select(
+            "ladder", "game", by="challenger", pair=pair_key("player1", "player2"), at=latest(_START, precision, log.tz)
+        )
+        .drop_nulls("at")
+    )
+    issued = waiting.lazy().select(
+        "ladder", "_challenge", "defender", pair=pair_key("challenger", "defender"), at="issued_at"
+    )
+    following = (
+        games.sort("at", "game")
+        .join_asof(issued.sort("at", "_challenge"), on="at", by=["ladder", "pair"], check_sortedness=False)
+        .filter(pl.col("by").ne_missing(pl.col("defender")))
+        .unique("_challenge", keep="first", maintain_order=True)
+    )
+    return challenges.update(following.select("_challenge", "game").collect(), on="_challenge")
+
+
+def _from_games(log: Log, known: pl.DataFrame) -> pl.DataFrame:
+    """A row that was never played is left out if another has the same challenge, as an older export's does."""
+    challenger = pl.coalesce("challenger", "player1")
+    first_side = (challenger == pl.col("player1")) | challenger.eq_missing(pl.col("partner1"))
+    has_own_id = pl.col(OCCURRENCE).is_null() if OCCURRENCE in log.games.columns else pl.lit(True)
+    games = log.scan("games").with_row_index("game").drop_nulls("issued_at")
+    rows = games.select(
+        *("ladder", "seq", "game", "^(issued|responded)_at(_precision)?$", "source_file", "source_line"),
+        game_id=pl.when(has_own_id).then("game_id"),
+        challenger=challenger,
+        defender=pl.when(first_side).then("player2").otherwise("player1"),
+        response=pl.when(pl.col("responded_at").is_not_null()).then(pl.lit("accepted")),
+        answered_at=pl.coalesce("responded_at", "issued_at"),
+        _played=_START.is_not_null(),
+    ).collect()
+    rows = rows.filter(~pl.col("game").is_in(known["game"].drop_nulls().implode()))
+    played = rows.filter("_played")
+    unplayed = rows.filter(~pl.col("_played")).unique(_IDENTITY, keep="last")
+    unplayed = unplayed.join(pl.concat([known.select(_IDENTITY), played.select(_IDENTITY)]), on=_IDENTITY, how="anti")
+    return pl.concat([played, unplayed]).sort("game").drop("_played")
+
+
+def pair_key(one: str, other: str) -> pl.Expr:
+    """One number for two players, in either order."""
+    a, b = (pl.col(name).to_physical().cast(pl.UInt64) for name in (one, other))
+    return pl.min_horizontal(a, b) * 2**32 + pl.max_horizontal(a, b)

@@ -1,0 +1,88 @@
+"""The steps that rules add to a log's own, when something falls due: removals, expiries and the ends of months."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from ladder_audit.engine.arrays import Array, column, numbers
+from ladder_audit.engine.kernel import machine
+from ladder_audit.engine.ticks import FOREVER
+from ladder_audit.engine.timeline import vacations
+from ladder_audit.engine.timeline.challenges import ANSWERED
+from ladder_audit.engine.timeline.steps import Timeline
+from ladder_audit.log.log import Log
+from ladder_audit.log.recognize.times import latest, start_of_day
+from ladder_audit.rules.per_ladder import LadderRules
+from ladder_audit.schemas.models import TIME
+
+
+def with_removals(steps: Timeline, rules: LadderRules, away: pl.DataFrame) -> Timeline:
+    """A step for each player who passes the vacation quota, where that removes them."""
+    quota = rules.value(lambda s: s.vacation_quota if s.over_quota == "removed" else None, pl.Duration("us"))
+    over = vacations.over_quota(away, quota, rules.column("vacation_window"))
+    removals = over.select("ladder", "player", at="reached").sort("ladder", "at", "player")
+    added = removals.with_row_index("row", steps.events.height).with_columns(kind=machine.REMOVE)
+    return replace(steps, events=pl.concat([steps.events, removals], how="diagonal")).with_steps(added)
+
+
+def with_expiries(steps: Timeline, log: Log, rules: LadderRules, away: pl.DataFrame, horizon: Array) -> Timeline:
+    """A step for each challenge with no game that passes its deadline, or loses a player, by its ladder's horizon."""
+    rows = steps.games.challenges.with_row_index("row").filter(pl.col("game") >= steps.games.logged)
+    issued = pl.col("issued_at")
+    hidden = latest(issued, pl.col("issued_at_precision"), log.tz) - issued  # by a bare date
+    answer_by, play_by = (
+        pl.lit(deadlines(rows, issued, rules, name, away)) + hidden for name in ("answer_within", "play_within")
+    )
+    expires = pl.min_horizontal(pl.when((answer_by < ANSWERED).fill_null(True)).then(answer_by), play_by)
+    added = [
+        rows.select("ladder", "row", at=expires, kind=machine.EXPIRE).filter(rules.column("on_expiry") != "nothing")
+    ]
+    leaves = steps.events.filter(kind="leave")
+    for side in ("challenger", "defender"):
+        left = rows.join(leaves.select("ladder", "at", pl.col("player").alias(side)), on=["ladder", side])
+        added.append(left.filter(pl.col("at") > issued).select("ladder", "row", "at", kind=machine.LAPSE))
+    first = pl.concat(added).drop_nulls("at").sort("at", "kind").unique("row", keep="first")
+    refused = pl.lit(steps.games.challenges.select(pl.when(response="declined").then("answered_at")).to_series())
+    until = pl.lit(column(horizon)).gather(pl.col("ladder").to_physical())
+    at = pl.col("at")
+    return steps.with_steps(first.filter(at.to_physical() <= until, (at < refused.gather("row")).fill_null(True)))
+
+
+def deadlines(rows: pl.DataFrame, since: pl.Expr, rules: LadderRules, setting: str, away: pl.DataFrame) -> pl.Series:
+    """When a setting's time runs out for each row's challenge. Blank if it is off, or a vacation is not over.
+
+    Under `vacation_pauses`, the time does not run while the `challenger` or the `defender` is `away`.
+    """
+    rows = rows.select("ladder", "challenger", "defender", rules.column(setting).alias("allowed"), since=since)
+    rows = rows.with_row_index("row")
+    pausing = rows.filter(rules.column("vacation_pauses"))
+    sides = (pausing.with_columns(player=side) for side in ("challenger", "defender"))
+    absences, start = pl.concat(sides).join(away, on=["ladder", "player"]), pl.col("start")
+    absences = absences.with_columns(end=vacations.UNTIL).filter(pl.col("end") > pl.col("since")).sort("row", "start")
+    # Each absence adds only what no earlier one covers.
+    begins = pl.max_horizontal(start, "since", pl.col("end").cum_max().shift().over("row"))
+    absences = absences.with_columns(start=begins, length=(pl.col("end") - begins).clip(pl.duration(seconds=0)))
+    used = start - pl.col("since") - (pl.col("length").cum_sum().over("row") - pl.col("length"))
+    pauses = absences.filter(used < pl.col("allowed")).group_by("row").agg(pl.col("length").sum(), pl.col("open").any())
+    rows = rows.join(pauses, on="row", how="left", maintain_order="left")
+    due = pl.col("since") + pl.col("allowed") + pl.col("length").fill_null(pl.duration(seconds=0))
+    return rows.select(pl.when(pl.col("open").ne_missing(True)).then(due)).to_series()
+
+
+def with_month_ends(steps: Timeline, log: Log, rules: LadderRules, began: Array, horizon: Array) -> Timeline:
+    """A step at the last instant of each month, on the ladders that drop idle players then."""
+    ladders = pl.DataFrame({"ladder": pl.Series(log.ladders, dtype=log.names.ladders), "first": began, "last": horizon})
+    monthly = rules.value(lambda settings: settings.drops_idle and settings.idle_period == "month")
+    ladders = ladders.filter(monthly, pl.col("first") < FOREVER, pl.col("first") <= pl.col("last"))
+    first, last = (rules.local(pl.col(name).cast(TIME)).dt.date().dt.month_start() for name in ("first", "last"))
+    months = ladders.with_columns(month=pl.date_ranges(first, last, "1mo")).explode("month")
+    start, stop = (
+        rules.in_zone(partial(start_of_day, day)).to_physical()
+        for day in (pl.col("month"), pl.col("month").dt.offset_by("1mo"))
+    )
+    months = months.with_columns(start=start, at=stop - 1, kind=machine.MONTH_END).filter(
+        pl.col("at") <= pl.col("last")
+    )
+    return replace(steps, month_starts=numbers(months["start"], np.int64)).with_steps(months.with_row_index("row"))
