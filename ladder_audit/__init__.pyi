@@ -24,6 +24,9 @@ from .log.loading import load as load
 from .log.log import Log as Log
 from .log.problems import BadRowsError as BadRowsError
 from .present.html.report import report as report
+from .rules.movements.declaring import movement as movement
+from .rules.movements.declaring import rating as rating
+from .rules.movements.glicko2 import glicko2 as glicko2
 from .rules.reading import rule_set as rule_set
 from .rules.ruleset import RuleSet as RuleSet
 from .rules.settings import setting as setting

@@ -1,4 +1,4 @@
-"""Load plugins: users' Python files, and installed modules, that add checks, settings and limits."""
+"""Load plugins: users' Python files, and installed modules, that add checks, settings, limits and movements."""
 
 import ast
 import importlib

@@ -30,6 +30,11 @@ def vacation(player, start, end=None):
     return {"player": player, "started_at": start, "ended_at": end}
 
 
+def challenge(challenger, defender, at, response=None, answered=None, **more):
+    times = {"issued_at": at, "responded_at": answered}
+    return {"challenger": challenger, "defender": defender, "response": response} | times | more
+
+
 def published(at, order):
     return [{"at": at, "player": player, "rank": rank} for rank, player in enumerate(order, 1)]
 

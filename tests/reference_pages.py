@@ -47,10 +47,11 @@ INTERNAL = {
         "Log.source_cells",
         "Log.with_tables",
         "RuleSet.overrides",
+        "RuleSet.written",
         "RuleSet.assumed",
         "RuleSet.also_assumed",
     ),
-    *("Audit.setup", "Audit.checks", "ReplayOptions.allowed_rematches"),
+    *("Audit.setup", "Audit.checks", "ReplayOptions.allowed_rematches", "ReplayOptions.takes_game_ratings"),
     *("LadderRules.column", "LadderRules.local", "LadderRules.variants", "LadderRules.variant_of"),
     *("LadderRules.assumptions", "LadderRules.warnings", "LadderRules.tz"),
 }

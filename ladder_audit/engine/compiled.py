@@ -5,6 +5,7 @@ Its data is passed as a C struct of numbers and pointers. Given arrays, Numba wo
 hundred at every call within the kernel, which makes a replay about a hundred times slower.
 """
 
+import ctypes
 import hashlib
 import inspect
 import struct
@@ -26,7 +27,7 @@ from ladder_audit.rules import movements
 from ladder_audit.rules.movements.game import RatedGame, RungGame
 
 _Function = Callable[..., Any]
-_KERNELS: dict[tuple[object, ...], _Function] = {}
+_KERNELS: dict[tuple[object, ...], tuple[_Function, tuple[Movers, ...]]] = {}
 # All else is inlined. These are rare or large, and calling them keeps the main loop small and compiling short.
 _NOT_INLINED = {
     *("run", "_open_ladder", "_apply_event", "_read_ahead", "daily_check", "note_defenses", "apply_table"),
@@ -46,14 +47,21 @@ def call_compiled(function: _Function, *arguments: Any) -> Any:
         return function(*arguments)
     data, movers = (arguments[:-1], arguments[-1:]) if isinstance(arguments[-1], Movers) else (arguments, ())
     formats, values = zip(*_fields(data), strict=True)
-    key = function, movers, formats
+    key = function, tuple((one.move, one.rate) for one in movers), formats
     if key not in _KERNELS:
         functions = tuple(_compiled_movers(one, _type_of(data[0].rules.movement_settings)) for one in movers)
         pointer_to = _PointerTo(_type_of(data))
         compiled = _compiled_kernel(function, (numba.typeof(pointer_to), numba.typeof(functions), numba.intp))
-        _KERNELS[key] = partial(compiled, pointer_to, functions)
+        _KERNELS[key] = partial(compiled, pointer_to), functions
+    run, functions = _KERNELS[key]
+    callbacks = [_Callback(one.ask) for one in movers]
     packed = np.frombuffer(struct.pack("".join(one[0] for one in formats), *values), np.int64)
-    return _KERNELS[key](packed.ctypes.data)
+    result = run(
+        tuple(one._replace(ask=ask) for one, ask in zip(functions, callbacks, strict=True)), packed.ctypes.data
+    )
+    for error in (error for callback in callbacks for error in callback.errors):
+        raise error
+    return result
 
 
 def _fields(value: Any) -> Iterator[tuple[str, float]]:
@@ -91,6 +99,27 @@ class _PointerTo(types.WrapperAddressProtocol):
         return self._signature
 
 
+class _Callback(types.WrapperAddressProtocol):
+    """`Movers.ask` as a C function. An exception cannot pass through machine code, so it is kept for afterwards."""
+
+    def __init__(self, function: Callable[[int, int, int], None]) -> None:
+        self._function, self.errors = function, list[BaseException]()
+        self._in_c = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 3)(self)
+
+    def __call__(self, game: int, winner: int, loser: int) -> None:
+        try:
+            if not self.errors:
+                self._function(game, winner, loser)
+        except BaseException as error:
+            self.errors.append(error)
+
+    def __wrapper_address__(self) -> Any:
+        return ctypes.cast(self._in_c, ctypes.c_void_p).value
+
+    def signature(self) -> Any:
+        return numba.void(numba.int64, numba.int64, numba.int64)
+
+
 @cache
 def _compiled_kernel(function: _Function, signature: Any) -> Any:
     def entry(pointer_to: Any, functions: Any, address: int) -> Any:
@@ -104,7 +133,8 @@ def _compiled_movers(movers: Movers, settings: Any) -> Movers:
     new_rungs, changes = types.UniTuple(numba.optional(numba.int64), 2), types.UniTuple(numba.float64, 3)
     return Movers(
         _compiled_movement(movers.move, new_rungs(numba.typeof(RungGame(1, 2, True)), settings)),
-        _compiled_movement(movers.rate, changes(numba.typeof(RatedGame(0.0, 0.0, 1.0)), settings)),
+        _compiled_movement(movers.rate, changes(numba.typeof(RatedGame(0.0, 0.0, 1.0, 0.0, 0.0)), settings)),
+        _Callback(lambda *_: None),  # for its type
     )
 
 

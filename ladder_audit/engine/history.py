@@ -57,7 +57,7 @@ class History(Setup):
 
         Columns:
             ladder, rank, player, wins, losses, draws: Always there. The record includes the opening one.
-            rating: Under rules with ratings.
+            rating: Under rules with ratings. Then come a rating system's other figures, such as `deviation`.
             points, games, cumulative: Under `club_points`.
             in_progress: Under `compulsory_challenges`, the player's open games.
         """

@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import Array, frozen, numbers, offsets, times
+from ladder_audit.engine.formulas import elo_terms, has_formulas
 from ladder_audit.engine.kernel import machine
-from ladder_audit.engine.kernel.machine import SKIP, KernelInput, KernelRules, Movers
+from ladder_audit.engine.kernel.machine import SKIP, KernelInput, KernelRules, Machine, Movers
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.python_movers import PythonMover
 from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.challenges import ANSWERED
@@ -19,7 +21,6 @@ from ladder_audit.log.recognize.times import start_of_day
 from ladder_audit.rules.movements.elo import elo
 from ladder_audit.rules.movements.game import MovementSettings, Steps
 from ladder_audit.rules.movements.leapfrog import leapfrog
-from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings import Settings
 from ladder_audit.rules.values import ByRung, as_steps
 
@@ -29,10 +30,16 @@ _NOTHING = np.zeros(0, np.int32)
 _TO_THE_BOTTOM = 2**30  # rungs
 
 
-def movers(settings: Settings) -> Movers:
+def movers(settings: Settings, plan: Plan, m: Machine) -> Movers:
     """A ladder of rungs is rated by Elo, if at all. One of ratings or points never calls `move`."""
-    function: Any = MOVEMENTS[settings.movement].function
-    return Movers(function, elo) if settings.ranked_by == "rung" else Movers(leapfrog, function)
+    if settings.mover.in_python:
+        return Movers(leapfrog, elo, PythonMover(plan, settings, m))
+    function: Any = settings.mover.function
+    return Movers(function, elo, _no_one) if settings.ranked_by == "rung" else Movers(leapfrog, function, _no_one)
+
+
+def _no_one(game: int, winner: int, loser: int) -> None:
+    """Stands in for `Movers.ask` where it is never called."""
 
 
 def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRules:
@@ -53,14 +60,19 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
         movement_settings=_filled(
             MovementSettings,
             settings,
+            **{name: 0 for name in ("k", "elo_scale") if isinstance(getattr(settings, name), str)},
             climb_up=settings.climb_rounding == "up",
             halves_to_even=settings.halves == "to_even",
             drop_table=_steps(settings.drop_table),
             base_table=_steps(settings.base_table),
         ),
         moves_by_rung=settings.ranked_by == "rung",
+        moves_in_python=settings.mover.in_python,
+        rates_in_python=settings.mover.in_python and settings.ranked_by != "rung",
+        has_formulas=has_formulas(settings),
+        takes_game_ratings=plan.options.takes_game_ratings,
         counts_points=settings.ranked_by == "points",
-        notes_bonus=MOVEMENTS[settings.movement].has_bonus,
+        notes_bonus=settings.mover.has_bonus,
         ranked_on_first_win=settings.entry == "first_win" and settings.ranked_by == "rung",
         draw_is_upset=settings.on_draw == "lower_wins",
         draw_moves_below=settings.on_draw == "lower_moves_below",
@@ -170,6 +182,8 @@ def kernel_input(plan: Plan) -> KernelInput:
         "outcome": plan.outcomes,
         "flags": _flags(plan),
         "challenging_team": to_replay.challenging_team,
+        "elo_terms": elo_terms(plan),
+        "seat_rating": _seat_ratings(plan),
         "seats_from": to_replay.seats_from,
         "seat_player": to_replay.seat_players,
         "seat_team": to_replay.seat_teams,
@@ -186,6 +200,15 @@ def kernel_input(plan: Plan) -> KernelInput:
     }
     buffers = {name: frozen(array) for name, array in (arrays | _meetings(plan) | _absences(plan)).items()}
     return KernelInput(**buffers, logged_games=to_replay.logged, scattered=_is_scattered(steps.row))
+
+
+def _seat_ratings(plan: Plan) -> Array:
+    to_replay = plan.timeline.games
+    found = np.full(len(to_replay.seat_players) if plan.options.takes_game_ratings else 0, np.nan)
+    for side in "12" if len(found) else "":
+        if (before := f"rating{side}_before") in to_replay.rows.columns:
+            found[to_replay.seat_of(f"player{side}")] = numbers(to_replay.rows[before], np.float64, np.nan)
+    return found
 
 
 def _is_scattered(rows: Array) -> bool:

@@ -22,3 +22,5 @@ class ReplayOptions:
     """Games that count although the limit on rematches would leave them out."""
     partial: bool = False
     """The export is filtered, so nothing follows from a row's being absent."""
+    takes_game_ratings: bool = False
+    """Each game is rated from the ratings that its row gives from before it."""

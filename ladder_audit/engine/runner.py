@@ -9,6 +9,7 @@ import numpy as np
 
 from ladder_audit import progress
 from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
+from ladder_audit.engine.formulas import refuse_failed
 from ladder_audit.engine.kernel import machine, steps
 from ladder_audit.engine.kernel.machine import (
     Delinquencies,
@@ -39,6 +40,7 @@ class Replay:
     ledger: MoveLedger
     delinquencies: Delinquencies
     record: Record
+    movers: list[Movers]  # by variant of the rules
 
 
 def run(plan: Plan) -> Replay:
@@ -46,8 +48,9 @@ def run(plan: Plan) -> Replay:
     players, games = len(plan.log.names.player_keys), len(given.outcome)
     room = room_needed(players)
     rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
-    variants = list(zip(rules, (movers(variant.settings) for variant in plan.rules.variants), strict=True))
     m = new_machine(plan, given, rules, moves=games + 2 * room, delinquencies=2 * room)
+    functions = [movers(variant.settings, plan, m) for variant in plan.rules.variants]
+    variants = list(zip(rules, functions, strict=True))
     cursor, checkpoints, stop = m.state.cursor, [], 0
     work = work_of(given, players, rules)
     with progress.bar(len(given.step_at), long=games > progress.MANY_GAMES) as bar:
@@ -64,8 +67,9 @@ def run(plan: Plan) -> Replay:
                 advance(m, own_movers, work, stop, max(CHUNK, m.rungs.size[0]))
                 if cursor[machine.OPENED]:
                     checkpoints.append(Checkpoint(cursor[machine.LADDER], cursor[machine.MOVES], order_of(m.rungs)))
+    refuse_failed(plan, m.record.status)
     ledger = MoveLedger(_head(m.ledger, cursor[machine.MOVES]), np.asarray(m.record.first_move), checkpoints, players)
-    return Replay(plan, given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record)
+    return Replay(plan, given, ledger, _head(m.delinquencies, cursor[machine.DELINQUENCIES]), m.record, functions)
 
 
 def advance(m: Machine, own_movers: Movers, work: int, stop_ladder: int, budget: int) -> None:
@@ -138,7 +142,7 @@ def _record(given: KernelInput) -> Record:
             name: blank(games) for name in ("end_step", "ladder_size", "challenger_open", "defender_open", "rematch_of")
         },
         **{name: blank(games, np.float64) for name in ("base", "bonus")},
-        **{name: blank(seats) for name in ("rung_at_start", "rung_at_end", "newcomer", "paired_before")},
+        **{name: blank(seats) for name in ("rung_at_start", "rung_at_end", "own_state", "newcomer", "paired_before")},
         **{name: blank(seats, np.float64) for name in ("rating_before", "rating_after")},
         **{name: blank(games) for name in ("challenger_rung", "defender_rung", "challenge_size", "closed_step")},
         **{name: blank(tables) for name in ("omitted", "resumed")},

@@ -12,7 +12,9 @@ from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import DRAWN
 from ladder_audit.engine.plan import Plan
+from ladder_audit.investigate.implied_k import implied_k
 from ladder_audit.investigate.scenarios import other_values
+from ladder_audit.reconciling.game_ratings import compare_games, rounding_of
 from ladder_audit.reconciling.points_tables import compare_points
 from ladder_audit.reconciling.rewind import Rewinder
 from ladder_audit.reconciling.table_by_table import TableByTable
@@ -22,12 +24,16 @@ from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.reading import rule_set
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.rules.settings import Settings
+from ladder_audit.schemas.models import GAME_RATINGS
 
 Changes = Mapping[str, object]
 _USUAL_K = (10, 16, 20, 24, 32, 40, 50, 64)
 _HALFWAY = ("halfway", "halfway_and_drop")
 _NEWCOMER_WAYS: tuple[Changes, ...] = ({}, {"newcomer_winner_only": True}, {"newcomer_games": None})
 _WHOLE_CHANGES: tuple[Changes, ...] = ({"round_elo": True}, {"truncate_elo": True})
+_IDLE_PERIODS = ("month", "30 days", "14 days", "28 days", "21 days", "7 days", "60 days")
+_IDLE_DROPS = (1, 2, 3, 5, "bottom")
+_RATING_PERIODS = ("game", "1 day", "7 days", "14 days", "30 days")
 _MOST_ROUND_FITS = 6
 _CLOSE = 0.2  # the share of changed tables that may differ in a close fit
 _LEADERS = 3  # once some candidate is close, only this many presets have their settings varied
@@ -41,7 +47,8 @@ class Candidate:
     preset: str
     changes: Changes
     rules: RuleSet
-    matching: int  # tables
+    matching: int  # tables, and games whose ratings were published: each of those counts as a table of one row
+    games_matching: int
     rows: int
     rows_matching: int
     error: float  # the mean distance of a row, in rungs, rating or points
@@ -60,7 +67,11 @@ class Fitter:
         self.plan, self.ladders = plan, ladders
         self.tried: dict[tuple[str, Settings], Candidate] = {}
         self.listed = plan.timeline.listed.filter(pl.col("ladder").to_physical().is_in(ladders))
-        self.scores = [name for name in ("rating", "points") if self.listed[name].count()]
+        self.has = {name: self.listed[name].count() > 0 for name in ("rank", "rating", "points")}
+        self.has["rating"] |= plan.log.has(GAME_RATINGS)
+        self.scores = [name for name in ("rating", "points") if self.has[name]]
+        self.implied = implied_k(History(plan), list(ladders)) if plan.log.has(GAME_RATINGS) else None
+        self.games = 0  # how many of the `tables` are games
         self.tables = self.changed = 0  # how many tables can be compared, and how many differ from the one before
         self.round_fits: list[Candidate] = []  # with the figures that a keeper would choose, near the estimates
 
@@ -83,23 +94,36 @@ class Fitter:
                 found |= {table: one for table, one in agreement.replayed.items() if table not in agreement.openings}
         return found
 
+    def _games(self, plan: Plan) -> pl.DataFrame:
+        """The `distance` of each game's published ratings from the rules', and whether it `differs`."""
+        if not (self.implied and plan.rules.any(lambda settings: settings.has_ratings)):
+            return pl.DataFrame(schema={"distance": pl.Float64, "differs": pl.Boolean})
+        options = replace(plan.options, takes_game_ratings=True, resumes=False, opens_between=None)
+        rows = compare_games(History(replace(plan, options=options))).rows
+        return rows.filter(pl.col("ladder").to_physical().is_in(self.ladders))
+
     def attempt(self, preset: str, changes: Changes) -> Candidate:
         defaults = rule_set(preset).settings
         changes = {name: value for name, value in changes.items() if value != getattr(defaults, name)}
         plan = self._plan_for(preset, changes)
         key = (preset, plan.rule_set.settings)
         if key not in self.tried:
-            replayed = self._replayed(plan)
-            distances = np.concatenate([np.zeros(0), *(one.distances for one in replayed.values())])
-            right = sum(int(np.count_nonzero(~one.differs)) for one in replayed.values())
-            matching = sum(one.matches for one in replayed.values())
+            replayed, games = self._replayed(plan), self._games(plan)
+            of_games, right_games = (
+                (games["distance"] * games["differs"]).to_numpy(),
+                games.filter(differs=False).height,
+            )
+            distances = np.concatenate([of_games, *(one.distances for one in replayed.values())])
+            right = right_games + sum(int(np.count_nonzero(~one.differs)) for one in replayed.values())
+            matching = right_games + sum(one.matches for one in replayed.values())
             error = round(float(distances.mean()), 9) if len(distances) else np.inf
             self.tried[key] = Candidate(
-                preset, changes, plan.rule_set, matching, len(distances), right, error, distances.tobytes()
+                preset, changes, plan.rule_set, matching, right_games, len(distances), right, error, distances.tobytes()
             )
-            if len(replayed) > self.tables:
+            if len(replayed) + games.height > self.tables:
                 contents = [(t.ladder, t.players.tobytes(), t.ranks.tobytes(), t.scores.tobytes()) for t in replayed]
-                self.tables, self.changed = len(replayed), len(list(groupby(contents)))
+                self.games, self.tables = games.height, len(replayed) + games.height
+                self.changed = len(list(groupby(contents))) + games.height
         return self.tried[key]
 
     def is_close(self, candidate: Candidate) -> bool:
@@ -143,8 +167,7 @@ class Fitter:
 
     def search(self, presets: Sequence[str]) -> None:
         """Try each preset that the tables have a column for, and then improve on the best of them."""
-        has = {name: self.listed[name].count() > 0 for name in ("rank", "rating", "points")}
-        kinds = {preset: rule_set(preset).settings.ranked_by for preset in presets}
+        has, kinds = self.has, {preset: rule_set(preset).settings.ranked_by for preset in presets}
         seeds = []
         for preset, kind in kinds.items():
             if kind == "rating" and has["rating"]:
@@ -164,12 +187,27 @@ class Fitter:
             if best and self.is_close(best[0]) and (place >= _LEADERS or best[0].matching == self.tables) and place:
                 break
             self._climb(seed)
+        self._try_idle_drops()
         if any(one.rules.settings.ranked_by == "rating" and self.is_close(one) for one in seeds) and has["rating"]:
             return  # points would not account for those ratings
         if has["rank"] and not has["points"] and self.tables <= _MOST_POINTS_TABLES and self.plan.timeline.timed:
             for preset in (preset for preset, kind in kinds.items() if kind == "points"):
                 if not any(one.matching == self.tables for one in self.tried.values()):
                     self._climb(self.attempt(preset, {}))
+
+    def _try_idle_drops(self) -> None:
+        """On the best fit alone, since a drop and its period must be right together before either helps."""
+        on_rungs = [one for one in self.ranked() if one.rules.settings.ranked_by == "rung"]
+        if not (on_rungs and self.plan.timeline.timed) or self.ranked()[0].matching == self.tables:
+            return
+        best = on_rungs[0]
+        for period, drop in product(_IDLE_PERIODS, _IDLE_DROPS):
+            tried = self.attempt(on_rungs[0].preset, {**on_rungs[0].changes, "idle_drop": drop, "idle_period": period})
+            best = min(best, tried, key=lambda one: one.misfit)
+            if best.matching == self.tables:
+                break
+        if best is not on_rungs[0]:
+            self._climb(best)
 
     def _climb(self, start: Candidate) -> None:
         """Change one thing at a time, for as long as that fits better."""
@@ -199,11 +237,16 @@ class Fitter:
         }
         names = [name for group, does in matters.items() if does for name in group]
         yield from ({name: value} for name in names for value in other_values(settings, name))
-        if settings.movement == "elo":
-            rated = self.listed["rating"].count()
-            yield from ({"k": k} for k in ((settings.k - 1, settings.k + 1) if rated else _USUAL_K) if k > 0)
+        if settings.movement == "elo" and not isinstance(k := settings.k, str):
+            yield from ({"k": other} for other in ((k - 1, k + 1) if self.has["rating"] else _USUAL_K) if other > 0)
         if candidate.matching == self.tables:
             return
+        if settings.movement == "glicko2" and self.has["rating"]:
+            yield from ({"tau": tau} for tau in (0.3, 0.5, 0.75, 1, 1.2))
+            yield from ({"start_deviation": deviation} for deviation in (200, 250, 300, 350, 500))
+            yield from ({"rating_period": period} for period in _RATING_PERIODS if self.plan.timeline.timed)
+        if settings.drops_idle and log.has("vacations"):
+            yield {"vacation_pauses": True}
         limits = ("rematch_wait", "inactivity", "defenses", "newcomer_games")
         yield from ({name: None} for name in limits if getattr(settings, name))
         if settings.movement == "leapfrog_and_drop":
@@ -216,9 +259,20 @@ class Fitter:
         """Estimate the start, and Elo's K, and then try the round figures near the estimates, roundest first."""
         first = self.attempt(preset, given)
         is_elo = first.rules.settings.movement == "elo"
-        whole = bool((self.listed["rating"] % 1 == 0).all())
+        whole = bool((self.listed["rating"] % 1 == 0).all()) and (not self.implied or rounding_of(self.plan.log) == 1)
         roundings: list[Changes] = [{}, *_WHOLE_CHANGES] if is_elo and whole else [{}]
+        if self.implied and self.implied.start is not None:
+            factors: list[Changes] = [
+                {"k": k} for k in (*(span.k for span in self.implied.spans), self.implied.formula) if k
+            ]
+            ways = product(factors if is_elo and factors else [{}], roundings)
+            tried = [
+                self.attempt(preset, {**given, "start": self.implied.start, **k, **rounding}) for k, rounding in ways
+            ]
+            return min(tried, key=lambda one: one.misfit)
         start, k = self._estimate(self._plan_for(preset, given), is_elo)
+        if first.rules.settings.movement == "glicko2":  # its other figures are not yet right, and bend the estimate
+            return self.attempt(preset, {**given, "start": round(start / 100) * 100})
         found = [first]
         for digits in range(1 if whole and not is_elo else 4):
             starts = [round(start, places) for places in ((-2, -1, 0) if not digits else (digits,))]

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,8 +23,11 @@ from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.reconciling.budget import QUICK, THOROUGH
 from ladder_audit.reconciling.compare_tables import compare_tables
+from ladder_audit.reconciling.game_ratings import compare_games
+from ladder_audit.reconciling.wording import published_in_words
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.schemas.models import GAME_RATINGS
 
 Closeness = Literal["exact", "close", "none"]
 _ENOUGH_ROWS = 8  # in a shorter table, some slip explains almost any order
@@ -51,7 +55,8 @@ class Inference(Result):
     Columns:
         rank: From 1. Equal fits share a rank.
         preset, settings: The rules, as a preset and the settings that differ from it.
-        matching, snapshots: How many published tables they give, and how many there are.
+        matching, snapshots: How many published tables they give, and how many there are. A game whose ratings were
+            published counts as a table of one row.
         rows_matching, rows: The same for those tables' rows.
         error: The mean distance of a published row from the replay's: in ratings or points where the candidate gives
             those that were published, and otherwise in ranks.
@@ -60,6 +65,13 @@ class Inference(Result):
     """What was not compared, and what to try if nothing fits."""
     history: History
     """The replay under the best candidate, even if it does not fit."""
+    implied_k: pl.DataFrame | None
+    """One row for each game whose published ratings say anything of Elo's K. None if the log has no such ratings.
+
+    Columns:
+        ladder, game_id, source_file, source_line: Which game.
+        k: The K that gives both players' changes, at a scale of 400. Blank if no one K does.
+    """
 
     _presenter = "infer"
 
@@ -73,7 +85,7 @@ class Inference(Result):
             "summary": self.summary,
             "candidates": records(self.candidates),
             "cautions": self.cautions,
-        }
+        } | ({} if self.implied_k is None else {"implied_k": records(self.implied_k)})
 
     def to_toml(self) -> str:
         """The best fit as a rule file."""
@@ -101,13 +113,14 @@ def infer(
     as_of: Moment | None = None,
     from_table: Moment | None = None,
     ladder: str | None = None,
+    complete: bool = False,
 ) -> Inference:
     """Find the preset and settings under which the games give the published standings.
 
     Args:
-        log: What `load` returned. It needs a standings table.
+        log: What `load` returned. It needs a standings table, or ratings published game by game.
         among: Start only from these presets.
-        as_of, from_table: As for `replay`.
+        as_of, from_table, complete: As for `replay`.
         ladder: Fit only this ladder. By default one rule set is fitted to them all.
 
     Returns:
@@ -120,8 +133,8 @@ def infer(
         >>> found.fit, found.preset, found.settings
         ('exact', 'elo', {'k': 24, 'start': 1200})
     """
-    rated = isinstance(log, Log) and log.has("standings.rating")
-    plan = make_plan(log, "elo" if rated else "leapfrog", as_of, False, False, from_table)
+    rated = isinstance(log, Log) and log.has(f"standings.rating|{GAME_RATINGS}")
+    plan = make_plan(log, "elo" if rated else "leapfrog", as_of, False, complete, from_table, resumes=True)
     require_standings(log)
     presets = preset_names() if among is None else [among] if isinstance(among, str) else list(among)
     for preset in presets:
@@ -143,10 +156,17 @@ def infer(
     # A setting that the log leaves open is named once, and not again for each preset.
     simplest = {one.preset: one for one in reversed(equals)}
     tied = [_label(one) for one in equals if one.preset == best.preset or one is simplest[one.preset]]
-    cautions = list(map(str, compare_tables(history, THOROUGH).left_out)) if fit != "none" and ladder is None else []
+    cautions: list[str] = []
+    if fit != "none" and ladder is None:
+        left_out = compare_tables(history, THOROUGH).left_out if log.has("standings.player") else []
+        cautions += map(str, [*left_out, *compare_games(history).left_out])
     if fitter.scores and not fitter.gives_scores(best):
         cautions.append(f"these rules were judged on ranks alone, not on the {' or '.join(fitter.scores)} column")
-    if fit == "none" and not history.view("ladders").collect()["from_the_start"].gather(ladders).all():
+    if (
+        fit == "none"
+        and not fitter.implied
+        and not history.view("ladders").collect()["from_the_start"].gather(ladders).all()
+    ):
         cautions.append("if the log starts in the middle of the ladder's life, add the opening order or ratings")
     if fit == "none" and len(ladders) > 1:
         cautions.append("the ladders may have different rules; fit one at a time with --ladder")
@@ -156,10 +176,11 @@ def infer(
         settings={} if fit == "none" else _settings(best),
         rules=None if fit == "none" else best.rules,
         tied=tied,
-        summary=_summary(fit, best, fitter.tables, tied, by_a_slip=by_a_slip),
+        summary=_summary(fit, best, fitter, tied, by_a_slip=by_a_slip),
         candidates=_table(ranked, fitter),
         cautions=cautions,
         history=history,
+        implied_k=fitter.implied.rows if fitter.implied else None,
     )
 
 
@@ -167,8 +188,7 @@ def _choose(fitter: Fitter, nearest: Candidate) -> tuple[Closeness, Candidate, H
     """The nearest candidate if it is close; or else one that a single slip would mend; or else no fit."""
 
     def replayed(candidate: Candidate) -> History:
-        options = replace(fitter.plan.options, resumes=True)
-        return History(replace(fitter.plan, rule_set=candidate.rules, options=options))
+        return History(replace(fitter.plan, rule_set=candidate.rules))
 
     if fitter.is_close(nearest):
         return "exact" if nearest.matching == fitter.tables else "close", nearest, replayed(nearest)
@@ -189,6 +209,7 @@ def _settings(candidate: Candidate) -> dict[str, object]:
     settings = candidate.rules.settings
     fitted = ("k", "start") if settings.movement == "elo" else ("start",) if settings.ranked_by == "rating" else ()
     values = {name: getattr(settings, name) for name in (*fitted, *candidate.changes)}
+    values |= {name: show(value) for name, value in values.items() if isinstance(value, timedelta)}
     return {
         name: "off" if value is None else int(value) if isinstance(value, float) and value.is_integer() else value
         for name, value in values.items()
@@ -203,12 +224,16 @@ def _label(candidate: Candidate) -> str:
     return f"{candidate.preset} ({_changes(candidate)})" if _settings(candidate) else candidate.preset
 
 
-def _summary(fit: Closeness, best: Candidate, tables: int, tied: list[str], *, by_a_slip: bool) -> str:
-    score = f"{best.matching:,} of {text.count(tables, 'published table')}"
+def _summary(fit: Closeness, best: Candidate, fitter: Fitter, tied: list[str], *, by_a_slip: bool) -> str:
+    games, of_games = best.games_matching, fitter.games
+    score = published_in_words(best.matching - games, fitter.tables - of_games, games, of_games)
+    is_elo = fit == "none" or best.rules.settings.uses_elo
+    implied = f" {fitter.implied.summary}" if fitter.implied and is_elo else ""
     if fit == "none":
         rows = f"{best.rows_matching:,} of {text.count(best.rows, 'row')}"
-        return f"Nothing fits. The nearest is {_label(best)}, which gives {score} and {rows}."
-    said = f"The best fit is {_label(best)}, which gives {score}."
+        score = score if of_games else f"{score} and {rows}"
+        return f"Nothing fits. The nearest is {_label(best)}, which gives {score}.{implied}"
+    said = f"The best fit is {_label(best)}, which gives {score}.{implied}"
     if by_a_slip:
         said += " A slip in one game would explain the rest, which suggests these rules but does not prove them."
     if fit == "close":

@@ -17,9 +17,17 @@ from ladder_audit.reasons import join_reasons
 from ladder_audit.reconciling.budget import THOROUGH
 from ladder_audit.reconciling.compare_tables import compare_tables
 from ladder_audit.reconciling.divergences import Divergence
+from ladder_audit.reconciling.game_ratings import compare_games, wrong_change
 from ladder_audit.reconciling.records import RECORD_DOUBT, record_differences
 from ladder_audit.reconciling.tables import published_score
-from ladder_audit.reconciling.wording import alternatives, difference, game_ids, player_name, table_title
+from ladder_audit.reconciling.wording import (
+    alternatives,
+    difference,
+    game_ids,
+    player_name,
+    published_in_words,
+    table_title,
+)
 from ladder_audit.rules.reading import Rules
 from ladder_audit.schemas.models import TIME
 
@@ -34,6 +42,10 @@ _CAUSES = {
     "message": pl.String(),
     "doubt": pl.String(),
 }
+_GAMES = (
+    *("ladder", "game_id", "player1", "player2", "source_file", "source_line"),
+    *("change1", "change2", "replayed1", "replayed2", "differs"),
+)
 _MOST_OPENINGS = 20
 
 
@@ -46,7 +58,8 @@ class Reconciliation(Result):
     matching: int
     """How many of them the replay gives, having resumed after each earlier divergence."""
     causes: pl.DataFrame
-    """What could have caused each divergence: earliest first, and then likeliest. Wrong records come last.
+    """What could have caused each divergence: earliest first, and then likeliest. Wrong records come next,
+    and then each game whose published change of rating is not the rules'.
 
     Columns:
         parting: The divergence's number, from 1. Rows with the same number are about the same fault.
@@ -79,18 +92,27 @@ class Reconciliation(Result):
     cautions: list[str]
     """What was not compared, or not tried."""
     history: History
+    games: pl.DataFrame
+    """One row for each game whose published ratings were compared. Each is judged from its own ratings before.
+
+    Columns:
+        ladder, game_id, player1, player2, source_file, source_line: Which game.
+        change1, change2, replayed1, replayed2: Each player's change of rating, as published and by the rules.
+        differs: Whether the rules do not give the published changes.
+    """
 
     @property
     def matches(self) -> bool:
-        return self.matching == self.snapshots
+        return self.matching == self.snapshots and not self.games["differs"].any()
 
     @property
     def summary(self) -> str:
-        said = f"The replay gives {self.matching:,} of {text.count(self.snapshots, 'published table')}."
+        right = self.games.filter(differs=False).height
+        said = f"The replay gives {published_in_words(self.matching, self.snapshots, right, self.games.height)}."
         if self.matches:
             return said
         said += f" The two part at {text.count(self.causes['parting'].n_unique(), 'point')}."
-        if self.matching * 2 < self.snapshots - 2:
+        if (self.matching + right) * 2 < self.snapshots + self.games.height - 2:
             said += " Most differ, so the rule set may not fit, and a cause may fit by chance: try `infer`."
         return said
 
@@ -99,7 +121,9 @@ class Reconciliation(Result):
     def to_dict(self) -> dict[str, Any]:
         causes = self.causes.select("kind", "games", "message").to_dicts()
         marked = {"incomplete": True} if self.history.incomplete else {}
-        return {"snapshots": self.snapshots, "matching": self.matching, "causes": causes} | marked
+        games = {"games": self.games.height, "games_matching": self.games.filter(differs=False).height}
+        tables = {"snapshots": self.snapshots, "matching": self.matching}
+        return tables | (games if self.games.height else {}) | {"causes": causes} | marked
 
 
 @overload
@@ -107,7 +131,7 @@ def reconcile(source: Source, *, ladder: str | None = None) -> Reconciliation: .
 @overload
 def reconcile(source: Log, rules: Rules, *, ladder: str | None = None) -> Reconciliation: ...
 def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str | None = None) -> Reconciliation:
-    """Compare a replay with the log's published standings, and test what could have caused each difference.
+    """Compare a replay with the log's published standings and ratings, and test what could have caused each difference.
 
     Args:
         source: What `audit` or `replay` returned; or a log, with `rules`.
@@ -115,7 +139,7 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
         ladder: Only this ladder.
 
     Returns:
-        A `Reconciliation`: which tables match, the rows that differ, and the `causes` that would give them.
+        A `Reconciliation`: which tables and `games` match, the rows that differ, and the `causes` that would give them.
 
     Example:
         >>> result = la.reconcile(la.sample("squadleader"), "squadleader")
@@ -127,8 +151,11 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     history = history_of(source, rules)
     require_standings(history.log)
     found, wanted = compare_tables(history, THOROUGH), set(history.log.names.ladder_numbers(ladder))
-    if not any(table.ladder in wanted for table in found.replayed):
-        raise LadderError(f"there is no published table to compare: {join_reasons(found.left_out)}.")
+    games, not_compared = compare_games(history)
+    games = games.filter(pl.col("ladder").to_physical().is_in(wanted))
+    left_out = [*(found.left_out if history.log.has("standings.player") else ()), *not_compared]
+    if games.is_empty() and not any(table.ladder in wanted for table in found.replayed):
+        raise LadderError(f"there is no published table to compare: {join_reasons(left_out)}.")
     rows = _rows(history, found.rows().filter(pl.col("ladder").to_physical().is_in(wanted)))
     records = found.records.filter(pl.col("ladder").to_physical().is_in(wanted))
     records = records.with_columns(differs=True, published_rank="rank", replayed_rank=None).select(rows.columns)
@@ -152,13 +179,18 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
         explained.append(
             (*place, "wrong_record", [], players.to_list(), message[0].upper() + message[1:], RECORD_DOUBT)
         )
+    for number, game in enumerate(games.filter("differs").iter_rows(named=True), len(divergences) + len(wrong) + 1):
+        who = ([game["game_id"]], [game["player1"], game["player2"]])
+        explained.append((number, game["ladder"], game["end"], "wrong_change", *who, wrong_change(game), None))
     causes, matching = pl.DataFrame(explained, _CAUSES, orient="row"), int(tables["matches"].sum())
-    cautions = list(map(str, found.left_out))
+    cautions = list(map(str, left_out))
     if cut_short := text.some(number for number, one in enumerate(divergences, 1) if one.cut_short):
         cautions.append(f"only the likeliest causes were tried, so others may fit too, at parting {cut_short}")
     for table in [table for table in found.openings if table.ladder in wanted][:_MOST_OPENINGS]:
         cautions.append(f"the replay opens from {table_title(history, table)}, so that one matches by definition")
-    return Reconciliation(tables.height, matching, causes, tables.drop("table"), rows.drop("table"), cautions, history)
+    frames = (causes, tables.drop("table"), rows.drop("table"))
+    games = games.select(_GAMES).with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String))
+    return Reconciliation(tables.height, matching, *frames, cautions, history, games)
 
 
 def _rows(history: History, compared: pl.DataFrame) -> pl.DataFrame:

@@ -40,7 +40,8 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
 
 
 def require_standings(log: Log) -> None:
-    if not log.has("standings.player"):
+    """Or else ratings that were published game by game."""
+    if not log.has(f"standings.player|{models.GAME_RATINGS}"):
         attach = option("tables", {"standings": "FILE"})
         raise LadderError("the log has no published standings. Add a standings table, or " + attach + ".")
 

@@ -33,6 +33,14 @@ def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC
     return database
 
 
+def sandbox(tz: str) -> "DuckDBPyConnection":
+    """For SQL that came with a log or a rule file. It sees only what it is handed: no file, network or variable."""
+    database = connect(tz=tz)
+    database.execute("set enable_external_access = false")
+    database.execute("set lock_configuration = true")
+    return database
+
+
 @contextmanager
 def open_database(path: Path, *, read_only: bool) -> Iterator["DuckDBPyConnection"]:
     """A connection to a file, with DuckDB's errors turned into ones that name a remedy."""

@@ -12,5 +12,5 @@
    `diagnosis` directs steps 2 to 4.
 
 Club points add up in any order, so they need no rewinding: a slip's effect is worked out by arithmetic
-(`points_tables`, `points_diagnosis`).
+(`points_tables`, `points_diagnosis`). Ratings that are published game by game need no search (`game_ratings`).
 """

@@ -37,9 +37,12 @@ class ComparedTables(Agreement):
 
     def rows(self) -> pl.DataFrame:
         """The `published` rows that were compared, with `replayed_rank`, `replayed_score` and `differs`."""
-        rows = np.concatenate([np.arange(len(table.players)) + table.first_row for table in self.replayed])
-        figures = ((one.ranks, one.scores, one.differs) for one in self.replayed.values())
-        ranks, scores, differs = map(np.concatenate, zip(*figures, strict=True))
+        figures = [
+            (np.arange(len(table.players)) + table.first_row, one.ranks, one.scores, one.differs)
+            for table, one in self.replayed.items()
+        ]
+        nothing = tuple(np.zeros(0, dtype) for dtype in (np.int64, np.int64, np.float64, bool))
+        rows, ranks, scores, differs = map(np.concatenate, zip(nothing, *figures, strict=True))
         return self.published[rows].with_columns(
             replayed_rank=column(ranks.astype(np.int64)).replace(0, None),
             replayed_score=column(scores).fill_nan(None),

@@ -72,7 +72,8 @@ class Rewinder:
         self._rules = [kernel_rules(variant.settings, plan, given) for variant in plan.rules.variants]
         room = 2 * runner.room_needed(count) + 10_000
         self.machine = m = runner.new_machine(plan, given, self._rules, moves=room, delinquencies=room)
-        self._movers = movers(plan.rules.variants[0].settings)
+        self._functions = [movers(variant.settings, plan, m) for variant in plan.rules.variants]
+        self._movers = self._functions[0]
         self._work = runner.work_of(given, count, self._rules)
         carried = [*m.rungs[:-1], *m.state, m.record.status]
         if any(rules.has_challenges or rules.judges_games for rules in self._rules):
@@ -94,7 +95,7 @@ class Rewinder:
         self._compiled = own > COMPILE_ABOVE
         variant = self.plan.rules.variant_of[ladder]
         self.machine = self.machine._replace(rules=self._rules[variant])
-        self._movers = movers(self.plan.rules.variants[variant].settings)
+        self._movers = self._functions[variant]
         self.machine.state.cursor[machine.LADDER] = ladder
         self._call(self.machine, 1)
         self.position = self.machine.state.cursor[STEP] - 1

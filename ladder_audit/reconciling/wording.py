@@ -53,3 +53,11 @@ def difference(history: History, divergence: Divergence) -> str:
         parts.append(f"{player_name(history, table.players[row])} {figures}")
     more = f" and {text.count(len(rows) - 3, 'more difference')}" if len(rows) > 3 else ""
     return f"{table_title(history, table)} has {', '.join(parts)}{more}"
+
+
+def published_in_words(tables: int, of_tables: int, games: int, of_games: int) -> str:
+    """`3 of 4 published tables`, `the published ratings of 215 of 217 games`, or both."""
+    parts = [f"{tables:,} of {text.count(of_tables, 'published table')}"] if of_tables or not of_games else []
+    if of_games:
+        parts.append(f"the published ratings of {games:,} of {text.count(of_games, 'game')}")
+    return ", and ".join(parts)

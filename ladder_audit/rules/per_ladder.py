@@ -9,6 +9,7 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.cells import without_blanks
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.rules import prose
 from ladder_audit.rules.ruleset import RuleSet, with_values
 from ladder_audit.rules.settings.declaring import LADDER_COLUMNS
 from ladder_audit.rules.settings.model import Settings, setting_types
@@ -23,7 +24,7 @@ class LadderRules:
     variant_of: list[int]
     """Each ladder's place in `variants`, in the order of `log.ladders`."""
     warnings: list[str]
-    """One for each column of the `ladders` table that is not a setting."""
+    """One for each column of the `ladders` table that is not a setting, and for each setting that does nothing."""
 
     def __init__(self, log: Log, rules: RuleSet) -> None:
         self._log_zone = log.tz
@@ -42,6 +43,9 @@ class LadderRules:
                 changed = given | dict(rules.overrides)
                 self.variants.append(with_values(rules, changed, places[ladder]) if given else rules)
             self.variant_of.append(numbers[values])
+        # A setting may be there for only some of the ladders.
+        unused = set.intersection(*(prose.unused(one.settings, rules.written) for one in self.variants or [rules]))
+        self.warnings += [prose.does_nothing(rules.settings, name) for name in sorted(unused)]
 
     def _setting_columns(self, table: pl.DataFrame) -> dict[str, str]:
         """The header of each setting that has a column. A header that is nearly a setting's name is an error."""

@@ -1,13 +1,13 @@
 """Fills a rule set's values into its settings' sentences, for `rules NAME` and for a result's assumptions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import time, timedelta
 from string import Formatter
 from typing import NamedTuple
 
 from ladder_audit import text
 from ladder_audit.rules.settings.model import SECTIONS, Settings
-from ladder_audit.rules.settings.sentence import stated
+from ladder_audit.rules.settings.sentence import is_on, stated
 
 
 class Statement(NamedTuple):
@@ -29,6 +29,25 @@ def statements(settings: Settings) -> Iterator[Statement]:
             if template and (sentence.when is None or sentence.when(settings)):
                 shown = {one: show(getattr(settings, one)) for one in (name, *named_in(template))}
                 yield Statement(section, name, template.format_map(shown), list(shown))
+
+
+def unused(settings: Settings, names: Iterable[str]) -> set[str]:
+    """Those of these built-in settings that are on, and do nothing: no rule that is in force speaks of them."""
+    sentences = {name: sentence for section in SECTIONS.values() for name, sentence in section.items()}
+    found = set()
+    for name in Settings.model_fields.keys() & names:
+        value, sentence = getattr(settings, name), sentences.get(name)
+        # A default such as `on_timeout = "loss"` goes without saying, but is in force.
+        goes_unsaid = sentence and not sentence.template_for(value) and (not sentence.when or sentence.when(settings))
+        if is_on(value) and not goes_unsaid:
+            found.add(name)
+    return found - {name for statement in statements(settings) for name in statement.settings} if found else found
+
+
+def does_nothing(settings: Settings, name: str) -> str:
+    """A warning about a setting that is `unused`."""
+    given = f"{name} = {show(getattr(settings, name))}"
+    return f"{given} does nothing under these rules, whose movement is {settings.movement}"
 
 
 def named_in(template: str) -> list[str]:

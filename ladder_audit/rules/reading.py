@@ -10,7 +10,7 @@ from ladder_audit import plugins
 from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.messages import Message
-from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_values
+from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_own_start, with_values
 from ladder_audit.rules.settings.declaring import setting_names
 from ladder_audit.rules.settings.model import DECLARED
 from ladder_audit.rules.settings.validation import validated
@@ -52,7 +52,8 @@ def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
     if path.resolve() in extending:
         raise LadderError(f"{path}: the rule files extend each other in a circle. Let one of them extend a preset.")
     values = read_toml(path, "rules", 'Write TOML in UTF-8, with text in quotes: key = "14 days".')
-    return _from_values(values, path.stem, str(path), path.parent, (*extending, path.resolve()))
+    rules = _from_values(values, path.stem, str(path), path.parent, (*extending, path.resolve()))
+    return replace(rules, written=frozenset()) if is_preset else rules
 
 
 def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
@@ -68,9 +69,16 @@ def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, ex
         if key not in known:
             raise LadderError(f"{place}: {unknown('setting', key, [*known, 'extends', 'name', 'title'])}")
     if parent is None:
-        base = RuleSet(name, "a club's own rules", validated(values, place, DECLARED))
+        base = RuleSet(name, "a club's own rules", validated(with_own_start(values), place, DECLARED))
     else:
         base = _from_name(str(parent), folder, extending)
         base = replace(with_values(base, values, place), title=f"based on {base.name}")
     notes = {**base.also_assumed, **{key: str(note) for key, note in notes.items()}}
-    return RuleSet(name, str(title or base.title), base.settings, base.assumed | set(assumed), notes)
+    return RuleSet(
+        name,
+        str(title or base.title),
+        base.settings,
+        base.assumed | set(assumed),
+        notes,
+        written=base.written.union(values),
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ladder_audit.display import presenter
 from ladder_audit.rules import prose
+from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings.model import Settings
 from ladder_audit.rules.settings.validation import validated
 
@@ -22,6 +23,8 @@ class RuleSet:
     """Guesses that no value expresses: a sentence for each, by the setting that it belongs to."""
     overrides: Mapping[str, object] = field(default_factory=dict)
     """The settings that were changed with `rule_set` or `--set`, as written. They win over a log's `ladders` table."""
+    written: frozenset[str] = frozenset()
+    """The names of the settings that the user gave, as against a preset."""
 
     @property
     def assumptions(self) -> list[str]:
@@ -43,9 +46,16 @@ class RuleSet:
 
 def with_values(rules: RuleSet, values: Mapping[str, object], place: str) -> RuleSet:
     """The rule set with these values, which are then no longer assumed. An error names `place` as their source."""
-    settings = validated(dict(rules.settings) | dict(values), place, rules.settings.declared)
+    settings = validated(dict(rules.settings) | with_own_start(values), place, rules.settings.declared)
     kept = {name: note for name, note in rules.also_assumed.items() if name != "movement" or name not in values}
-    return replace(rules, settings=settings, assumed=rules.assumed - values.keys(), also_assumed=kept)
+    assumed, written = rules.assumed - values.keys(), rules.written | values.keys()
+    return replace(rules, settings=settings, assumed=assumed, also_assumed=kept, written=frozenset(written))
+
+
+def with_own_start(values: Mapping[str, object]) -> dict[str, object]:
+    """Naming a rating system that has a starting rating of its own also sets `start`, unless that is given too."""
+    movement = MOVEMENTS.get(str(values.get("movement")).strip())
+    return ({"start": movement.start["rating"]} if movement and "rating" in movement.start else {}) | dict(values)
 
 
 def with_overrides(rules: RuleSet, values: Mapping[str, object], place: str) -> RuleSet:

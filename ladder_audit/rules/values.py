@@ -3,12 +3,13 @@
 import re
 from datetime import timedelta
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+_Number = TypeVar("_Number")
 _LONGEST = timedelta(days=36_500)
 
 
@@ -53,6 +54,22 @@ def _one_or_steps(value: object) -> str:
     return "steps" if re.search(r"[:=,\[(]", str(value)) else "one"
 
 
+def _number_or_formula(value: object) -> str:
+    is_number = not isinstance(value, str) or re.fullmatch(r"(?i)[-+\d.e_\s]*|true|false|nan|inf", value)
+    return "number" if is_number else "formula"
+
+
+def _parses(formula: str) -> str:
+    import duckdb
+
+    try:
+        duckdb.SQLExpression(formula)
+    except duckdb.Error as error:
+        reason = str(error).partition("\n")[0].partition(": ")[2]
+        raise ValueError(f"write a number or one SQL expression, such as '4 * sqrt(Length)' ({reason})") from None
+    return formula
+
+
 def _names(value: object) -> object:
     return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
@@ -65,6 +82,11 @@ Duration = Annotated[timedelta, BeforeValidator(_duration)]
 StepTable = Annotated[tuple[tuple[int, int], ...], BeforeValidator(_pairs), AfterValidator(_in_order)]
 # One figure for every rung, or steps by rung.
 ByRung = Annotated[Annotated[Positive, Tag("one")] | Annotated[StepTable, Tag("steps")], Discriminator(_one_or_steps)]
+# A number, or a DuckDB expression that gives one for each game.
+OrFormula = Annotated[
+    Annotated[_Number, Tag("number")] | Annotated[str, AfterValidator(_parses), Tag("formula")],
+    Discriminator(_number_or_formula),
+]
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
 

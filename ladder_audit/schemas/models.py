@@ -34,6 +34,8 @@ BARE_DATES = (
 )
 # For `Log.has`: whether any challenge has a time of its own, apart from its game's start.
 ISSUED = "games.issued_at|challenges.issued_at"
+# For `Log.has`: whether ratings were published game by game.
+GAME_RATINGS = "games.rating1_after|games.rating2_after"
 # For `Log.has`: whether a game may have more than two players.
 MORE_THAN_TWO = "seats|games.partner1|games.partner2"
 

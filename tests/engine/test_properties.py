@@ -10,8 +10,8 @@ import ladder_audit as la
 from ladder_audit.engine import arrays, kernel_input, runner
 from ladder_audit.engine.kernel import rungs
 from ladder_audit.engine.views import records
-from tests.builders import build, event, game, moment
-from tests.engine.model import Game, Model
+from tests.builders import build, event, game, moment, vacation
+from tests.engine.model import MONTH, Game, Model
 
 seeded = settings(derandomize=True, max_examples=20, deadline=None, suppress_health_check=list(HealthCheck))
 SMALL_YAHOO = {
@@ -24,9 +24,21 @@ SMALL_YAHOO = {
     "defense_farthest": 4,
     "demotion": 2,
 }
-ON_RUNGS = {name: la.rule_set(name) for name in ("leapfrog", "swap", "itsyourturn", "netchess", "cases", "ogs")}
+ON_RUNGS = {name: la.rule_set(name) for name in ("leapfrog", "swap", "itsyourturn", "netchess", "cases", "ogs", "dgs")}
 ON_RUNGS["yahoo"] = la.rule_set("yahoo", **SMALL_YAHOO)
 ON_RUNGS["yahoo-alternatives"] = la.rule_set("yahoo", **SMALL_YAHOO, climb_rounding="up", beaten_lower_drops=True)
+ON_RUNGS["challengers"] = la.rule_set(
+    "leapfrog",
+    movement="challenger_leapfrog",
+    on_timeout="loser_last",
+    on_challenger_timeout="void",
+    on_leave="play_on",
+)
+ON_RUNGS["idle"] = la.rule_set(
+    "swap", idle_drop=2, idle_period="2d", inactivity="6d", vacation_pauses=True, on_leave="play_on", reentry="join"
+)
+ON_RUNGS["idle-month"] = la.rule_set("leapfrog", idle_drop="bottom", idle_period="month", vacation_pauses=True)
+VACATIONS = [("a", 30, 90), ("e", 0, 60), ("e", 48, 100), ("k", 200, 230)]
 EVERY_KIND = ON_RUNGS | {name: la.rule_set(name) for name in ("elo", "squadleader", "dgcc")}
 PLAYERS = list("abcdefghijkl")
 hours = st.integers(0, 40).map(lambda step: 6 * step)  # coarse, so that many things share an instant
@@ -77,7 +89,8 @@ def as_log(order, games, events, ladders=("main",)):
         for ladder in ladders
     ]
     tables = {"events": [event(day(at), *rest) for at, *rest in events]} if events else {}
-    return build(rows, order, **tables)
+    away = [vacation(player, day(start), day(end)) for player, start, end in VACATIONS]
+    return build(rows, order, vacations=away, **tables)
 
 
 @pytest.mark.parametrize("name", ON_RUNGS)
@@ -88,10 +101,11 @@ def test_the_engine_agrees_with_a_plain_list(name, history):
     rules = ON_RUNGS[name]
     if rules.settings.entry == "first_win":
         events = [row for row in events if row[2] != "join"]
-    model = Model(rules.settings, list(order)).play(games, events)
+    until = MONTH + 24 if name == "idle-month" else None
+    model = Model(rules.settings, list(order), vacations=VACATIONS).play(games, events, until)
     expected = [(rung, player, *model.record.get(player, (0, 0, 0))) for rung, player in enumerate(model.order, 1)]
     # Each ladder is replayed on its own, so a second copy of it changes nothing.
-    table = la.replay(as_log(order, games, events, "xy"), rules).standings()
+    table = la.replay(as_log(order, games, events, "xy"), rules, as_of=until and moment(day(until))).standings()
     for ladder in "xy":
         assert (
             table.filter(pl.col("ladder") == ladder).select("rank", "player", "wins", "losses", "draws").rows()
@@ -99,7 +113,7 @@ def test_the_engine_agrees_with_a_plain_list(name, history):
         )
 
 
-@pytest.mark.parametrize("name", ["itsyourturn", "yahoo", "netchess", "elo", "squadleader", "dgcc"])
+@pytest.mark.parametrize("name", ["itsyourturn", "yahoo", "netchess", "idle", "elo", "squadleader", "dgcc"])
 @seeded
 @given(histories(), st.integers(0, 300))
 def test_standings_at_a_time_equal_a_replay_of_the_log_cut_there(name, history, hour):

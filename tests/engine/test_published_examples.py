@@ -70,7 +70,10 @@ def test_itsyourturn_moves_by_the_rungs_at_the_end():
         ("leapfrog", {"on_draw": "lower_moves_below"}, 5, 2, {"result": DRAW}, [1, 2, 5, 3, 4]),
         ("leapfrog", {"on_timeout": "void"}, 3, 1, {"termination": "timeout"}, [1, 2, 3]),
         ("ogs", {}, 3, 1, {"termination": "timeout"}, [3, 2, 4]),
-        ("ogs", {}, 3, 1, {"challenger": "1"}, [1, 2, 3]),
+        ("ogs", {}, 3, 1, {"challenger": "1"}, [3, 1, 2]),
+        ("ogs", {"movement": "challenger_leapfrog"}, 3, 1, {"challenger": "1"}, [1, 2, 3]),
+        ("dgs", {}, 4, 2, {"termination": "timeout"}, [1, 3, 4, 2, 5]),
+        ("dgs", {}, 2, 4, {"termination": "timeout", "challenger": "4"}, [1, 2, 3, 5, 6, 7, 8, 9, 4]),
     ],
 )
 def test_alternatives(rules, settings, winner, loser, more, top):

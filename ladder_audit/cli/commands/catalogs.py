@@ -9,7 +9,7 @@ from ladder_audit import bundled
 from ladder_audit.cli.completion import check_names, rule_sets
 from ladder_audit.cli.options import FOLDER, plugin_option, set_option
 from ladder_audit.cli.output import emit, say
-from ladder_audit.errors import LadderError
+from ladder_audit.errors import LadderError, warn
 
 
 @click.command()
@@ -19,8 +19,14 @@ from ladder_audit.errors import LadderError
 def rules(name: str | None, settings: dict[str, str]) -> None:
     """List the presets, or print a rule set as prose."""
     from ladder_audit.present import catalogs
+    from ladder_audit.rules import prose
 
-    emit(catalogs.rule_set_text(la.rule_set(name, **settings)) if name else catalogs.presets_text())
+    if not name:
+        emit(catalogs.presets_text())
+        return
+    chosen = la.rule_set(name, **settings)
+    warn(prose.does_nothing(chosen.settings, one) for one in sorted(prose.unused(chosen.settings, chosen.written)))
+    emit(catalogs.rule_set_text(chosen))
 
 
 @click.command()

@@ -96,6 +96,7 @@ def reconcile(**options: Any) -> int:
 @click.option("--ladder", metavar="NAME", help="Fit only this ladder.")
 @click.option("--as-of", metavar="TIME", help="Fit only the tables published by then.")
 @click.option("--from", "from_table", metavar="TIME", help="Open from the full table published then.")
+@click.option("--complete", is_flag=True, help="The log holds each ladder's whole life, and no row is missing.")
 @shared.output_options("text", "json", "toml")
 @shared.reading_options
 def infer(**options: Any) -> int:
@@ -104,7 +105,7 @@ def infer(**options: Any) -> int:
     With -o rules.toml, the best fit is saved as a rule file.
     """
     among = [name.strip() for given in options["among"] for name in given.split(",")] or None
-    scope = {name: options[name] for name in ("as_of", "from_table", "ladder")}
+    scope = {name: options[name] for name in ("as_of", "from_table", "ladder", "complete")}
     result = la.infer(shared.read_log(options), among=among, **scope)
     form, output = shared.chosen_format(options), options["output"]
     if output and output.suffix.lower() == ".toml":  # the file takes the rules, and stdout the findings

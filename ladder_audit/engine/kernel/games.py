@@ -105,9 +105,9 @@ def end_game(m: Machine, movers: Movers, game: int) -> None:
     if rules.defenses:
         note_defenses(m, game)
     if rules.moves_by_rung and all_there:
-        apply_movement(m, movers.move, game, on_timeout)
+        apply_movement(m, movers, game, on_timeout)
     if rules.rated:
-        apply_ratings(m, movers.rate, game)
+        apply_ratings(m, movers, game)
     if on_timeout == REMOVES and all_there:
         for seat in range(first, stop):
             if not has_won(m, game, seat):

@@ -3,6 +3,7 @@
 Players, games, seats (one player in one game) and steps (one thing that happens) are all indexes, and -1 means none.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from ladder_audit.rules.movements.game import MovementSettings, RatingFunction, RungFunction, Steps
@@ -41,14 +42,17 @@ SKIP, COMPARE, RESUME_IF_FULL, OPEN_AT = range(4)
 
 # Places in `State.cursor`, which holds the single numbers that change during a replay.
 LADDER, OPENED, STEP, NOW, MIDNIGHT, MOVES, DELINQUENCIES, DEFENSES, OPPONENTS, OLDEST_ACTIVITY, MARK = range(11)
-UNUSED_SUM, CURSOR_SIZE = 11, 12
+UNUSED_SUM, CLIMB_TO, DROP_TO, CURSOR_SIZE = range(11, 15)
 
 
 class Movers(NamedTuple):
-    """A ladder's two functions from `rules.movements`. They are kept out of `Machine`, which then holds only data."""
+    """A ladder's functions from `rules.movements`. They are kept out of `Machine`, which then holds only data."""
 
     move: RungFunction  # called if `KernelRules.moves_by_rung`
     rate: RatingFunction  # called if `KernelRules.rated`
+    # Called in place of either if it is plain Python, with the game and the winner's and the loser's rungs. It answers
+    # in the cursor's CLIMB_TO and DROP_TO, where 0 stays put, or in `Record.rating_after`.
+    ask: Callable[[int, int, int], None]
 
 
 class KernelRules(NamedTuple):
@@ -56,6 +60,10 @@ class KernelRules(NamedTuple):
 
     movement_settings: MovementSettings
     moves_by_rung: bool
+    moves_in_python: bool
+    rates_in_python: bool
+    has_formulas: bool
+    takes_game_ratings: bool
     counts_points: bool
     notes_bonus: bool
     beaten_lower_drops: bool
@@ -147,9 +155,11 @@ class KernelInput(NamedTuple):
     flags: Ints
     challenging_team: Ints
     started_at: Ints
+    elo_terms: Floats  # four for each game, if there are formulas: see `engine.formulas`
     seats_from: Ints
     seat_player: Ints
     seat_team: Ints  # 0 is player1's side, or the best placed
+    seat_rating: Floats  # as published before the game, or NaN; only if the replay takes those
     meetings_from: Ints  # a meeting is two opposing seats of a game
     meeting_game: Ints
     meeting_seat: Ints
@@ -188,6 +198,7 @@ class State(NamedTuple):
     cursor: Ints
     known_on: Ints  # the ladder that the values below belong to
     rating: Floats
+    own_state: Ints  # a number for all else that a rating system in Python keeps of them
     played: Ints
     active_at: Ints
     idle_since: Ints
@@ -258,6 +269,7 @@ class Record(NamedTuple):
     rung_at_end: Ints
     rating_before: Floats
     rating_after: Floats
+    own_state: Ints
     newcomer: Ints
     paired_before: Ints
     omitted: Ints  # by published table: players on the ladder whom it does not list

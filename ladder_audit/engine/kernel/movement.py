@@ -5,17 +5,20 @@ from ladder_audit.engine.kernel.machine import (
     BY_LOSS,
     BY_TIMEOUT,
     BY_WIN,
+    CLIMB_TO,
     DRAWN,
+    DROP_TO,
     LOSER_BELOW,
     LOSER_LAST,
     Machine,
+    Movers,
 )
 from ladder_audit.engine.kernel.players import move_to
 from ladder_audit.engine.kernel.rungs import rank_of
-from ladder_audit.rules.movements.game import RungFunction, RungGame
+from ladder_audit.rules.movements.game import RungGame
 
 
-def apply_movement(m: Machine, move: RungFunction, game: int, on_timeout: int) -> None:
+def apply_movement(m: Machine, movers: Movers, game: int, on_timeout: int) -> None:
     """The best-ranked winner meets the best-ranked loser, then the next two, while both sides have players."""
     drawn = m.given.outcome[game] == DRAWN
     if drawn and not (m.rules.draw_is_upset or m.rules.draw_moves_below):
@@ -45,7 +48,12 @@ def apply_movement(m: Machine, move: RungFunction, game: int, on_timeout: int) -
             continue
         winning_team = team if winner == m.given.seat_player[ours] else 1 - team
         challenged = m.given.challenging_team[game] in (-1, winning_team)
-        climb_to, drop_to = move(RungGame(won_on, lost_on, challenged), m.rules.movement_settings)
+        if m.rules.moves_in_python:
+            movers.ask(game, won_on, lost_on)
+            climb_to = m.state.cursor[CLIMB_TO] if m.state.cursor[CLIMB_TO] else None
+            drop_to = m.state.cursor[DROP_TO] if m.state.cursor[DROP_TO] else None
+        else:
+            climb_to, drop_to = movers.move(RungGame(won_on, lost_on, challenged), m.rules.movement_settings)
         if drop_to is None and won_on < lost_on and m.rules.beaten_lower_drops:
             drop_to = lost_on + 1
         if climb_to is not None:

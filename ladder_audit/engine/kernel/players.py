@@ -21,7 +21,7 @@ def _start_afresh(m: Machine, player: int) -> None:
     state.played[player] = state.paired[player] = state.top_streak[player] = state.pending[player] = 0
     state.open_games[player] = state.open_challenges[player] = state.open_defenses[player] = 0
     state.last_defense[player] = state.top_midnight[player] = -1
-    state.last_game[player] = state.last_challenge[player] = -1
+    state.last_game[player] = state.last_challenge[player] = state.own_state[player] = -1
 
 
 def has_left(m: Machine, player: int) -> bool:

@@ -12,7 +12,6 @@ from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.unknowns.unordered import BOTTOM, clashes, described, footprints, unordered_steps
 from ladder_audit.engine.views.doubts import settling_steps
 from ladder_audit.engine.views.moves import ledger
-from ladder_audit.rules.movements.table import MOVEMENTS
 
 
 class _Span(NamedTuple):
@@ -72,7 +71,7 @@ def _since_settled(replay: Replay, since: int, asked: pl.DataFrame) -> Iterator[
     seeds = own.select("first", "low", "high").rows_by_key("first")
     moves = _moves(replay, ladder, min([*seeds, asked["first"][0]]), stop)
     questions = asked.select("first", "row", "rung", "subject").rows_by_key("first")
-    above, below = MOVEMENTS[settings.movement].overshoot
+    above, below = settings.mover.overshoot
     shuffled = _Shuffled((above, BOTTOM if settings.has_daily_check else below))  # a demotion may fall on anyone in it
     for first in sorted({*seeds, *moves, *questions}):
         for row, rung, subject in questions.get(first, ()):

@@ -8,7 +8,6 @@ from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.views.columns import CAUSE, moments
 from ladder_audit.engine.views.published import resumed_ratings
 from ladder_audit.engine.views.seats import seats
-from ladder_audit.rules.movements.table import MOVEMENTS
 
 
 @once
@@ -24,7 +23,7 @@ def rating_changes(replay: Replay) -> pl.DataFrame:
     """
     plan, record = replay.plan, replay.record
     rated = plan.rules.value(lambda settings: settings.has_ratings)
-    split = plan.rules.value(lambda settings: MOVEMENTS[settings.movement].has_bonus)
+    split = plan.rules.value(lambda settings: settings.mover.has_bonus)
     # Base and bonus are noted from the side of the winner, or of the first side in a draw.
     gains = pl.when(pl.col("score") == 0.5).then(pl.col("team") == 0).otherwise(pl.col("score") == 1)
     parts = {

@@ -14,7 +14,7 @@ BLOCK = 2**19  # steps whose tally is kept, so that a long history is read only 
 
 
 def records(replay: Replay, ladders: Array, stops: Array) -> pl.DataFrame:
-    """Each player's results before their ladder's stop step, with the `rating` after the last and its `step`."""
+    """Each player's results before their ladder's stop step, with the last one's `rating`, `own_state` and `step`."""
     first = replay.plan.timeline.ladder_from[ladders].astype(np.int64)
     blocks = np.maximum(stops - first, 0) // BLOCK
     short = blocks == 0
@@ -61,6 +61,7 @@ def _as_frame(replay: Replay, ladders: Array, sheet: queries.Tally) -> pl.DataFr
             "player": enum(sheet.player[:rows], log.names.players),
             **{name: results[place::3] for place, name in enumerate(RECORD)},
             "rating": column(record.rating_after).gather(seats),
+            "own_state": column(record.own_state).gather(seats),
             "step": column(record.end_step).gather(replay.plan.timeline.games.games_of(seats)),
         }
     )

@@ -15,7 +15,6 @@ from ladder_audit.engine.views.league import league_games
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
 from ladder_audit.messages import option
-from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
 
@@ -33,7 +32,9 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     )
     if not steps.timed and rules.any(lambda s: s.has_daily_check or s.rematch_wait or s.ranked_by == "points"):
         yield "the games have no times, so rules that need them (daily checks, rematch limits, nights) were not applied"
-    if rules.any(lambda s: MOVEMENTS[s.movement].needs_challenger) and -1 in np.asarray(replay.given.challenging_team):
+    if not steps.timed and rules.any(lambda s: s.movement == "glicko2" and s.rating_period != "game"):
+        yield "the games have no times, so each was taken as a rating period of its own"
+    if rules.any(lambda s: s.mover.needs_challenger) and -1 in np.asarray(replay.given.challenging_team):
         yield "where a game names no challenger, a lower winner was moved up as if they had challenged"
     if rules.any(_goes_by_role) and _has_timeout_of_unknown_role(replay):
         yield "where a game that timed out names no challenger, on_timeout was applied, and not on_challenger_timeout"

@@ -10,7 +10,6 @@ from ladder_audit.checks.citing import citation
 from ladder_audit.checks.phrases import either
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
-from ladder_audit.rules.movements.table import MOVEMENTS
 
 _WITHOUT_A_GAME = {
     "opening": "was in the opening order",
@@ -86,7 +85,7 @@ def of_rating(history: History, ladder: int, player: str, period: Period, seats:
     """
     settings = history.settings.each[ladder]
     why = pl.format("{} {}", "player", "did")
-    if MOVEMENTS[settings.movement].has_bonus:
+    if settings.mover.has_bonus:
         gains = pl.when(pl.col("outcome") == "draw").then(pl.col("team") == 0).otherwise(pl.col("outcome") == "win")
         base, bonus = (
             (pl.col(name) * pl.when(gains).then(1).otherwise(-1)).cast(pl.Int64) for name in ("base", "bonus")

@@ -12,9 +12,9 @@ _HAIR_OVER_ONE = 1 + 1e-12  # so that a whole change computed as 2.999… is not
 
 def elo(game: RatedGame, settings: MovementSettings) -> Changes:
     """A side gains K times the amount by which its score beat its expected score, and the other side loses as much."""
-    exponent = (game.first - game.second) * (-_LN_10 / settings.elo_scale)
+    exponent = (game.first - game.second) * (-_LN_10 / game.elo_scale)
     expected = 1 / (1 + math.exp(min(exponent, _LARGEST_EXPONENT)))
-    change = settings.k * (game.score - expected)
+    change = game.k * (game.score - expected)
     if settings.truncate_elo:
         change = float(int(change * _HAIR_OVER_ONE))
     elif settings.round_elo:

@@ -22,7 +22,9 @@ class RatedGame(NamedTuple):
 
     first: float  # the side's rating before the game: the mean of its players'. Points systems are given 0.
     second: float
-    score: float  # the first side's: 1, or 0.5 for a draw
+    score: float  # the first side's: 1, or 0.5 for a draw, unless the setting `outcome` says otherwise
+    k: float  # the two settings, or what their formulas give for this game
+    elo_scale: float
 
 
 class Steps(NamedTuple):

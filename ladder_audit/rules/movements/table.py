@@ -1,11 +1,14 @@
 """Every movement and rating system, by the name that the `movement` setting gives it.
 
 To add one, write its function in this folder and give it a line here. Large logs run it compiled by Numba, so it
-keeps to numbers, `math`, and helpers like itself that it imports by name.
+keeps to numbers, `math`, and helpers like itself that it imports by name. One that needs more is marked `in_python`,
+as users' own are.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
 
+from ladder_audit.rules.movements import glicko2
 from ladder_audit.rules.movements.club_points import club_points
 from ladder_audit.rules.movements.elo import elo
 from ladder_audit.rules.movements.game import RatingFunction, RungFunction
@@ -26,11 +29,15 @@ class Movement(NamedTuple):
     """One way of ranking players by their results."""
 
     ranks_by: Literal["rung", "rating", "points"]
-    function: RungFunction | RatingFunction  # the first kind if it ranks by rung
+    function: RungFunction | RatingFunction | Callable[[Any], object]  # the first kind if it ranks by rung
     sentence: str  # for `ladder-audit rules`; a setting's name in braces stands for its value
     has_bonus: bool = False  # whether rating changes are whole base and bonus points, and are shown as such
     needs_challenger: bool = False  # whether to warn of games that name none
     overshoot: tuple[int, int] = (_ANY, _ANY)  # how many rungs above both players, and below both, a result can reach
+    in_python: bool = False  # whether the function is never compiled, and takes one game as users' functions do
+    start: Mapping[str, object] = {}  # for such a rating system, each player's own state
+    age: Callable[[Any, Any], None] | None = None  # brings an idle player's state up to a game's time
+    is_users: bool = False
 
 
 MOVEMENTS: dict[str, Movement] = {
@@ -65,6 +72,14 @@ MOVEMENTS: dict[str, Movement] = {
         overshoot=(0, _ANY),
     ),
     "elo": Movement("rating", elo, "Players are ranked by Elo rating. A team's rating is its mean."),
+    "glicko2": Movement(
+        "rating",
+        glicko2.rate,
+        "Players are ranked by Glicko-2 rating.",
+        in_python=True,
+        start={"deviation": 350.0, "volatility": 0.06, "last_period": None},
+        age=glicko2.age,
+    ),
     "point_exchange": Movement(
         "rating",
         point_exchange,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, model_validator
 
-from ladder_audit.rules.movements.table import MOVEMENTS
+from ladder_audit.rules.movements.table import MOVEMENTS, Movement
 from ladder_audit.rules.settings.accounts import AccountFields
 from ladder_audit.rules.settings.challenges import ChallengeFields
 from ladder_audit.rules.settings.club_nights import ClubNightFields
@@ -62,9 +62,15 @@ class Settings(
     # The extras are the declared settings that are set. `validated` refuses any other name.
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, defer_build=True)
     _made_with: dict[str, Declaration] = PrivateAttr(default_factory=dict)
+    _mover: Movement = PrivateAttr()
 
     def model_post_init(self, declared: Mapping[str, Declaration] | None, /) -> None:
-        self._made_with = dict(declared or {})
+        self._made_with, self._mover = dict(declared or {}), MOVEMENTS[self.movement]
+
+    @property
+    def mover(self) -> Movement:
+        """What `movement` named when this was made."""
+        return self._mover
 
     @property
     def declared(self) -> dict[str, Declaration]:
@@ -82,8 +88,15 @@ class Settings(
                 return self.declared[name].default
 
     def __getstate__(self) -> dict[Any, Any]:
-        """A worker that unpickles this may never have run the declarations."""
-        return super().__getstate__() | {"__pydantic_private__": {"_made_with": self.declared}}
+        """A worker that unpickles this may never have run the declarations, of settings or of movements."""
+        own = {"_made_with": self.declared, "_mover": self._mover}
+        movements = {name: one for name, one in MOVEMENTS.items() if one.is_users}
+        return super().__getstate__() | {"__pydantic_private__": own, "movements": movements}
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A log's `ladders` table may name any of those movements."""
+        super().__setstate__(state)
+        MOVEMENTS.update(state["movements"])
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -94,17 +107,23 @@ class Settings(
             raise ValueError("round_elo and truncate_elo cannot both be on; set one of them to false")
         if self.publish_every == timedelta():
             raise ValueError("publish_every must be longer than 0; write 'off' to judge on the live rungs")
+        if self.rating_period == timedelta():
+            raise ValueError("rating_period must be longer than 0; write 'game' for a period of one game")
         if self.idle_drop and not self.idle_period:
             raise ValueError("idle_drop needs an idle_period longer than 0, such as '30 days' or 'month'")
         return self
 
     @property
     def ranked_by(self) -> Literal["rung", "rating", "points"]:
-        return MOVEMENTS[self.movement].ranks_by
+        return self._mover.ranks_by
 
     @property
     def has_ratings(self) -> bool:
         return self.ranked_by == "rating" or (self.show_elo and self.ranked_by == "rung")
+
+    @property
+    def uses_elo(self) -> bool:
+        return self.movement == "elo" or (self.show_elo and self.ranked_by == "rung")
 
     @property
     def has_daily_check(self) -> bool:

@@ -1,27 +1,43 @@
-"""Settings for Elo, the point exchange and club points."""
+"""Settings for Elo, Glicko-2, the point exchange and club points."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ladder_audit.rules.settings.sentence import Family, any_on, moving_by, ranking_by, stated
-from ladder_audit.rules.values import Amount, Count, Positive, StepTable
+from ladder_audit.rules.values import Amount, Count, Duration, OrFormula, Positive, StepTable
 
 _exchanging = moving_by("point_exchange")
-_has_ratings = any_on("has_ratings")
-
-
-def _uses_elo(settings: Any) -> bool:
-    return bool(settings.movement == "elo" or (settings.show_elo and settings.ranked_by == "rung"))
+_has_ratings, _uses_elo, _uses_glicko = any_on("has_ratings"), any_on("uses_elo"), moving_by("glicko2")
+_Points = Annotated[float, Field(ge=-(10**6), le=10**6)]
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class RatingFields(Family):
     show_elo: bool = stated(False, "The rating column is Elo, as a stand-in: it moves nobody.", when=ranking_by("rung"))
-    start: Annotated[float, Field(ge=-(10**6), le=10**6)] = stated(1500, "Ratings start at {start}.", when=_has_ratings)
-    k: Amount = stated(32, "Elo's K is {k}, and {elo_scale} points make odds of ten to one.", when=_uses_elo)
-    elo_scale: Amount = 400
+    start: _Points = stated(1500, "Ratings start at {start}.", when=_has_ratings)
+    k: OrFormula[Amount] = stated(32, "Elo's K is {k}, and {elo_scale} points make odds of ten to one.", when=_uses_elo)
+    elo_scale: OrFormula[Amount] = 400
+    advantage: OrFormula[_Points] | None = stated(
+        None, "The expected score is worked out as if player1's side had {advantage} points more.", when=_uses_elo
+    )
+    outcome: OrFormula[_Share] | None = stated(None, "The score of player1's side is {outcome}.", when=_uses_elo)
     round_elo: bool = stated(False, "Each change is rounded to a whole number.", when=_uses_elo)
     truncate_elo: bool = stated(False, "Each change is cut to a whole number, towards zero.", when=_uses_elo)
+
+    tau: Annotated[float, Field(ge=0.01, le=10)] = stated(
+        0.5,
+        "Deviations start at {start_deviation} and volatilities at {start_volatility}. Tau is {tau}.",
+        when=_uses_glicko,
+    )
+    start_deviation: Annotated[float, Field(gt=0, le=10**4)] = 350
+    start_volatility: Annotated[float, Field(gt=0, le=1)] = 0.06
+    rating_period: Duration | Literal["game"] = stated(
+        "game",
+        "A rating period is {rating_period}, from the day of the first game. An idle player's deviation grows.",
+        game="Each game is a rating period of its own. An idle player's deviation does not grow.",
+        when=_uses_glicko,
+    )
 
     base_table: StepTable | None = stated(
         None,

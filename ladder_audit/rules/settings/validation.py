@@ -91,7 +91,8 @@ def _explain(error: ErrorDetails, name: str, annotation: object, value: object) 
     if error["type"] == "missing":
         return f'give a movement ({", ".join(words)}), or start from a preset with extends = "leapfrog".'
     if words and not {int, timedelta} & set(_kinds(annotation)):
-        return str(unknown(f"value for {name}:", value, words))
+        hint = " A function of your own must be declared first: on the command line, with --plugin FILE."
+        return str(unknown(f"value for {name}:", value, words)) + (hint if name == "movement" else "")
     if words and error["type"] == "int_parsing":
         return f"{unknown(f'value for {name}:', value, words)} Or give a number."
     reason = _reason(error)

@@ -21,6 +21,8 @@ from tests.checks.declaring import declare_rest_day, own_limits
 
 SMALL = {"extends": "itsyourturn", "challenge_range": 10, "edge_challengers": 3, "edge_targets": 20}
 PAIRS = {"rechallenge_wait": "3 days", "open_per_pair": 1, "rematch_wait": "3 days", "recent_opponents": 2}
+WAITS = {"no_repeat": True, "loser_waits": "2 days", "winner_protected": "1 day", "defend_first": "4 days"}
+STEPS = {"challenge_range": {1: 1, 10: 12, 30: 25}, "challenge_range_down": 1, "free_challenges": 1, "open_cap": 4}
 # By name: the rules, and what is unusual about the log.
 CASES = {name: (name, "") for name in preset_names()} | {
     "rest day": ({"extends": "leapfrog", "rest_day": "Sunday", "tz": "Pacific/Auckland"}, ""),
@@ -38,6 +40,8 @@ CASES = {name: (name, "") for name in preset_names()} | {
     "free-for-alls": (SMALL | PAIRS, "seats"),
     "bare dates": (SMALL | PAIRS, "dates"),
     "some challengers": (SMALL | {"rechallenge_by": "same_challenger"}, "unnamed"),
+    "waits": ({"extends": "leapfrog", "must_accept": True, **WAITS}, "refusals"),
+    "pending": ({"extends": "ogs", "must_accept": True, "range_share": None, "challenge_cap": 1, **STEPS}, "pending"),
     "per ladder": (SMALL, "per ladder"),
 }
 ACTIVE = ["1", "2", "3", "12", "24", "45"]
@@ -64,8 +68,10 @@ def random_ladder(pick, oddity):
             tables["challenges"].append(
                 {"issued_at": start, "challenger": one, "defender": other, "response": "declined"}
             )
+        elif oddity == "pending" and number % 3 == 0:
+            tables["challenges"].append({"issued_at": start, "challenger": one, "defender": other})
         else:
-            tables["games"].append(row)
+            tables["games"].append(row | ({"issued_at": start - 1} if oddity == "pending" else {}))
     tables["games"].sort(key=lambda row: row["started_at"])  # or the log may be taken as newest first
     if oddity == "per ladder":
         tables["ladders"] = [{"challenge_cap": pick.choice([1, "off"]), "rechallenge_wait": pick.choice(["2d", "9d"])}]
@@ -104,10 +110,13 @@ def verdicts(case, seed=0):
                 said[copy] = set(answer.reasons.filter(opponent=opponent)["check"])
                 assert allowed == (not said[copy])
                 said[copy] |= {"must accept"} if must_accept else set()
+                # With no challenge of its own, the game would be taken for that of a pending one.
+                asked_at = (at + SOON if oddity == "pending" else at).isoformat()
+                its_challenge = {"issued_at": asked_at} if oddity == "pending" else {}
                 copies[copy] = tables | {
                     "games": [
                         *tables["games"],
-                        game(player, opponent, at.isoformat(), result="*", game_id="the one asked"),
+                        game(player, opponent, asked_at, result="*", game_id="the one asked", **its_challenge),
                     ]
                 }
                 # A challenge comes before any game at the same instant, so it is made just after, on a copy of its own.
@@ -120,9 +129,10 @@ def verdicts(case, seed=0):
     audit = la.audit(as_log(copies, oddity), rules, select=[one.name for one in known_limits()])
     asked = audit.findings.filter(pl.col("games").list.first().str.ends_with("asked"))
     flagged = set(asked.select("ladder", "check").rows())
-    if history.rules.settings.compulsory_challenges:
+    if history.rules.settings.has_compulsory:
         in_force.append("must accept")
-        issued = audit.history.view("challenges").filter("compulsory", pl.col("response").is_null()).collect()
+        issued = audit.history.view("challenges").filter("compulsory", pl.col("issued_at").dt.second() == 1)
+        issued = issued.filter(pl.col("ladder").cast(pl.String).str.ends_with("?")).collect()
         flagged |= {(copy.removesuffix("?"), "must accept") for copy in issued["ladder"]}
     assert {rule for _, rule in flagged}.union(*said.values()) <= set(in_force)
     return [(rule, copy, rule in said[copy], (copy, rule) in flagged) for copy in said for rule in in_force]
@@ -142,7 +152,7 @@ def test_challenges_allows_exactly_what_the_audit_does_not_flag(case):
 
 def test_every_limit_is_seen_kept_and_broken():
     rules = [*(one.name for one in known_limits()), "rest-day", "must accept"]
-    cases = [*preset_names(), "rest day", "refusals"]
+    cases = [*preset_names(), "rest day", "refusals", "waits"]
     seen = {(rule, flagged) for case in cases for rule, _, _, flagged in known_verdicts(case)}
     assert seen == {(rule, flagged) for rule in rules for flagged in (True, False)}
 
