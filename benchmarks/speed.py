@@ -25,6 +25,19 @@ import ladder_audit as la
 
 GAMES, PLAYERS = 10_000_000, 100_000
 _HEAVY = ("altair", "duckdb", "numba", "numpy", "pandera", "polars", "pyarrow", "pydantic")
+_FORMULA = {"extends": "elo", "k": "if(month(ended_at) = 1, 40, 20)"}
+
+
+@la.movement("take_half")
+def take_half(game):
+    return ((game.winner + game.loser) // 2, None) if game.winner > game.loser else (None, None)
+
+
+@la.rating("our_elo", start={"rating": 1000.0})
+def our_elo(game):
+    [a], [b] = game.sides
+    change = 24 * (game.score - 1 / (1 + 10 ** ((b.rating - a.rating) / 400)))
+    a.rating, b.rating = a.rating + change, b.rating - change
 
 
 class Benchmarks:
@@ -86,6 +99,19 @@ class Benchmarks:
             first, later = (cost.seconds / log.games.height * 1e9 for cost in self.turns(afresh, again))
             row(work, f"{first:,.0f} ns a game (again: {later:,.0f})")
 
+    def functions(self):
+        for games in (GAMES // 100, GAMES // 10):
+            log = la.load(large_logs.random_pairs(games, 1_000))
+            for work, own, built_in in (("movement", "take_half", "leapfrog"), ("rating function", "our_elo", "elo")):
+                contenders = [partial(call, la.replay, log, {"movement": name}) for name in (own, built_in)]
+                contenders[0]()
+                ours, theirs = (cost.seconds / games * 1e6 for cost in self.turns(*contenders))
+                measured, baseline = f"{1e6 / ours:,.0f} games a second", f"{1e6 / theirs:,.0f} under `{built_in}`"
+                report(f"A {work} of your own, {games:,} games", measured, baseline, ours, most=20, unit=" µs a game")
+        costs = self.turns(*(partial(call, la.replay, log, rules) for rules in ("glicko2", _FORMULA, "elo")))
+        for work, cost in zip(("Glicko-2", "Elo with a formula"), costs, strict=False):
+            row(work, f"{games / cost.seconds:,.0f} games a second", f"{games / costs[-1].seconds:,.0f} under `elo`")
+
     def queries(self):
         folder = self.written()
         history = la.replay(la.load(folder), "itsyourturn")
@@ -142,7 +168,7 @@ def _gib(cost: Cost) -> str:
 
 
 def main():
-    parts = ("audit", "messy", "replay", "queries", "ladders", "limit", "start")
+    parts = ("audit", "messy", "replay", "functions", "queries", "ladders", "limit", "start")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--rounds", type=int, default=3)

@@ -4,12 +4,21 @@ from typing import NamedTuple
 import pytest
 
 from ladder_audit.cli.program import run
+from ladder_audit.rules.movements.table import MOVEMENTS
 
 
 class Outcome(NamedTuple):
     code: int
     out: str
     err: str
+
+
+@pytest.fixture(autouse=True)
+def only_its_own_movements():
+    before = dict(MOVEMENTS)
+    yield
+    MOVEMENTS.clear()
+    MOVEMENTS.update(before)
 
 
 @pytest.fixture

@@ -61,11 +61,12 @@ def test_the_check_flags_its_case(changed):
 
 
 def test_the_limit_is_applied_by_the_audit_and_by_challenges(changed):
-    rules = ("--set", "upward_only=true", "--set", "movement=leapfrog")
-    [found] = changed("audit", *rules, "--select", "downward-challenge")["findings"]
-    assert (found["severity"], found["message"]) == ("breach", "ann challenged bo, but rung 3 is below rung 2")
-    reasons = changed("challenges", *rules, "--player", "ann")["reasons"]
-    assert [(one["opponent"], one["reason"]) for one in reasons] == [("bo", "rung 3 is below rung 2")]
+    rules = ("--set", "spares_leader=true", "--set", "movement=leapfrog")
+    [found] = changed("audit", *rules, "--select", "leader-challenge")["findings"]
+    said = "rung 3 may not challenge the leader"
+    assert (found["severity"], found["message"]) == ("breach", f"cy challenged ann, but {said}")
+    reasons = changed("challenges", *rules, "--player", "bo")["reasons"]
+    assert [(one["opponent"], one["reason"]) for one in reasons] == [("cy", said)]
 
 
 def test_the_movement_moves_players(changed):

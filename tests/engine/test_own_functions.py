@@ -21,8 +21,6 @@ def halve(game):
 
 @pytest.fixture(autouse=True)
 def declared():
-    before = dict(MOVEMENTS)
-
     @la.movement("take_half")
     def take_half(game):
         return ((game.winner + game.loser) // 2, None) if game.winner > game.loser else (None, None)
@@ -34,10 +32,6 @@ def declared():
         winner.streak, loser.streak = winner.streak + 1, 0
         winner.beaten.append(loser.name)
         winner.rating += 10 * winner.streak + len(winner.beaten)
-
-    yield
-    MOVEMENTS.clear()
-    MOVEMENTS.update(before)
 
 
 @pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.xdist_group("compiled"))])

@@ -12,12 +12,6 @@ def _slot(rungs: Rungs, place: int) -> int:
     return (place & ~mask) | ((place + rungs.turn[place >> rungs.block_bits]) & mask)
 
 
-def _put(rungs: Rungs, player: int, place: int) -> None:
-    slot = _slot(rungs, place)
-    rungs.player_in[slot] = player
-    rungs.slot_of[player] = slot
-
-
 def rank_of(rungs: Rungs, player: int) -> int:
     """0 for a player who is off the ladder."""
     slot, mask = rungs.slot_of[player], (1 << rungs.block_bits) - 1
@@ -38,14 +32,18 @@ def move(rungs: Rungs, player: int, source: int, target: int) -> None:
     goal = (target if target else rungs.size[0]) - 1
     mask = (1 << rungs.block_bits) - 1
     way = 1 if goal > gap else -1
+    slot = _slot(rungs, gap)
     while gap != goal:
         if gap & mask == (0 if way > 0 else mask) and abs(goal - gap) > mask:
+            # The gap keeps its slot, which the turn brings to the block's other end.
             rungs.turn[gap >> rungs.block_bits] = (rungs.turn[gap >> rungs.block_bits] + way) & mask
             gap += way * mask
-        _put(rungs, rungs.player_in[_slot(rungs, gap + way)], gap)
         gap += way
+        free, slot = slot, _slot(rungs, gap)
+        shifted = rungs.player_in[free] = rungs.player_in[slot]
+        rungs.slot_of[shifted] = free
     if target:
-        _put(rungs, player, goal)
+        rungs.player_in[slot], rungs.slot_of[player] = player, slot
     else:
         rungs.slot_of[player] = -1
         rungs.size[0] -= 1

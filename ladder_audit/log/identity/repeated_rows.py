@@ -134,7 +134,7 @@ def _completed(table: str, repeated: pl.DataFrame, columns: list[str], problems:
 def _first_given(name: str) -> pl.Expr:
     """A note about another column (its precision or spelling) comes from the row that gave that column."""
     if name.startswith(CELL):  # the row that completed the game has its result
-        return pl.col(name).last()
+        return pl.col(name).sort_by(pl.col("result").is_not_null(), maintain_order=True).drop_nulls().last()
     about = name.removesuffix("_precision").removesuffix("_as_written")
     return pl.col(name).filter(pl.col(about).is_not_null()).first()
 
