@@ -3,11 +3,13 @@
 import heapq
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
+from itertools import count
 from zoneinfo import ZoneInfo
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 FIRST_DAY = date(2024, 1, 1)  # a Monday
 Action = Callable[[], object]
+_MIDNIGHT, _ORDINARY, _DEADLINE = range(3)  # their order within a second
 
 
 def seconds(duration: timedelta | None) -> int:
@@ -21,8 +23,9 @@ class Clock:
         self.zone = ZoneInfo(zone)
         self.now = self.moment(FIRST_DAY)
         self.stopped = False
-        self._actions: dict[tuple[int, bool], Action] = {}
-        self._queue: list[tuple[int, bool]] = []
+        self._taken: set[int] = set()
+        self._queue: list[tuple[int, int, int, Action]] = []
+        self._serial = count()
 
     def moment(self, day: date, at: time = time.min) -> int:
         return int(datetime.combine(day, at, self.zone).timestamp())
@@ -44,9 +47,10 @@ class Clock:
     def at(self, moment: float, action: Action) -> int:
         """Schedule an action for the first free second from `moment`, and give that second."""
         second = max(int(moment), self.now + 1)
-        while (second, True) in self._actions:
+        while second in self._taken:
             second += 1
-        self._push((second, True), action)
+        self._taken.add(second)
+        self._push(second, _ORDINARY, action)
         return second
 
     def after(self, delay: float, action: Action) -> int:
@@ -54,14 +58,17 @@ class Clock:
 
     def at_next_midnight(self, action: Action) -> None:
         """It comes before anything else at that instant."""
-        self._push((self.midnight_after(self.now), False), action)
+        self._push(self.midnight_after(self.now), _MIDNIGHT, action)
+
+    def at_deadline(self, moment: int, action: Action) -> None:
+        """It comes after anything else at that very instant."""
+        self._push(moment, _DEADLINE, action)
 
     def run(self, until: int) -> None:
         while self._queue and self._queue[0][0] < until and not self.stopped:
-            key = heapq.heappop(self._queue)
-            self.now = key[0]
-            self._actions.pop(key)()
+            self.now, _, _, action = heapq.heappop(self._queue)
+            self._taken.discard(self.now)
+            action()
 
-    def _push(self, key: tuple[int, bool], action: Action) -> None:
-        self._actions[key] = action
-        heapq.heappush(self._queue, key)
+    def _push(self, second: int, turn: int, action: Action) -> None:
+        heapq.heappush(self._queue, (second, turn, next(self._serial), action))

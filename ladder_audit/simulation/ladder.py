@@ -2,17 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal, NamedTuple
 
+from ladder_audit.rules.movements.glicko2 import glicko2
 from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation.clock import Action
 from ladder_audit.simulation.people import Outcome
 
-# Those that are written out again here. Any other would be played wrongly, so `simulate` refuses it.
+# Those that are written out again here, but for Glicko-2's arithmetic. Any other would be played wrongly, so
+# `simulate` refuses it.
 KNOWN_MOVEMENTS = (
     *("leapfrog", "leapfrog_and_step", "challenger_leapfrog", "swap", "halfway", "halfway_and_drop"),
-    *("leapfrog_and_drop", "elo", "point_exchange", "club_points"),
+    *("leapfrog_and_drop", "elo", "glicko2", "point_exchange", "club_points"),
 )
 
 
@@ -49,26 +53,76 @@ class Game:
         return self.defender if player == self.challenger else self.challenger
 
 
+@dataclass(eq=False)
+class Challenge:
+    """One that has no game yet."""
+
+    ladder: "Ladder"
+    challenger: str
+    defender: str
+    issued: int
+    compulsory: bool
+    binds: bool  # its deadlines apply
+    row: dict[str, object]
+    accepted: bool = False
+    # For a fault, what the defender will do: decline, never answer, put the game off, or play though it is not legal.
+    fault: Literal["refuse", "ignore", "stall", "play"] | None = None
+    expired: bool = False  # its deadline has passed, and the rules leave it pending
+    game_ids: list[str] = field(default_factory=list)  # filled as its game starts, for a planted fault to cite
+
+    @property
+    def players(self) -> tuple[str, str]:
+        return self.challenger, self.defender
+
+    @property
+    def is_waiting(self) -> bool:
+        return self in self.ladder.challenges[self.defender]
+
+    def close(self) -> None:
+        for player in self.players:
+            self.ladder.challenges[player].remove(self)
+
+
+class Result(NamedTuple):
+    """A game that counted, or a challenge that was forfeited."""
+
+    at: int
+    challenger: str
+    defender: str
+    winner: str | None
+
+
 class Ladder:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name, self.settings = name, settings
         self.order: list[str] = []
         self.players: list[str] = []  # those who mean to play here, ranked or not
         self.ratings: defaultdict[str, float] = defaultdict(lambda: settings.start)
+        self.spreads: dict[str, tuple[float, float]] = {}  # Glicko-2's deviation and volatility, after a first game
         self.records: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.nights: list[date] = []
         self.scores: defaultdict[str, dict[date, list[float]]] = defaultdict(dict)
         self.games_of: defaultdict[str, list[Game]] = defaultdict(list)
         self.open_games: defaultdict[str, list[Game]] = defaultdict(list)
+        self.challenges: defaultdict[str, list[Challenge]] = defaultdict(list)
+        self.challenges_made: Counter[str] = Counter()
+        self.results: defaultdict[str, list[Result]] = defaultdict(list)
         self.meetings: defaultdict[frozenset[str], list[Game]] = defaultdict(list)
         self.began: int | None = None
+        self.founders: set[str] = set()
+        self.removed: set[str] = set()  # they were ranked, and now are not
+        self.entered_at: dict[str, int] = {}
         self.active_at: dict[str, int] = {}
+        self.idle_since: dict[str, int] = {}  # the start of each player's idle period
         self.streaks: Counter[str] = Counter()  # midnights in a row among those who must defend
         self.delinquent: list[str] = []  # short of defenses at the last midnight
         self.past_tables: list[tuple[int, dict[str, int]]] = []  # kept only where challenges go by published rungs
 
     def between(self, one: str, other: str) -> list[Game]:
         return self.meetings.get(frozenset((one, other)), [])
+
+    def pending(self, player: str) -> list[Game | Challenge]:
+        return [*self.open_games[player], *self.challenges[player]]
 
     def merit(self, player: str) -> tuple[float, ...]:
         """What a ladder of ratings or points is sorted by, highest first."""
@@ -104,33 +158,49 @@ class Ladder:
     def enter(self, player: str, now: int) -> None:
         if player not in self.order:
             self.order.append(player)
-            self.active_at[player] = now
+            self.removed.discard(player)
+            self.entered_at[player] = self.active_at[player] = self.idle_since[player] = now
             self.changed(now)
 
     def remove(self, player: str, now: int) -> None:
         if player in self.order:
             self.order.remove(player)
+            self.removed.add(player)
             self.changed(now)
 
     def begin(self, now: int) -> None:
-        """The opening order enters at the first game or event."""
+        """The opening order enters at the first game, challenge or event."""
         if self.began is None:
             self.began = now
             self.active_at = dict.fromkeys(self.order, now)
+            self.idle_since = dict.fromkeys(self.order, now)
 
     def changed(self, now: int) -> None:
         """Call this whenever the order has changed."""
         if self.settings.publish_every:
             self.past_tables.append((now, self.table()))
 
-    def settle(self, challenger: str, defender: str, winner: str | None, now: int) -> None:
-        """Apply a result that counts."""
+    def drop(self, players: Collection[str], rungs: int) -> None:
+        """Lowest first, and none passes another who is dropping."""
+        floor = len(self.order)
+        for player in sorted(players, key=self.order.index, reverse=True):
+            floor = min(self.order.index(player) + 1 + rungs, floor)
+            move(self.order, player, floor)
+            floor -= 1
+
+    def settle(self, challenger: str, defender: str, winner: str | None, now: int, timeout: str | None = None) -> None:
+        """Apply a result that counts. If the loser timed out, `timeout` is what the rules do about that."""
+        stay_off = self.removed & {challenger, defender} if self.settings.reentry == "join" else set()
         for player in (challenger, defender):
-            if self.settings.entry == "first_game" or player == winner:
+            if (self.settings.entry == "first_game" or player == winner) and player not in stay_off:
                 self.enter(player, now)
-            self.active_at[player] = now
-        self.order = self.order_after(challenger, defender, winner)
-        if self.settings.ranked_by == "rating":
+            self.active_at[player] = self.idle_since[player] = now
+            self.results[player].append(Result(now, challenger, defender, winner))
+        if not stay_off:
+            self._move(challenger, defender, winner, now, timeout)
+        if self.settings.movement == "glicko2":
+            self._rate_by_glicko(challenger, defender, 0.5 if winner is None else float(winner == challenger))
+        elif self.settings.ranked_by == "rating":
             self._rate(*((defender, challenger) if winner == defender else (challenger, defender)), winner is None)
         for player in (challenger, defender):
             score = 0.5 if winner is None else float(player == winner)
@@ -138,6 +208,18 @@ class Ladder:
             if self.nights:
                 self.scores[player].setdefault(self.nights[-1], []).append(score)
         self.changed(now)
+
+    def _move(self, challenger: str, defender: str, winner: str | None, now: int, timeout: str | None) -> None:
+        loser = defender if winner == challenger else challenger
+        can_drop = self.settings.ranked_by == "rung" and loser in self.order
+        if can_drop and timeout == "loser_last":
+            move(self.order, loser, len(self.order))
+        elif can_drop and timeout == "loser_below" and winner and self.rung(loser) < self.rung(winner):
+            move(self.order, loser, self.rung(winner))
+        else:
+            self.order = self.order_after(challenger, defender, winner)
+        if timeout == "remove":
+            self.remove(loser, now)
 
     def order_after(self, challenger: str, defender: str, winner: str | None) -> list[str]:
         rules, order = self.settings, list(self.order)
@@ -164,13 +246,14 @@ class Ladder:
             move(order, lower, top)
             if rules.movement == "leapfrog_and_drop":
                 formula = rules.drop_least + rules.drop_per_ten * gap // 10
-                move(order, higher, top + max(1, _look_up(rules.drop_table, gap) if rules.drop_table else formula))
+                move(order, higher, top + max(1, look_up(rules.drop_table, gap) if rules.drop_table else formula))
         return order
 
     def _rate(self, winner: str, loser: str, drawn: bool) -> None:
         rules, lead = self.settings, self.ratings[winner] - self.ratings[loser]
         if rules.movement == "elo":
-            gain = rules.k * ((0.5 if drawn else 1) - 1 / (1 + 10 ** min(-lead / rules.elo_scale, 300)))
+            expected = 1 / (1 + 10 ** min(-lead / float(rules.elo_scale), 300))
+            gain = float(rules.k) * ((0.5 if drawn else 1) - expected)
             gain = self._whole(gain) if rules.round_elo else gain
             gain = math.trunc(round(gain, 9)) if rules.truncate_elo else gain
         elif drawn:
@@ -178,7 +261,7 @@ class Ladder:
         else:
             base = self._whole(rules.base_even - lead / rules.base_divisor)
             base = min(max(base, rules.base_least), rules.base_most)
-            base = _look_up(rules.base_table, lead) if rules.base_table else base
+            base = look_up(rules.base_table, lead) if rules.base_table else base
             gain = max(0, base + self._whole((rules.bonus_pivot - lead) / rules.bonus_divisor))
         self.ratings[winner] += gain
         self.ratings[loser] -= gain
@@ -186,6 +269,14 @@ class Ladder:
             earns = not rules.newcomer_winner_only or (player == winner and not drawn)
             if earns and self.records[player].total() < (rules.newcomer_games or 0):
                 self.ratings[player] += rules.newcomer_points
+
+    def _rate_by_glicko(self, one: str, other: str, score: float) -> None:
+        rules = self.settings
+        fresh = (rules.start_deviation, rules.start_volatility)
+        before = {player: (self.ratings[player], *self.spreads.get(player, fresh)) for player in (one, other)}
+        for player, opponent, share in ((one, other, score), (other, one, 1 - score)):
+            after = glicko2(before[player], before[opponent], share, tau=rules.tau)
+            self.ratings[player], self.spreads[player] = after.rating, (after.deviation, after.volatility)
 
     def _whole(self, value: float) -> int:
         if self.settings.halves == "to_even":
@@ -198,5 +289,8 @@ def move(order: list[str], player: str, rung: int) -> None:
     order.insert(max(rung, 1) - 1, player)
 
 
-def _look_up(table: tuple[tuple[int, int], ...], key: float) -> int:
-    return next((value for threshold, value in reversed(table) if threshold <= key), table[0][1])
+def look_up(steps: int | tuple[tuple[int, int], ...], key: float) -> int:
+    """A plain number holds for every key."""
+    if isinstance(steps, int):
+        return steps
+    return next((value for threshold, value in reversed(steps) if threshold <= key), steps[0][1])

@@ -4,7 +4,7 @@ from typing import Literal
 
 from ladder_audit.rules.settings import Settings
 
-Pace = Literal["live", "by_turns", "club_nights"]
+Pace = Literal["live", "by_appointment", "by_turns", "club_nights"]
 
 
 def pace(rules: Settings) -> Pace:
@@ -13,13 +13,21 @@ def pace(rules: Settings) -> Pace:
         *(rules.game_minutes, rules.season_months, rules.nights_per_month, rules.cups, rules.ranked_by == "points"),
     )
     long_games = (
-        *(is_clocked(rules), rules.vacation_blocks_moves, rules.challenge_cap, rules.accept_cap, rules.open_per_pair),
-        *(rules.abandoned_after, rules.stalled_after, rules.absence_protects, logs_challenges(rules)),
+        *(is_clocked(rules), rules.vacation_blocks_moves, rules.abandoned_after, rules.stalled_after),
+        *(rules.absence_protects, rules.on_leave != "forfeit", rules.reentry == "join", rules.vacation_frees_slot),
     )
+    long_waits = (rules.challenge_cap, rules.accept_cap, rules.open_cap, rules.open_per_pair, logs_challenges(rules))
     if any(club):
         return "club_nights"
     # A quota of defenses can be met on the day only with games that end on the day.
-    return "by_turns" if any(long_games) and not rules.defenses else "live"
+    if rules.defenses or not any((*long_games, *long_waits)):
+        return "live"
+    return "by_appointment" if rules.play_within and not any(long_games) else "by_turns"
+
+
+def joins_by_challenge(rules: Settings) -> bool:
+    """Whether a newcomer simply makes a challenge, with no `join` event."""
+    return pace(rules) == "by_appointment" and rules.ranked_by == "rung" and not logs_membership(rules)
 
 
 def is_clocked(rules: Settings) -> bool:
@@ -35,7 +43,7 @@ def logs_challenger(rules: Settings) -> bool:
 
 
 def logs_challenges(rules: Settings) -> bool:
-    return rules.compulsory_challenges or rules.report_games or rules.answer_within is not None
+    return rules.has_compulsory or rules.report_games or rules.answer_within is not None or bool(rules.play_within)
 
 
 def logs_moves(rules: Settings) -> bool:
@@ -44,8 +52,9 @@ def logs_moves(rules: Settings) -> bool:
 
 def logs_vacations(rules: Settings) -> bool:
     limits = (rules.vacation_quota is not None, rules.vacation_minimum is not None, rules.absence_protects)
-    blocks = (rules.vacation_blocks_challenges, rules.vacation_blocks_moves, rules.compulsory_challenges)
-    return any((*limits, *blocks, is_clocked(rules), rules.higher_chooses_color))
+    blocks = (rules.vacation_blocks_challenges, rules.vacation_blocks_moves, rules.has_compulsory)
+    excuses = (rules.vacation_pauses, rules.vacation_frees_slot)
+    return any((*limits, *blocks, *excuses, is_clocked(rules), rules.higher_chooses_color))
 
 
 def logs_membership(rules: Settings) -> bool:

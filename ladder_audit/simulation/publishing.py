@@ -16,6 +16,7 @@ def seat_founders(world: World, ladder: Ladder) -> None:
         row = world.log("players", ladder=ladder.name, player=name)
         if is_founder:
             ladder.players.append(name)
+            ladder.founders.add(name)
             ladder.enter(name, world.now)
             if rules.ranked_by == "rating":
                 row["rating"] = ladder.ratings[name] = round(rules.start + (form[name] - 1500) / 2)

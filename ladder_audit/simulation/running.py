@@ -15,6 +15,7 @@ from ladder_audit.checks.catalog import CHECKS
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules.reading import Rules, rule_set
 from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation import accounts, ladder_kind
 from ladder_audit.simulation.clock import DAY, FIRST_DAY
 from ladder_audit.simulation.club.seasons import PLANTABLE, Club
@@ -69,9 +70,7 @@ def simulate(
         ['duplicate-game']
     """
     chosen = rule_set(rules)
-    if chosen.settings.movement not in KNOWN_MOVEMENTS:
-        known = ", ".join(KNOWN_MOVEMENTS)
-        raise LadderError(f"the movement {chosen.settings.movement} cannot be simulated. Use one of: {known}.")
+    _check_movement(chosen.settings)
     players = ladder_kind.usual_players(chosen.settings) if players is None else players
     _check_size(chosen, players, games, days)
     wanted = _counted(chosen, faults)
@@ -122,6 +121,20 @@ def _play(world: World, faults: Counter[str], side_ladders: bool, last_day: int)
     else:
         open_site(world, side_ladders)
     world.clock.run(world.clock.moment(FIRST_DAY + timedelta(days=last_day)))
+
+
+def _check_movement(rules: Settings) -> None:
+    if rules.movement not in KNOWN_MOVEMENTS:
+        known = ", ".join(KNOWN_MOVEMENTS)
+        raise LadderError(f"the movement {rules.movement} cannot be simulated. Use one of: {known}.")
+    if rules.movement == "glicko2" and rules.rating_period != "game":
+        raise LadderError("a rating_period of more than one game cannot be simulated. Set it to 'game'.")
+    for name in ("k", "elo_scale", "advantage", "outcome") if rules.uses_elo else ():
+        value = getattr(rules, name)
+        if name in ("advantage", "outcome") and value is not None:
+            raise LadderError(f"the setting {name} cannot be simulated. Leave it out.")
+        if isinstance(value, str):
+            raise LadderError(f"a formula for {name} cannot be simulated. Give a number.")
 
 
 def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | None, days: int | None) -> None:

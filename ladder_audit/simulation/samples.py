@@ -8,6 +8,7 @@ from ladder_audit import bundled
 from ladder_audit.errors import unknown
 from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
+from ladder_audit.simulation import tennis
 from ladder_audit.simulation.running import simulate
 
 # The arguments of `simulate` for each sample, which is named after its rule set.
@@ -31,6 +32,12 @@ RECIPES: dict[str, dict[str, Any]] = {
         "faults": {"dice-server-required": 2, "no-prior-agreement": 1, "stalled-game": 1, "standings-mismatch": 1},
     },
     "dgcc": {"seed": 1, "faults": ["recent-opponent", "color-alternation", "late-start", "cup-field"]},
+    "club": {
+        "seed": 3,
+        "players": tennis.members(182),
+        "days": 182,
+        "faults": {"challenge-range": 2, "open-cap": 1, "unanswered-challenge": 1, "overdue-game": 2},
+    },
 }
 
 
@@ -38,7 +45,8 @@ def sample(name: str) -> Log:
     """Load a small simulated log, with a few faults planted in it.
 
     Args:
-        name: `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`. It is played under the preset of that name.
+        name: `club`, `yahoo`, `itsyourturn`, `netchess`, `squadleader` or `dgcc`. It is played under the preset of
+            that name.
 
     Returns:
         The log.
@@ -60,7 +68,8 @@ def write_sample(name: str, folder: Path) -> None:
     """Make a sample afresh. A README that is there already tells its story, and is kept."""
     readme = folder / "README.md"
     story = readme.read_bytes() if readme.exists() else None
-    simulate(name, standings=True, **RECIPES[name]).write(folder)
+    made = simulate(name, standings=True, **RECIPES[name])
+    (tennis.as_sheets(made) if name == "club" else made).write(folder)
     if story:
         readme.write_bytes(story)
     moves = folder / "moves.csv"

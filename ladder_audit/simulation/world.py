@@ -2,29 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from random import Random
-from typing import Literal
 
 from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import MINUTE, Clock
-from ladder_audit.simulation.ladder import Game, Ladder
+from ladder_audit.simulation.ladder import Challenge, Game, Ladder
 from ladder_audit.simulation.people import Person
 
 Row = dict[str, object]
 Names = Sequence[str]
-
-
-@dataclass(eq=False)
-class Challenge:
-    ladder: Ladder
-    challenger: str
-    defender: str
-    issued: int
-    compulsory: bool
-    row: Row
-    fault: Literal["refuse", "ignore"] | None = None
 
 
 class World:
@@ -33,14 +20,15 @@ class World:
     def __init__(self, settings: Settings, people: Sequence[Person], rng: Random, days: int, games: int | None) -> None:
         self.settings, self.rng, self.days, self.most_games = settings, rng, days, games
         self.pace = ladder_kind.pace(settings)
+        self.joins_by_challenge = ladder_kind.joins_by_challenge(settings)
         self.people = {person.name: person for person in people}
         self.clock = Clock(settings.tz or "UTC")
         self.ladders: list[Ladder] = []
         self.games: list[Game] = []
-        self.challenges: list[Challenge] = []  # not yet answered
         self.vacations: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self.members: list[str] = []
         self.gone: set[str] = set()  # they come no more
+        self.resting: set[str] = set()  # they start no game until they have dropped for it
         self.not_defending: set[str] = set()  # they play nobody below them
         self.held: set[str] = set()  # a fault needs them to stay, and to take no vacation of their own
         self.sessions: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -91,16 +79,34 @@ class World:
     def is_here(self, player: str) -> bool:
         return player not in self.gone and not self.is_away(player)
 
+    def can_start(self, player: str) -> bool:
+        """Whether they are around, willing, and not in a live game."""
+        is_playing = any(game.ends for game in self.open_games(player))
+        return self.is_here(player) and player not in self.resting and not is_playing
+
     def open_games(self, player: str) -> list[Game]:
         return [game for ladder in self.ladders for game in ladder.open_games[player]]
 
+    def challenges(self, player: str) -> list[Challenge]:
+        return [challenge for ladder in self.ladders for challenge in ladder.challenges[player]]
+
     def is_tied_up(self, player: str) -> bool:
         """Whether they must put off leaving or a vacation."""
+        waiting = [one for one in self.challenges(player) if not one.expired]
         return (
             player in self.held
+            or player in self.resting
             or any(game.held or game.ends for game in self.open_games(player))
-            or any(player in (one.challenger, one.defender) and one.fault != "ignore" for one in self.challenges)
+            or any(one.fault or not (one.accepted or self.settings.vacation_pauses) for one in waiting)
         )
+
+    def due(self, players: Names, since: int, length: int) -> int:
+        """When so much time will have passed. The rules may stop it while any of the players is on vacation."""
+        pauses = [pause for player in players for pause in self.vacations[player] if self.settings.vacation_pauses]
+        for start, end in sorted(pauses):
+            if start < since + length:
+                since, length = max(since, end), length - max(start - since, 0)
+        return since + length
 
     def note_session(self, player: str, until: int | None = None) -> None:
         """The player is at the site now, and stays for some minutes or `until`."""

@@ -21,7 +21,7 @@ TABLES = {
     "dgcc": ["games", "players", "events", "standings"],
     "pyramid": ["games", "players", "events", "standings"],
     "cases": ["games", "players", "events", "standings"],
-    "ogs": ["games", "players", "events", "standings"],
+    "ogs": ["games", "players", "events", "vacations", "standings"],
 }
 DAMAGE = {
     "cut": lambda tables: damage.cut(tables, 0.4, keep_open=False),

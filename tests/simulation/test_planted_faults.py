@@ -6,10 +6,12 @@ import pytest
 import ladder_audit as la
 from ladder_audit.bundled import preset_names
 from ladder_audit.checks.catalog import CHECKS
-from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, audited, missed, plantable, unplanted
+from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, STRICT_CLUB, audited, missed, plantable, unplanted
 
 
-@pytest.mark.parametrize(("rules", "seed"), [*((name, 2) for name in preset_names()), ("netchess", 3)])
+@pytest.mark.parametrize(
+    ("rules", "seed"), [*((name, 2) for name in preset_names()), ("netchess", 3), (STRICT_CLUB, 2)]
+)
 def test_all_of_a_presets_faults_together(rules, seed):
     """A false table is planted apart. It puts the rungs in doubt, which rightly makes leads of breaches near it."""
     others = [check for check in plantable(rules) if check != MISMATCH]
@@ -30,8 +32,8 @@ def test_a_second_account_and_a_feeder_are_planted_and_found(rules):
     assert sorted(found) == planted
 
 
-def test_the_presets_cover_every_check():
-    covered = {name for rules in preset_names() for name in plantable(rules)}
+def test_the_presets_and_one_more_rule_set_cover_every_check():
+    covered = {name for rules in (*preset_names(), STRICT_CLUB) for name in plantable(rules)}
     assert covered | set(BY_PEOPLE) == {check.name for check in CHECKS}
 
 

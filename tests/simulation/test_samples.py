@@ -36,8 +36,10 @@ def test_a_sample_audits_to_its_answers_without_warnings(name):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         findings = la.audit(la.sample(name), name).findings.filter(pl.col("severity") != "notice")
-    answers = pl.read_csv(samples.sample_folder(name) / "answers" / "planted.csv", try_parse_dates=True)
-    answers = answers.with_columns(pl.col("players", "games").str.split("; "))
+    answers = pl.read_csv(samples.sample_folder(name) / "answers" / "planted.csv", infer_schema=False)
+    answers = answers.with_columns(
+        pl.col("players", "games").str.split("; "), pl.col("at").str.to_datetime(time_zone="UTC")
+    )
     assert sorted(findings["check"]) == sorted(answers["check"])
     assert unplanted(answers, findings) == []
 

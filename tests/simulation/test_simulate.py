@@ -45,6 +45,21 @@ def test_a_movement_that_the_simulator_does_not_know_is_refused(monkeypatch):
         la.simulate({"movement": "take_half"})
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"k": "sqrt(plies)"}, {"elo_scale": "9 * plies"}, {"advantage": 30}, {"outcome": "plies % 2"}],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_formula_is_refused(change):
+    with pytest.raises(la.LadderError, match=f"{next(iter(change))} cannot be simulated"):
+        la.simulate(la.rule_set("elo", **change))
+
+
+def test_glicko2_is_refused_with_longer_rating_periods():
+    with pytest.raises(la.LadderError, match="rating_period of more than one game cannot be simulated"):
+        la.simulate(la.rule_set("glicko2", rating_period="7 days"))
+
+
 @pytest.mark.parametrize(("rules", "games"), [("elo", 1), ("yahoo", 500), ("netchess", 90), ("dgcc", 150)])
 def test_a_history_can_be_sized_by_its_games(rules, games):
     made = la.simulate(rules, games=games)

@@ -8,6 +8,23 @@ from ladder_audit.checks.catalog import CHECKS
 BY_PEOPLE = ["multi-account", "win-feeding"]  # leads, which are planted and audited in tests of their own
 MISMATCH = "standings-mismatch"
 SEVERITY = {check.name: check.severity.value for check in CHECKS}
+# It has the checks that no preset has.
+STRICT_CLUB = {
+    "extends": "club",
+    "must_accept": True,
+    "challenge_range": {1: 2, 11: 5},
+    "challenge_range_down": 1,
+    "free_challenges": 2,
+    "open_cap": 3,
+    "accept_cap": {1: 2, 6: 1},
+    "no_repeat": True,
+    "loser_waits": "3 days",
+    "winner_protected": "2 days",
+    "defend_first": "7 days",
+    "idle_drop": 2,
+    "idle_period": "15 days",
+    "vacation_pauses": True,
+}
 
 
 def plantable(rules) -> list[str]:

@@ -11,7 +11,7 @@ from ladder_audit.simulation.clock import DAY, FIRST_DAY, HOUR, MINUTE
 from ladder_audit.simulation.club import cup_nights
 from ladder_audit.simulation.club.pairings import Board, pair_off
 from ladder_audit.simulation.ladder import Ladder
-from ladder_audit.simulation.online import defenses, faults, games, limits, play
+from ladder_audit.simulation.online import faults, games, limits, midnight, pacing
 from ladder_audit.simulation.world import World
 
 _VISITORS = ("Eastgate", "Millbrook", "Harbor")  # other clubs, whose players are not ranked
@@ -48,7 +48,7 @@ class Club:
         self._midnight()
 
     def _midnight(self) -> None:
-        defenses.check_at_midnight(self.world, self.ladder)
+        midnight.check(self.world, self.ladder)
         self.world.clock.at_next_midnight(self._midnight)
 
     def _open_season(self, number: int) -> None:
@@ -175,9 +175,10 @@ class Club:
         fault = self._faults.pop(frozenset(board), None)
         if world.is_full or self._is_forbidden(board):
             return
+        ladder.challenges_made[board[0]] += 1
         game = games.start(world, ladder, *board)
         game.row.update(white=board[0], kind="ladder", **self._time_control(board))
-        game.ends = world.clock.after(world.rng.randrange(45, 170) * MINUTE, partial(play.end_live, world, game))
+        game.ends = world.clock.after(world.rng.randrange(45, 170) * MINUTE, partial(pacing.end_live, world, game))
         if fault:
             world.plant(fault[0], ladder, board, [game.id], fault[1])
         if is_late:

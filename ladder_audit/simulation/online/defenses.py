@@ -1,42 +1,29 @@
-"""The simulated midnight check for inactivity and defenses, and what players do to pass it."""
+"""The simulated quota of defenses, and what players do to meet it."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from ladder_audit.simulation.clock import DAY, MINUTE, seconds
-from ladder_audit.simulation.ladder import Game, Ladder, move
+from ladder_audit.simulation.ladder import Game, Ladder
 from ladder_audit.simulation.online import limits
 from ladder_audit.simulation.world import World
 
 LAST_CALL = 40 * MINUTE  # before midnight: a live game started by then ends in time
 
 
-def check_at_midnight(world: World, ladder: Ladder) -> None:
-    """Remove those who have stopped playing, and demote those who are short of defenses."""
+def demote_delinquent(world: World, ladder: Ladder) -> None:
     rules = ladder.settings
-    if ladder.began is None:
-        return
-    for player in list(ladder.order) if rules.inactivity else ():
-        if ladder.active_at[player] < world.now - seconds(rules.inactivity):
-            ladder.remove(player, world.now)
-            if player in world.gone and player in ladder.players:
-                ladder.players.remove(player)
-                world.plant("inactive-player", ladder, [player], [], "stopped playing, and was removed")
-    if not rules.defenses:
-        return
     order = list(ladder.table())
     ladder.streaks = Counter({player: ladder.streaks[player] + 1 for player in order[: rules.defense_top]})
     due = [player for player, streak in ladder.streaks.items() if streak > rules.defense_grace]
-    short, floor = [player for player in due if shortfall(ladder, order, player, world.now) > 0], len(order)
+    short = [player for player in due if shortfall(ladder, order, player, world.now) > 0]
     for player in reversed(short):
         if player not in ladder.delinquent:
             note = "did not defend often enough"
             world.plant("delinquent-defense", ladder, [player], [], note, asked=player in world.not_defending)
             world.not_defending.discard(player)
-        if rules.ranked_by == "rung":
-            floor = min(order.index(player) + 1 + rules.demotion, floor)
-            move(ladder.order, player, floor)
-            floor -= 1
+    if rules.ranked_by == "rung":
+        ladder.drop(short, rules.demotion)
     ladder.changed(world.now)
     ladder.delinquent = short
 

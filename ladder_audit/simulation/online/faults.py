@@ -2,31 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
-from typing import Literal
 
 from ladder_audit.schemas import models
 from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, HOUR, seconds
 from ladder_audit.simulation.ladder import Game, Ladder
-from ladder_audit.simulation.online import games, limits, membership, play, turns, vacations
+from ladder_audit.simulation.online import challenge_faults, challenges, games, limits, membership, turns, vacations
 from ladder_audit.simulation.world import World
 
-_BAD_STARTS = {
-    "rechallenge": "challenged again before the wait was over",
-    "challenge-range": "challenged from too far away",
-    "challenge-cap": "had too many games open as challenger",
-    "accept-cap": "had too many games open as defender",
-    "concurrent-pair": "began a second game with the same opponent",
-    "challenged-on-vacation": "was challenged while on vacation",
-    "rematch-limit": "a rematch inside the limit was logged as counted",
-}
-_ABOUT_DEFENDER = ("accept-cap", "challenged-on-vacation")
 # These take weeks to come about, so they begin early.
-SLOW = ("vacation-quota", "inactive-player", "abandoned-game", "stalled-game", "unanswered-challenge")
+SLOW = (
+    *("vacation-quota", "inactive-player", "idle-drop", "abandoned-game", "stalled-game"),
+    *("unanswered-challenge", "overdue-game"),
+)
 NEED_LONG_GAMES = (
-    *("challenge-cap", "accept-cap", "concurrent-pair", "move-on-vacation", "wrongful-timeout", "missed-timeout"),
-    *("absent-forfeit", "abandoned-game", "stalled-game"),
+    *("challenge-cap", "accept-cap", "open-cap", "concurrent-pair", "move-on-vacation", "wrongful-timeout"),
+    *("missed-timeout", "absent-forfeit", "abandoned-game", "stalled-game"),
 )
 
 
@@ -39,45 +30,10 @@ def plant_if_wanted(world: World, check: str) -> bool:
     return world.wanted[check] > 0 and _PLANTERS[check](world) and world.takes(check)
 
 
-def _pairs(world: World, *, away: bool = False) -> Iterator[tuple[str, str]]:
-    ladder = world.main
-    free = [player for player in world.shuffled(ladder.order) if play.is_free(world, ladder, player)][:100]
-    defenders = [player for player in ladder.order if world.is_away(player)] if away else world.shuffled(free)
-    return (pair for pair in product(free, defenders) if pair[0] != pair[1] and not play.is_pending(world, *pair))
-
-
-def _legal_pairs(world: World) -> Iterator[tuple[str, str]]:
-    return (pair for pair in _pairs(world) if not limits.objections(world, world.main, *pair))
-
-
-def _bad_start(check: str, world: World) -> bool:
-    ladder = world.main
-    pairs = _pairs(world, away=check == "challenged-on-vacation")
-    found = [pair for pair in pairs if limits.objections(world, ladder, *pair) == [check]]
-    if not found:
-        if check == "concurrent-pair":
-            _fill_a_pair(world)
-        return False
-    # People break a rule to climb.
-    pair = next((pair for pair in found if ladder.rung(pair[0]) > ladder.rung(pair[1])), found[0])
-    game = play.begin(world, ladder, *pair)
-    world.plant(check, ladder, pair[::-1] if check in _ABOUT_DEFENDER else pair, [game.id], _BAD_STARTS[check])
-    return True
-
-
-def _fill_a_pair(world: World) -> None:
-    """Nobody has two games with one opponent by choice, so a limit above one takes legal games to reach."""
-
-    def open_between(pair: tuple[str, str]) -> int:
-        return sum(game.ended is None for game in world.main.between(*pair))
-
-    if (world.settings.open_per_pair or 0) > 1 and (pair := max(_legal_pairs(world), key=open_between, default=None)):
-        play.begin(world, world.main, *pair)
-
-
 def enter_twice(world: World, game: Game) -> Game:
     """Log a second copy of a game that has just started. The ladder takes it for a game of its own."""
     objections = limits.objections(world, game.ladder, *game.players)
+    game.ladder.challenges_made[game.challenger] += 1
     twin = games.start(world, game.ladder, *game.players, counted="rematch-limit" not in objections)
     twin.held, twin.ends = True, game.ends
 
@@ -96,10 +52,11 @@ def enter_twice(world: World, game: Game) -> Game:
 
 
 def _duplicate_game(world: World) -> bool:
-    pair = min(_legal_pairs(world), key=lambda pair: sum(len(world.open_games(one)) for one in pair), default=None)
+    pairs = challenge_faults.legal_pairs(world)
+    pair = min(pairs, key=lambda pair: sum(len(world.open_games(one)) for one in pair), default=None)
     if pair is None or len(world.rows["games"]) + 1 == world.most_games:
         return False
-    enter_twice(world, play.begin(world, world.main, *pair))
+    enter_twice(world, challenges.begin(world, world.main, *pair))
     return True
 
 
@@ -118,17 +75,29 @@ def _stop_defending(world: World) -> bool:
 
 
 def _fall_silent(world: World) -> bool:
-    idle = [player for player in reversed(world.main.table()) if not world.open_games(player)]
-    player = _bystander(world, idle)
+    player = _bystander(world, [player for player in reversed(world.main.table()) if not _is_engaged(world, player)])
     if player:
         world.gone.add(player)
     return player is not None
 
 
+def _rest(world: World) -> bool:
+    """Someone with rungs to lose finishes their games, and then plays none for an idle period."""
+    upper_half = [player for player in world.main.order[: len(world.main.order) // 2] if not world.challenges(player)]
+    player = _bystander(world, sorted(upper_half, key=lambda player: len(world.open_games(player))))
+    if player:
+        world.resting.add(player)
+    return player is not None
+
+
+def _is_engaged(world: World, player: str) -> bool:
+    return bool(world.open_games(player) or world.challenges(player))
+
+
 def _overstay(world: World) -> bool:
     rules, ladder = world.settings, world.main
     quota, removes = seconds(rules.vacation_quota), rules.over_quota == "removed"
-    players = [player for player in world.shuffled(ladder.order) if not (removes and world.open_games(player))]
+    players = [player for player in world.shuffled(ladder.order) if not (removes and _is_engaged(world, player))]
     still_counted = world.now + quota + 5 * DAY - seconds(rules.vacation_window)
     players = [player for player in players if all(start >= still_counted for start, _ in world.vacations[player])]
     players = [player for player in players if vacations.taken_since(world, player, 0) <= quota]
@@ -201,8 +170,8 @@ def _miss_timeout(world: World) -> bool:
 
 
 def _cancel_game(world: World) -> bool:
-    live = (play.begin(world, world.main, *pair) for pair in _legal_pairs(world))
-    game = next(live if world.pace == "live" else _open_games(world), None)
+    live = (challenges.begin(world, world.main, *pair) for pair in challenge_faults.legal_pairs(world))
+    game = next(_open_games(world) if world.pace == "by_turns" else live, None)
     if game is None:
         return False
 
@@ -234,21 +203,6 @@ def _go_quiet(check: str, setting: str, world: World) -> bool:
     game.held = True
     plant = partial(world.plant, check, game.ladder, game.players, [game.id], "both players fell silent")
     world.clock.after(seconds(getattr(world.settings, setting)) + 3 * DAY, plant)
-    return True
-
-
-def _snub(answer: Literal["refuse", "ignore"], world: World) -> bool:
-    """Issue a compulsory challenge that the defender will refuse or ignore."""
-    ladder = world.main
-    compulsory = [pair for pair in _legal_pairs(world) if limits.must_accept(world, ladder, *pair)]
-    pair = next((pair for pair in compulsory if ladder.rung(pair[0]) > ladder.rung(pair[1])), None)
-    if pair is None:
-        return False
-    play.issue(world, ladder, *pair).fault = answer
-    if answer == "ignore":
-        note = "never answered a compulsory challenge"
-        plant = partial(world.plant, "unanswered-challenge", ladder, pair[::-1], [], note)
-        world.clock.after(seconds(world.settings.answer_within) + 3 * DAY, plant)
     return True
 
 
@@ -328,11 +282,12 @@ PAPERWORK: dict[str, Callable[[World], bool]] = {
 }
 # In the order that they are tried, which a seed's history depends on.
 _PLANTERS: dict[str, Callable[[World], bool]] = {
-    **{check: partial(_bad_start, check) for check in _BAD_STARTS},
+    **{check: partial(challenge_faults.break_limit, check) for check in challenge_faults.LIMITS},
     **PAPERWORK,
     "duplicate-game": _duplicate_game,
     "delinquent-defense": _stop_defending,
     "inactive-player": _fall_silent,
+    "idle-drop": _rest,
     "vacation-quota": _overstay,
     "vacation-too-short": _return_early,
     "move-on-vacation": _move_on_vacation,
@@ -341,8 +296,9 @@ _PLANTERS: dict[str, Callable[[World], bool]] = {
     "restored-game": _cancel_game,
     "ineligible-player": partial(_keep_after_lapse, "ineligible-player"),
     "ladder-limit": partial(_keep_after_lapse, "ladder-limit"),
-    "refused-challenge": partial(_snub, "refuse"),
-    "unanswered-challenge": partial(_snub, "ignore"),
+    "refused-challenge": partial(challenge_faults.snub, "refuse"),
+    "unanswered-challenge": partial(challenge_faults.snub, "ignore"),
+    "overdue-game": partial(challenge_faults.snub, "stall"),
     "absent-forfeit": _forfeit_absentee,
     "abandoned-game": partial(_go_quiet, "abandoned-game", "abandoned_after"),
     "stalled-game": partial(_go_quiet, "stalled-game", "stalled_after"),

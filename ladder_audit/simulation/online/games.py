@@ -1,5 +1,7 @@
 """Starting and ending a simulated game, and entering and leaving a ladder."""
 
+from functools import partial
+
 from ladder_audit.schemas import models
 from ladder_audit.simulation import ladder_kind
 from ladder_audit.simulation.clock import DAY, HOUR
@@ -29,12 +31,17 @@ def plan_game(world: World, one: str, other: str) -> tuple[Outcome, bool]:
     return fixed or by_skill(world.rng, first, second), fixed is not None
 
 
-def start(world: World, ladder: Ladder, challenger: str, defender: str, *, counted: bool = True) -> Game:
-    rules, players = ladder.settings, (challenger, defender)
+def admit(world: World, ladder: Ladder, players: tuple[str, str]) -> None:
+    """Newcomers enter with a challenge, or else at the start of a game."""
     ladder.begin(world.now)
-    if rules.entry == "first_game":
+    if ladder.settings.entry == "first_game":
         for player in players:
             ladder.enter(player, world.now)
+
+
+def start(world: World, ladder: Ladder, challenger: str, defender: str, *, counted: bool = True) -> Game:
+    rules, players = ladder.settings, (challenger, defender)
+    admit(world, ladder, players)
     game_id, row = log_start(world, ladder, players, world.now)
     row["challenger"] = challenger if ladder_kind.logs_challenger(rules) else None
     row["counted"] = counted if rules.rematch_wait is not None or rules.competitive_training else None
@@ -57,26 +64,38 @@ def start(world: World, ladder: Ladder, challenger: str, defender: str, *, count
 
 
 def finish(world: World, game: Game, winner: str | None, termination: str) -> None:
-    ladder, rules = game.ladder, game.ladder.settings
-    game.ended, game.winner, game.deadline = world.now, winner, None
-    result = result_for(game.challenger, winner)
+    rules, result = game.ladder.settings, result_for(game.challenger, winner)
     game.row.update(ended_at=world.now, result=result, termination=termination, plies=game.plies)
-    for player in game.players:
-        ladder.open_games[player].remove(game)
-    if termination == "timeout" and rules.on_timeout == "void":
+    if termination == "cancelled":
+        game.row.update(result=models.VOID, cancelled_result=result)
+    timeout = None
+    if termination == "timeout" and winner:
+        timeout = (rules.on_challenger_timeout if winner == game.defender else None) or rules.on_timeout
+    _close(world, game, winner)
+    if timeout == "void":
         game.counts = False
     if game.counts:
-        ladder.settle(game.challenger, game.defender, winner, world.now)
-        if winner and termination == "timeout" and rules.on_timeout == "remove":
-            ladder.remove(game.other(winner), world.now)
+        game.ladder.settle(game.challenger, game.defender, winner, world.now, timeout)
     for action in game.afterwards:
         action()
+
+
+def cut_short(world: World, game: Game, termination: str) -> None:
+    """End a game now, with the result that it was heading for. A fault's game is left alone."""
+    if game.ended is None and not game.held:
+        finish(world, game, game.plan.winner, termination if game.plan.winner else "normal")
+
+
+def _close(world: World, game: Game, winner: str | None) -> None:
+    game.ended, game.winner, game.deadline = world.now, winner, None
+    for player in game.players:
+        game.ladder.open_games[player].remove(game)
 
 
 def join(world: World, ladder: Ladder, player: str) -> None:
     if player not in ladder.players:
         ladder.players.append(player)
-    if ladder.settings.entry == "first_game" and player not in ladder.order:
+    if ladder.settings.entry == "first_game" and player not in ladder.order and not world.joins_by_challenge:
         ladder.begin(world.now)
         world.event(ladder, player, "join")
         ladder.enter(player, world.now)
@@ -86,11 +105,24 @@ def leave(world: World, player: str, ladders: list[Ladder]) -> None:
     for ladder in (ladder for ladder in ladders if player in ladder.players):
         ladder.begin(world.now)
         world.event(ladder, player, "leave")
+        for challenge in list(ladder.challenges[player]):
+            challenge.close()
         for game in list(ladder.open_games[player]):
             if game.ended is None:
-                finish(world, game, game.other(player), "forfeit")
+                _abandon(world, game, player)
         ladder.players.remove(player)
         ladder.remove(player, world.now)
+
+
+def _abandon(world: World, game: Game, leaver: str) -> None:
+    on_leave = game.ladder.settings.on_leave
+    if on_leave == "forfeit":
+        finish(world, game, game.other(leaver), "forfeit")
+    elif on_leave == "void":
+        game.counts = False
+        _close(world, game, None)  # its row stays open, so that a replay has to apply the rule
+    else:
+        world.clock.after(world.rng.uniform(HOUR, 2 * DAY), partial(cut_short, world, game, "resign"))
 
 
 def _choose_color(world: World, game: Game) -> None:

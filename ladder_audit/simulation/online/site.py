@@ -6,7 +6,7 @@ from functools import partial
 from ladder_audit.schemas import models
 from ladder_audit.simulation import ladder_kind, publishing
 from ladder_audit.simulation.clock import DAY, HOUR, MINUTE
-from ladder_audit.simulation.online import defenses, faults, games, membership, play, vacations
+from ladder_audit.simulation.online import defenses, faults, games, membership, midnight, play, vacations
 from ladder_audit.simulation.people import Person
 from ladder_audit.simulation.world import World
 
@@ -32,7 +32,7 @@ def open_site(world: World, side_ladders: bool) -> None:
 
 def _begin_day(world: World, followers: dict[str | None, list[Person]]) -> None:
     clock, rng = world.clock, world.rng
-    defenses.check_at_midnight(world, world.main)
+    midnight.check(world, world.main)
     clock.at_next_midnight(partial(_begin_day, world, followers))
     for person in world.people.values():
         for hour in person.visits(rng, clock.day):

@@ -13,10 +13,8 @@ def taken_since(world: World, player: str, since: int) -> int:
 
 def can_go(world: World, player: str) -> bool:
     just_back = any(world.now < end + 2 * DAY for _, end in world.vacations[player][-1:])
-    # Going away before the answer is due would excuse a challenge that is meant to be flagged.
-    since = world.now - seconds(world.settings.answer_within)
-    snubs = any(one.fault and one.defender == player and one.issued >= since for one in world.challenges)
-    return world.is_here(player) and not (just_back or snubs) and not world.is_tied_up(player)
+    has_appointment = not world.settings.vacation_pauses and any(not one.expired for one in world.challenges(player))
+    return world.is_here(player) and not (just_back or has_appointment) and not world.is_tied_up(player)
 
 
 def ask(world: World, player: str, days: float) -> None:
