@@ -11,7 +11,6 @@ from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import NEVER, NO_STEP, microseconds
 from ladder_audit.engine.timeline.challenges import pair_key
-from ladder_audit.engine.views.games import CHALLENGED
 from ladder_audit.schemas.models import MORE_THAN_TWO
 
 PAIR = pair_key("challenger", "defender").alias("pair")
@@ -86,7 +85,7 @@ def _places(history: History) -> pl.DataFrame:
     played = pl.col("started") & pl.col("on_ladder")
     steps = ("start_step", "end_step", "made_step", "closed_step")
     games = history.view("all_games")
-    return games.select("ladder", *steps, logged=played & pl.col("in_log"), played=played, made=CHALLENGED).collect()
+    return games.select("ladder", *steps, logged=played & pl.col("in_log"), played=played, made="challenged").collect()
 
 
 def _placed(history: History, rows: pl.DataFrame, which: Which) -> pl.DataFrame:

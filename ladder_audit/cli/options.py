@@ -45,10 +45,11 @@ def _load_plugins(context: click.Context, _: click.Parameter, files: Sequence[Pa
     if files and not context.resilient_parsing:
         from ladder_audit.auditing.choosing import available_checks
         from ladder_audit.checks.catalog import CHECKS
+        from ladder_audit.rules.movements.table import MOVEMENTS
 
         context.find_root().with_resource(plugins.using_files(files))
-        if len(available_checks()) == len(CHECKS):
-            warn(["no plugin adds a check or a limit. Put @la.check(…) or @la.limit(…) above each function"])
+        if len(available_checks()) == len(CHECKS) and not any(one.is_users for one in MOVEMENTS.values()):
+            warn(["no plugin adds anything. Put @la.check, @la.limit, @la.movement or @la.rating above each function"])
 
 
 def together(*decorators: _Decorator) -> _Decorator:
@@ -91,7 +92,7 @@ plugin_option = click.option(
     multiple=True,
     expose_value=False,
     callback=_load_plugins,
-    help="Run this Python file, and add its checks, settings and limits.",
+    help="Run this Python file, and add its checks, settings, limits, movements and ratings.",
 )
 
 

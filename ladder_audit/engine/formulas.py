@@ -1,5 +1,6 @@
 """Work out Elo's formulas for all games at once, in a DuckDB that can reach no file and no network."""
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ _TERMS = {
     "outcome": _Term(np.nan, 0, 1, "a number from 0 to 1"),
 }
 _GAME = "_game"
+_ISO_DATE = re.compile(r"'\d{4}-\d\d")
+_OTHER_DATE = r"^(\d\d?\W+\w+|[[:alpha:]]+\W+\d\d?)\W+(\d\d){1,2}(\s\d+:.*)?$"
 
 
 def has_formulas(settings: Settings) -> bool:
@@ -92,41 +95,63 @@ def _of_formula(plan: Plan, settings: Settings, name: str, games: Array) -> Arra
     # SQL ignores case, so of two names that differ only in that, the first is meant.
     names = {column.casefold(): column for column in reversed(game_columns(plan))}
     used = [column for key, column in names.items() if key.replace('"', '""') in formula.casefold()]
-    rows = pl.DataFrame([pl.Series(_GAME, games), *(_typed(values_of(plan, column).gather(games)) for column in used)])
+    written = [values_of(plan, column).gather(games) for column in used]
+    rows = pl.DataFrame([pl.Series(_GAME, games), *map(_typed, written)])
+    refusal = f"{name} = {formula!r} cannot be worked out for each game"
+    if _ISO_DATE.search(formula) and "strptime" not in formula.lower():
+        for column in filter(_has_other_dates, written):
+            raise LadderError(f"{refusal}: {column.name} is text, not a date. Compare ended_at or started_at.")
     with sandbox(settings.tz or plan.log.tz) as database:
         table = database.from_arrow(rows.to_arrow())
         try:
-            return _selected(table, formula)
-        except (duckdb.ConversionException, duckdb.OutOfRangeException, duckdb.InvalidInputException) as error:
-            try:
-                return _selected(table, f"try({formula}\n)")  # which shows the games that failed
-            except duckdb.Error:
-                reason = _first_line(error)
+            found = _selected(table, formula)
         except duckdb.Error as error:
-            reason = _first_line(error)
-            if isinstance(error, duckdb.BinderException):
-                reason += f". {known_columns(plan)}. Put double quotes around a header with a space in it"
-    raise LadderError(f"{name} = {formula!r} cannot be worked out for each game: {reason}.")
+            reason = str(error).partition("\n")[0].partition(": ")[2].removesuffix(" in FROM clause!").rstrip(".!")
+            raise LadderError(f"{refusal}: {reason}. {_advice(plan, written, games)}.") from None
+    if found.height != len(games):
+        raise LadderError(f"{refusal}: it gives more than one value for a game.")
+    return numbers(found.sort(_GAME)["value"], np.float64, np.nan)
 
 
-def _selected(table: "DuckDBPyRelation", formula: str) -> Array:
-    from duckdb import ColumnExpression, SQLExpression
+def _selected(table: "DuckDBPyRelation", formula: str) -> pl.DataFrame:
+    import duckdb
 
-    found = table.select(ColumnExpression(_GAME), SQLExpression(formula).alias("value")).pl().sort(_GAME)
-    return numbers(found["value"].cast(pl.Float64, strict=False), np.float64, np.nan)
+    def of(expression: str) -> pl.DataFrame:
+        value = duckdb.SQLExpression(f"try_cast({expression} as double)")
+        found: pl.DataFrame = table.select(duckdb.ColumnExpression(_GAME), value.alias("value")).pl()
+        return found
+
+    try:
+        return of(f"({formula}\n)")
+    except (duckdb.ConversionException, duckdb.OutOfRangeException, duckdb.InvalidInputException):
+        return of(f"try({formula}\n)")  # which shows the games that failed
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0].rstrip(".!")
+def _advice(plan: Plan, written: list[pl.Series], games: Array) -> str:
+    """For a formula that DuckDB refuses. One stray word makes a whole column text."""
+    for column in written:
+        if (values := _as_numbers(column)) is not None and values.count():
+            for row in (values.is_null() & cells.without_blanks(column).is_not_null()).arg_true().head(1):
+                return f"{place_of(plan, int(games[row]))} has {column[row]!r} as its {column.name}, which is no number"
+    return f"{known_columns(plan)}. Put double quotes around a header with a space in it"
+
+
+def _as_numbers(column: pl.Series) -> pl.Series | None:
+    """The cells that are numbers, in a text column of the log's own."""
+    if column.dtype != pl.String or column.name in models.fields("games"):
+        return None
+    return cells.parse_numbers(column, whole=False, separator=None).values.rename(column.name)
 
 
 def _typed(column: pl.Series) -> pl.Series:
-    """A text column of the log's own is numbers if most of its cells are. A blank cell is NULL."""
-    if column.dtype != pl.String or column.name in models.fields("games"):
+    """A text column of the log's own is numbers if all of its cells are. A blank cell is NULL."""
+    if (values := _as_numbers(column)) is None:
         return column
-    column = cells.without_blanks(column)
-    values = cells.parse_numbers(column, whole=False, separator=None).values
-    if 2 * values.count() < column.count():
-        return column
-    is_whole = ((values % 1 == 0) & (values.abs() < 2**53)).all()
-    return (values.cast(pl.Int64) if is_whole else values).rename(column.name)
+    if values.count() < (filled := cells.without_blanks(column)).count():
+        return filled
+    return values.cast(pl.Int64) if ((values % 1 == 0) & (values.abs() < 2**53)).all() else values
+
+
+def _has_other_dates(column: pl.Series) -> bool:
+    """Such as 25/02/2024, which as text does not sort by time."""
+    return column.dtype == pl.String and bool(column.str.contains(_OTHER_DATE).any())

@@ -15,6 +15,7 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.runner import run
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.ticks import FOREVER, microseconds
+from ladder_audit.engine.timeline.challenges import is_timed
 from ladder_audit.engine.unknowns.shuffled import rung_bounds
 from ladder_audit.engine.views import games, ladders, seats, trajectories
 from ladder_audit.engine.views.catalog import VIEWS
@@ -230,6 +231,6 @@ class History(Setup):
 
 def cut_off(log: Log, rules: RuleSet, moment: Moment, *, end_of_day: bool = True) -> datetime:
     """A time that a user gave, as an instant. A bare date is the end, or else the start, of that day on the ladder."""
-    if not log.has("games.started_at|games.ended_at"):
+    if not is_timed(log):
         raise LadderError(f"the games have no times, so nothing can be said as of {moment}. Add a date column.")
     return instant(moment, rules.settings.tz or log.tz, end_of_day=end_of_day)

@@ -92,7 +92,7 @@ class PythonMover:
         self._start = (
             own if settings.mover.is_users else {k: getattr(settings, f"start_{k}", v) for k, v in own.items()}
         )
-        self._is_mutable = not all(isinstance(value, Real | str | tuple | None) for value in own.values())
+        self._is_mutable = not all(isinstance(value, Real | str | None) for value in own.values())
         self._player = make_dataclass("Player", ["name", "rating", *own], slots=True)  # so that a misspelt key fails
         self._states: list[tuple[Any, ...]] = []
         self.column = cache(self._column)
@@ -152,7 +152,7 @@ class PythonMover:
         """A player as a function sees them, in the state with that number, or at -1 as they were before the log."""
         if state >= 0:
             own = self._states[state]
-            return self._player(self._names[number], rating, *(map(copy.copy, own) if self._is_mutable else own))
+            return self._player(self._names[number], rating, *(copy.deepcopy(own) if self._is_mutable else own))
         opening = copy.deepcopy(self._start) | self._opening.get((ladder, number), {}) if self._start else {}
         return self._player(self._names[number], rating, **opening)
 
@@ -170,6 +170,8 @@ class PythonMover:
             if (key := keys.get(name) or keys.get(_OTHER_HEADERS.get(name, ""))) is None:
                 continue
             values = _as_numbers(rows, column) if isinstance(self._start[key], Real) else column
+            if not self.settings.mover.is_users:  # Glicko-2's deviation and volatility
+                _refuse_any(rows, column, values <= 0, "is not above 0")
             who = rows.select(pl.col("ladder", "player").to_physical()).rows()
             for one, value in zip(who, values, strict=True):
                 if value is not None:
@@ -181,10 +183,14 @@ def _as_numbers(players: pl.DataFrame, column: pl.Series) -> pl.Series:
     if column.dtype.is_numeric():
         return column
     values = cells.parse_numbers(column, whole=False, separator=None).values
-    if (bad := values.is_null() & cells.without_blanks(column).is_not_null()).any():
-        file, line, cell = players.filter(bad).select("source_file", "source_line", column.name).row(0)
-        raise LadderError(f"{file} line {line}, column {column.name!r}: {cell!r} is no number. Correct or clear it.")
+    _refuse_any(players, column, values.is_null() & cells.without_blanks(column).is_not_null(), "is no number")
     return values
+
+
+def _refuse_any(players: pl.DataFrame, column: pl.Series, bad: pl.Series, fault: str) -> None:
+    if bad.any():
+        file, line, cell = players.filter(bad).select("source_file", "source_line", column.name).row(0)
+        raise LadderError(f"{file} line {line}, column {column.name!r}: {cell!r} {fault}. Correct or clear it.")
 
 
 def _as_rungs(returned: Any) -> tuple[int, int]:

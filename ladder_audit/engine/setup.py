@@ -7,6 +7,7 @@ import polars as pl
 
 from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.timeline.challenges import is_timed
 from ladder_audit.engine.unknowns.blind_spots import BlindSpot, Players, Time, reason_for
 from ladder_audit.errors import unknown
 from ladder_audit.log.log import Log
@@ -44,7 +45,7 @@ class Setup:
     @property
     def timed(self) -> bool:
         """Whether the games have times. If not, a tick counts steps."""
-        return self.log.has("games.started_at|games.ended_at")
+        return is_timed(self.log)
 
     @property
     def blind_spots(self) -> list[BlindSpot]:

@@ -237,7 +237,8 @@ class Fitter:
         }
         names = [name for group, does in matters.items() if does for name in group]
         yield from ({name: value} for name in names for value in other_values(settings, name))
-        if settings.movement == "elo" and not isinstance(k := settings.k, str):
+        k_is_implied = self.implied and self.implied.spans  # and a slip would pull a search away from it
+        if settings.movement == "elo" and not isinstance(k := settings.k, str) and not k_is_implied:
             yield from ({"k": other} for other in ((k - 1, k + 1) if self.has["rating"] else _USUAL_K) if other > 0)
         if candidate.matching == self.tables:
             return
@@ -257,8 +258,8 @@ class Fitter:
 
     def _fit_ratings(self, preset: str, given: Changes) -> Candidate:
         """Estimate the start, and Elo's K, and then try the round figures near the estimates, roundest first."""
-        first = self.attempt(preset, given)
-        is_elo = first.rules.settings.movement == "elo"
+        movement = rule_set(preset).settings.movement
+        is_elo = movement == "elo"
         whole = bool((self.listed["rating"] % 1 == 0).all()) and (not self.implied or rounding_of(self.plan.log) == 1)
         roundings: list[Changes] = [{}, *_WHOLE_CHANGES] if is_elo and whole else [{}]
         if self.implied and self.implied.start is not None:
@@ -270,8 +271,9 @@ class Fitter:
                 self.attempt(preset, {**given, "start": self.implied.start, **k, **rounding}) for k, rounding in ways
             ]
             return min(tried, key=lambda one: one.misfit)
+        first = self.attempt(preset, given)
         start, k = self._estimate(self._plan_for(preset, given), is_elo)
-        if first.rules.settings.movement == "glicko2":  # its other figures are not yet right, and bend the estimate
+        if movement == "glicko2":  # its other figures are not yet right, and bend the estimate
             return self.attempt(preset, {**given, "start": round(start / 100) * 100})
         found = [first]
         for digits in range(1 if whole and not is_elo else 4):

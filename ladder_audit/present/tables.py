@@ -51,7 +51,7 @@ def aligned(frame: pl.DataFrame, indent: str = "") -> str:
 
 def _as_text(column: pl.Series) -> list[str]:
     """A column's name, and then its cells."""
-    decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 1
+    decimals = 0 if not column.dtype.is_float() or (column % 1 == 0).all() else 3 if (column.abs() < 0.25).all() else 1
     return [
         "" if cell is None else f"{cell:.{decimals}f}" if isinstance(cell, float) else text.printable(cell)
         for cell in (column.name, *column)

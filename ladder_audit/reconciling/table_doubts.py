@@ -11,6 +11,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel.machine import TABLE
 from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.engine.views.doubts import (
+    DEADLINE,
     MISSING_ROWS,
     NO_ENDS,
     NO_OPENING,
@@ -51,7 +52,7 @@ class TableDoubts:
             return NO_OPENING
         if any(start <= table.step for start, _, _ in self._spans[table.ladder, SKIPPED.kind]):
             return SKIPPED
-        for kind in (MISSING_ROWS, NO_ENDS.kind, REFUSAL):
+        for kind in (MISSING_ROWS, NO_ENDS.kind, REFUSAL, DEADLINE):
             for start, end, reason in self._spans[table.ladder, kind]:
                 if start <= table.step and (end or start) > since:
                     return Doubt(kind, reason)

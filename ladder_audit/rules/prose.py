@@ -47,7 +47,7 @@ def unused(settings: Settings, names: Iterable[str]) -> set[str]:
 def does_nothing(settings: Settings, name: str) -> str:
     """A warning about a setting that is `unused`."""
     given = f"{name} = {show(getattr(settings, name))}"
-    return f"{given} does nothing under these rules, whose movement is {settings.movement}"
+    return f"{given} does nothing: the movement {settings.movement} does not use it, or it needs a setting that is off"
 
 
 def named_in(template: str) -> list[str]:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _PART = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+_UNREPEATABLE = r"(?i)\b(random|now|today)\s*\(|\b(current_|local)(date|time|timestamp)\b"
 _Number = TypeVar("_Number")
 _LONGEST = timedelta(days=36_500)
 
@@ -62,6 +63,10 @@ def _number_or_formula(value: object) -> str:
 def _parses(formula: str) -> str:
     import duckdb
 
+    if found := re.search(_UNREPEATABLE, formula):
+        raise ValueError(
+            f"{found[0].rstrip('( ')} would make each replay differ; go by the game's row, such as ended_at"
+        )
     try:
         duckdb.SQLExpression(formula)
     except duckdb.Error as error:

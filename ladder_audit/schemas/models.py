@@ -78,7 +78,10 @@ class Games(_Table):
 
     game_id: str = _field("Unique within a ladder. Generated when absent.", blank=False, holds="id")
     issued_at: DateTime | None = _time("When its challenge was made, in a sheet with one row for each match.")
-    responded_at: DateTime | None = _time("When that challenge was accepted.")
+    responded_at: DateTime | None = _time("When that challenge was answered.")
+    response: str | None = _choice(
+        "That answer. Blank with a time is `accepted`.", ["accepted", "declined"], blank=True
+    )
     started_at: DateTime | None = _time("When the game started.")
     ended_at: DateTime | None = _time("When it ended; blank while open.")
     player1: str = _player("The side from which `result` is read.")

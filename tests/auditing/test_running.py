@@ -7,6 +7,7 @@ import pytest
 import ladder_audit as la
 from ladder_audit.checks.catalog import CHECKS
 from tests.builders import build, event, game, moment
+from tests.simulation.verdicts import STRICT_CLUB
 
 CASES = Path(__file__).parents[1] / "cases"
 CASE_CHECKS = {
@@ -129,8 +130,8 @@ def test_names_stay_text_in_a_notebook():
 
 EVERY_LIMIT = {
     name: value
-    for preset in ("dgcc", "squadleader", "netchess", "yahoo", "itsyourturn")
-    for name, value in la.rule_set(preset).settings.model_dump(exclude_defaults=True).items()
+    for rules in (STRICT_CLUB, "dgcc", "squadleader", "netchess", "yahoo", "itsyourturn")
+    for name, value in la.rule_set(rules).settings.model_dump(exclude_defaults=True).items()
 }
 
 

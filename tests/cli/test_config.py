@@ -64,7 +64,7 @@ def test_its_paths_are_from_its_own_folder_and_it_serves_every_command(export, c
         ('complete = "yes"', "complete must be true or false"),
         ("select = [1]", "a list of names"),
         ("[map]\nplayer1 = 3", "map.player1 must be text"),
-        ('rules = "elo"\n[set]\nk = "high"', "[set], or --set: k = 'high' is not valid"),
+        ('rules = "elo"\n[set]\nk = "20 +"', "[set], or --set: k = '20 +' is not valid"),
         ("as-of = 3", "as-of must be text in quotes, not 3"),
         ('table = "away.csv"', "table must be a table, not 'away.csv'"),
         ("[table]\nvacations.x = true", "table.vacations.x must be text in quotes, not True"),

@@ -172,7 +172,7 @@ def test_a_fault_in_a_plugin_is_bad_input_with_its_file_and_line(source, said, a
 def test_a_forgotten_decorator_or_flag_is_pointed_out(audit):
     assert audit(*PLUGIN).err == ""
     Path("mine.py").write_text(ADA_WINS.replace("@", "# @"))
-    assert "warning: no plugin adds a check or a limit" in audit(*PLUGIN).err
+    assert "warning: no plugin adds anything" in audit(*PLUGIN).err
     assert "If it is a plugin's, name that with --plugin FILE." in audit(*REST_DAY[2:]).err
 
 

@@ -53,7 +53,7 @@ def test_a_second_process_compiles_nothing(install):
     ("file", "old", "new", "answer"),
     [
         ("engine/kernel/rungs.py", "& mask)) + 1", "& mask)) + 5", 6),
-        ("engine/kernel/machine.py", "= 11, 12", "= 11, 13", 2),
+        ("engine/kernel/machine.py", "range(11, 15)", "range(12, 16)", 2),
         ("engine/ticks.py", "2**31 - 1", "2**31 - 2", 2),
         ("rules/movements/elo.py", "700.0", "600.0", 2),
     ],

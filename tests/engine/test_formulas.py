@@ -49,7 +49,7 @@ def test_advantage_and_outcome_are_player1s_whoever_wins(tmp_path):
     ("cell", "formula", "said"),
     [
         ("", "Length", "no number"),
-        ("five", "sqrt(Length)", "no number"),
+        ("five", "Length", "no number"),
         ("-4", "sqrt(Length)", "no number"),
         ("-4", "Length", "gives -4"),
         ("0", "1 / Length", "gives inf|no number"),
@@ -59,6 +59,19 @@ def test_advantage_and_outcome_are_player1s_whoever_wins(tmp_path):
 def test_a_game_with_no_number_is_an_error_with_its_line(tmp_path, cell, formula, said):
     with pytest.raises(la.LadderError, match=f"games.csv line 4: k = .*({said})"):
         ratings(tmp_path, f"{SHEET}2024-03-03,ann,cy,{cell},x\n", k=formula)
+
+
+def test_a_word_among_numbers_stays_a_word(tmp_path):
+    sheet = f"{SHEET}2024-03-03,ed,flo,F,x\n"
+    assert ratings(tmp_path, sheet, k="if(Length = 'F', 64, 32)")["ed"] == 32
+    with pytest.raises(la.LadderError, match="line 4 has 'F' as its Length, which is no number"):
+        ratings(tmp_path, sheet, k="if(Length > 10, 64, 32)")
+
+
+@pytest.mark.parametrize("date", ["25/02/2024", "25 Feb 2024", '"Feb 25, 2024"', "25.2.24 19:30"])
+def test_dates_are_not_compared_as_text(tmp_path, date):
+    with pytest.raises(la.LadderError, match="Date is text, not a date"):
+        ratings(tmp_path, f"Date,Winner,Loser\n{date},ann,bo\n", k="if(Date >= '2024-03-01', 10, 20)")
 
 
 def test_a_game_that_is_not_rated_needs_no_number(tmp_path):
@@ -78,6 +91,13 @@ def test_a_game_that_is_not_rated_needs_no_number(tmp_path):
         ("32,5", "one SQL expression"),
         ("sum(Length)", "cannot be worked out for each game"),
         ("-5", "greater than 0"),
+        ("high", 'column "high" not found'),
+        ("*", "cannot be worked out for each game"),
+        ("[1, 2]", "line 2: .* no number"),
+        ("ended_at - ended_at", "line 2: .* no number"),
+        ("unnest([1, 2])", "more than one value"),
+        ("32 * random()", "each replay differ"),
+        ("current_date - ended_at::date", "each replay differ"),
     ],
 )
 def test_a_bad_formula_is_refused(tmp_path, formula, said):

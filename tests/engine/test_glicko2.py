@@ -54,9 +54,12 @@ def test_partners_share_their_sides_result():
     assert dict(table.select("player", "rank").rows()) == {"a": 1, "c": 1, "b": 3, "d": 3}
 
 
-def test_a_bad_opening_deviation_is_an_error_with_its_line():
-    with pytest.raises(la.LadderError, match="line 2, column 'RD': 'high' is no number"):
-        la.replay(build(GAMES, players=[PLAYERS[0], PLAYERS[1] | {"RD": "high"}]), "glicko2")
+@pytest.mark.parametrize(
+    ("column", "cell", "said"), [("RD", "high", "no number"), ("RD", "-30", "not above 0"), ("vol", "0", "not above 0")]
+)
+def test_a_bad_opening_figure_is_an_error_with_its_line(column, cell, said):
+    with pytest.raises(la.LadderError, match=f"line 2, column '{column}': '{cell}' is {said}"):
+        la.replay(build(GAMES, players=[PLAYERS[0], PLAYERS[1] | {column: cell}]), "glicko2")
 
 
 def test_infer_finds_glicko2():

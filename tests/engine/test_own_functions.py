@@ -139,6 +139,23 @@ def test_reconcile_rewinds_a_ratings_own_state():
     assert sorted(found.causes.filter(kind="not_applied")["games"].list.first()) == ["g1", "g2", "g3", "g4"]
 
 
+def test_a_later_game_does_not_change_the_state_from_before_it():
+    @la.rating("nested", start={"rating": 1000, "own": {"scores": []}})
+    def nested(game):
+        game.sides[0][0].own["scores"].append(game.score)
+        game.sides[0][0].rating = 1000 + sum(game.sides[0][0].own["scores"])
+
+    tables = [{"at": at, "player": "a", "rating": rating} for at, rating in ((0.5, 1001), (3, 1002))]
+    log = build([game("a", "b", day) for day in range(3)], standings=tables)
+    assert la.reconcile(la.replay(log, {"movement": "nested"}, complete=True)).causes["games"].list.len().max() == 1
+
+
+def test_each_ladder_may_have_its_own_function():
+    movements = [{"ladder": "x", "movement": "take_half"}, {"ladder": "y", "movement": "streaks"}]
+    log = build([game("a", "b", ladder=name) for name in "xy"], ladders=movements)
+    assert la.replay(log, "leapfrog").standings()["streak"].to_list() == [None, None, 1, 0]
+
+
 @pytest.mark.parametrize("name", ["take_half", "streaks"])
 def test_it_works_wherever_a_built_in_does(name):
     games, rules = [game("6", "2", 0), game("5", "1", 1)], {"movement": name}
@@ -164,7 +181,8 @@ def test_a_plugin_declares_one(cli, tmp_path):
     (tmp_path / "ours.py").write_text(PLUGIN)
     (tmp_path / "games.csv").write_text("winner,loser,n\na,b,1\nc,d,1\nd,a,0\n")
     options = ("--set", "movement=take_half", "--plugin", tmp_path / "ours.py")
-    assert "A lower winner climbs {half} of the way." in cli("rules", "leapfrog", *options).out
+    said = cli("rules", "leapfrog", *options)
+    assert ("A lower winner climbs {half} of the way." in said.out, said.err) == (True, "")
     done = cli("standings", tmp_path / "games.csv", "--rules", "leapfrog", *options)
     assert done.code == 2
     assert "ours.py line 6: take_half (the function halve), on the game in games.csv line 4" in done.err

@@ -86,3 +86,8 @@ def test_a_keepers_two_slips(real_logs):
     games = la.reconcile(log, la.rule_set("elo", start=1000, k=k)).games
     assert (games.height, games.filter("differs")["source_line"].to_list()) == (217, [62, 78])
     assert "of 79.8 in 110 games, from line 46" in la.infer(log, among="elo").summary
+
+
+def test_a_slip_does_not_pull_k_away_when_changes_are_whole(tmp_path):
+    games = pl.read_csv(sheet(tmp_path, lambda line: 32, slips=(7,))).with_columns(pl.col(HEADERS).round())
+    assert la.infer(la.load(games), among="elo").settings == {"k": 32, "start": 1200}

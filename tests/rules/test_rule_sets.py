@@ -66,7 +66,7 @@ def test_the_ladders_table_overrides_the_rule_set_and_set_overrides_both():
     with pytest.warns(la.LadderWarning, match="'game' is not a rule setting"):
         assert la.replay(log, "elo").standings()["rating"].to_list() == [1516, 1484, 1505, 1495]
     assert la.replay(log, la.rule_set("elo", k=2)).standings()["rating"].to_list() == [1501, 1499] * 2
-    for column, remedy in (({"move_hour": 2}, "Did you mean 'move_hours'"), ({"k": "big"}, "line 1: k = 'big'")):
+    for column, remedy in (({"move_hour": 2}, "Did you mean 'move_hours'"), ({"k": "20 or"}, "line 1: k = '20 or'")):
         with pytest.raises(la.LadderError, match=remedy):
             la.replay(build([game("a", "b")], ladders=[{"ladder": "main"} | column]), "elo")
 

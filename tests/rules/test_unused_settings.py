@@ -44,4 +44,4 @@ def test_no_preset_has_one():
 
 
 def test_the_rules_command_warns(cli):
-    assert "k = 24 does nothing under these rules, whose movement is swap" in cli("rules", "swap", "--set", "k=24").err
+    assert "k = 24 does nothing: the movement swap does not use it" in cli("rules", "swap", "--set", "k=24").err

@@ -2,7 +2,13 @@
 
 import polars as pl
 
-from ladder_audit.checks.challenges.last_results import AS_CHALLENGER, WON, too_soon, with_last_result
+from ladder_audit.checks.challenges.last_results import (
+    AS_CHALLENGER,
+    WON,
+    too_soon,
+    unless_it_was_the_last,
+    with_last_result,
+)
 from ladder_audit.checks.definition import CHALLENGER, MADE, TIMES
 from ladder_audit.checks.limits import limit
 from ladder_audit.engine.history import History
@@ -28,5 +34,5 @@ def defend_first(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
         lifts=pl.lit("when they have defended, or the wait is over"),
         against_all=True,
         message=pl.format("{message}, or until they have defended"),
-        missing_rows=history.missing_rows("games", since="earlier_end", until="at", player="challenger"),
+        missing_rows=unless_it_was_the_last(history, rows),
     )

@@ -33,7 +33,7 @@ def open_cap(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
         "{player} already had {} pending ({open_in_words})", count_of(pl.col("open_count"), "challenge")
     )
     rows = rows.with_columns(
-        reason=pl.format("{player} is at the cap of {} pending ({open_in_words})", cap),
+        reason=pl.format("{player} is at the cap of {} pending, with {open_in_words}", count_of(cap, "challenge")),
         lifts=pl.lit("when one of those is over"),
         lifts_at=freeing(cap).struct["end"],
         against_all=pl.col("player") == pl.col("challenger"),

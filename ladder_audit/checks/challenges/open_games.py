@@ -10,14 +10,16 @@ from ladder_audit.checks.phrases import SIDES, doubt, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.engine.views.games import CHALLENGED
+
+GAME_UNSEEN = "the log lacks the game of an accepted challenge"
 
 
 def pending_seats(history: History, challenges: pl.DataFrame, player: str) -> pl.DataFrame:
     """The seats, in games that may have been pending at these challenges, of each `player` in that column."""
     seats = history.seats_of(games_of(history, challenges, player)).select("ladder", "game", "player", "team")
-    steps = ("start_step", "made_step", "closed_step")
-    return history.lookup(seats, "started", "on_ladder", *steps, "challenging_team", *SIDES).filter(CHALLENGED)
+    return history.lookup(seats, "challenged", "made_step", "closed_step", "challenging_team", *SIDES).filter(
+        "challenged"
+    )
 
 
 def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFrame, by: Sequence[str]) -> pl.LazyFrame:
@@ -84,10 +86,10 @@ def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFr
 
 
 def accepted_but_unseen(history: History) -> pl.Series:
-    """For `is_in`: the stand-ins of accepted challenges whose games may only be missing from the log."""
+    """The stand-ins of accepted challenges whose games may only be missing from the log."""
     challenges = history.lookup(history.view("challenges").collect(), "in_log")
     unseen = challenges.filter(not history.options.complete, response="accepted", scheduled=False, in_log=False)
-    return unseen["game"].implode()
+    return unseen["game"]
 
 
 def _unproved(history: History, at: pl.Expr) -> pl.Expr:
@@ -95,7 +97,7 @@ def _unproved(history: History, at: pl.Expr) -> pl.Expr:
     illegal = history.view("challenges").filter(legal=False).collect()["game"]
     reason = pl.coalesce(
         history.missing_rows("games", since="made", until=at, player=["player1", "player2"]),
-        doubt(pl.col("game").is_in(accepted_but_unseen(history)), "the log lacks the game of an accepted challenge"),
+        doubt(pl.col("game").is_in(accepted_but_unseen(history).implode()), GAME_UNSEEN),
         doubt(pl.col("game").is_in(illegal.implode()), "a pending challenge was itself not legal"),
     )
     return pl.when(~pl.col("in_log")).then(reason)

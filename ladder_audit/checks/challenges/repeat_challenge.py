@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ladder_audit.checks.challenges.last_results import with_last_result
+from ladder_audit.checks.challenges.last_results import unless_it_was_the_last, with_last_result
 from ladder_audit.checks.limits import limit
 from ladder_audit.engine.history import History
 
@@ -23,5 +23,5 @@ def repeat_challenge(history: History, challenges: pl.DataFrame) -> pl.DataFrame
         lifts=pl.format("when {challenger} has played someone else"),
         against_all=False,
         doubt="end_doubt",
-        missing_rows=history.missing_rows("games", since="earlier_end", until="at", player="challenger"),
+        missing_rows=unless_it_was_the_last(history, rows),
     )

@@ -19,6 +19,7 @@ from ladder_audit.engine.kernel.machine import (
     JUDGED,
     NOW,
     OFF_LADDER,
+    PENDING,
     PLAIN_LOSS,
     REMATCH_ALLOWED,
     REMOVES,
@@ -46,8 +47,9 @@ def start_game(m: Machine, game: int) -> None:
     if m.rules.has_challenges and given.challenge_of[game] >= 0:
         make_challenge(m, given.challenge_of[game])  # unless it came earlier
     first, stop = given.seats_from[game], given.seats_from[game + 1]
+    only_joins_return = not m.rules.returns_at_end and record.status[game] & PENDING
     for seat in range(first, stop):
-        if m.rules.ranked_on_first_win:
+        if m.rules.ranked_on_first_win or (only_joins_return and has_left(m, given.seat_player[seat])):
             introduce(m, given.seat_player[seat])
         else:
             enter(m, given.seat_player[seat], BY_ENTRY, game)

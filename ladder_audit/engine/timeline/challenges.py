@@ -1,9 +1,13 @@
 """Gather a log's challenges, from their own table and from the games' rows, and find the game that came of each."""
 
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from datetime import timedelta
+from operator import itemgetter
 
 import polars as pl
 
+from ladder_audit.engine.ticks import microseconds
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
 from ladder_audit.log.log import Log
@@ -14,8 +18,16 @@ ANSWERED = pl.when(pl.col("response").is_not_null()).then("answered_at").otherwi
 """When a challenge was answered. Blank if it was not."""
 
 _FORFEIT_WITHIN = timedelta(days=1)
+_UNANSWERED_GAME_WITHIN = timedelta(days=60)  # a later game between the two is another matter
 _IDENTITY = ["ladder", "issued_at", "challenger", "defender"]
 _START = pl.coalesce("started_at", "ended_at")
+
+
+def is_timed(log: Log) -> bool:
+    """Whether the games have times. A new ladder's log may have only challenges so far."""
+    if log.has("games.started_at|games.ended_at"):
+        return True
+    return log.has(models.ISSUED) and bool((log.games["result"] == models.OPEN).all())
 
 
 def linked_challenges(log: Log) -> pl.DataFrame:
@@ -28,7 +40,7 @@ def linked_challenges(log: Log) -> pl.DataFrame:
     """
     rows = log.scan("challenges").collect().with_columns(answered_at=pl.coalesce("responded_at", "issued_at"))
     rows = _from_table(log, rows) if rows.height else rows.with_columns(game=pl.lit(None, pl.UInt32))
-    if not log.has("games.started_at|games.ended_at"):
+    if not is_timed(log):
         rows = rows.with_columns(scheduled=False)
     else:
         if log.has("games.issued_at"):
@@ -124,27 +136,61 @@ def _with_next_games(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
     waiting = challenges.filter(pl.col("game").is_null(), pl.col("response").ne_missing("declined"))
     if waiting.is_empty():
         return challenges
-    precision = pl.when(pl.col("started_at").is_null()).then("ended_at_precision").otherwise("started_at_precision")
+    waiting = waiting.sort("issued_at", "_challenge").select(
+        *("ladder", "_challenge", "defender"),
+        pair=pair_key("challenger", "defender"),
+        accepted=pl.col("response").is_not_null() | pl.col("responded_at").is_not_null(),
+        first="issued_at",
+        last=_latest(log, "issued_at"),
+    )
+    first = pl.coalesce("issued_at", _START)
+    last = pl.coalesce(_latest(log, name) for name in ("issued_at", "started_at", "ended_at"))
     games = (
         log.scan("games")
         .with_row_index("game")
         .filter(~pl.col("game").is_in(challenges["game"].drop_nulls().implode()))
         .filter(~pl.col("kind").is_in(models.GAME_KINDS[1:]).fill_null(False))
-        .select(
-            "ladder", "game", by="challenger", pair=pair_key("player1", "player2"), at=latest(_START, precision, log.tz)
-        )
-        .drop_nulls("at")
+        .with_columns(pair=pair_key("player1", "player2"), first=first, last=last)
+        .select("ladder", "pair", "game", "challenger", "first", "last", pl.col("issued_at").is_not_null())
+        .drop_nulls("first")
+        .join(waiting.lazy(), on=["ladder", "pair"], how="semi")
+        .sort("first", "game")
     )
-    issued = waiting.lazy().select(
-        "ladder", "_challenge", "defender", pair=pair_key("challenger", "defender"), at="issued_at"
-    )
-    following = (
-        games.sort("at", "game")
-        .join_asof(issued.sort("at", "_challenge"), on="at", by=["ladder", "pair"], check_sortedness=False)
-        .filter(pl.col("by").ne_missing(pl.col("defender")))
-        .unique("_challenge", keep="first", maintain_order=True)
-    )
-    return challenges.update(following.select("_challenge", "game").collect(), on="_challenge")
+    matched = dict(_in_turn(waiting.select(pl.all().to_physical()), games.select(pl.all().to_physical()).collect()))
+    found = pl.col("_challenge").replace_strict(matched, default=None, return_dtype=pl.UInt32)
+    return challenges.with_columns(game=pl.coalesce("game", found))
+
+
+def _latest(log: Log, name: str) -> pl.Expr:
+    return latest(pl.col(name), pl.col(f"{name}_precision"), log.tz)
+
+
+def _in_turn(challenges: pl.DataFrame, games: pl.DataFrame) -> Iterator[tuple[int, int]]:
+    """Give each game the pair's last challenge before it, or one of its own day. Both are in order of time.
+
+    A challenge of the game's day may have come after it, so an earlier one goes first, unless only the later one
+    was accepted. A game whose row says when it was challenged to takes only a challenge of that time.
+    """
+    patience = microseconds(_UNANSWERED_GAME_WITHIN)
+    queues = defaultdict[tuple[int, int], deque[dict[str, int]]](deque)
+    for row in challenges.iter_rows(named=True):
+        queues[row["ladder"], row["pair"]].append(row)
+    for ladder, pair, game, challenger, first, last, has_own in games.iter_rows():
+        queue = queues[ladder, pair]
+        while len(queue) > 1 and queue[1]["last"] <= first:
+            queue.popleft()
+        fitting = []
+        for one in queue:
+            if one["first"] > last:
+                break
+            wait = first - one["last"]
+            if one["defender"] != challenger and (wait <= 0 if has_own else one["accepted"] or wait <= patience):
+                fitting.append(one)
+        if fitting:
+            chosen = max(fitting, key=itemgetter("accepted"))
+            while queue.popleft() is not chosen:
+                pass
+            yield chosen["_challenge"], game
 
 
 def _from_games(log: Log, known: pl.DataFrame) -> pl.DataFrame:
@@ -158,7 +204,7 @@ def _from_games(log: Log, known: pl.DataFrame) -> pl.DataFrame:
         game_id=pl.when(has_own_id).then("game_id"),
         challenger=challenger,
         defender=pl.when(first_side).then("player2").otherwise("player1"),
-        response=pl.when(pl.col("responded_at").is_not_null()).then(pl.lit("accepted")),
+        response=pl.coalesce("response", pl.when(pl.col("responded_at").is_not_null()).then(pl.lit("accepted"))),
         answered_at=pl.coalesce("responded_at", "issued_at"),
         _played=_START.is_not_null(),
     ).collect()

@@ -13,6 +13,7 @@ from ladder_audit.engine.arrays import Array, column, numbers, offsets, owners_o
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.kernel.machine import ANSWER, END, EXPIRE, ISSUE, LEAVE, PLAY, START, TABLE
 from ladder_audit.engine.ticks import FOREVER, NEVER, NO_STEP
+from ladder_audit.engine.timeline.challenges import is_timed
 from ladder_audit.engine.timeline.games import GamesToReplay, games_to_replay
 from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
 from ladder_audit.engine.timeline.meetings import meetings
@@ -128,7 +129,7 @@ def timeline(log: Log, playing_on: tuple[int, ...]) -> Timeline:
     to_replay = games_to_replay(log)
     # The replay needs these next.
     in_background_if_large(lambda: (to_replay.seat_players, to_replay.challenging_team), to_replay.rows.height)
-    timed = log.has("games.started_at") or log.has("games.ended_at")
+    timed = is_timed(log)
     events, listed = _events(log), _listed(log, timed)
     by_file = log.order == "file"
     refusals, other_challenges = _challenge_steps(to_replay, timed)
@@ -275,7 +276,10 @@ def _listed(log: Log, timed: bool) -> pl.DataFrame:
 
 
 def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
-    """End the open games of a player who leaves just before they go, in the order that the games started."""
+    """End the open games of a player who leaves just before they go, in the order that the games started.
+
+    A game with no start in the log is open from its challenge. If it is dated as the leave is, its result stands.
+    """
     leave_steps = np.flatnonzero(steps.kind == LEAVE)
     leaves = steps.events[steps.row[leave_steps]].select("ladder", "player", leave=column(leave_steps).cast(pl.Int32))
     leaves = leaves.filter(~pl.col("ladder").to_physical().is_in(playing_on))
@@ -283,11 +287,15 @@ def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
     seats = to_replay.seats
     if not to_replay.all_singles:  # with more than two sides, nobody can be named the winner
         seats = seats.filter(pl.col("team").max().over("game") < 2)
+    opened = steps.start_step
+    if to_replay.challenges.height:
+        no_start = to_replay.rows.select(pl.col("started_at").is_null()).to_series().to_numpy()
+        opened = np.where(no_start, steps.made_step, opened)
     forfeits = (
         seats.filter(pl.col("player").is_in(leaves["player"].implode()) & (pl.col("game") < to_replay.logged))
         .with_columns(
             ladder=pl.lit(to_replay.rows["ladder"]).gather("game"),
-            start=pl.lit(column(steps.start_step)).gather("game"),
+            start=pl.lit(column(opened)).gather("game"),
             end=pl.lit(column(end_step)).gather("game"),
         )
         .sort("start")
@@ -299,24 +307,26 @@ def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
             strategy="forward",
             check_sortedness=False,
         )
-        .filter(pl.col("leave") < pl.col("end"))
+        .filter(pl.col("leave") < pl.col("end"), pl.lit(column(steps.start_step)).gather("game") != NO_STEP)
         .sort("leave", "start")
         .unique("game", keep="first", maintain_order=True)
     )
     places, old_ends = numbers(forfeits["leave"]), numbers(forfeits["end"])
+    started = steps.start_step[numbers(forfeits["game"])] < places
+    stands = ~started & (steps.at.take(old_ends, mode="clip") == steps.at[places])
     old_ends = np.sort(old_ends[old_ends != NO_STEP])
 
-    def rebuilt(values: Array, added: Array | int) -> Array:
+    def rebuilt(values: Array, added: Array) -> Array:
         return np.insert(np.delete(values, old_ends), places - np.searchsorted(old_ends, places), added)
 
     moved = np.searchsorted(places, steps.ladder_from) - np.searchsorted(old_ends, steps.ladder_from)
     return replace(
         steps,
         ladder_from=(steps.ladder_from + moved).astype(np.int32),
-        kind=rebuilt(steps.kind, END),
+        kind=rebuilt(steps.kind, np.where(started, END, PLAY)),
         row=rebuilt(steps.row, numbers(forfeits["game"])),
         at=rebuilt(steps.at, steps.at[places]),
-        forfeits=forfeits.select("game", loser="team"),
+        forfeits=forfeits.filter(~stands).select("game", loser="team"),
     )
 
 

@@ -15,6 +15,7 @@ from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline.ladders import on_every_ladder
+from ladder_audit.engine.unknowns.deadlines import unproved_moves
 from ladder_audit.engine.unknowns.refusals import refusals
 from ladder_audit.engine.unknowns.unordered import clashes
 from ladder_audit.engine.views.games import games, of_game
@@ -64,7 +65,7 @@ UNORDERED = (SAME_DAY.kind, SAME_MINUTE.kind)
 NO_ENDS = Doubt(
     "no_ends", "the log does not say when games ended, so the order of results is not known", "add ended_at"
 )
-MISSING_ROWS, REFUSAL = "missing_rows", "refusal"  # kinds whose words vary
+MISSING_ROWS, REFUSAL, DEADLINE = "missing_rows", "refusal", "deadline"  # kinds whose words vary
 CORRECTED = Doubt("corrected", "a result was corrected later, so the players saw other standings at the time")
 
 # By ladder: each doubt's first step, and the step at which it ends. With no end, it lasts until the next full table.
@@ -78,7 +79,7 @@ def doubts(replay: Replay) -> pl.DataFrame:
         ladder: The ladder in doubt.
         from_step, to_step: From one step up to another. With no end, it lasts until the next full table.
         kind: `no_opening`, `mismatch`, `corrected`, `skipped_row`, `missing_rows`, `no_ends`, `refusal`,
-            `same_day`, `same_minute` or `misspelling`.
+            `deadline`, `same_day`, `same_minute` or `misspelling`.
         fact, reason: What is wrong, in words; and the same with its remedy.
     """
     found, _ = _collect(replay)
@@ -137,7 +138,7 @@ def _collect(replay: Replay) -> tuple[_Doubts, dict[int, list[int]]]:
     _missing_rows(replay, found)
     resumptions = _tables(replay, found)
     _corrections(replay, found, resumptions)
-    for add in (_skipped_rows, _missing_ends, _unordered, _refusals, _misspellings):
+    for add in (_skipped_rows, _missing_ends, _unordered, _refusals, _deadlines, _misspellings):
         add(replay, found)
     return found, resumptions
 
@@ -298,6 +299,11 @@ def _refusals(replay: Replay, found: _Doubts) -> None:
     ):
         doubt = Doubt(REFUSAL, f"a refusal may or may not have been a forfeit, since {why}")
         found[ladder].append((max(step, issued + 1), None, doubt))
+
+
+def _deadlines(replay: Replay, found: _Doubts) -> None:
+    for ladder, step, fact, remedy in unproved_moves(replay):
+        found[ladder].append((step, None, Doubt(DEADLINE, fact, remedy)))
 
 
 def _unordered(replay: Replay, found: _Doubts) -> None:

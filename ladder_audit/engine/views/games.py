@@ -17,7 +17,6 @@ from ladder_audit.schemas import models
 KEPT_WHOLE = 50_000  # games; up to here, working out every column once is quicker than planning each query
 # What a game's row may say only once the game is over.
 _KNOWN_AT_END = ("ended_at", "score1", "score2", "plies")
-CHALLENGED = (pl.col("started") | (pl.col("made_step") < pl.col("start_step"))) & pl.col("on_ladder")
 
 
 def games(replay: Replay) -> pl.LazyFrame:
@@ -35,7 +34,7 @@ def challenged_games(replay: Replay) -> pl.LazyFrame:
     Columns:
         Those of `all_games`.
     """
-    return all_games(replay).filter(CHALLENGED)
+    return all_games(replay).filter("challenged")
 
 
 @once
@@ -62,6 +61,7 @@ def all_games(replay: Replay) -> pl.LazyFrame:
             `issued_at` for it, which may also come from the `challenges` table.
         closed, closed_latest, closed_step: Likewise, when the challenge stopped being pending: the game ended, or with
             no game it was declined, expired or lost a player.
+        challenged: Whether it is a ladder game whose challenge has been made.
         expired: Whether the challenge was closed by its deadline.
         bound: Whether the deadlines bind the challenge. For a game with no `issued_at`, it takes `play_within`.
         rung1_made, rung2_made, size_made: Each side's rung, and the ladder's size, when the challenge was made.
@@ -141,7 +141,9 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
         bonus=own(record.bonus),
         **rungs,
     )
-    return games.with_columns(_latest_times(replay)).with_columns(**_of_challenge(replay, own)).drop("_ended")
+    games = games.with_columns(_latest_times(replay)).with_columns(**_of_challenge(replay, own)).drop("_ended")
+    made = pl.col("started") | (pl.col("made_step") < pl.col("start_step"))
+    return games.with_columns(challenged=made & pl.col("on_ladder"))
 
 
 def _of_challenge(replay: Replay, own: Callable[[object], pl.Expr]) -> dict[str, pl.Expr]:

@@ -76,7 +76,8 @@ def _own_figures(replay: Replay, table: pl.DataFrame, moment: int) -> list[pl.Se
         return []
     rows = table.select(pl.col(WHO).to_physical(), "rating", pl.col("own_state").fill_null(-1))
     for row, (ladder, number, rating, state) in enumerate(rows.iter_rows()):
-        if not isinstance(mover := replay.movers[plan.rules.variant_of[ladder]].ask, PythonMover):
+        mover = replay.movers[plan.rules.variant_of[ladder]].ask
+        if not (isinstance(mover, PythonMover) and mover.settings.mover.start.keys() - {"rating"}):
             continue
         player, movement = mover.player(ladder, number, rating, state), mover.settings.mover
         if movement.age and plan.clocks[0][ladder] <= min(moment, FOREVER - 1):  # once its clock has started

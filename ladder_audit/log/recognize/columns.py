@@ -6,18 +6,28 @@ from itertools import permutations, product
 
 import polars as pl
 
-from ladder_audit.log.recognize import synonyms
+from ladder_audit.log.recognize import challenge_columns, synonyms
 from ladder_audit.log.recognize.cells import as_text
 from ladder_audit.log.recognize.endings import read_status
 from ladder_audit.log.recognize.headers import Headers, Layout, LayoutError
 from ladder_audit.log.recognize.results import read_result
-from ladder_audit.log.recognize.time_columns import find_challenge_time, find_game_times, find_time
+from ladder_audit.log.recognize.time_columns import find_game_times, find_time
 from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
 from ladder_audit.messages import Message, option
 from ladder_audit.schemas import models
 
 _ROLES = ("white", "challenger", "winner")  # a side's header may fill these too
-_FOUND_FIRST = ("player1", "player2", "result", "score1", "score2", "started_at", "ended_at", "game_id")
+_FOUND_FIRST: tuple[str, ...] = (
+    "player1",
+    "player2",
+    "result",
+    "score1",
+    "score2",
+    "started_at",
+    "ended_at",
+    "game_id",
+)
+_FOUND_FIRST += challenge_columns.FIELDS
 
 
 def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, seated: bool = False) -> Layout:
@@ -25,12 +35,11 @@ def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, se
     headers = Headers(table, cells, mapping)
     if table == "games":
         _find_games(headers, seated)
+        challenge_columns.find_challenge(headers)
     for name, holds in models.fields(table).items():
         if name in headers.layout.columns or (table == "games" and name in _FOUND_FIRST):
             continue
-        if table == "games" and name in ("issued_at", "responded_at"):
-            find_challenge_time(headers, name)
-        elif holds == "time":
+        if holds == "time":
             find_time(headers, name)
         elif name in headers.mapped or name in _ROLES or headers.look_up(name) in headers.free():
             headers.take(name, headers.look_up(name))

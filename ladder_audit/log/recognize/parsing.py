@@ -9,7 +9,7 @@ from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import CELL, SOURCE, Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.workbook_cells import UNCOMPUTED
-from ladder_audit.log.recognize import cells, header_row, sheet_warnings, unplayed, winners
+from ladder_audit.log.recognize import cells, challenge_columns, header_row, sheet_warnings, unplayed, winners
 from ladder_audit.log.recognize.headers import SAMPLE_ROWS, targets
 from ladder_audit.log.recognize.results import parse_results, read_results
 from ladder_audit.log.recognize.sheet_rows import SheetRows
@@ -58,6 +58,7 @@ def parse_sheet(
         frame = winners.with_results(rows, frame)
         sheet_warnings.warn_about_games(rows, frame)
         sheet_warnings.warn_of_swapped_dates(rows, frame)
+        challenge_columns.warn_of_early_dates(rows, frame)
         frame = unplayed.mark_unplayed(rows, frame, seated)
     sheet_warnings.warn_of_no_order(rows)
     kept = _kept_columns(rows)
@@ -123,6 +124,8 @@ def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
     if holds in ("id", "text"):
         is_name = rows.table == "aliases" or name == "value"
         return cells.trimmed(raw) if is_name else cells.without_blanks(raw)
+    if name == "response":
+        return cells.parse_words(challenge_columns.answer_cells(rows, name), f"{rows.table}.{name}")
     if holds == "word":
         found = cells.parse_words(raw, f"{rows.table}.{name}")
         if rows.table == "games":

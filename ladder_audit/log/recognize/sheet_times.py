@@ -9,6 +9,7 @@ from ladder_audit import text
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize import dates
 from ladder_audit.log.recognize.cells import without_blanks
+from ladder_audit.log.recognize.challenge_columns import answer_cells
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.times import EXCEL_CLOCK, TimeColumn
 from ladder_audit.log.recognize.vocabulary import squeeze
@@ -48,9 +49,10 @@ def parse_times(rows: SheetRows) -> list[pl.Series]:
 
 
 def _time_cells(rows: SheetRows, name: str) -> pl.Series:
+    raw = answer_cells(rows, name) if name == "responded_at" else rows.raw(name)
     if name not in rows.layout.clocks:
-        return rows.raw(name)
-    day = without_blanks(rows.raw(name)).str.replace(r"[ T]00:00:00(\.0+)?$", "")
+        return raw
+    day = without_blanks(raw).str.replace(r"[ T]00:00:00(\.0+)?$", "")
     clock = without_blanks(rows.sheet.cells[rows.layout.clocks[name]]).str.replace(EXCEL_CLOCK, "")
     if rows.table == "games" and name == rows.layout.lone_time:  # an evening's date is often written only once
         undated = day.is_null() & clock.is_not_null()

@@ -88,6 +88,7 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "clock": words("clock clocktype"),
         "issued_at": (*_times("issued challenged"), *words("challengedate dateofchallenge challengeissued")),
         "responded_at": _times("responded accepted answered replied"),
+        "response": words("answer reply"),
         "agreed_at": _times("agreed"),
         "last_contact_at": _times("lastcontact"),
         "scheduled_at": _times("scheduled"),

@@ -11,14 +11,10 @@ from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.messages import option
 
 
-def find_time(headers: Headers, name: str) -> None:
-    _take(headers, name, *_date_and_clock(headers, name, headers.words(name)))
-
-
-def find_challenge_time(headers: Headers, name: str) -> None:
-    """In a sheet of games, `Challenged` may also hold a name, and `Accepted` a yes or a no."""
+def find_time(headers: Headers, name: str, *, if_dated: bool = False) -> None:
+    """With `if_dated`, a header that only suggests the field must prove itself by its cells."""
     dated, clock = _date_and_clock(headers, name, headers.words(name))
-    if dated and (name in headers.mapped or dated == name or _is_dated(headers, dated)):
+    if dated and (not if_dated or name in headers.mapped or dated == name or _is_dated(headers, dated)):
         _take(headers, name, dated, clock)
 
 

@@ -7,7 +7,7 @@ from ladder_audit.log.recognize.results import set_result
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import DATE_FROM_ABOVE
 from ladder_audit.messages import option
-from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, PRECISION, TIME
+from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, PRECISION, TIME, VOID
 
 
 def mark_unplayed(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.DataFrame:
@@ -31,16 +31,38 @@ def mark_unplayed(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.Data
     only_challenged = pl.col("issued_at").is_not_null() & end.is_null() if rows.has("issued_at") else pl.lit(False)
     rows.warn(games.select(pl.lit(unplayed) & ~only_challenged).to_series(), message + as_draws)
     unplayed |= games["_scheduled"]
+    not_begun = only_challenged & start.is_null() & (pl.col("result") == OPEN).fill_null(False)
+    unplayed |= games.select(not_begun).to_series()
     is_open = (games["result"] == OPEN).fill_null(False) & ~unplayed
     games = set_result(games.drop("_scheduled"), blank, OPEN)
+    if rows.has("issued_at") and len(absent) < 2:
+        games = _start_at_challenge(
+            rows, games, games.select(only_challenged & start.is_null()).to_series() & ~unplayed
+        )
     if lone := rows.layout.lone_time:
-        undated = games.select(pl.col(lone).is_null() & sound & ~unplayed).to_series()
+        undated = games.select(start.is_null() & end.is_null() & sound & ~unplayed).to_series()
         games = _fill_blank_dates(rows, games, lone, undated)
     games = _move_time(games, unplayed, "started_at", "scheduled_at")
     games = _move_time(games, unplayed, "ended_at", "scheduled_at")
     # Some exports give an open game the time of its last move as its end. A lone end stays where it is: it places
     # the game, but is not known to be its start.
     return _move_time(games, is_open & games["started_at"].is_not_null(), "ended_at", "last_contact_at")
+
+
+def _start_at_challenge(rows: SheetRows, games: pl.DataFrame, undated: pl.Series) -> pl.DataFrame:
+    """A row with a result and no date played goes by its challenge's last date. When it ended is not known."""
+    if not undated.any():
+        return games
+    rows.warn(undated & games["result"].ne_missing(VOID), "no date played, so the game is placed at its challenge")
+    is_answered = pl.coalesce("^responded_at$", pl.lit(None, TIME)).is_not_null()
+    for suffix, dtype in (("", TIME), ("_precision", PRECISION)):
+        answered, issued, start = (
+            pl.coalesce(f"^{name}{suffix}$", pl.lit(None, dtype))
+            for name in ("responded_at", "issued_at", "started_at")
+        )
+        last = pl.when(is_answered).then(answered).otherwise(issued)
+        games = games.with_columns(pl.when(undated).then(last).otherwise(start).alias(f"started_at{suffix}"))
+    return games
 
 
 def _fill_blank_dates(rows: SheetRows, games: pl.DataFrame, name: str, blank: pl.Series) -> pl.DataFrame:

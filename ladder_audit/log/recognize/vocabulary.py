@@ -22,6 +22,9 @@ BLANKS = frozenset(("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "
 BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1", "x", "✓", "on", "ja", "wahr", "oui", "vrai", "si", "sí"), True)
 BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "0", "off", "nein", "falsch", "non", "faux", "falso"), False)
 
+_ANSWERS = _meanings(accepted="accept yes y true", declined="decline refused refuse rejected no n")
+_ANSWERS |= dict.fromkeys(("pending", "unanswered", "open", "false"), "")  # `false` is a box that is not yet ticked
+
 WORDS = {
     "games.kind": _meanings(
         ladder="laddergame laddermatch",
@@ -43,8 +46,8 @@ WORDS = {
         waitlist_leave="waitinglistleave",
         sign_in="signedin checkin checkedin",
     ),
-    "challenges.response": _meanings(accepted="accept yes", declined="decline refused refuse rejected no")
-    | dict.fromkeys(("pending", "unanswered", "open"), ""),
+    "games.response": _ANSWERS,
+    "challenges.response": _ANSWERS,
     "corrections.kind": _meanings(clerical="typo", restored="restore", cancelled="canceled cancel"),
 }
 

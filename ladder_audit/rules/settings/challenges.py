@@ -25,7 +25,7 @@ class ChallengeFields(Family):
     )
     free_challenges: Positive | None = stated(
         None,
-        "A player outside the opening order may reach any height with their first {free_challenges} challenges.",
+        "A player outside the opening order may reach any height with their first challenges, up to {free_challenges}.",
         when=_has_range,
     )
     range_share: Annotated[float, Field(gt=0, le=1)] | None = stated(
@@ -55,7 +55,9 @@ class ChallengeFields(Family):
     )
     challenge_cap: Positive | None = stated(None, "A player may have {challenge_cap} games open as challenger.")
     vacation_frees_slot: bool = stated(
-        False, "A game whose defender is on vacation is not one of those.", when=any_on("challenge_cap")
+        False,
+        "A game whose defender is on vacation does not count towards the challenger's cap.",
+        when=any_on("challenge_cap"),
     )
     accept_cap: ByRung | None = stated(
         None,
@@ -64,7 +66,7 @@ class ChallengeFields(Family):
         "({accept_cap}).",
     )
     open_cap: Positive | None = stated(
-        None, "A player may have {open_cap} pending at a time, counting the challenges that they made and received."
+        None, "A player's pending challenges, made and received together, may number {open_cap}."
     )
     open_per_pair: Positive | None = stated(None, "A pair may have {open_per_pair} open at a time.")
     no_repeat: bool = stated(False, "Nobody may challenge the opponent of their own last finished game.")

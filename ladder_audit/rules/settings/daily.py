@@ -13,7 +13,7 @@ class DailyFields(Family):
     inactivity: Duration | None = stated(None, "A player with no counted game for {inactivity} is removed.")
     idle_drop: Positive | Literal["bottom"] | None = stated(
         None,
-        "Whoever finishes no counted game in a period ({idle_period}) drops {idle_drop} rungs.",
+        "Whoever finishes no counted game in a period ({idle_period}) drops down the ladder by {idle_drop}.",
         bottom="Whoever finishes no counted game in a period ({idle_period}) drops to the bottom.",
         when=ranking_by("rung"),
     )

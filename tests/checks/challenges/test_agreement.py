@@ -21,7 +21,7 @@ from tests.checks.declaring import declare_rest_day, own_limits
 
 SMALL = {"extends": "itsyourturn", "challenge_range": 10, "edge_challengers": 3, "edge_targets": 20}
 PAIRS = {"rechallenge_wait": "3 days", "open_per_pair": 1, "rematch_wait": "3 days", "recent_opponents": 2}
-WAITS = {"no_repeat": True, "loser_waits": "2 days", "winner_protected": "1 day", "defend_first": "4 days"}
+WAITS = {"no_repeat": True, "loser_waits": "5 days", "winner_protected": "3 days", "defend_first": "4 days"}
 STEPS = {"challenge_range": {1: 1, 10: 12, 30: 25}, "challenge_range_down": 1, "free_challenges": 1, "open_cap": 4}
 # By name: the rules, and what is unusual about the log.
 CASES = {name: (name, "") for name in preset_names()} | {
@@ -152,8 +152,10 @@ def test_challenges_allows_exactly_what_the_audit_does_not_flag(case):
 
 def test_every_limit_is_seen_kept_and_broken():
     rules = [*(one.name for one in known_limits()), "rest-day", "must accept"]
-    cases = [*preset_names(), "rest day", "refusals", "waits"]
-    seen = {(rule, flagged) for case in cases for rule, _, _, flagged in known_verdicts(case)}
+    rows = [row for case in (*preset_names(), "rest day", "refusals", "waits") for row in known_verdicts(case)]
+    rows += verdicts("waits", seed=1)
+    assert disagreements(rows) == []
+    seen = {(rule, flagged) for rule, _, _, flagged in rows}
     assert seen == {(rule, flagged) for rule in rules for flagged in (True, False)}
 
 

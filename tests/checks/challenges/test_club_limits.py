@@ -173,3 +173,11 @@ def test_challenges_gives_the_club_limits_as_reasons():
     assert set(reasons.filter(opponent="5")["check"]) == {"repeat-challenge", "loser-wait", "protected-winner"}
     assert set(reasons.filter(opponent="3")["check"]) == {"open-cap", "loser-wait"}
     assert reasons.filter(check="loser-wait")["lifts_at"].dt.day().unique().to_list() == [8]
+
+
+@pytest.mark.parametrize(("check", "settings"), [("repeat-challenge", {"no_repeat": True}), ("defend-first", {})])
+def test_a_missing_game_may_have_been_the_last(check, settings):
+    log = build([game("3", "2", 0), game("3", "2", 5)], ORDER, challenges=[challenge("4", "3", 1, "accepted", 1)])
+    settings = settings or {"defend_first": "7 days"}
+    assert flagged(check, log, "leapfrog", settings) == ["lead g2"]
+    assert flagged(check, log, "leapfrog", settings, complete=True) == ["breach g2"]

@@ -3,7 +3,19 @@
 import pytest
 
 import ladder_audit as la
-from tests.builders import SECOND, audit_one, build, challenge, flagged, game, moment, numbered, order_after, vacation
+from tests.builders import (
+    SECOND,
+    audit_one,
+    build,
+    challenge,
+    event,
+    flagged,
+    game,
+    moment,
+    numbered,
+    order_after,
+    vacation,
+)
 
 ORDER = numbered(9)
 LATER = game("9", "8", 40, result="0-1")
@@ -153,3 +165,73 @@ def test_voiding_an_account_takes_away_its_forfeits_too():
     row = match(0, 1, None) | {"player1": "5", "challenger": "5"}
     for log in (with_challenges(challenge("5", "2", 0)), sheet(row)):
         assert la.compare(log, "club", void_players="2").standings.filter(player="5")["rank"].to_list() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("challenged", "played", "expected"),
+    [
+        ([(0, "accepted"), (4, "accepted"), (9, "accepted")], [4, 9, 12], [0, 1, 2]),  # again on the day of each game
+        ([(0, "accepted"), (4, "accepted")], [0, 4], [0, 1]),  # each played at once
+        ([(0, None), (20, "accepted")], [20], [None, 0]),
+        ([(0, "accepted"), (5, "accepted")], [9], [None, 0]),
+        ([(0, "accepted")], [0, 9], [0]),
+        ([(0, None)], [60], [0]),
+        ([(0, None)], [61], [None]),
+        ([(0, "accepted")], [200], [0]),
+    ],
+)
+def test_the_game_of_a_challenge_that_names_none(challenged, played, expected):
+    made = [challenge("3", "2", day, response) for day, response in challenged]
+    log = build([game("3", "2", day) for day in played], ORDER, challenges=made, dates=True)
+    assert la.replay(log, "club").view("challenge_games").collect()["game"].to_list() == expected
+
+
+def test_a_game_with_its_own_date_challenged_takes_no_other_challenge():
+    log = sheet(match(5, 6, 9), challenges=[challenge("3", "2", 0)])
+    assert la.replay(log, "club").view("challenge_games").collect()["game"].to_list() == [None, 0]
+
+
+DOWNWARD = game("2", "3", 20, result="0-1", issued_at=19)  # but upward if 3 has won by forfeit
+
+
+@pytest.mark.parametrize(
+    ("made", "settings", "proof"),
+    [
+        (challenge("3", "2", 0, "accepted", 1), {}, {"complete": True}),
+        (challenge("3", "2", 0), {"vacation_pauses": True}, {"vacations": []}),
+        (challenge("3", "2", 0), {"vacation_blocks_challenges": True}, {"vacations": []}),
+    ],
+)
+@pytest.mark.parametrize(("check", "later"), [("challenge-range", game("3", "2", 20)), ("loser-wait", DOWNWARD)])
+def test_what_rests_on_an_unproved_forfeit_is_a_lead(made, settings, proof, check, later):
+    rules = la.rule_set("club", loser_waits="30 days", **settings)
+    later = later | {"issued_at": 19}
+    assert (check, "lead") in checks(with_challenges(made, games=[later]), rules)
+    tables = {"vacations": []} if "vacations" in proof else {}
+    assert (check, "breach") in checks(with_challenges(made, games=[later], **tables), rules, complete=not tables)
+
+
+def test_a_deadline_after_the_logs_end_is_only_a_lead():
+    assert checks(sheet(match(38, 39, None)), as_of=moment(60)) == [("overdue-game", "lead")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "played", "record", "returns"),
+    [
+        ({}, 9, (1, 0), False),
+        ({"on_leave": "void"}, 9, (0, 0), False),
+        ({"on_leave": "play_on"}, 9, (0, 1), True),
+        ({"on_leave": "play_on", "reentry": "join"}, 9, (0, 1), False),
+        ({}, 5, (0, 1), False),  # played on the day of leaving
+    ],
+)
+def test_a_game_with_no_start_is_open_from_its_challenge(settings, played, record, returns):
+    log = sheet(match(0, 1, played, result="0-1"), events=[event(5, "2", "leave")], dates=True)
+    table = la.replay(log, la.rule_set("club", **settings)).standings()
+    assert table.filter(player="3").select("wins", "losses").row(0) == record
+    assert ("2" in table["player"].to_list()) == returns
+
+
+def test_a_new_ladders_first_challenge_is_pending_before_any_game():
+    history = la.replay(build([match(0, 1, None)], ORDER, drop=["started_at"]), "club")
+    assert la.challenges(history, "4").opponents.filter("allowed")["opponent"].to_list() == ["1"]

@@ -70,3 +70,18 @@ def test_infer_finds_idle_drops():
 def test_a_drop_needs_its_period():
     with pytest.raises(la.LadderError, match="idle_drop needs an idle_period"):
         la.rule_set("leapfrog", idle_drop=1)
+
+
+@pytest.mark.parametrize(
+    ("days", "settings", "options", "expected"),
+    [
+        (range(2, 31, 4), {}, {}, "breach"),
+        ([26], {}, {}, "lead"),  # 1 may have played earlier that month
+        ([26], {}, {"complete": True}, "breach"),
+        (range(2, 31, 4), {"vacation_pauses": True}, {}, "lead"),  # or been away
+    ],
+)
+def test_what_rests_on_an_unproved_drop_is_a_lead(days, settings, options, expected):
+    log = build([*(draw("2", "3", day) for day in days), draw("2", "1", 32)], numbered(3))
+    found = audit_one("challenge-range", log, "club", MONTHLY | settings, **options).findings
+    assert found.filter(found["games"].list.first() == f"g{len(days) + 1}")["severity"].to_list() == [expected]
