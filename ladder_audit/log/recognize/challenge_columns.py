@@ -8,6 +8,7 @@ from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.time_columns import find_time
 from ladder_audit.log.recognize.times import latest
 from ladder_audit.log.recognize.vocabulary import WORDS, squeeze
+from ladder_audit.messages import option
 from ladder_audit.schemas import models
 
 FIELDS = ("issued_at", "responded_at", "response")
@@ -17,11 +18,13 @@ def find_challenge(headers: Headers) -> None:
     """`Challenged` may hold a name. `Accepted` may hold dates, words or both, and is the challenge's only beside it."""
     find_time(headers, "issued_at", if_dated=True)
     columns = headers.layout.columns
-    if "issued_at" not in columns and headers.mapped.keys().isdisjoint(FIELDS):
+    if "issued_at" not in columns:
+        for name in headers.mapped.keys() & FIELDS:
+            raise headers.missing(f"{name} needs issued_at, and there is none", option("map", {"issued_at": "HEADER"}))
         return
     find_time(headers, "responded_at")
     for header in filter(None, (headers.look_up("response"), columns.get("responded_at"))):
-        if "response" in headers.mapped or _is_answer(headers.filled(header)).any():
+        if "response" in (header, *headers.mapped) or _is_answer(headers.filled(header)).any():
             headers.take("response", header)
             return
 

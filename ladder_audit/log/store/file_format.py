@@ -122,7 +122,9 @@ def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
 def with_old_columns_kept(games: _Frame) -> _Frame:
     """A release that did not know a field stored its column unread, which stays the user's own."""
     stored, types = games.collect_schema(), models.column_dtypes("games", pl.String(), pl.String())
-    others = (name for name in _LATER_FIELDS if name in stored and stored[name].base_type() != types[name].base_type())
+    others = [name for name in _LATER_FIELDS if name in stored and stored[name].base_type() != types[name].base_type()]
+    if "response" in stored and "issued_at" not in stored:  # ours comes only with that, which no such release stored
+        others.append("response")
     return games.rename({name: f"{name} (kept)" for name in others})
 
 

@@ -207,6 +207,15 @@ def test_a_store_of_format_1_still_opens(tmp_path):
     assert changes(tmp_path / "old.duckdb", finished)["games"] == (0, 1)
 
 
+@pytest.mark.parametrize("name", ["response", "responded_at", "rating1_after"])
+def test_a_column_that_format_1_left_unread_stays_the_users_own(tmp_path, name):
+    with duckdb.connect(tmp_path / "old.duckdb") as database:
+        database.execute((Path(__file__).parent / "store_format_1.sql").read_text(encoding="utf-8"))
+        database.execute(f"alter table games rename venue to {name}")
+    assert column(la.load(tmp_path / "old.duckdb"), f"{name} (kept)") == ["Pub", None]
+    assert la.audit(tmp_path / "old.duckdb", "club", memory_limit="1GB").findings.is_empty()
+
+
 def test_sources_and_other_files_are_never_changed(tmp_path, store, february):
     with duckdb.connect(tmp_path / "theirs.duckdb") as database:
         database.execute("create table games as select 'a' as winner, 'b' as loser")
