@@ -155,7 +155,8 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     games = games.filter(pl.col("ladder").to_physical().is_in(wanted))
     left_out = [*(found.left_out if history.log.has("standings.player") else ()), *not_compared]
     if games.is_empty() and not any(table.ladder in wanted for table in found.replayed):
-        raise LadderError(f"there is no published table to compare: {join_reasons(left_out)}.")
+        why = join_reasons(left_out) or "no finished game has published ratings"
+        raise LadderError(f"there is no published table to compare: {why}.")
     rows = _rows(history, found.rows().filter(pl.col("ladder").to_physical().is_in(wanted)))
     records = found.records.filter(pl.col("ladder").to_physical().is_in(wanted))
     records = records.with_columns(differs=True, published_rank="rank", replayed_rank=None).select(rows.columns)

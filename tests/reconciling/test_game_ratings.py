@@ -57,6 +57,9 @@ def test_games_that_cannot_be_judged_are_counted(tmp_path):
     assert (found.games.height, found.cautions[0][:50]) == (29, "the published ratings of 1 game were not compared:")
     with pytest.raises(la.LadderError, match="the rules have none"):
         la.reconcile(log, "leapfrog")
+    path.write_text(path.read_text().replace("1-0", "*"))
+    with pytest.raises(la.LadderError, match="no finished game has published ratings"):
+        la.reconcile(la.load(path), "elo")
 
 
 def test_an_export_with_the_sides_the_other_way_round_agrees(tmp_path):
