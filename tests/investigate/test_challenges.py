@@ -88,7 +88,7 @@ def test_who_must_accept():
 def test_a_reason_against_everyone_is_shown_once_and_those_out_of_range_in_one_line():
     history = la.replay(log_of([game("bo ada", 0), game("bo cy", 1, 4)], " ".join(NAMES)), RULES)
     found = la.challenges(history, "bo", at=day(2))
-    assert "bo is at the cap of 2 open as challenger (g2, g1), which lifts" in found.summary
+    assert "bo is at the cap of 2 open as challenger (game g2, game g1), which lifts" in found.summary
     assert found.summary.endswith("(2024-01-05 12:00 UTC).")
     shown = str(found)
     assert shown.count("open as challenger") == 2  # in the summary, and in one row

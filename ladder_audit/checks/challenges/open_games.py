@@ -67,7 +67,7 @@ def with_open_games(history: History, challenges: pl.DataFrame, games: pl.DataFr
         .with_columns(
             at_any_hour=(pl.col("made_latest") <= at) & (pl.col("closed") >= at_latest).fill_null(True),
             unproved=_unproved(history, at),
-            words=citation(history, before_id=""),
+            words=citation(history),
             listed=pl.col("listed") if "listed" in games.columns else True,
         )
     )
