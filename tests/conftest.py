@@ -4,6 +4,7 @@ from typing import NamedTuple
 import pytest
 
 from ladder_audit.cli.program import run
+from ladder_audit.engine import arrays
 from ladder_audit.rules.movements.table import MOVEMENTS
 
 
@@ -19,6 +20,11 @@ def only_its_own_movements():
     yield
     MOVEMENTS.clear()
     MOVEMENTS.update(before)
+
+
+@pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.xdist_group("compiled"))])
+def either_path(request, monkeypatch):
+    monkeypatch.setattr(arrays, "COMPILE_ABOVE", -1 if request.param == "compiled" else 10**9)
 
 
 @pytest.fixture

@@ -32,8 +32,7 @@ def gaps(check: Check, history: History) -> Iterator[Reason]:
             yield f"the log has no {described(want)}"
     for need in dict.fromkeys((*check.needs, *check.wants)):
         yield from _blanks(history, need)
-    needs = (one for need in (*check.needs, *check.wants, *check.relies_on) for one in need.split("|"))
-    read = {one.partition(".")[0] for one in needs}
+    read = {one.partition(".")[0] for need in (*check.needs, *check.wants, *check.relies_on) for one in need.split("|")}
     # `wants` has named the tables that are absent, and every moves table has a last row.
     spots = [spot for spot in history.blind_spots if spot.kind not in ("no_table", "last_move")]
     found = [spot.reason for spot in spots if spot.table in read or spot.table == "games"]

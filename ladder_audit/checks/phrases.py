@@ -6,7 +6,7 @@ import polars as pl
 
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
-from ladder_audit.log.recognize.times import latest
+from ladder_audit.log.recognize.times import latest_in
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.settings import Settings
 from ladder_audit.rules.values import as_steps
@@ -52,7 +52,7 @@ def local_date(history: Setup, moment: str) -> pl.Expr:
 
 def latest_of(history: Setup, moment: str) -> pl.Expr:
     """The last instant that a time column of the log could mean."""
-    return latest(pl.col(moment), pl.col(f"{moment}_precision"), history.log.tz)
+    return latest_in(moment, history.log.tz)
 
 
 def winner(result: pl.Expr) -> pl.Expr:

@@ -14,8 +14,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError
 from ladder_audit.schemas import models
 
-_SCORES = {models.FIRST_WINS: 1.0, models.DRAW: 0.5, models.SECOND_WINS: 0.0}
-_RESULTS: dict[float | None, str] = {score: result for result, score in _SCORES.items()}
+_RESULTS: dict[float | None, str] = {score: result for result, score in models.FIRST_SCORES.items()}
 _FIELDS = {"cup": str, "format": str, "place": int, "player": str}
 _SCHEDULE = {"cup": str, "round": int, "white": str, "black": str, "result": str, "game_id": str}
 _TABLES = {"cup": str, "rank": int, "player": str, "points": float, "games": int}
@@ -114,7 +113,7 @@ def cups(history: History, *, ladder: str | None = None) -> Cups:
 
 
 def _as_board(number: int, game: Game) -> _Board:
-    score = _SCORES.get(game["result"])
+    score = models.FIRST_SCORES.get(game["result"])
     if game["white"] == game["player2"]:
         return _Board(number, game["player2"], game["player1"], None if score is None else 1 - score, game["game_id"])
     return _Board(number, game["player1"], game["player2"], score, game["game_id"])

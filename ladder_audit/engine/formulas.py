@@ -98,9 +98,9 @@ def _of_formula(plan: Plan, settings: Settings, name: str, games: Array) -> Arra
     written = [values_of(plan, column).gather(games) for column in used]
     rows = pl.DataFrame([pl.Series(_GAME, games), *map(_typed, written)])
     refusal = f"{name} = {formula!r} cannot be worked out for each game"
-    if _ISO_DATE.search(formula) and "strptime" not in formula.lower():
-        for column in filter(_has_other_dates, written):
-            raise LadderError(f"{refusal}: {column.name} is text, not a date. Compare ended_at or started_at.")
+    compares_dates = _ISO_DATE.search(formula) and "strptime" not in formula.lower()
+    if compares_dates and (dated := [column.name for column in written if _has_other_dates(column)]):
+        raise LadderError(f"{refusal}: {dated[0]} is text, not a date. Compare ended_at or started_at.")
     with sandbox(settings.tz or plan.log.tz) as database:
         table = database.from_arrow(rows.to_arrow())
         try:
@@ -130,9 +130,11 @@ def _selected(table: "DuckDBPyRelation", formula: str) -> pl.DataFrame:
 def _advice(plan: Plan, written: list[pl.Series], games: Array) -> str:
     """For a formula that DuckDB refuses. One stray word makes a whole column text."""
     for column in written:
-        if (values := _as_numbers(column)) is not None and values.count():
-            for row in (values.is_null() & cells.without_blanks(column).is_not_null()).arg_true().head(1):
-                return f"{place_of(plan, int(games[row]))} has {column[row]!r} as its {column.name}, which is no number"
+        if (values := _as_numbers(column)) is None or not values.count():
+            continue
+        if len(stray := (values.is_null() & cells.without_blanks(column).is_not_null()).arg_true()):
+            row = stray[0]
+            return f"{place_of(plan, int(games[row]))} has {column[row]!r} as its {column.name}, which is no number"
     return f"{known_columns(plan)}. Put double quotes around a header with a space in it"
 
 

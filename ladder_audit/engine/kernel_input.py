@@ -27,7 +27,6 @@ from ladder_audit.rules.values import ByRung, as_steps
 LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
 _Numbers = TypeVar("_Numbers", KernelRules, MovementSettings)
 _NOTHING = np.zeros(0, np.int32)
-_TO_THE_BOTTOM = 2**30  # rungs
 
 
 def movers(settings: Settings, plan: Plan, m: Machine) -> Movers:
@@ -51,7 +50,7 @@ def kernel_rules(settings: Settings, plan: Plan, given: KernelInput) -> KernelRu
     has_challenges, judges_games = plan.timeline.games.challenges.height > 0, _judges_games(settings) and timed
     waits = {name: span(getattr(settings, name)) for name in ("loser_waits", "winner_protected", "defend_first")}
     challengers_timeout, timeout = map(machine.TIMEOUT_RULES.index, settings.timeout_rules)
-    idle_drop = _TO_THE_BOTTOM if settings.idle_drop == "bottom" else settings.idle_drop
+    idle_drop = machine.BOTTOM if settings.idle_drop == "bottom" else settings.idle_drop
     by_score = settings.ranked_by != "rung" and settings.needs_rungs
     midnights = _midnights(given, settings.tz or plan.log.tz) if timed and settings.has_daily_check else _NOTHING
     return _filled(

@@ -46,9 +46,12 @@ class Plan:
         return blind_spots(self.log, self.rules, self.options)
 
     @cached_property
+    def _playing_on(self) -> tuple[int, ...]:
+        return tuple(ladder for ladder, settings in enumerate(self.rules.each) if settings.on_leave == "play_on")
+
+    @cached_property
     def _logged(self) -> Timeline:
-        playing_on = (ladder for ladder, settings in enumerate(self.rules.each) if settings.on_leave == "play_on")
-        return timeline(self.log, tuple(playing_on))
+        return timeline(self.log, self._playing_on)
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -67,7 +70,7 @@ class Plan:
     @cached_property
     def clocks(self) -> tuple[Array, Array]:
         """By ladder: the ticks of its first and last game or event."""
-        return clocks(self._logged, self.log)
+        return clocks(self.log, self._playing_on)
 
     @cached_property
     def clock_end(self) -> Array:

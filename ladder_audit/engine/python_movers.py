@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from ladder_audit.engine.game_rows import game_columns, known_columns, place_of, values_of
-from ladder_audit.engine.kernel.machine import CLIMB_TO, DRAWN, DROP_TO, LADDER, NOW, Machine
+from ladder_audit.engine.kernel.machine import BOTTOM, CLIMB_TO, DRAWN, DROP_TO, LADDER, NOW, Machine
 from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError
 from ladder_audit.log.recognize import cells
@@ -88,7 +88,7 @@ class PythonMover:
         self._function: Callable[..., Any] = settings.mover.function
         self._zone = ZoneInfo(settings.tz or plan.log.tz)
         self._names = plan.log.names.players.categories.to_list()
-        own = {key: value for key, value in settings.mover.start.items() if key != "rating"}
+        own = settings.mover.own_start
         self._start = (
             own if settings.mover.is_users else {k: getattr(settings, f"start_{k}", v) for k, v in own.items()}
         )
@@ -205,4 +205,4 @@ def _as_rungs(returned: Any) -> tuple[int, int]:
 
 
 def _on_ladder(rung: float) -> int:
-    return int(min(max(rung, 1), 2**30))
+    return int(min(max(rung, 1), BOTTOM))

@@ -112,7 +112,7 @@ def work_of(given: KernelInput, players: int, rules: Sequence[KernelRules]) -> i
     ladders = len(given.first_step)
     size = players // ladders + 1
     work = (len(given.step_at) + len(given.listed_player)) * (1 + int(size**0.5) // 25)
-    if any(one.moves_in_python or one.rates_in_python for one in rules):
+    if any(one.moves_in_python for one in rules):
         work *= 2  # to leave the function its share of the time
     if any(len(one.midnights) > 1 for one in rules):
         spans = np.maximum(np.asarray(given.clock_end) // _DAY - np.asarray(given.clock_start) // _DAY, 0)

@@ -14,7 +14,7 @@ from ladder_audit.engine.kernel.machine import DRAWN
 from ladder_audit.engine.plan import Plan
 from ladder_audit.investigate.implied_k import implied_k
 from ladder_audit.investigate.scenarios import other_values
-from ladder_audit.reconciling.game_ratings import compare_games, rounding_of
+from ladder_audit.reconciling.game_ratings import FROM_EACH_ROW, compare_games, rounding_of
 from ladder_audit.reconciling.points_tables import compare_points
 from ladder_audit.reconciling.rewind import Rewinder
 from ladder_audit.reconciling.table_by_table import TableByTable
@@ -98,7 +98,7 @@ class Fitter:
         """The `distance` of each game's published ratings from the rules', and whether it `differs`."""
         if not (self.implied and plan.rules.any(lambda settings: settings.has_ratings)):
             return pl.DataFrame(schema={"distance": pl.Float64, "differs": pl.Boolean})
-        options = replace(plan.options, takes_game_ratings=True, resumes=False, opens_between=None)
+        options = replace(plan.options, **FROM_EACH_ROW)
         rows = compare_games(History(replace(plan, options=options))).rows
         return rows.filter(pl.col("ladder").to_physical().is_in(self.ladders))
 

@@ -7,10 +7,9 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
-from ladder_audit.reconciling.game_ratings import published_changes, rounding_of
+from ladder_audit.reconciling.game_ratings import SLACK, published_changes, rounding_of
 from ladder_audit.schemas import models
 
-_SCORES = {models.FIRST_WINS: 1.0, models.DRAW: 0.5, models.SECOND_WINS: 0.0}
 _MOST_VALUES = 6
 
 
@@ -63,9 +62,9 @@ def implied_k(history: History, ladders: list[int]) -> ImpliedK:
     starts = firsts.sort("index").unique("player", keep="first")["rating"].mode().sort()
 
     expected = 1 / (1 + 10 ** ((pl.col("rating2_before") - pl.col("rating1_before")) / 400))
-    surprise = pl.col("result").cast(pl.String).replace_strict(_SCORES, default=None) - expected
+    surprise = pl.col("result").cast(pl.String).replace_strict(models.FIRST_SCORES, default=None) - expected
     each = [pl.col("change1") / surprise, -pl.col("change2") / surprise]
-    slack = 1.5 * rounding_of(history.log) / surprise.abs()
+    slack = SLACK * rounding_of(history.log) / surprise.abs()
     rows = rows.filter(surprise.abs() > 1e-9).with_columns(
         low=pl.max_horizontal(each) - slack, high=pl.min_horizontal(each) + slack, middle=pl.mean_horizontal(each)
     )

@@ -124,7 +124,7 @@ class Log:
 
     def with_tables(self, **tables: pl.DataFrame) -> "Log":
         """A copy with some tables replaced or added. They are not validated, and must have the log's own types."""
-        same_rows = tables.get("games", self.games).select(SOURCE).equals(self.games.select(SOURCE))
+        same_rows = "games" not in tables or tables["games"].select(SOURCE).equals(self.games.select(SOURCE))
         cells = self.source_cells if same_rows else pl.DataFrame()
         return replace(self, _tables=self._tables | tables, source_cells=cells)
 

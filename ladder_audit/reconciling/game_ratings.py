@@ -14,7 +14,9 @@ from ladder_audit.schemas import models
 
 _FIGURES = [f"rating{side}_{when}" for side in "12" for when in ("before", "after")]
 # Both of a player's figures are rounded, and the expected score rests on rounded figures too.
-_SLACK = 1.5
+SLACK = 1.5
+# Replay options: each game is rated from its own row, and no table sets the ratings.
+FROM_EACH_ROW: dict[str, Any] = {"takes_game_ratings": True, "resumes": False, "opens_between": None}
 
 
 class ComparedGames(NamedTuple):
@@ -60,14 +62,14 @@ def compare_games(history: History) -> ComparedGames:
         left_out.append(Counted(f"the published ratings of {{}} were not compared: {needs}", partly, "game"))
     rows = rows.filter(rated, "complete")
     if rows.height and not history.options.takes_game_ratings:
-        history = history.replayed_with(takes_game_ratings=True, resumes=False, opens_between=None)
+        history = history.replayed_with(**FROM_EACH_ROW)
     change = pl.when(pl.col("score").is_not_null()).then(pl.col("rating_after") - pl.col("rating_before")).otherwise(0)
     seats = history.seats_of(rows["game"])
     for side in "12":
         own = seats.select("game", pl.col("player").alias(f"player{side}"), change.alias(f"replayed{side}"))
         rows = rows.join(own, on=["game", f"player{side}"], maintain_order="left")
     distance = pl.max_horizontal((pl.col(f"change{side}") - pl.col(f"replayed{side}")).abs() for side in "12")
-    tolerance = pl.when(history.settings.value(_is_whole)).then(1e-6).otherwise(_SLACK * rounding_of(history.log))
+    tolerance = pl.when(history.settings.value(_is_whole)).then(1e-6).otherwise(SLACK * rounding_of(history.log))
     return ComparedGames(rows.with_columns(distance=distance, differs=distance >= tolerance), left_out)
 
 

@@ -24,6 +24,7 @@ SEATS = ("player1", "player2", "partner1", "partner2")
 DEFAULT_LADDER = "main"
 TIME = pl.Datetime("us", "UTC")
 RESULT = pl.Enum(RESULTS)
+FIRST_SCORES = {FIRST_WINS: 1.0, DRAW: 0.5, SECOND_WINS: 0.0}  # by result: the score of `player1`
 PRECISION = pl.Enum(["day", "month", "year"])  # of a time column `x`, in `x_precision`; blank means exact
 # A column that a table gets if its times have offsets, in minutes, while no zone is given.
 WRITTEN_OFFSET = "written_offset"

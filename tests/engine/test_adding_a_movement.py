@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine import arrays
 from ladder_audit.rules.movements.game import Changes, MovementSettings, NewRungs, RatedGame, RungGame
 from ladder_audit.rules.movements.table import MOVEMENTS, Movement
 from tests.builders import build, game, numbered, order_after
@@ -24,11 +23,6 @@ def flat_stakes(game: RatedGame, settings: MovementSettings) -> Changes:
 def added(monkeypatch):
     monkeypatch.setitem(MOVEMENTS, "climb_two", Movement("rung", climb_two, "A lower winner climbs two rungs."))
     monkeypatch.setitem(MOVEMENTS, "flat_stakes", Movement("rating", flat_stakes, "A win earns {k} points."))
-
-
-@pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.xdist_group("compiled"))])
-def either_path(request, monkeypatch):
-    monkeypatch.setattr(arrays, "COMPILE_ABOVE", -1 if request.param == "compiled" else 10**9)
 
 
 def test_a_new_movement_moves_players(either_path):

@@ -6,7 +6,6 @@ import cloudpickle
 import pytest
 
 import ladder_audit as la
-from ladder_audit.engine import arrays
 from ladder_audit.rules.movements.table import MOVEMENTS
 from tests.builders import build, game, moment, numbered, order_after, published
 
@@ -32,11 +31,6 @@ def declared():
         winner.streak, loser.streak = winner.streak + 1, 0
         winner.beaten.append(loser.name)
         winner.rating += 10 * winner.streak + len(winner.beaten)
-
-
-@pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.xdist_group("compiled"))])
-def either_path(request, monkeypatch):
-    monkeypatch.setattr(arrays, "COMPILE_ABOVE", -1 if request.param == "compiled" else 10**9)
 
 
 WINS = [game("a", "b", 0), game("c", "a", 1, result="0-1"), game("b", "a", 2)]

@@ -22,7 +22,7 @@ from ladder_audit.engine.timeline.due import deadlines
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
-_GAME = ("player1", "player2", "result", "termination", "in_log", "start", "started", "closed", "expired", "bound")
+_GAME = ("player1", "player2", "result", "termination", "in_log", "started", "closed", "expired", "bound")
 _BARE_DAYS_SHORT_BY = timedelta(milliseconds=1)  # at most: each ends at its last instant, not at midnight
 _EXPIRED = pl.col("expired") & (pl.col("closed") == pl.col("done"))
 _IS_WALKOVER = pl.col("termination").eq_missing("forfeit") & winner(pl.col("result")).ne_missing(pl.col("defender"))

@@ -15,6 +15,8 @@ Floats: TypeAlias = "memoryview[float]"
 # game that starts and ends at one instant.
 JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, EXPIRE, LAPSE, END, START, PLAY, TABLE, MONTH_END = range(13)
 
+BOTTOM = 2**30  # a rung below every other
+
 # Outcomes, in the order of `schemas.models.RESULTS`.
 FIRST_WON, SECOND_WON, DRAWN, UNFINISHED, VOIDED = range(5)
 
@@ -60,7 +62,7 @@ class KernelRules(NamedTuple):
 
     movement_settings: MovementSettings
     moves_by_rung: bool
-    moves_in_python: bool
+    moves_in_python: bool  # whatever the movement ranks by
     rates_in_python: bool
     has_formulas: bool
     takes_game_ratings: bool

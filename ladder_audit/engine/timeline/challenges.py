@@ -11,7 +11,7 @@ from ladder_audit.engine.ticks import microseconds
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest
+from ladder_audit.log.recognize.times import latest_in
 from ladder_audit.schemas import models
 
 ANSWERED = pl.when(pl.col("response").is_not_null()).then("answered_at").otherwise("responded_at")
@@ -117,7 +117,7 @@ def _with_next_forfeits(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
             "game",
             forfeiter=pl.when(is_free, termination="forfeit").then(loser),
             pair=pair_key("player1", "player2"),
-            at=pl.coalesce("started_at", "ended_at"),
+            at=_START,
         )
         .join(issued.drop_nulls("refuser"), on=["ladder", "pair"], how="semi")
         .drop_nulls("at")
@@ -141,10 +141,10 @@ def _with_next_games(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
         pair=pair_key("challenger", "defender"),
         accepted=pl.col("response").is_not_null() | pl.col("responded_at").is_not_null(),
         first="issued_at",
-        last=_latest(log, "issued_at"),
+        last=latest_in("issued_at", log.tz),
     )
     first = pl.coalesce("issued_at", _START)
-    last = pl.coalesce(_latest(log, name) for name in ("issued_at", "started_at", "ended_at"))
+    last = pl.coalesce(latest_in(name, log.tz) for name in ("issued_at", "started_at", "ended_at"))
     games = (
         log.scan("games")
         .with_row_index("game")
@@ -159,10 +159,6 @@ def _with_next_games(log: Log, challenges: pl.DataFrame) -> pl.DataFrame:
     matched = dict(_in_turn(waiting.select(pl.all().to_physical()), games.select(pl.all().to_physical()).collect()))
     found = pl.col("_challenge").replace_strict(matched, default=None, return_dtype=pl.UInt32)
     return challenges.with_columns(game=pl.coalesce("game", found))
-
-
-def _latest(log: Log, name: str) -> pl.Expr:
-    return latest(pl.col(name), pl.col(f"{name}_precision"), log.tz)
 
 
 def _in_turn(challenges: pl.DataFrame, games: pl.DataFrame) -> Iterator[tuple[int, int]]:

@@ -13,7 +13,7 @@ from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.challenges import ANSWERED
 from ladder_audit.engine.timeline.steps import Timeline
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest, start_of_day
+from ladder_audit.log.recognize.times import latest_in, start_of_day
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.schemas.models import TIME
 
@@ -31,7 +31,7 @@ def with_expiries(steps: Timeline, log: Log, rules: LadderRules, away: pl.DataFr
     """A step for each challenge with no game that passes its deadline, or loses a player, by its ladder's horizon."""
     rows = steps.games.challenges.with_row_index("row").filter(pl.col("game") >= steps.games.logged)
     issued = pl.col("issued_at")
-    hidden = latest(issued, pl.col("issued_at_precision"), log.tz) - issued  # by a bare date
+    hidden = latest_in("issued_at", log.tz) - issued  # by a bare date
     answer_by, play_by = (
         pl.lit(deadlines(rows, issued, rules, name, away)) + hidden for name in ("answer_within", "play_within")
     )

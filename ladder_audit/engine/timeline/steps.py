@@ -19,7 +19,7 @@ from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
 from ladder_audit.engine.timeline.meetings import meetings
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest
+from ladder_audit.log.recognize.times import latest_in
 from ladder_audit.schemas import models
 
 _EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO}
@@ -266,7 +266,7 @@ def _game_steps(log: Log, timed: bool) -> list[pl.LazyFrame]:
 
 def _listed(log: Log, timed: bool) -> pl.DataFrame:
     rows = on_own_ladders(log, log.scan("standings"))
-    rows = rows.with_columns(at=latest(pl.col("at"), pl.col("at_precision"), log.tz))
+    rows = rows.with_columns(at=latest_in("at", log.tz))
     if not timed:  # only the last table has a known place: the end
         rows = rows.filter(pl.col("at").eq_missing(pl.col("at").max().over("ladder"))).with_columns(
             at=pl.lit(None, models.TIME)
@@ -330,8 +330,10 @@ def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
     )
 
 
-def clocks(steps: Timeline, log: Log) -> tuple[Array, Array]:
+@once
+def clocks(log: Log, playing_on: tuple[int, ...]) -> tuple[Array, Array]:
     """Each ladder's first and last game or event. FOREVER and NEVER where it has none."""
+    steps = timeline(log, playing_on)
     start, end = np.full(len(log.ladders), FOREVER), np.full(len(log.ladders), NEVER)
     at, bounds = steps.at, steps.ladder_from
     if steps.listed.height:

@@ -8,7 +8,7 @@ from ladder_audit.engine.arrays import Array, column
 from ladder_audit.engine.ticks import NEVER
 from ladder_audit.engine.timeline.ladders import on_own_ladders
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest
+from ladder_audit.log.recognize.times import latest_in
 from ladder_audit.schemas.models import TIME
 
 _WHO = ("ladder", "player")
@@ -31,8 +31,8 @@ def vacation_rows(log: Log, as_of: datetime | None, clock_end: Array) -> pl.Data
         start="started_at",
         end=pl.coalesce("ended_at", now),
         open=pl.col("ended_at").is_null(),
-        latest_start=latest(pl.col("started_at"), pl.col("started_at_precision"), log.tz),
-        latest_end=pl.coalesce(latest(pl.col("ended_at"), pl.col("ended_at_precision"), log.tz), now),
+        latest_start=latest_in("started_at", log.tz),
+        latest_end=pl.coalesce(latest_in("ended_at", log.tz), now),
     ).collect()
 
 

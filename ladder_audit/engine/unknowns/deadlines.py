@@ -21,7 +21,7 @@ _PASS_COMPLETE = "or pass --complete if nothing is missing"
 def unproved_moves(replay: Replay) -> Iterator[tuple[int, int, str, str]]:
     """For each: its ladder's number, its step, what the log leaves open, and the remedy."""
     plan = replay.plan
-    if plan.options.complete or not plan.rules.any(lambda one: one.on_expiry == "forfeit" or one.has_daily_check):
+    if plan.options.complete or not plan.rules.any(lambda one: one.penalizes_not_playing):
         return
     forfeits = lookup(replay, challenges(replay), "expired", "started", "end_step").filter("expired", "started")
     unseen = forfeits.filter(response="accepted", scheduled=False).select(pl.col("ladder").to_physical(), "end_step")

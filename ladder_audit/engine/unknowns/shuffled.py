@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.engine.arrays import numbers
+from ladder_audit.engine.kernel.machine import BOTTOM
 from ladder_audit.engine.runner import Replay
-from ladder_audit.engine.unknowns.unordered import BOTTOM, clashes, described, footprints, unordered_steps
+from ladder_audit.engine.unknowns.unordered import clashes, described, footprints, unordered_steps
 from ladder_audit.engine.views.doubts import settling_steps
 from ladder_audit.engine.views.moves import ledger
 

@@ -13,7 +13,6 @@ from ladder_audit.engine.views.seats import seats_of
 from ladder_audit.log.log import extent
 from ladder_audit.schemas import models
 
-BOTTOM = 2**30  # a rung below every other
 _KIND, _ROW = pl.col("kind"), pl.col("row")
 _IS_GAME, _IS_EVENT = _KIND.is_between(machine.END, machine.PLAY), _KIND <= machine.REMOVE
 _IS_CHALLENGE = _KIND.is_between(machine.ISSUE, machine.LAPSE)
@@ -118,12 +117,12 @@ def footprints(replay: Replay, steps: pl.DataFrame) -> pl.DataFrame:
     touched = touched.filter(
         needs_rungs | (rules.value(lambda one: one.ranked_by == "rating") & pl.col("player").is_not_null())
     )
-    both = pl.col("from_rung", "to_rung").fill_null(BOTTOM)
+    both = pl.col("from_rung", "to_rung").fill_null(machine.BOTTOM)
     own = pl.when(~needs_rungs).then(pl.col("player").to_physical().cast(pl.Int32))
     return touched.group_by("ladder", "step", "subject", own=own).agg(
         pl.col("moves").any(),
         low=pl.coalesce(own, pl.when(on_rungs).then(pl.min_horizontal(both)), 1).min(),
-        high=pl.coalesce(own, pl.when(on_rungs).then(pl.max_horizontal(both)), BOTTOM).max(),
+        high=pl.coalesce(own, pl.when(on_rungs).then(pl.max_horizontal(both)), machine.BOTTOM).max(),
     )
 
 

@@ -11,7 +11,7 @@ from ladder_audit.engine.kernel_input import off_ladder
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.ticks import NO_STEP
 from ladder_audit.engine.views.columns import has_bit, or_blank
-from ladder_audit.log.recognize.times import latest
+from ladder_audit.log.recognize.times import latest, latest_in
 from ladder_audit.schemas import models
 
 KEPT_WHOLE = 50_000  # games; up to here, working out every column once is quicker than planning each query
@@ -165,7 +165,7 @@ def _of_challenge(replay: Replay, own: Callable[[object], pl.Expr]) -> dict[str,
     issued = has_bit(status, machine.JUDGED) & (own(steps.made_step) < pl.col("start_step"))
     made = {
         "made": pl.col("issued_at"),
-        "made_latest": latest(pl.col("issued_at"), pl.col("issued_at_precision"), log.tz),
+        "made_latest": latest_in("issued_at", log.tz),
         "made_step": own(steps.made_step),
         "rung1_made": pl.when(by_second).then(other).otherwise(one),
         "rung2_made": pl.when(by_second).then(one).otherwise(other),

@@ -29,8 +29,7 @@ def league_games(replay: Replay) -> pl.DataFrame:
         own = ties.rename({"player": f"player{side}", "tie": f"tie{side}"})
         games = games.join(own, on=["ladder", f"player{side}"], how="left", maintain_order="left")
     first, second = pl.col("tie1").fill_null(0), pl.col("tie2").fill_null(0)
-    scores = {models.FIRST_WINS: 1.0, models.DRAW: 0.5, models.SECOND_WINS: 0.0}
-    score = pl.col("result").cast(pl.String).replace_strict(scores, default=None)
+    score = pl.col("result").cast(pl.String).replace_strict(models.FIRST_SCORES, default=None)
     return games.select(
         "ladder",
         "game",

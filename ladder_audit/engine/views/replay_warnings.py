@@ -44,7 +44,11 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
         and plan.options.as_of < (first_game_at(log) or plan.options.as_of)
     ):
         yield f"nothing in the log happened by {text.iso(plan.options.as_of)}"
-    elif plan.options.as_of and rules.any(_goes_by_idleness) and (plan.clock_end - _DAY > plan.clocks[1]).any():
+    elif (
+        plan.options.as_of
+        and rules.any(lambda s: s.penalizes_not_playing)
+        and (plan.clock_end - _DAY > plan.clocks[1]).any()
+    ):
         yield "the log ends before the as-of time; daily checks and deadlines after its end assume that nobody played"
     ranked = plan.opening.drop_nulls("rank").filter(rules.value(lambda settings: settings.ranked_by == "rung"))
     if ranked.select((pl.col("rank") != pl.int_range(1, pl.len() + 1).over("ladder")).any()).item():
@@ -69,10 +73,6 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
             players = text.count(int(omitted), "player")
             removed = f" leaves out {players} whom the log has on the ladder; they were removed"
             yield "the table given by " + option("from_table") + removed
-
-
-def _goes_by_idleness(settings: Settings) -> bool:
-    return settings.has_daily_check or settings.on_expiry == "forfeit"
 
 
 def _goes_by_role(settings: Settings) -> bool:

@@ -72,12 +72,12 @@ def _with_ratings(replay: Replay, table: pl.DataFrame, stop: pl.Expr) -> pl.Data
 def _own_figures(replay: Replay, table: pl.DataFrame, moment: int) -> list[pl.Series]:
     """The numbers besides the rating that a rating system in Python keeps of each player, such as a deviation."""
     plan, columns = replay.plan, dict[str, list[float | None]]()
-    if not plan.rules.any(lambda settings: settings.mover.start.keys() - {"rating"}):
+    if not plan.rules.any(lambda settings: settings.mover.own_start):
         return []
     rows = table.select(pl.col(WHO).to_physical(), "rating", pl.col("own_state").fill_null(-1))
     for row, (ladder, number, rating, state) in enumerate(rows.iter_rows()):
         mover = replay.movers[plan.rules.variant_of[ladder]].ask
-        if not (isinstance(mover, PythonMover) and mover.settings.mover.start.keys() - {"rating"}):
+        if not (isinstance(mover, PythonMover) and mover.settings.mover.own_start):
             continue
         player, movement = mover.player(ladder, number, rating, state), mover.settings.mover
         if movement.age and plan.clocks[0][ladder] <= min(moment, FOREVER - 1):  # once its clock has started

@@ -19,8 +19,9 @@ def find_challenge(headers: Headers) -> None:
     find_time(headers, "issued_at", if_dated=True)
     columns = headers.layout.columns
     if "issued_at" not in columns:
-        for name in headers.mapped.keys() & FIELDS:
-            raise headers.missing(f"{name} needs issued_at, and there is none", option("map", {"issued_at": "HEADER"}))
+        if mapped := [name for name in FIELDS if name in headers.mapped]:
+            example = option("map", {"issued_at": "HEADER"})
+            raise headers.missing(f"{mapped[0]} needs issued_at, and there is none", example)
         return
     find_time(headers, "responded_at")
     for header in filter(None, (headers.look_up("response"), columns.get("responded_at"))):

@@ -17,17 +17,10 @@ from ladder_audit.messages import Message, option
 from ladder_audit.schemas import models
 
 _ROLES = ("white", "challenger", "winner")  # a side's header may fill these too
-_FOUND_FIRST: tuple[str, ...] = (
-    "player1",
-    "player2",
-    "result",
-    "score1",
-    "score2",
-    "started_at",
-    "ended_at",
-    "game_id",
+_FOUND_FIRST = (
+    *("player1", "player2", "result", "score1", "score2", "started_at", "ended_at", "game_id"),
+    *challenge_columns.FIELDS,
 )
-_FOUND_FIRST += challenge_columns.FIELDS
 
 
 def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, seated: bool = False) -> Layout:

@@ -279,6 +279,11 @@ def latest(time: pl.Expr, precision: pl.Expr, tz: str) -> pl.Expr:
     return pl.coalesce(start_of_day(rough.dt.offset_by(length), tz) - timedelta(microseconds=1), time)
 
 
+def latest_in(name: str, tz: str) -> pl.Expr:
+    """As `latest`, for one of a log's time columns."""
+    return latest(pl.col(name), pl.col(f"{name}_precision"), tz)
+
+
 def start_of_day(day: pl.Expr, tz: str) -> pl.Expr:
     hours = (day.cast(_LOCAL) + timedelta(hours=hour) for hour in (0, 1, 24))  # clocks may skip midnight, or a day
     starts = (hour.dt.replace_time_zone(tz, ambiguous="earliest", non_existent="null") for hour in hours)

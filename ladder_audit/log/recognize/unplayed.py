@@ -31,14 +31,13 @@ def mark_unplayed(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.Data
     only_challenged = pl.col("issued_at").is_not_null() & end.is_null() if rows.has("issued_at") else pl.lit(False)
     rows.warn(games.select(pl.lit(unplayed) & ~only_challenged).to_series(), message + as_draws)
     unplayed |= games["_scheduled"]
-    not_begun = only_challenged & start.is_null() & (pl.col("result") == OPEN).fill_null(False)
-    unplayed |= games.select(not_begun).to_series()
-    is_open = (games["result"] == OPEN).fill_null(False) & ~unplayed
+    not_begun = games.select(only_challenged & start.is_null()).to_series()
+    says_open = (games["result"] == OPEN).fill_null(False)
+    unplayed |= not_begun & says_open
+    is_open = says_open & ~unplayed
     games = set_result(games.drop("_scheduled"), blank, OPEN)
     if rows.has("issued_at") and len(absent) < 2:
-        games = _start_at_challenge(
-            rows, games, games.select(only_challenged & start.is_null()).to_series() & ~unplayed
-        )
+        games = _start_at_challenge(rows, games, not_begun & ~unplayed)
     if lone := rows.layout.lone_time:
         undated = games.select(start.is_null() & end.is_null() & sound & ~unplayed).to_series()
         games = _fill_blank_dates(rows, games, lone, undated)

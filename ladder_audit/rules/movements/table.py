@@ -39,6 +39,11 @@ class Movement(NamedTuple):
     age: Callable[[Any, Any], None] | None = None  # brings an idle player's state up to a game's time
     is_users: bool = False
 
+    @property
+    def own_start(self) -> dict[str, object]:
+        """`start` without the rating, which the replay keeps itself."""
+        return {key: value for key, value in self.start.items() if key != "rating"}
+
 
 MOVEMENTS: dict[str, Movement] = {
     "leapfrog": Movement(

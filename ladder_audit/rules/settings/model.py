@@ -142,9 +142,13 @@ class Settings(
         return self.has_compulsory and self.decline_forfeits
 
     @property
+    def penalizes_not_playing(self) -> bool:
+        return self.has_daily_check or self.on_expiry == "forfeit"
+
+    @property
     def moves_with_time(self) -> bool:
         """Whether the standings can change while nothing is logged."""
-        return self.has_daily_check or self.over_quota == "removed" or self.on_expiry == "forfeit"
+        return self.penalizes_not_playing or self.over_quota == "removed"
 
     @property
     def timeout_rules(self) -> tuple[str, str]:
