@@ -1,6 +1,7 @@
 """The public names, and where each is defined."""
 
 from . import charts as charts
+from . import schemas as schemas
 from .auditing.result import Audit as Audit
 from .auditing.running import audit as audit
 from .checks.catalog import limit as limit

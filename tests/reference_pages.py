@@ -118,6 +118,8 @@ def api_page():
         LadderRules,
         Names,
     }
+    models = ", ".join(f"`la.schemas.{name}`" for name in la.schemas.__all__)
+    lines += ["", "## schemas", "", f"A [Pandera model](../schemas/README.md) for each table: {models}."]
     lines += ["", "## Classes"]
     for kind in sorted(classes, key=lambda kind: kind.__name__):
         lines += ["", f"### {kind.__name__}", "", _summary(kind.__doc__)]

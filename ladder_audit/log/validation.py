@@ -22,14 +22,12 @@ def validate(table: str, frame: pl.DataFrame, problems: Problems) -> None:
     """The frame must be eager: Pandera checks no data in a LazyFrame."""
     if len(problems.rows(table)) > _MANY:
         frame = problems.without_bad_rows(table, frame)
-    schema = models.schema(table)
+    schema = models.row_schema(table)
     # Names are held as an Enum of the log's own values. Their numbers check the same, and much faster.
     coded = [name for name, holds in models.fields(table).items() if holds in ("player", "ladder")]
-    results = models.columns_holding(table, "result")
-    schema = schema.update_columns({name: {"dtype": None} for name in (*coded, *results) if name in schema.columns})
     own = [name for name in frame.columns if name in schema.columns]
     for rows in frame.iter_slices(_SLICE):
-        checked = rows.select(*(pl.col(name).to_physical() if name in coded else name for name in own), "source_line")
+        checked = rows.select(*(pl.col(name).to_physical() if name in coded else name for name in own))
         try:
             # Whatever Pandera's environment variables say.
             with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
@@ -56,10 +54,9 @@ def _explain(error: SchemaError) -> tuple[str, str]:
 def check_times_given(tables: Tables, problems: Problems) -> None:
     """Rows can be put in order if all have a time, or none has."""
     games = tables["games"]
-    untimed = pl.col("started_at").is_null() & pl.col("ended_at").is_null()
-    if not games.select(untimed.all()).item():
-        played = games.filter(untimed & (pl.col("result") != models.OPEN))
-        problems.add("games", played, "ended_at", "the game has no time, while others do", "give it one")
+    if games["started_at"].count() or games["ended_at"].count():
+        untimed = games.filter(models.lacks_a_time(pl.col("started_at"), pl.col("ended_at")))
+        problems.add("games", untimed, "ended_at", *models.UNTIMED)
     elif "events" in tables and games.height:
         events = tables["events"].filter(pl.col("kind").is_in(["join", "leave", "move_to"]))
         if not all("seq" in frame.columns and not frame["seq"].null_count() for frame in (games, events)):

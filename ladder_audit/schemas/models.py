@@ -1,7 +1,8 @@
 """The tables of a log as Pandera models: the one statement of what is valid.
 
 A field's type and `holds` decide how its cells are parsed. A check's `error` and `description` become the problem
-and the remedy that a user sees.
+and the remedy that a user sees. A load runs the checks of single rows, and meets those of a whole table in its own
+way, since it merges repeated rows where a model refuses them.
 """
 
 from collections.abc import Sequence
@@ -40,7 +41,17 @@ GAME_RATINGS = "games.rating1_after|games.rating2_after"
 # For `Log.has`: whether a game may have more than two players.
 MORE_THAN_TWO = "seats|games.partner1|games.partner2"
 
+# Faults of a whole table, each with its remedy.
+UNTIMED = "the game has no time, while others do", "give it one"
+NO_LADDER = "the ladder is blank, while other games name one", "fill it in"
+
 Tables = dict[str, pl.DataFrame]
+
+
+def lacks_a_time(start: pl.Expr, end: pl.Expr) -> pl.Expr:
+    """Which finished games cannot be put in order among the others."""
+    untimed = start.is_null() & end.is_null()
+    return untimed & ~untimed.all() & (pl.col("result") != OPEN)
 
 
 def _field(description: str, *, blank: bool = True, holds: str | None = None, **constraints: Any) -> Any:
@@ -62,22 +73,53 @@ def _choice(description: str, values: Sequence[str], *, blank: bool = False, hol
 def _passes(data: pa.PolarsData, rule: pl.Expr) -> pl.LazyFrame:
     """Which rows keep a rule about several columns. They do where one of them is absent or blank."""
     present = set(rule.meta.root_names()) <= set(data.lazyframe.collect_schema())
-    return data.lazyframe.select(rule.fill_null(True) if present else pl.col("source_line").is_not_null())
+    return data.lazyframe.select(rule.fill_null(True) if present else pl.repeat(True, pl.len()))
+
+
+def _given(data: pa.PolarsData, name: str) -> pl.Expr:
+    """A column, or blanks if the frame lacks it."""
+    return pl.col(name) if name in data.lazyframe.collect_schema() else pl.repeat(None, pl.len(), dtype=pl.String)
 
 
 def _seats(data: pa.PolarsData) -> list[pl.Expr]:
     return [pl.col(seat) for seat in SEATS if seat in data.lazyframe.collect_schema()]
 
 
+def _table_of(model: type) -> str:
+    """Also of a user's subclass."""
+    return next(name for name, ours in MODELS.items() if issubclass(model, ours))
+
+
 class _Table(pa.DataFrameModel):
     ladder: str | None = _field("The ladder. Blank outside `games` means every ladder.", holds="ladder")
     seq: float | None = _field("Order among rows at the same instant, across tables.")
+
+    class Config:
+        coerce = True  # names may be text or an Enum, and times may be dates or have any zone
+
+    @classmethod
+    def validate(cls, check_obj: Any, *arguments: Any, **options: Any) -> Any:
+        """As Pandera's. Its casts would round 1.5 and take any number for microseconds, so those go in as text."""
+        if isinstance(check_obj, pl.DataFrame):
+            holds = fields(_table_of(cls))
+            numbers = ((holds.get(column.name), column) for column in check_obj if column.dtype.is_numeric())
+            lossy = (one for held, one in numbers if held == "time" or (held == "int" and (one % 1 != 0).any()))
+            check_obj = check_obj.with_columns(column.cast(pl.String) for column in lossy)
+        return super().validate(check_obj, *arguments, **options)
+
+    @pa.dataframe_check(error="two rows are about the same thing", description="keep one, or tell them apart")
+    @classmethod
+    def no_repeats(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        table = _table_of(cls)
+        key = (_given(data, name).alias(name) for name in ("ladder", *KEYS[table]))
+        may_repeat = _given(data, "game_id").is_null() if table == "games" else table in REPEATABLE
+        return data.lazyframe.select(pl.struct(key).is_unique() | may_repeat)
 
 
 class Games(_Table):
     """One row per game."""
 
-    game_id: str = _field("Unique within a ladder. Generated when absent.", blank=False, holds="id")
+    game_id: str | None = _field("Unique within a ladder. Generated when absent.", holds="id")
     issued_at: DateTime | None = _time("When its challenge was made, in a sheet with one row for each match.")
     responded_at: DateTime | None = _time("When that challenge was answered.")
     response: str | None = _choice(
@@ -145,6 +187,17 @@ class Games(_Table):
     def ends_after_start(cls, data: pa.PolarsData) -> pl.LazyFrame:
         return _passes(data, pl.col("ended_at") >= pl.col("started_at"))
 
+    @pa.dataframe_check(error=UNTIMED[0], description=UNTIMED[1])
+    @classmethod
+    def all_timed_or_none(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select(~lacks_a_time(_given(data, "started_at"), _given(data, "ended_at")))
+
+    @pa.dataframe_check(error=NO_LADDER[0], description=NO_LADDER[1])
+    @classmethod
+    def all_on_a_ladder_or_none(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        ladder = _given(data, "ladder")
+        return data.lazyframe.select(ladder.is_not_null() | ladder.is_null().all())
+
 
 class Seats(_Table):
     """One row per player of a free-for-all game."""
@@ -179,6 +232,12 @@ class Events(_Table):
     kind: str = _choice("What happened.", EVENT_KINDS)
     value: str | None = _field("The rung for `move_to`, the new name for `rename`.")
     note: str | None = _field("Free text.")
+
+    @pa.dataframe_check(error="move_to and rename need a value", description="add the column value")
+    @classmethod
+    def has_values(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        has_column = "value" in data.lazyframe.collect_schema()
+        return data.lazyframe.select(~pl.col("kind").is_in(["move_to", "rename"]) | has_column)
 
     @pa.check("value", error="move_to needs a rung", description="put a whole number from 1 up in value")
     @classmethod
@@ -269,6 +328,16 @@ class Aliases(_Table):
     alias: str = _field("The spelling found in the log.", blank=False)
     player: str = _field("The player whom it means.", blank=False)
 
+    @pa.dataframe_check(error="the aliases run in a circle", description="give each one player")
+    @classmethod
+    def no_circle(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        alias, meant = pl.col("alias"), pl.col("player")
+        rows = data.lazyframe.select(alias, meant).collect()
+        leads_on = dict(rows.filter(alias != meant).rows())
+        for _ in range(rows.height.bit_length()):  # each round follows twice as many steps
+            leads_on = {name: leads_on[to] for name, to in leads_on.items() if to in leads_on}
+        return data.lazyframe.select(~alias.is_in(list(leads_on)))
+
 
 class Ladders(_Table):
     """Rule settings for single ladders: any further column is a setting."""
@@ -311,6 +380,14 @@ def fields(table: str) -> dict[str, str]:
         name: column.metadata["holds"] or plain[column.dtype.type.base_type()]
         for name, column in schema(table).columns.items()
     }
+
+
+@cache
+def row_schema(table: str) -> pa.DataFrameSchema:
+    """The checks of single rows, for columns that have been parsed. Those of players and ladders may be numbers."""
+    columns = schema(table).columns
+    coded = [name for name, holds in fields(table).items() if holds in ("player", "ladder", "result")]
+    return pa.DataFrameSchema(columns).update_columns({name: {"dtype": None} for name in coded})
 
 
 def columns_holding(table: str, holds: str) -> list[str]:

@@ -6,7 +6,7 @@ from ladder_audit import text
 from ladder_audit.log.identity.names import fold, tidy
 from ladder_audit.log.problems import PART, Problems
 from ladder_audit.log.recognize.cells import encoded
-from ladder_audit.schemas.models import DEFAULT_LADDER, Tables
+from ladder_audit.schemas.models import DEFAULT_LADDER, NO_LADDER, Tables
 
 
 def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum]:
@@ -24,8 +24,7 @@ def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum
         is_named = pl.Series([bool(tidy(one)) for one in spellings], dtype=pl.Boolean).gather(codes).fill_null(False)
     if not is_named.all() or not shown:
         among_named = games[PART].is_in(games[PART].filter(is_named).unique().implode())
-        problem = "the ladder is blank, while other games name one"
-        problems.add("games", games.filter(~is_named & among_named), "ladder", problem, "fill it in")
+        problems.add("games", games.filter(~is_named & among_named), "ladder", *NO_LADDER)
         if not among_named.all() or not shown:
             default = shown.setdefault(DEFAULT_LADDER, DEFAULT_LADDER)
     dtype = pl.Enum(sorted(shown.values()))

@@ -29,7 +29,7 @@ def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.Dat
     key = [name for name in ("ladder", *models.KEYS[table]) if name in frame.columns]
     parts = frame[PART].unique().sort()
     if table == "aliases":  # their conflicts are found when they are applied
-        return frame.unique(["alias", "player"], keep="first", maintain_order=True)
+        return frame.unique("alias", keep="first", maintain_order=True)
     if table in models.REPEATABLE:
         if len(parts) < 2:
             return frame

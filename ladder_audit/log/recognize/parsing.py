@@ -72,7 +72,7 @@ def _check_widths(rows: SheetRows) -> None:
     sheet, widths = rows.sheet, rows.sheet.widths
     if widths is None or (widths == sheet.header_fields).all():
         return
-    needed = [*models.required(rows.table), "winner"]
+    needed = [*models.required(rows.table), "winner", *(["game_id"] if rows.table == "games" else [])]
     if not (rows.has("result") or rows.has("winner")):
         needed += ["score1", "score2"]
     places = [sheet.cells.columns.index(rows.layout.columns[name]) for name in needed if rows.has(name)]

@@ -112,9 +112,10 @@ def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
     if table == "games" and "termination" in frame.columns:  # so that it agrees with the same export read again
         frame = frame.with_columns(termination=by_distinct(frame["termination"], termination_of, pl.String()))
     types = models.column_dtypes(table, pl.String(), pl.String())
+    ids = ["game_id"] if table == "games" else []
     if table == "games":
         frame = with_old_columns_kept(frame)
-    frame.select(*models.required(table), "source_file", "source_line")  # fails if one was dropped
+    frame.select(*models.required(table), *ids, "source_file", "source_line")  # fails if one was dropped
     frame = frame.drop(*written).with_columns(IN_UTC)
     return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
 
