@@ -8,11 +8,13 @@ import argparse
 import compileall
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
 import warnings
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -134,13 +136,33 @@ class Benchmarks:
         many, one = self.turns(self.audited(self.written(ladders=5_000)), self.audited(self.written()))
         report("10M games on 5,000 ladders", _s(many), f"{_s(one)} on one", many.seconds / one.seconds, most=1.5)
 
-    def limit(self):
-        store = self.folder / "site.duckdb"
+    def stored(self, log):
+        store = log.with_name(f"{log.name}.duckdb")
         if not store.exists():
-            process(COMMAND, "load", self.written(ladders=5_000), "--into", store)
+            process(COMMAND, "load", log, "--into", store)
+        return store
+
+    def append(self):
+        def adding(games, players):
+            log, copy, new = self.written(games, players), self.folder / "copy.duckdb", self.folder / "new.csv"
+            last = pl.scan_csv(log / "games.csv", try_parse_dates=True).tail(1_000)
+            later = last.with_columns(pl.col("game_id") + "-new", pl.col(pl.Datetime) + timedelta(days=16))
+            later.sink_csv(new, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+            shutil.copyfile(self.stored(log), copy)
+            return process(COMMAND, "load", new, "--into", copy)
+
+        large, small = self.turns(partial(adding, GAMES, PLAYERS), partial(adding, GAMES // 100, PLAYERS // 100))
+        ratio = large.seconds / small.seconds
+        report("Adding 1,000 games to a store of 10M", _s(large), f"{_s(small)} to 100,000", ratio, most=2)
+        report("Its memory", _gib(large), "", large.memory / GIB, most=1, unit=" GiB")
+
+    def limit(self):
+        store = self.stored(self.written(ladders=5_000))
         whole, batched = self.turns(self.audited(store), self.audited(store, "--memory-limit", "1GiB"))
         measured, baseline = f"{_gib(batched)}, {_s(batched)}", f"{_gib(whole)}, {_s(whole)} in one pass"
         report("Their store, `--memory-limit 1GiB`", measured, baseline, batched.memory / GIB, most=1, unit=" GiB")
+        [one] = self.turns(self.audited(store, "--ladder", "ladder77"))
+        row("One of its ladders, with `--ladder`", f"{_gib(one)}, {_s(one)}", baseline)
 
     def start(self):
         log = self.written(500, 40)
@@ -168,7 +190,7 @@ def _gib(cost: Cost) -> str:
 
 
 def main():
-    parts = ("audit", "messy", "replay", "functions", "queries", "ladders", "limit", "start")
+    parts = ("audit", "messy", "replay", "functions", "queries", "ladders", "limit", "append", "start")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--rounds", type=int, default=3)

@@ -4,17 +4,25 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from ladder_audit.auditing.audit_json import as_json
 from ladder_audit.auditing.gate.gate import Gate
 from ladder_audit.auditing.record import AuditRecord
+from ladder_audit.auditing.saving import result_tables, save
 from ladder_audit.checks.definition import Severity
 from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
 from ladder_audit.errors import unknown, warn
+from ladder_audit.log.database import database_of, run_sql
+from ladder_audit.log.log import sql_tables
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +70,19 @@ class Audit(AuditRecord):
         if not decision.passed:
             raise AssertionError(presenter("audit").why_failed(decision))
         warn(decision.warnings)
+
+    def sql(self, query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:
+        """As `history.sql`, with `findings` and `coverage` too."""
+        return run_sql(self.connection, query, parameters)
+
+    @cached_property
+    def connection(self) -> "DuckDBPyConnection":
+        """The DuckDB database that `sql` queries."""
+        return database_of(sql_tables(self.history.log) | result_tables(self, self.history), self.history.log.tz)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the log and the results to a `.duckdb` file, or to an `.xlsx` workbook. Gives the path."""
+        return save(self, self.history, Path(path).expanduser())
 
     def to_dict(self) -> dict[str, Any]:
         """What `to_json` writes."""

@@ -16,19 +16,14 @@ _CONNECT_WITHIN = 10  # seconds
 scale_options = shared.together(
     click.option("--memory-limit", metavar="SIZE", help="Audit a store in batches of ladders that fit in, say, 2GB."),
     click.option("--scheduler", metavar="ADDRESS", help="Audit the batches on the Dask cluster at this address."),
-    click.option("--scratch", type=shared.FOLDER, help="Folder that batches are read from. Every worker must see it."),
+    click.option("--scratch", type=shared.FOLDER, help="A folder that every worker sees, to put the log in."),
 )
 
 
 def log_to_audit(options: shared.Options) -> "la.Log | Path":
     """A store is left unread if it is to be audited in batches, and no option changes how it is read."""
-    from ladder_audit.log.store.partitioning import store_options
-
-    path = Path(options["log"]).expanduser()
-    in_batches = (options["memory_limit"] or options["scheduler"]) and not options["tables"]
-    stored = store_options(path) if in_batches else None
-    if stored and all(options[name] in (None, value) for name, value in stored.items()):
-        shared.protect_sources(options["output"], [options["log"], options["rules"]])
+    if (options["memory_limit"] or options["scheduler"]) and (path := shared.store_as_it_is(options)):
+        shared.protect_sources(options["output"], [path, options["rules"]])
         return path
     return shared.read_log(options)
 

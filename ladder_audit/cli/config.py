@@ -19,18 +19,18 @@ def choose(context: click.Context, _: click.Parameter, given: str | bool | None)
         context.meta[_CHOSEN] = given
 
 
-def apply(context: click.Context, _: click.Parameter, log: str | Sequence[str] | None) -> str | Sequence[str] | None:
+def apply(context: click.Context, _: click.Parameter, log: Sequence[str]) -> Sequence[str]:
     """The callback of LOG. It runs before the other options are read, and supplies their defaults."""
     chosen = context.meta.get(_CHOSEN)
     if not log or chosen is True or context.resilient_parsing:
         return log
-    path = Path(chosen) if chosen else _beside(Path(log if isinstance(log, str) else log[0]).expanduser())
+    path = Path(chosen) if chosen else _beside(Path(log[0]).expanduser())
     if path is None:
         return log
     from ladder_audit.cli.config_file import read_options
 
     values, defaults = read_options(path), {}
-    context.meta[_TABLES] = {flag: values.pop(flag, {}) for flag in ("--set", "--map", "--table")}
+    context.meta[_TABLES] = {flag: values.pop(flag, {}) for flag in ("--set", "--map", "--table", "--query")}
     for option in context.command.params:
         for flag in values.keys() & option.opts:
             if isinstance(option.type, click.Choice) and values[flag] not in option.type.choices:

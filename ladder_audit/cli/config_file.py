@@ -46,6 +46,11 @@ _KEYS: dict[str, Any] = {
     **dict.fromkeys(("columns", "select", "ignore", "require"), _Names),
     "set": Annotated[dict[str, Any], Field(description="a table")],
     **dict.fromkeys(("map", "table"), _Entries),
+    "query": Annotated[
+        dict[str, _Text],
+        BeforeValidator(lambda query: {"games": query} if isinstance(query, str) else query),
+        Field(description="SQL in quotes, or a table of it"),
+    ],
 }
 _FIELDS: dict[str, Any] = {key: (kind, None) for key, kind in _KEYS.items()}
 _OptionsFile = create_model("OptionsFile", __config__=ConfigDict(strict=True, extra="forbid"), **_FIELDS)
@@ -79,7 +84,7 @@ def _problem(error: ValidationError, written: dict[str, Any], spellings: dict[st
     if key not in kinds:
         nearest = unknown("option", spellings[key], kinds)
         return f"{nearest} Rule settings go under [set], and output options are flags only."
-    if key in ("map", "table") and within:
+    if key in ("map", "table", "query") and within:
         return f"{key}.{within[0]} must be {_TEXT}, not {first['input']!r}."
     return f"{spellings[key]} must be {kinds[key]}, not {written[spellings[key]]!r}."
 

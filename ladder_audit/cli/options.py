@@ -1,5 +1,6 @@
 """Options that several commands share, and what they become."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -27,7 +28,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 _BEFORE_LOG: Options = {"is_eager": True, "expose_value": False, "callback": config.choose}
 _SUFFIXES = {"md": "markdown", "xml": "junit"}
 _READING = (
-    *("tz", "map", "columns", "tables", "sheet", "date_format", "encoding"),
+    *("tz", "map", "columns", "tables", "sheet", "query", "date_format", "encoding"),
     *("order", "blank_result", "exact_names", "skip_bad_rows"),
 )
 
@@ -38,6 +39,12 @@ def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]
             raise click.BadParameter(f"write {option.metavar}, not {item!r}.")
     pairs = (item.partition("=") for item in given)
     return config.table_for(context, option) | {key.strip(): value for key, _, value in pairs}
+
+
+def _queries(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    """By table. No query can begin with a word and `=`."""
+    named = (re.fullmatch(r"(?s)(?:\s*(\w+)\s*=)?(.*)", query) for query in given)
+    return config.table_for(context, option) | {one[1] or "games": one[2] for one in named if one}
 
 
 def _load_plugins(context: click.Context, _: click.Parameter, files: Sequence[Path]) -> None:
@@ -68,6 +75,13 @@ reading_options = together(
     click.option("--columns", metavar="A,B,C", help="The columns of a file with no header; _ skips one."),
     _pairs_option("--table", "tables", metavar="TABLE=FILE", help="Attach a further table."),
     click.option("--sheet", metavar="NAME", help="The sheet that holds the games."),
+    click.option(
+        "--query",
+        metavar="SQL",
+        multiple=True,
+        callback=_queries,
+        help="Reshape the source first: a lone file is the table `source`. TABLE=SQL gives another table than games.",
+    ),
     click.option(
         "--date-format", metavar="FORMAT", help="day-first, month-first, year-first, or a pattern such as %d/%m/%Y."
     ),
@@ -110,15 +124,14 @@ def output_options(*formats: str) -> _Decorator:
     )
 
 
-def log_argument(name: str = "log", metavar: str = "LOG", **more: Any) -> _Decorator:
-    """It is read first, since the options file is found beside the log."""
-    return click.argument(
-        name, metavar=metavar, is_eager=True, callback=config.apply, shell_complete=completion.files, **more
-    )
+def log_argument(*, required: bool = True) -> _Decorator:
+    """One or more. It is read first, since the options file is found beside the first."""
+    how: Options = {"is_eager": True, "callback": config.apply, "shell_complete": completion.files}
+    return click.argument("log", metavar="LOG...", nargs=-1, required=required, **how)
 
 
-def replay_options(rules: str | None = None, *, several_rules: bool = False) -> _Decorator:
-    default: Options = {"default": rules, "show_default": True} if rules else {"required": True}
+def replay_options(rules: str | None = None, *, several_rules: bool = False, required: bool = True) -> _Decorator:
+    default: Options = {"default": rules, "show_default": True} if rules else {"required": required}
     return together(
         log_argument(),
         click.option(
@@ -156,8 +169,24 @@ def reading(options: Options) -> Options:
 
 
 def read_log(options: Options) -> "la.Log":
-    protect_sources(options.get("output"), [options["log"], *options["tables"].values(), options.get("rules") or ""])
+    """With `--ladder`, only that ladder is read of a store."""
+    from ladder_audit.log.store.by_ladder import read_ladder
+
+    protect_sources(options.get("output"), [*options["log"], *options["tables"].values(), options.get("rules")])
+    one_ladder = options.get("ladder") and not options.get("from_table")
+    if one_ladder and (log := read_ladder(store_as_it_is(options), options["ladder"])):
+        warn(log.warnings)
+        return log
     return la.load(options["log"], **reading(options))
+
+
+def store_as_it_is(options: Options) -> Path | None:
+    """LOG, if it is one store and no option changes how that is read."""
+    from ladder_audit.log.store.file_format import open_store
+
+    [first, *others] = (Path(log).expanduser() for log in options["log"])
+    with open_store(None if others or options["tables"] or options["query"] else first) as store:
+        return first if store and all(options[name] in (None, value) for name, value in store.options.items()) else None
 
 
 def protect_sources(output: Path | None, sources: Sequence[str | Path | None]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -23,10 +23,14 @@ from ladder_audit.engine.views.doubts import UNORDERED, spans_without
 from ladder_audit.engine.views.replay_warnings import replay_warnings
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.log.log import Log
+from ladder_audit.log.database import database_of, run_sql
+from ladder_audit.log.log import Log, sql_tables
 from ladder_audit.log.recognize.times import Moment, instant
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.schemas import models
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _REPLAYED = ("counts", "rung1_start", "rung2_start", "rung1_end", "rung2_end", "ladder_size", "start_step")
 _MEASURES = {"rung": "rungs", "rating": "ratings", "points": "standings"}
@@ -51,7 +55,8 @@ class History(Setup):
     def until(self) -> datetime | None:
         """`as_of`, or else the log's last game or event. None if it has no times."""
         last: datetime | None = ladders.by_ladder(self._replay, "now").to_frame().max().item()
-        return self.as_of or last
+        elsewhere = self.log.batch.ends if self.log.batch else None
+        return self.as_of or max(filter(None, (last, elsewhere)), default=None)
 
     def standings(self, at: Moment | None = None, *, ladder: str | None = None) -> pl.DataFrame:
         """The table at an instant, best first; by default, at the end. A bare date is the end of that day.
@@ -138,6 +143,15 @@ class History(Setup):
             games.of_game(self._replay, "game_id"),
         )
         return changes.collect()
+
+    def sql(self, query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:
+        """As `Log.sql`, with `ranking` (the standings), `ledger` (the moves), `replayed_games` and `rating_changes`."""
+        return run_sql(self.connection, query, parameters)
+
+    @cached_property
+    def connection(self) -> "DuckDBPyConnection":
+        """The DuckDB database that `sql` queries."""
+        return database_of(sql_tables(self.log) | replay_tables(self), self.log.tz)
 
     def doubt(self, step: pl.Expr | str = "start_step", *, in_any_order: pl.Expr | None = None) -> pl.Expr:
         """Why the rungs or ratings at a step of the replay are not proved by the log. Blank where they are.
@@ -227,6 +241,16 @@ class History(Setup):
     def __repr__(self) -> str:
         until = f" as of {text.iso(self.until)}" if self.until else ""
         return f"<History under {self.rules.name}{until}: {text.count(len(self._replay.ledger.rows.at), 'move')}>"
+
+
+def replay_tables(history: History) -> models.Tables:
+    """What a replay adds to the log's tables in SQL."""
+    return {
+        "ranking": history.standings(),
+        "ledger": history.moves,
+        "replayed_games": history.games,
+        "rating_changes": history.rating_changes,
+    }
 
 
 def cut_off(log: Log, rules: RuleSet, moment: Moment, *, end_of_day: bool = True) -> datetime:

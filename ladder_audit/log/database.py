@@ -1,7 +1,8 @@
-"""DuckDB connections that never download anything and never use the host's time zone."""
+"""DuckDB connections and queries. They never download anything, and never use the host's time zone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import polars as pl
 from ladder_audit.errors import LadderError
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 
 # So that DuckDB clients from 1.0 on can open a store.
@@ -29,13 +30,15 @@ def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC
     database.execute("set autoinstall_known_extensions = false")
     with suppress(duckdb.InvalidInputException):  # raised in a notebook without ipywidgets, where it has no bar anyway
         database.execute("set enable_progress_bar = false")
-    database.execute("set TimeZone = ?", [tz])
+    database.execute("set global TimeZone = ?" if path is None else "set TimeZone = ?", [tz])  # global is for cursors
     return database
 
 
 def sandbox(tz: str) -> "DuckDBPyConnection":
     """For SQL that came with a log or a rule file. It sees only what it is handed: no file, network or variable."""
     database = connect(tz=tz)
+    database.execute("set temp_directory = ''")  # which would stay open to it
+    database.execute("set threads = 1")  # so that rows come in the same order every time
     database.execute("set enable_external_access = false")
     database.execute("set lock_configuration = true")
     return database
@@ -59,13 +62,48 @@ def open_database(path: Path, *, read_only: bool) -> Iterator["DuckDBPyConnectio
         raise LadderError(f"{path}: DuckDB cannot use this file ({reason}). Check it, or build it anew.") from error
 
 
+def database_of(tables: Mapping[str, pl.DataFrame], tz: str) -> "DuckDBPyConnection":
+    """A database whose tables are views of frames. Unlike registered frames, they are there for its cursors too."""
+    database = connect(tz=tz)
+    for name, frame in tables.items():
+        small = (pl.Int8, pl.Int16, pl.Int32, pl.UInt8, pl.UInt16, pl.UInt32)
+        database.from_arrow(frame.with_columns(pl.col(small).cast(pl.Int64))).create_view(name)
+    return database
+
+
+def run_sql(database: "DuckDBPyConnection", query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:
+    """A user's query. A statement that gives no rows gives an empty frame."""
+    import duckdb
+
+    try:
+        rows = database.sql(query, params=parameters)
+        found: pl.DataFrame = pl.DataFrame() if rows is None else rows.pl()
+    except duckdb.Error as error:
+        raise LadderError(f"the query failed: {error}") from error
+    return found
+
+
+def select(query: str, **frames: pl.DataFrame) -> pl.DataFrame:
+    """One of our own queries, over frames that go by their keywords. Enums go in as their numbers."""
+    with _shared().cursor() as cursor:
+        for name, frame in frames.items():
+            cursor.register(name, frame.with_columns(pl.col(pl.Enum).to_physical()))
+        found: pl.DataFrame = cursor.sql(query).pl()
+    return found
+
+
+@cache
+def _shared() -> "DuckDBPyConnection":
+    """It holds no tables. Opening a database takes longer than most of these queries."""
+    return connect()
+
+
 def quoted(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
 
 
-def read_table(database: "DuckDBPyConnection", name: str) -> pl.DataFrame:
-    frame: pl.DataFrame = database.sql(f"select * from {quoted(name)}").pl()
-    return frame
+def sql_types(table: "DuckDBPyRelation") -> dict[str, str]:
+    return dict(zip(table.columns, map(str, table.types), strict=True))
 
 
 def table_names(database: "DuckDBPyConnection") -> list[str]:

@@ -1,7 +1,7 @@
 """The steps of a load, in order: parse each source, match names, validate, and make the `Log`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from contextlib import ExitStack
 from typing import Any
 
 import polars as pl
@@ -20,12 +20,13 @@ from ladder_audit.log.identity.players import names_for_ids, resolve_names
 from ladder_audit.log.identity.repeated_rows import merge_repeats, warn_of_respelt_games, warn_of_unmatched_games
 from ladder_audit.log.log import Log, split_source_cells
 from ladder_audit.log.options import ReadOptions
+from ladder_audit.log.parts import Parts
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
-from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.sources import LogSource, TableSource, as_path, common_folder
-from ladder_audit.log.recognize.parsing import Reading, parse_sheet
-from ladder_audit.log.skipped_rows import rejected_rows, still_rejected
-from ladder_audit.log.store.file_format import Store, date_final_standings, read_store
+from ladder_audit.log.skipped_rows import lacking_rows, rejected_rows, still_rejected
+from ladder_audit.log.store import spellings, stored_names
+from ladder_audit.log.store.excerpt import excerpt_for
+from ladder_audit.log.store.file_format import Store, date_final_standings, open_store
 from ladder_audit.log.table_finder import TableFinder
 from ladder_audit.messages import option, with_flags
 from ladder_audit.schemas import models
@@ -37,88 +38,78 @@ _READING = 0.6  # its share of a load's time
 class Loader:
     """Parses each source by itself, then resolves and validates them together.
 
-    A *part* is one table of one source. `readings` has an entry for each, and rows carry its index in `PART`.
+    With a `target`, the load adds to that store, and sees only an `excerpt` of it wherever that is enough.
     """
 
     def __init__(
         self,
-        sources: Sequence[LogSource | Store],
+        sources: Sequence[LogSource],
         attached: Mapping[str, TableSource],
         given: dict[str, Any],
         *,
         into_store: bool = False,
+        target: Store | None = None,
     ):
-        # A store that is handed over open is about to change, and on Windows cannot be read meanwhile.
-        is_adding = any(isinstance(source, Store) for source in sources)
-        sources = [read_store(as_path(source)) or source for source in sources]
-        self._stores = [source for source in sources if isinstance(source, Store)]
-        given = {name: value for name, value in given.items() if value is not None}
-        given["tz_given"] = "tz" in given
-        for store in self._stores:
-            given = store.with_stored_options(given)
-        self.options = ReadOptions(**given)
         self.problems = Problems()
-        self.readings: list[Reading] = []
         self.bad_cells = pl.DataFrame()
         self.replaced: Tables = {}  # the rows that gave way to a later export's
-        self._into_store = into_store
+        self.row_numbers: dict[str, pl.Series] = {}  # the `ROW` of each row of the log
         self.warnings: list[str] = []
         self.folder = common_folder(sources)
-        self._parts: dict[str, list[pl.DataFrame]] = {}
-        self._stored_parts: list[int] = []
-        self._finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=len(sources) > 1)
-        if is_adding:
-            self._finder.only_files = False
-        else:
-            for store in self._stores:
-                self._finder.register(store.path)
+        self.stored_spellings: pl.DataFrame | None = None  # those of the target
+        self._into_store, self._target, self._sees_every_name = into_store, target, True
         self._long = sum(map(_size, sources)) > progress.MANY_BYTES
-        self._read(sources, attached)
+        with ExitStack() as opened:
+            sources_or_stores = [opened.enter_context(open_store(as_path(one))) or one for one in sources]
+            stores = [one for one in (target, *sources_or_stores) if isinstance(one, Store)]
+            self.options = _options(given, stores)
+            self._rejected_earlier = [store.rejected for store in stores]
+            self._parts = Parts(self.options, self.problems)
+            self._read(sources_or_stores, attached)
+        self.excerpt = self._add_stored_rows(target) if target else None
+        self._stored_ladders = stored_names.ladders(target) if target and self.excerpt else []
 
     def _read(self, sources: Sequence[LogSource | Store], attached: Mapping[str, TableSource]) -> None:
-        finder, last = self._finder, len(sources) - 1
+        parts, adding = self._parts, len(sources) > 1 or self._target is not None
+        self._finder = finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=adding)
+        if self._target:  # which is about to change, and so has no digest
+            finder.only_files = False
+            parts.leave_room_for(self._target)
+        sources = sources or [{}]  # there may be only attached tables
+        last = len(sources) - 1
         with progress.bar(len(sources) / _READING, long=self._long) as bar:
             for index, one in enumerate(sources):
                 bar.show(index, "reading")
                 extra = {name: finder.table(name, table) for name, table in attached.items() if index == last}
                 if isinstance(one, Store):
-                    self._add_store(one)
+                    finder.register(one.path)
+                    parts.add_store(one)
                 found = {} if isinstance(one, Store) else finder.find(one)
                 # An attached table adds to the log's own. It is parsed with them if it can be: games look for seats.
                 for name in extra.keys() - found.keys():
                     found[name] = extra.pop(name)
                 bar.show(index + 0.5, "reading times and results")
-                self._add_sheets(found)
-                self._add_sheets(extra)
-        finder.warn_of_unread({reading.file for reading in self.readings})
-        if "games" not in self._parts:
+                parts.add_sheets(found)
+                parts.add_sheets(extra)
+        finder.warn_of_unread({reading.file for reading in parts.readings})
+        if "games" not in parts.tables:
             raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
-        if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - self._parts.keys():
+        if unused := {target.partition(".")[0] for target in self.options.map if "." in target} - parts.tables:
             fault = option("map") + f" names the table {min(unused)}, which the log lacks. "
             raise LadderError(fault + "Attach it with " + option("tables") + ".")
 
-    def _row_numbers(self, table: str) -> list[pl.Expr]:
-        """The `ROW` and `PART` columns for a table's next part."""
-        first = sum(frame.height for frame in self._parts.get(table, []))
-        rows = pl.int_range(first, first + pl.len(), dtype=pl.UInt32)
-        return [rows.alias(ROW), pl.lit(len(self.readings), pl.UInt32).alias(PART)]
-
-    def _add_store(self, store: Store) -> None:
-        for table, frame in store.tables.items():
-            self._stored_parts.append(len(self.readings))
-            self._parts.setdefault(table, []).append(frame.with_columns(self._row_numbers(table)))
-            self.readings.append(Reading(table, store.path.name, frame.height, notes={"format": "store"}))
-
-    def _add_sheets(self, sheets: dict[str, Sheet]) -> None:
-        seated = "seats" in sheets or "seats" in self._parts
-        for table in [name for name in models.MODELS if name in sheets]:
-            sheet = sheets.pop(table)  # so that its cells are freed once parsed
-            if sheet.has_header and not sheet.cells.width:
-                sheet = replace(sheet, cells=pl.DataFrame(schema=dict.fromkeys(models.required(table), pl.String)))
-            numbers = self._row_numbers(table)
-            frame, reading = parse_sheet(table, sheet, self.options, self.problems, numbers, seated=seated)
-            self._parts.setdefault(table, []).append(frame)
-            self.readings.append(reading)
+    def _add_stored_rows(self, store: Store) -> Tables | None:
+        store.limit_memory()
+        known = self.stored_spellings = spellings.remembered(store)
+        excerpt = excerpt_for(store, known, self._parts.stacked(), self.options)
+        if not excerpt:
+            store.database.execute("reset memory_limit")
+        self._parts.fill_in(store, excerpt or {name: store.rows(name) for name in store.tables})
+        self._sees_every_name = not excerpt or known["shown"].n_unique() <= misspellings.TYPED
+        if not self._sees_every_name:
+            known = spellings.of_players_in(self._parts.stacked(), known, self.options.exact_names)
+        self._parts.spellings.insert(0, known)
+        return excerpt
 
     @once
     def suggested_aliases(self) -> pl.DataFrame:
@@ -127,33 +118,29 @@ class Loader:
 
     def log(self) -> Log:
         """Call this once. For `validate`, it fills in `bad_cells` and `warnings`, worded for the command line."""
-        tables = names_for_ids({name: _stacked(self._parts.pop(name)) for name in models.MODELS if name in self._parts})
-        tables = date_final_standings(tables, self._stored_parts)
-        tables, ladders = resolve_ladders(tables, self.problems)
+        tables = date_final_standings(names_for_ids(self._parts.take()), self._parts.stored)
+        tables, ladders = resolve_ladders(tables, self.problems, self._stored_ladders)
         with progress.bar(1, long=self._long) as bar:
             bar.show(_READING, "matching names")
-            tables, names = resolve_names(tables, ladders, self.problems, self.options.exact_names)
-            self._resolved = tables, names
-            misspellings.warn_about_names(tables, names, self.problems)
-            if misspellings.may_be_typed(names):
-                names = misspellings.with_misspellings(names, self.suggested_aliases(), tables, self.problems)
+            tables, names = self._with_names(tables, ladders)
             bar.show(0.85, "validating")
-            tables = tables | {"games": self._completed_games(tables, names)}
-            tables = with_final_totals_as_published(self._without_overlaps(tables), self.problems)
+            tables = self._without_overlaps(tables | {"games": self._completed_games(tables, names)})
+            if not self.excerpt:
+                tables = with_final_totals_as_published(tables, self.problems)
             sound = self._validated(tables)
-        self.bad_cells = self.problems.frame([reading.columns for reading in self.readings])
+        self.bad_cells = self.problems.frame([reading.columns for reading in self._parts.readings])
         if self.bad_cells.height and not self.options.skip_bad_rows:
             raise BadRowsError(self.bad_cells)
         warnings = [text.printable(warning) for warning in dict.fromkeys(self.problems.warnings)]
-        earlier = [still_rejected(store.rejected, sound, self._stored_parts) for store in self._stores]
-        if count := sum(rows.height for rows in earlier):
-            warnings.append(f"the store lacks {text.count(count, 'bad row')}, listed in its table `rejected`")
+        earlier = [still_rejected(rows, sound, self._parts.stored) for rows in self._rejected_earlier]
+        warnings += lacking_rows(sum(rows.height for rows in earlier))
         self.warnings = list(map(with_flags, warnings))
         rejected = pl.concat([*earlier, rejected_rows(self.bad_cells, tables)]).unique(maintain_order=True)
         if rejected.height:
             warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
+        self.row_numbers = {name: frame[ROW] for name, frame in sound.items()}
         finished, cells = split_source_cells({name: _finished(name, frame) for name, frame in sound.items()})
-        origin = self._finder.origin(self.readings)
+        origin = self._finder.origin(self._parts.readings)
         return Log(
             finished,
             names,
@@ -165,6 +152,19 @@ class Loader:
             origin,
             source_cells=cells,
         )
+
+    def _with_names(self, tables: Tables, ladders: pl.Enum) -> tuple[Tables, Names]:
+        stored = self._parts.spellings
+        tables, names = self._resolved = resolve_names(tables, ladders, self.problems, self.options.exact_names, stored)
+        if not self._sees_every_name:  # nobody typed so many
+            return tables, names
+        if self.excerpt and self._target:
+            new = {name: rows.remove(pl.col(PART).is_in(self._parts.stored)) for name, rows in tables.items()}
+            return tables, stored_names.with_misspellings(self._target, names, self.problems, new)
+        misspellings.warn_about_names(tables, names, self.problems)
+        if misspellings.may_be_typed(names):
+            names = misspellings.with_misspellings(names, self.suggested_aliases(), tables, self.problems)
+        return tables, names
 
     def _completed_games(self, tables: Tables, names: Names) -> pl.DataFrame:
         games = with_game_ids(seating.apply_winners(tables["games"], self.problems), names)
@@ -190,7 +190,7 @@ class Loader:
         self.replaced["games"] = _finished("games", gone)
         if "seats" in tables:
             seats = with_game(tables["seats"], gone)
-            theirs = (seats["matches"] > 0) & seats[PART].is_in(self._stored_parts)
+            theirs = (seats["matches"] > 0) & seats[PART].is_in(self._parts.stored)
             self.replaced["seats"], kept["seats"] = (
                 _finished("seats", tables["seats"].filter(theirs)),
                 tables["seats"].remove(theirs),
@@ -208,30 +208,27 @@ class Loader:
         warn_of_respelt_games(sound["games"], problems)
         # Against every game, so that one bad game is not reported again by each row that refers to it.
         known = tables["games"].unique(["ladder", "game_id"]) if len(problems.rows("games")) else sound["games"]
-        validation.check_references(sound | {"games": known}, problems, self._stored_parts)
+        validation.check_references(sound | {"games": known}, problems, self._parts.stored)
         sound = {name: problems.without_bad_rows(name, frame) for name, frame in sound.items()}
         validation.warn_of_far_dates(sound, problems)
         return sound
 
 
-def _size(source: LogSource | Store) -> int:
+def _options(given: dict[str, Any], stores: Sequence[Store]) -> ReadOptions:
+    given = {name: value for name, value in given.items() if value is not None}
+    given["tz_given"] = "tz" in given
+    for store in stores:
+        given = store.with_stored_options(given)
+    return ReadOptions(**given)
+
+
+def _size(source: LogSource) -> int:
     """In bytes, roughly."""
-    path = source.path if isinstance(source, Store) else as_path(source)
+    path = as_path(source)
     try:
         return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path])) if path else 0
     except OSError:
         return 0  # reported when it is read
-
-
-def _stacked(parts: list[pl.DataFrame]) -> pl.DataFrame:
-    """Parts of one table. A kept column is matched whatever its case, and is text if its types differ."""
-    if len(parts) == 1:
-        return parts[0]
-    names: dict[str, str] = {}
-    parts = [part.rename({name: names.setdefault(name.casefold(), name) for name in part.columns}) for part in parts]
-    mixed = [name for name in names.values() if len({part.schema[name] for part in parts if name in part.columns}) > 1]
-    as_text = pl.selectors.by_name(mixed, require_all=False).cast(pl.String)
-    return pl.concat((part.with_columns(as_text) for part in parts), how="diagonal")
 
 
 def _finished(table: str, frame: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from ladder_audit.log.loader import Loader
 from ladder_audit.log.log import Log
 from ladder_audit.log.read.sources import LogSource, TableSource
 from ladder_audit.log.store.appending import load_into
+from ladder_audit.log.store.unread_log import whole_store
 
 
 def load(
@@ -20,6 +21,7 @@ def load(
     columns: str | Sequence[str] | None = None,
     tables: Mapping[str, TableSource] | None = None,
     sheet: str | None = None,
+    query: str | Mapping[str, str] | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
     order: str | None = None,
@@ -39,13 +41,16 @@ def load(
         columns: The columns of a games file with no header; `_` skips one.
         tables: Further tables, such as `{"standings": "final.csv"}`.
         sheet: The sheet, or database table, that holds the games.
+        query: DuckDB SQL that gives the games from the source's tables; a lone file is the table `source`. Or a
+            query for each of several tables, such as `{"standings": "select …"}`.
         date_format: `day-first`, `month-first`, `year-first` or a strptime pattern.
         encoding: The encoding of text files, if not UTF-8, UTF-16 or Windows-1252.
         order: `file` replays games in file order even where a date steps back.
         blank_result: `draw` if a blank result or winner is a draw, and not a game yet to be played.
         exact_names: Keep apart names that differ only in case, outer spaces or Unicode form.
         skip_bad_rows: Go on without bad rows, keep them in `Log.rejected`, and mark results as incomplete.
-        into: A store to create or add to. The log returned is all that the store then holds.
+        into: A store to create or add to. The log returned is all that the store then holds. A large store is
+            read only when the log is first used.
         overlap: Where an export lacks earlier games from its span of time: `replace` them, or `keep` both. Without
             it, a load into a store stops if the export has others like them.
 
@@ -66,6 +71,7 @@ def load(
         "map": map,
         "columns": columns,
         "sheet": sheet,
+        "query": {"games": query} if isinstance(query, str) else query,
         "date_format": date_format,
         "encoding": encoding,
         "order": order,
@@ -78,6 +84,7 @@ def load(
     if into is None:
         log = Loader(sources, tables or {}, given).log()
     else:
-        log, _ = load_into(Path(into), sources, tables or {}, given)
+        log, changes = load_into(Path(into), sources, tables or {}, given)
+        log = whole_store(Path(into), log, int(changes["rows"].sum()))
     errors.warn(log.warnings)
     return log

@@ -11,8 +11,8 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.cache import once
-from ladder_audit.errors import LadderError, unknown
-from ladder_audit.log.database import connect
+from ladder_audit.errors import unknown
+from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.extent import Extent, measure
 from ladder_audit.log.identity.names import Names
 from ladder_audit.log.problems import CELL, SOURCE
@@ -42,6 +42,9 @@ class Batch:
     begins: datetime | None
     ladders: tuple[str, ...]  # those whose rows it holds
     extent: Extent
+    # Only where one ladder was asked for: the store that has the others, and the time of their last game or event.
+    store: Path | None = None
+    ends: datetime | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +71,7 @@ class Log:
     origin: Origin = field(default_factory=Origin)
     """The files that it was read from, and how they were read."""
     batch: Batch | None = None
-    """Set only while an audit runs in batches, when the log holds the rows of just the `batch.ladders`."""
+    """Set if the log holds the rows of just the `batch.ladders`."""
     source_cells: pl.DataFrame = field(default_factory=pl.DataFrame)
     """For each game, the cells of its recognized columns as they were written, under their headers."""
 
@@ -148,27 +151,22 @@ class Log:
 
     def sql(self, query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:
         """Run DuckDB SQL over the tables and `rejected`. Pass values as `parameters`, for each `?`."""
-        import duckdb
-
-        try:
-            rows = self._database.sql(query, params=parameters)
-            found: pl.DataFrame = pl.DataFrame() if rows is None else rows.pl()
-        except duckdb.Error as error:
-            raise LadderError(f"the query failed: {error}") from error
-        return found
+        return run_sql(self.connection, query, parameters)
 
     @cached_property
-    def _database(self) -> "DuckDBPyConnection":
-        database = connect(tz=self.tz)
-        for name in models.MODELS:
-            database.register(name, self.table(name))
-        database.register("rejected", self.rejected)
-        return database
+    def connection(self) -> "DuckDBPyConnection":
+        """The DuckDB database that `sql` queries, for JupySQL and the like. Changes to it do not change the log."""
+        return database_of(sql_tables(self), self.tz)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {frame.height:,}" for name, frame in self._tables.items())
         skipped = f"; incomplete, {text.count(self.rejected.height, 'row')} skipped" if self.incomplete else ""
         return f"<Log of {text.count(len(self.ladders), 'ladder')} ({sizes}){skipped}>"
+
+
+def sql_tables(log: Log) -> Tables:
+    """Every table that SQL sees, also those that the log lacks."""
+    return {name: log.table(name) for name in models.MODELS} | {"rejected": log.rejected}
 
 
 def split_source_cells(tables: Tables) -> tuple[Tables, pl.DataFrame]:

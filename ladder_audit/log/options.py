@@ -25,6 +25,7 @@ class ReadOptions:
     map: Mapping[str, str] = field(default_factory=dict)
     columns: str | Sequence[str] | None = None
     sheet: str | None = None
+    query: Mapping[str, str] = field(default_factory=dict)  # by table
     date_format: str | None = None
     encoding: str | None = None
     order: str = "time"
@@ -46,6 +47,8 @@ class ReadOptions:
             table, dot, _ = target.partition(".")
             if dot and table not in MODELS:
                 raise unknown("table" + IN_MAP, table, MODELS)
+        for table in self.query.keys() - MODELS.keys():
+            raise unknown("table" + Message(" in `query`", " in --query"), table, MODELS)
         if self.encoding:
             try:
                 codecs.decode(b"", self.encoding).isprintable()

@@ -32,6 +32,11 @@ def _expr(value: _Text) -> pl.Expr:
     return pl.lit(str(value)) if isinstance(value, str) else value.cast(pl.String)
 
 
+def numbered(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows that no load has numbered, as one part."""
+    return rows.with_row_index(ROW).with_columns(pl.lit(0, pl.UInt32).alias(PART))
+
+
 def shown(rows: pl.DataFrame, column: str) -> pl.Expr:
     """A parsed column as a message shows it."""
     return pl.col(column).dt.strftime(text.ISO_FORMAT) if rows[column].dtype == TIME else pl.col(column)

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ladder_audit import text
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
@@ -55,3 +56,8 @@ def still_rejected(rejected: pl.DataFrame, tables: Tables, stored_parts: list[in
         mended = [own.join(new, on=["file", "line"]).filter(same), own.join(new, on=["ladder", "game_id"])]
         rejected = rejected.filter(~pl.col(ROW).is_in(pl.concat(rows[ROW] for rows in mended).implode()))
     return rejected.drop(ROW)
+
+
+def lacking_rows(count: int) -> list[str]:
+    """The warning, if any, for a store that has skipped this many rows."""
+    return [f"the store lacks {text.count(count, 'bad row')}, listed in its table `rejected`"] if count else []

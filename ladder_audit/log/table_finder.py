@@ -53,7 +53,7 @@ class TableFinder:
 
     def origin(self, readings: Sequence[Reading]) -> Origin:
         digests = {self.labels[place]: digest.result() for place, digest in self.digests.items()}
-        kept = ("map", "columns", "sheet", "date_format", "encoding", "blank_result")
+        kept = ("map", "columns", "sheet", "query", "date_format", "encoding", "blank_result")
         given = {name: value for name in kept if (value := getattr(self.options, name)) != getattr(ReadOptions(), name)}
         paths = {label: place for place, label in self.labels.items()}
         # Two attached files from different folders can share a name.

@@ -16,6 +16,7 @@ from ladder_audit.schemas.models import Tables
 _SLICE = 1_000_000  # Pandera's memory grows with the number of failures in one call
 _MANY = 10_000
 _FAR = timedelta(days=120)
+EDGE = 200  # games at each end of a log, which show whether its first or last date is far from the rest
 
 
 def validate(table: str, frame: pl.DataFrame, problems: Problems) -> None:
@@ -100,7 +101,7 @@ def warn_of_far_dates(tables: Tables, problems: Problems) -> None:
         frame = tables[table]
         others = [tables["games"]["ended_at"]] if table == "events" else []
         times = pl.concat([frame[column], *others]).drop_nulls()
-        for edge in (times.top_k(200).sort(descending=True), times.bottom_k(200).sort()):
+        for edge in (times.top_k(EDGE).sort(descending=True), times.bottom_k(EDGE).sort()):
             gaps = edge.diff().abs().drop_nulls()
             widest = gaps.head(2).arg_max()
             if widest is None or len(gaps) < widest + 3:

@@ -17,6 +17,36 @@ def render(frame: pl.DataFrame, form: str, *, incomplete: bool = False) -> str:
     return text.inert_json(json.dumps(records(frame), indent=2)) if form == "json" else aligned(frame)
 
 
+def plain(frame: pl.DataFrame, form: str) -> pl.DataFrame:
+    """The result of any query, in types that `render` can write. Nothing is rounded, and times are in UTC."""
+    frame = frame.with_columns(
+        pl.selectors.datetime(time_zone="*").dt.convert_time_zone("UTC"),
+        pl.selectors.decimal().cast(pl.Float64),
+        pl.selectors.duration().dt.to_string("iso"),
+        (pl.selectors.datetime(time_zone=None) | pl.selectors.date() | pl.selectors.time()).dt.to_string("iso:strict"),
+        pl.selectors.binary().bin.encode("hex"),
+    )
+    columns = []
+    for column in frame:
+        if column.dtype.is_nested():
+            values = json.loads(json.dumps(column.to_list(), default=str))
+            cells = values if form == "json" else list(map(_in_one_cell, values))
+            column = pl.Series(column.name, cells, pl.Object if form == "json" else pl.String)
+        elif column.dtype.is_float():
+            column = column.set(~column.is_finite(), None) if form == "json" else column
+            column = column.cast(pl.String).str.strip_suffix(".0") if form == "text" else column
+        elif column.dtype == pl.Datetime and form == "text":
+            column = column.dt.strftime(text.ISO_FORMAT)
+        columns.append(column)
+    return pl.DataFrame(columns)
+
+
+def _in_one_cell(value: object) -> str | None:
+    if isinstance(value, list):
+        return "; ".join(one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in value)
+    return None if value is None else json.dumps(value, ensure_ascii=False)
+
+
 def as_csv(frame: pl.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets a `'` before it, which the loader looks past."""
     frame = frame.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String))

@@ -9,10 +9,8 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import cloudpickle
-import polars as pl
 
 from ladder_audit import background, plugins, progress
 from ladder_audit.auditing.checking import BatchResult, check_batch
@@ -23,9 +21,7 @@ from ladder_audit.engine.options import ReplayOptions
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.unsettled import refuse_unsettled
 from ladder_audit.errors import LadderError
-from ladder_audit.log.store.file_format import altered
-from ladder_audit.log.store.partitioning import validate_batch
-from ladder_audit.log.store.partitions import Partitions
+from ladder_audit.log.store.by_ladder import ByLadder
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.version import __version__
 
@@ -36,23 +32,14 @@ _CACHED = type(functools.cache(len))
 class Job:
     """What is the same for every batch of an audit."""
 
-    folder: Path
-    store: Path | None  # where the rows came from, if nothing has validated them yet
+    reader: ByLadder
     rules: RuleSet
     options: ReplayOptions
     checks: Sequence[Check]
 
 
-def audit_batch(job: Job, partitions: Partitions, ladders: Sequence[str]) -> BatchResult:
-    try:
-        log = partitions.batch(ladders)
-    except pl.exceptions.PolarsError as error:
-        if job.store is None:
-            raise
-        raise altered(job.store, error) from error
-    if job.store:
-        validate_batch(log, job.store)
-    plan = Plan(log, job.rules, job.options)
+def audit_batch(job: Job, ladders: Sequence[str]) -> BatchResult:
+    plan = Plan(job.reader.batch(ladders), job.rules, job.options)
     refuse_unsettled(plan)
     return check_batch(History(plan), job.checks)
 
@@ -93,7 +80,7 @@ def in_worker(version: str, job: bytes, ladders: Sequence[str]) -> BatchResult:
     except ImportError as error:
         raise LadderError(f"a worker cannot load a check ({error}). Install what it uses on every worker.") from error
     with progress.hidden():
-        return audit_batch(unpacked, Partitions(unpacked.folder), ladders)
+        return audit_batch(unpacked, ladders)
 
 
 def _in_new_process(*arguments: object) -> BatchResult:

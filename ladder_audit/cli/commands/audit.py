@@ -15,6 +15,7 @@ from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
 from ladder_audit.errors import LadderError, warn
 from ladder_audit.messages import with_flags
 
+_SAVED = ("xlsx", "duckdb")  # formats that hold the log too
 _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_complete": check_names}
 
 
@@ -33,7 +34,7 @@ _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_comp
 @click.option("--waivers", type=shared.FILE, help="A TOML file of accepted findings.")
 @click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
 @click.option("--all", "show_all", is_flag=True, help="In text, list every new finding, with its id.")
-@shared.output_options("text", "json", "csv", "markdown", "junit", "sarif", "github")
+@shared.output_options("text", "json", "csv", "markdown", "junit", "sarif", "github", *_SAVED)
 @batch_options.scale_options
 @shared.reading_options
 def audit(**options: Any) -> int:
@@ -43,6 +44,8 @@ def audit(**options: Any) -> int:
     from ladder_audit.present.results.audit import NOT_IN_FULL, as_text
 
     rules, form, output = shared.chosen_rules(options), shared.chosen_format(options), options["output"]
+    if form in _SAVED and not (output and output.suffix.lower() == f".{form}"):
+        raise click.UsageError(f"--format {form} needs a file: give -o audit.{form}.")
     baseline = options["baseline"]
     renews = baseline and output and form == "json" and baseline.resolve() == output.resolve()
     if renews and not baseline.exists():
@@ -53,7 +56,12 @@ def audit(**options: Any) -> int:
     with _reporting_bad_rows(options, form), batch_options.scaling(options) as scaled:
         result = la.audit(batch_options.log_to_audit(options), rules, **shared.replaying(options), **choice, **scaled)
     decision = gate.decide(result)
-    emit(as_text(decision, show_all=options["show_all"]) if form == "text" else formats.WRITERS[form](decision), output)
+    if form in _SAVED:
+        say(f"wrote {result.save(output)}")
+    elif form == "text":
+        emit(as_text(decision, show_all=options["show_all"]), output)
+    else:
+        emit(formats.WRITERS[form](decision), output)
     if form == "csv":  # which has no place for these
         for check, status, reason in result.coverage.drop_nulls("reason").rows():
             say(f"{NOT_IN_FULL[status]}: {check}: {reason}")
@@ -76,7 +84,7 @@ def _reporting_bad_rows(options: shared.Options, form: str) -> Iterator[None]:
         yield
     except la.BadRowsError as error:
         if form == "github":
-            emit(github.write_bad_rows(error.problems, common_folder([options["log"]]) or Path()), options["output"])
+            emit(github.write_bad_rows(error.problems, common_folder(options["log"]) or Path()), options["output"])
         elif form == "junit":
             emit(junit.write_bad_rows(with_flags(error)), options["output"])
         raise

@@ -18,7 +18,7 @@ from ladder_audit.errors import LadderError, warn
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @click.option("--aliases", type=FILE, help="Save the suggested aliases to this new file, as CSV.")
 @reading_options
-def validate(log: str, rules: str | None, form: str, aliases: Path | None, **options: Any) -> int:
+def validate(log: tuple[str, ...], rules: str | None, form: str, aliases: Path | None, **options: Any) -> int:
     """Show how a log is read. It lists problems, likely misspellings, and the checks that the data allows."""
     from ladder_audit import text
     from ladder_audit.auditing.choosing import available_checks
@@ -33,7 +33,7 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
         )
     settings = la.rule_set(rules).settings if rules else None
     given = reading(options)
-    loader = Loader([log], given.pop("tables"), given | {"skip_bad_rows": True})
+    loader = Loader(log, given.pop("tables"), given | {"skip_bad_rows": True})
     loaded = loader.log()
     needs = {
         name: [" or ".join(need.split("|")) for need in check.missing(loaded)]
@@ -52,7 +52,7 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
 
 
 @click.command("load")
-@log_argument("logs", metavar="LOG...", nargs=-1)
+@log_argument(required=False)
 @click.option("--into", required=True, metavar="STORE", type=click.Path(path_type=Path), help="A DuckDB file.")
 @click.option(
     "--overlap",
@@ -60,14 +60,14 @@ def validate(log: str, rules: str | None, form: str, aliases: Path | None, **opt
     help="Where an export lacks stored games from its span of time: replace them, or keep both.",
 )
 @reading_options
-def load_command(logs: tuple[str, ...], into: Path, overlap: str | None, **options: Any) -> None:
+def load_command(log: tuple[str, ...], into: Path, overlap: str | None, **options: Any) -> None:
     """Add logs to a store, creating it if need be. Rows that it already has count once."""
     from ladder_audit.log.store.appending import load_into
     from ladder_audit.present.readings import changes_text
 
     given = reading(options)
-    if not logs and not (given["tables"] and into.exists()):
+    if not log and not (given["tables"] and into.exists()):
         raise click.UsageError("give a LOG to load, or --table to add to a store that exists.")
-    log, changes = load_into(into, logs, given.pop("tables"), given | {"overlap": overlap})
-    warn(log.warnings)
+    loaded, changes = load_into(into, log, given.pop("tables"), given | {"overlap": overlap})
+    warn(loaded.warnings)
     emit(changes_text(into, changes))

@@ -6,6 +6,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from ladder_audit.log.database import select
 from ladder_audit.log.identity.names import Names
 from ladder_audit.log.problems import PART
 from ladder_audit.schemas.models import SEATS
@@ -14,6 +15,18 @@ OCCURRENCE = "id_occurrence"  # blank where the log gave the id
 _Hashes = npt.NDArray[np.uint64]
 _ALPHABET = np.frombuffer(b"0123456789abcdefghjkmnpqrstvwxyz", np.uint8)
 _LENGTH = 12  # 60 bits: the chance of any clash among ten million games is below one in 20,000
+# A row with no ladder may mean a game on any.
+_GAME_OF_EACH_ROW = """
+    with meant as (
+        select ids.game_id, ids.ladder, min(game) as game, count(*) as matches
+        from (select distinct game_id, ladder from wanted) as ids join games using (game_id)
+        where ids.ladder is null or ids.ladder = games.ladder
+        group by all
+    )
+    select game, coalesce(matches, 0) as matches
+    from wanted left join meant on wanted.game_id = meant.game_id and wanted.ladder is not distinct from meant.ladder
+    order by row
+"""
 
 
 def with_game_ids(games: pl.DataFrame, names: Names) -> pl.DataFrame:
@@ -76,13 +89,6 @@ def _mix(value: _Hashes) -> _Hashes:
 
 def with_game(rows: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     """Add `game`, the row of `games` that each `game_id` means, and `matches`, how many it could mean."""
-    numbered = games.lazy().select("game_id", game=pl.int_range(pl.len(), dtype=pl.UInt32), its_ladder="ladder")
-    wanted = rows.lazy().select("game_id", "ladder").unique()
-    found = (
-        numbered.join(wanted, on="game_id")
-        .filter(pl.col("ladder").is_null() | (pl.col("ladder") == pl.col("its_ladder")))
-        .group_by("game_id", "ladder")
-        .agg(pl.col("game").min(), matches=pl.len())
-    )
-    joined = rows.lazy().join(found, on=["game_id", "ladder"], how="left", nulls_equal=True, maintain_order="left")
-    return joined.with_columns(pl.col("matches").fill_null(0)).collect()
+    wanted = rows.select("game_id", "ladder").with_row_index("row")
+    found = select(_GAME_OF_EACH_ROW, wanted=wanted, games=games.select("game_id", "ladder").with_row_index("game"))
+    return rows.hstack(found.cast(pl.UInt32))

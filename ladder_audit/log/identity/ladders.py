@@ -1,5 +1,7 @@
 """Work out which ladder each row is on, however its name was spelled."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from ladder_audit import text
@@ -9,11 +11,14 @@ from ladder_audit.log.recognize.cells import encoded
 from ladder_audit.schemas.models import DEFAULT_LADDER, NO_LADDER, Tables
 
 
-def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum]:
-    """Every table gets `ladder`. It is never blank in games; elsewhere a blank means every ladder."""
+def resolve_ladders(tables: Tables, problems: Problems, stored: Sequence[str] = ()) -> tuple[Tables, pl.Enum]:
+    """Every table gets `ladder`. It is never blank in games; elsewhere a blank means every ladder.
+
+    `stored` are the ladders in a store of which the tables have only some rows.
+    """
     in_order = sorted(tables, key=lambda name: name != "games")  # the first spelling is the one that is shown
     coded = {name: encoded(tables[name]["ladder"]) for name in in_order if "ladder" in tables[name].columns}
-    shown: dict[str, str] = {}
+    shown = {fold(ladder): ladder for ladder in stored}
     for spellings, codes in coded.values():
         for spelling in filter(tidy, spellings.gather(codes.drop_nulls().unique(maintain_order=True))):
             shown.setdefault(fold(spelling), tidy(spelling))
@@ -34,7 +39,7 @@ def resolve_ladders(tables: Tables, problems: Problems) -> tuple[Tables, pl.Enum
         resolved[name] = resolved[name].with_columns(ladder=ladders.gather(codes))
     if default:
         resolved["games"] = resolved["games"].with_columns(pl.col("ladder").fill_null(pl.lit(default, dtype)))
-    if games.height and (empty := sorted(set(shown.values()) - set(resolved["games"]["ladder"].unique()))):
+    if games.height and (empty := sorted(set(shown.values()) - {*resolved["games"]["ladder"].unique(), *stored})):
         problems.warnings.append(
             f"no game is on ladder {text.some(map(repr, empty))}, which other tables name. Check the spelling"
         )

@@ -20,7 +20,7 @@ _SHORTEST = 4  # below this, one letter makes another name: Jo and Bo, Tim and T
 _LONGEST = 64
 _RARER = 3  # a misspelling is at least this many times rarer than its name
 ROWS = "_rows"  # in a table that has been summed up, how many rows each stands for
-_TYPED = 2_000  # names, beyond which a log is taken for a server's
+TYPED = 2_000  # names, beyond which a log is taken for a server's
 _FEW = 2  # games, up to which a near name is more likely a misspelling than a newcomer
 _CROWD = 20  # more near neighbors than this are a naming scheme
 
@@ -57,7 +57,7 @@ def suggest_aliases(tables: Tables, names: Names) -> pl.DataFrame:
 
 def may_be_typed(names: Names) -> bool:
     """Whether to look for misspellings unasked: the log is small enough to have been typed by hand."""
-    return not names.exact and len(names.player_keys) <= _TYPED
+    return not names.exact and len(names.player_keys) <= TYPED
 
 
 def with_misspellings(names: Names, aliases: pl.DataFrame, tables: Tables, problems: Problems) -> Names:

@@ -12,7 +12,7 @@ from ladder_audit.log.recognize.times import latest
 from ladder_audit.messages import option
 from ladder_audit.schemas import models
 
-_JUST_OUTSIDE = timedelta(days=7)  # how far a correction is taken to move an export's first or last game
+JUST_OUTSIDE = timedelta(days=7)  # how far a correction is taken to move an export's first or last game
 _MOST_LISTED = 20
 _ID = ["ladder", "game_id"]
 
@@ -85,7 +85,7 @@ def _pairs(earlier: pl.DataFrame, export: pl.DataFrame) -> pl.DataFrame:
     same_day = (pl.col("at") <= pl.col("latest_new")) & (pl.col("at_new") <= pl.col("latest"))
     saved_again = same_day | (gap < pl.when(rounded).then(timedelta(minutes=1)).otherwise(timedelta(seconds=1)))
     among_the_earlier = pl.col("at_new").is_between(pl.lit(earlier["at"]).min(), pl.lit(earlier["at"]).max())
-    moved_inwards = among_the_earlier & (gap <= _JUST_OUTSIDE) & shares_games
+    moved_inwards = among_the_earlier & (gap <= JUST_OUTSIDE) & shares_games
     found = [same_players.filter(pl.col("inside") | saved_again | moved_inwards)]
     # A corrected name leaves the time and the opponent. On a bare date, that is common by chance too.
     for own in ("low", "high"):

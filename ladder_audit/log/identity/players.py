@@ -1,6 +1,7 @@
 """Work out which player each name in a log means, through its ids, spellings, aliases and renames."""
 
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,10 +27,14 @@ class _Player:
     left: bool = False
 
 
+def id_column(columns: Iterable[str]) -> str | None:
+    return next((name for name in columns if squeeze(name) in _ID_HEADERS), None)
+
+
 def names_for_ids(tables: Tables) -> Tables:
     """Replace players' ids with their names, where a database refers to the `id` of a row in `players`."""
     players = tables.get("players", pl.DataFrame())
-    header = next((name for name in players.columns if squeeze(name) in _ID_HEADERS), None)
+    header = id_column(players.columns)
     if header is None:
         return tables
     known = pl.DataFrame({"id": trimmed(players[header]), "name": players["player"]}).drop_nulls().unique()
@@ -46,9 +51,14 @@ def names_for_ids(tables: Tables) -> Tables:
     return named
 
 
-def resolve_names(tables: Tables, ladders: pl.Enum, problems: Problems, exact: bool) -> tuple[Tables, Names]:
-    """Turn every column of players into one Enum. Where a name differs from its player's, it is kept beside it."""
-    spellings, coded = _number_spellings(tables)
+def resolve_names(
+    tables: Tables, ladders: pl.Enum, problems: Problems, exact: bool, stored: Sequence[pl.DataFrame] = ()
+) -> tuple[Tables, Names]:
+    """Turn every column of players into one Enum. Where a name differs from its player's, it is kept beside it.
+
+    `stored` has, for each store, the names `written` in each `table`. They count as that table's first spellings.
+    """
+    spellings, coded = _number_spellings(tables, stored)
     registry = _Registry(spellings, _aliases(tables.get("aliases"), problems, exact), exact)
     if "events" in tables:
         registry.follow_renames(tables["events"], problems)
@@ -89,7 +99,9 @@ def _row_times(tables: Tables, table: str) -> pl.Series:
     return frame.with_columns(_time=pl.coalesce(*times, pl.lit(unknown, pl.Int64)))["_time"]
 
 
-def _number_spellings(tables: Tables) -> tuple[list[str], dict[tuple[str, str], pl.Series]]:
+def _number_spellings(
+    tables: Tables, stored: Sequence[pl.DataFrame]
+) -> tuple[list[str], dict[tuple[str, str], pl.Series]]:
     """Every distinct spelling, in the order of first use; and by table and column, the cells as places in that list."""
     in_order = sorted(tables, key=lambda name: (name != "players", name != "games", name))
     categories = pl.Categories.random()
@@ -105,9 +117,13 @@ def _number_spellings(tables: Tables) -> tuple[list[str], dict[tuple[str, str], 
             else:
                 as_codes = cells.to_frame().lazy().select(pl.all().cast(pl.Categorical(categories)))
                 coded[table, column] = as_codes.collect(engine="streaming").to_series()
+    earlier = [one.with_columns(pl.col("written").cast(pl.Categorical(categories))) for one in stored]
     texts = categories.to_series()
     first_use = np.full(len(texts), np.iinfo(np.int64).max)
     for number, table in enumerate(in_order):
+        if earlier:
+            known = pl.concat(earlier).filter(table=table)["written"].to_physical().to_numpy()
+            np.minimum.at(first_use, known, number * 2**40 + np.arange(-len(known), 0))
         own = [codes for (name, _), codes in coded.items() if name == table]
         # A file that is newest first has been reversed, but its first spelling is still the top one.
         rows = tables[table][ROW].to_numpy().astype(np.int64) * len(own)

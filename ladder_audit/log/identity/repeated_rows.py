@@ -1,12 +1,14 @@
 """Merge rows that describe the same thing, within a file or across overlapping exports.
 
 A later row may fill blanks, and so complete what was open. One that disagrees is a bad row and changes nothing.
+DuckDB matches the rows and orders them. Polars then compares the cells of the few that are not plain copies.
 """
 
 from itertools import permutations, product
 
 import polars as pl
 
+from ladder_audit.log.database import quoted, select
 from ladder_audit.log.identity.game_ids import OCCURRENCE, all_distinct
 from ladder_audit.log.problems import CELL, PART, ROW, SOURCE, Problems, shown
 from ladder_audit.log.recognize.vocabulary import words
@@ -23,6 +25,19 @@ _FACING = (
     *(("player1", "player2"), ("partner1", "partner2"), ("score1", "score2")),
     *(("rating1_before", "rating2_before"), ("rating1_after", "rating2_after")),
 )
+# For each row, the first one with its key, and where it goes in the merged table. A new row goes just before the next
+# row of its file that was already known, so that ties keep their order.
+_MATCHING = """
+    with matched as (
+        select _place, _is_new, min(_place) over (partition by {key}) as _first from rows
+    ), followed as (
+        select *, last_value(if(_first < (select count(*) from rows where not _is_new), _first, null) ignore nulls)
+            over (partition by _is_new order by _place desc rows unbounded preceding) as next_known
+        from matched
+    )
+    select _first, if(_is_new, coalesce(next_known, (select count(*) from rows)) - 0.5, _place)::double as position
+    from followed order by _place
+"""
 
 
 def merge_repeats(table: str, frame: pl.DataFrame, problems: Problems) -> pl.DataFrame:
@@ -100,7 +115,10 @@ def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) 
     if has_distinct(frame, key):
         return frame
     columns = frame.columns
-    frame = frame.with_row_index("_place").with_columns(_first=pl.col("_place").min().over(key))
+    frame = frame.with_row_index("_place")
+    keys = frame.select("_place", *key, _is_new=pl.col(PART) == pl.col(PART).max())
+    first, positions = select(_MATCHING.format(key=", ".join(map(quoted, key))), rows=keys)
+    frame = frame.with_columns(first)
     is_repeat = pl.col("_place") != pl.col("_first")
     # Most of an overlapping export is plain copies, which need no further look.
     content = (pl.col(name) for name in columns if name not in (*SOURCE, ROW, PART))
@@ -109,11 +127,6 @@ def _merge(table: str, frame: pl.DataFrame, key: list[str], problems: Problems) 
     firsts = frame.filter(~is_repeat)
     is_repeated = pl.col("_first").is_in(differing["_first"].implode())
     completed = _completed(table, pl.concat([firsts.filter(is_repeated), differing]), columns, problems)
-    # A new row goes just before the next row of its file that was already known, so that ties keep their order.
-    is_new = pl.col(PART) == pl.col(PART).max()
-    next_known = pl.when(is_repeat & (pl.col("_first") < (~is_new).sum())).then("_first").backward_fill()
-    position = pl.when(is_new).then(next_known.fill_null(pl.len()) - 0.5).otherwise("_place")
-    positions = frame.select(position).to_series()
     merged = pl.concat([firsts.filter(~is_repeated).select("_first", *columns), completed])
     return merged.sort(pl.lit(positions).gather("_first"), "_first").select(columns)
 

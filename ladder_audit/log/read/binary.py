@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.database import open_database, quoted, table_names
 from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.sheet import Sheet, from_frame, from_records
 
@@ -66,5 +66,5 @@ def is_duckdb(path: Path) -> bool:
 
 def read_duckdb(path: Path, label: str) -> list[Sheet]:
     with open_database(path, read_only=True) as database:
-        tables = {name: read_table(database, name) for name in table_names(database)}
+        tables = {name: database.sql(f"from {quoted(name)}").pl() for name in table_names(database)}
     return [from_frame(table, f"{label}[{name}]", "DuckDB", name) for name, table in tables.items()]

@@ -4,21 +4,24 @@ Format 1 has one table for each table of the log, in file order; `rejected`; and
 `value` hold `format_version` and the options that shape the data. Times are TIMESTAMP, in UTC. A name stands as
 resolved, with its original in `<column>_as_written`, so that a later alias or rename can still apply. Any
 `replaced_games` and `replaced_seats` are only for people to read. A column of `games` named `_cell:<header>` has a
-recognized column's cells as they were written.
+recognized column's cells as they were written. A saved audit is a store with its results and `about_audit` added.
+`ladder_audit_spellings` only saves time, and may be missing.
 """
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.database import open_database, quoted, read_table, table_names
+from ladder_audit.log.database import open_database, quoted, sql_types, table_names
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.log import Log, with_source_cells
-from ladder_audit.log.problems import PART, REJECTED_SCHEMA
+from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.recognize.cells import by_distinct
 from ladder_audit.log.recognize.endings import termination_of
@@ -31,20 +34,48 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 FORMAT_VERSION = 1
-META = "ladder_audit"
-_Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
-_LATER_FIELDS = ("responded_at", "rating1_before", "rating1_after", "rating2_before", "rating2_after")
-IN_UTC = pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC")  # stored times have no zone
+META, ABOUT_AUDIT = "ladder_audit", "about_audit"
+_LATER_FIELDS = {
+    "responded_at": "TIMESTAMP",
+    **dict.fromkeys(("rating1_before", "rating1_after", "rating2_before", "rating2_after"), "DOUBLE"),
+}
+_CACHE = "256MB"
+_IN_UTC = pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC")  # stored times have no zone
+WITHOUT_ZONE = pl.col(models.TIME).dt.replace_time_zone(None)
 
 
-@dataclass
 class Store:
-    """A store's content, with names as they were written."""
+    """An open store. A newer format is refused."""
 
-    path: Path
-    options: dict[str, Any]
-    tables: dict[str, pl.DataFrame]
-    rejected: pl.DataFrame
+    def __init__(self, database: "DuckDBPyConnection", path: Path) -> None:
+        self.database, self.path = database, path
+        names = table_names(database)
+        self.tables = [name for name in models.MODELS if name in names]
+        self.is_saved_audit = ABOUT_AUDIT in names
+        self.options = self._options()
+        self.types = {name: sql_types(database.table(name)) for name in self.tables}  # by table and column, in SQL
+        needed = {name: [*models.required(name), "ladder", *SOURCE] for name in self.tables}
+        needed["games"] = [*needed.get("games", ()), "game_id", "started_at", "ended_at"]
+        for name, columns in needed.items():
+            if lost := [column for column in columns if column not in self.types.get(name, ())]:
+                raise altered(path, f"it has no column {name}.{lost[0]}")
+
+    def _options(self) -> dict[str, Any]:
+        """Those that shaped its data."""
+        meta = dict(self.database.execute(f"select key, value from {META}").fetchall())
+        version = str(meta.get("format_version"))
+        if not version.isdecimal() or int(version) > FORMAT_VERSION:
+            raise LadderError(
+                f"{self.path} has store format version {version}, newer than the {FORMAT_VERSION} that this release "
+                "reads. Upgrade ladder-audit."
+            )
+        try:
+            given = json.loads(meta["options"])
+            options = {name: given[name] for name in ("tz", "order", "exact_names")}
+        except (KeyError, TypeError, ValueError) as error:
+            raise altered(self.path, error) from error
+        refuse_plugin_key([*meta, *given], self.path)
+        return options
 
     def with_stored_options(self, given: dict[str, Any]) -> dict[str, Any]:
         """The store's options fill in those not given. Its times are fixed, so its zone cannot change."""
@@ -54,79 +85,91 @@ class Store:
             raise LadderError(fault + remedy + Message('rule_set(…, tz="ZONE").', "--set tz=ZONE."))
         return self.options | given
 
+    def limit_memory(self) -> None:
+        """For work on part of a store. Left to itself, DuckDB keeps every block that it has scanned."""
+        self.database.execute(f"set memory_limit = '{_CACHE}'")
 
-def read_store(path: Path | None) -> Store | None:
-    """A store's content, or None if there is no path or the file is no store."""
+    def select(self, query: str, parameters: Sequence[object] = (), /, **frames: pl.DataFrame) -> pl.DataFrame:
+        """A query of ours over the store, and over frames that go by their keywords."""
+        with self.database.cursor() as cursor:
+            for name, frame in frames.items():
+                cursor.register(name, frame.with_columns(WITHOUT_ZONE))
+            found: pl.DataFrame = cursor.sql(query, params=parameters).pl()
+        return found.with_columns(_IN_UTC)
+
+    def rows(self, name: str, condition: str = "true", **frames: pl.DataFrame) -> pl.DataFrame:
+        """Some of a table's rows as they are stored, each with its `rowid` as `ROW`."""
+        query = f"select *, rowid::uinteger as {ROW} from {name} where {condition}"
+        return self.select(query, **frames).sort(ROW)
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        """A table as it is stored, of which only what is asked for is read."""
+        rows: pl.LazyFrame = self.database.cursor().table(name).pl(lazy=True)
+        return rows.with_columns(_IN_UTC)
+
+    def count(self, name: str) -> int:
+        return int(self.select(f"select count(*) from {name}").item())
+
+    @cached_property
+    def rejected(self) -> pl.DataFrame:
+        with self.refusing_if_altered():
+            return self.select("from rejected").cast(REJECTED_SCHEMA)
+
+    @cached_property
+    def old_columns(self) -> dict[str, str]:
+        """New names for the columns of games that a release stored unread, before we had a field of that name."""
+        stored = self.types["games"]
+        unread = [name for name, ours in _LATER_FIELDS.items() if stored.get(name, ours) != ours]
+        if "response" in stored and "issued_at" not in stored:  # ours comes only with that
+            unread.append("response")
+        return {name: f"{name} (kept)" for name in unread}
+
+    def typed(self, name: str, rows: pl.DataFrame, players: pl.DataType, ladders: pl.DataType) -> pl.DataFrame:
+        """Stored rows with the types of a log's table."""
+        types = models.column_dtypes(name, players, ladders) | {OCCURRENCE: pl.UInt32()}
+        with self.refusing_if_altered():
+            rows = rows.rename(self.old_columns, strict=False) if name == "games" else rows
+            return rows.cast({column: types[column] for column in rows.columns if column in types})
+
+    def as_written(self, name: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
+        """Stored rows, by default all, as they were before their names were resolved and their ids generated."""
+        rows = self.typed(name, self.select(f"from {name}") if rows is None else rows, pl.String(), pl.String())
+        written = {column: column.removesuffix("_as_written") for column in rows.columns}
+        written = {column: shown for column, shown in written.items() if column != shown}
+        with self.refusing_if_altered():
+            rows = rows.with_columns(pl.coalesce(column, shown).alias(shown) for column, shown in written.items())
+        if OCCURRENCE in rows.columns:  # made again, in case an alias has since merged two players
+            rows = rows.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
+        if name == "games" and "termination" in rows.columns:  # so that it agrees with the same export read again
+            rows = rows.with_columns(termination=by_distinct(rows["termination"], termination_of, pl.String()))
+        return rows.drop(*written)
+
+    @contextmanager
+    def refusing_if_altered(self) -> Iterator[None]:
+        try:
+            yield
+        except pl.exceptions.PolarsError as error:
+            raise altered(self.path, error) from error
+
+
+@contextmanager
+def open_store(path: Path | None, *, read_only: bool = True) -> Iterator[Store | None]:
+    """None if there is no path, or the file is no store."""
     try:
-        if not path or not is_duckdb(path):
-            return None
+        is_database = path is not None and is_duckdb(path)
     except OSError:
-        return None  # reported when it is read as an ordinary file
-    with open_database(path, read_only=True) as database:
-        return fetch_store(database, path)
-
-
-def fetch_store(database: "DuckDBPyConnection", path: Path) -> Store | None:
-    """As `read_store`, from a database that is open already."""
-    names = table_names(database)
-    if META not in names:
-        return None
-    options = stored_options(database, path)
-    try:
-        tables = {name: as_written(name, read_table(database, name)) for name in models.MODELS if name in names}
-        return Store(path, options, tables, read_table(database, "rejected").with_columns(IN_UTC).cast(REJECTED_SCHEMA))
-    except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
-        raise altered(path, error) from error
-
-
-def stored_options(database: "DuckDBPyConnection", path: Path) -> dict[str, Any]:
-    """The options that shaped a store's data. A newer format is refused."""
-    meta = dict(database.execute(f"select key, value from {META}").fetchall())
-    version = str(meta.get("format_version"))
-    if not version.isdecimal() or int(version) > FORMAT_VERSION:
-        raise LadderError(
-            f"{path} has store format version {version}, newer than the {FORMAT_VERSION} that this release reads. "
-            "Upgrade ladder-audit."
-        )
-    try:
-        given = json.loads(meta["options"])
-        options = {name: given[name] for name in ("tz", "order", "exact_names")}
-    except (KeyError, TypeError, ValueError) as error:
-        raise altered(path, error) from error
-    refuse_plugin_key([*meta, *given], path)
-    return options
+        is_database = False  # reported when it is read as an ordinary file
+    if path is None or not is_database:
+        yield None
+        return
+    with open_database(path, read_only=read_only) as database:
+        yield Store(database, path) if META in table_names(database) else None
 
 
 def altered(path: Path, sign: object) -> LadderError:
     """The error for a store that something else has changed. `sign` is what showed it."""
     reason = str(sign).partition("\n")[0]
     return LadderError(f"{path}: the store was altered and cannot be read ({reason}). Build it anew.")
-
-
-def as_written(table: str, frame: pl.DataFrame) -> pl.DataFrame:
-    """A stored table as it was before its names were resolved and its ids generated."""
-    written = {name: name.removesuffix("_as_written") for name in frame.columns if name.endswith("_as_written")}
-    frame = frame.with_columns(pl.coalesce(name, resolved).alias(resolved) for name, resolved in written.items())
-    if OCCURRENCE in frame.columns:  # made again, in case an alias has since merged two players
-        frame = frame.with_columns(game_id=pl.when(pl.col(OCCURRENCE).is_null()).then("game_id"))
-    if table == "games" and "termination" in frame.columns:  # so that it agrees with the same export read again
-        frame = frame.with_columns(termination=by_distinct(frame["termination"], termination_of, pl.String()))
-    types = models.column_dtypes(table, pl.String(), pl.String())
-    ids = ["game_id"] if table == "games" else []
-    if table == "games":
-        frame = with_old_columns_kept(frame)
-    frame.select(*models.required(table), *ids, "source_file", "source_line")  # fails if one was dropped
-    frame = frame.drop(*written).with_columns(IN_UTC)
-    return frame.with_columns(pl.col(name).cast(dtype) for name, dtype in types.items() if name in frame.columns)
-
-
-def with_old_columns_kept(games: _Frame) -> _Frame:
-    """A release that did not know a field stored its column unread, which stays the user's own."""
-    stored, types = games.collect_schema(), models.column_dtypes("games", pl.String(), pl.String())
-    others = [name for name in _LATER_FIELDS if name in stored and stored[name].base_type() != types[name].base_type()]
-    if "response" in stored and "issued_at" not in stored:  # ours comes only with that, which no such release stored
-        others.append("response")
-    return games.rename({name: f"{name} (kept)" for name in others})
 
 
 def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
@@ -143,17 +186,30 @@ def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
     return tables | {"standings": standings.with_columns(at=at)}
 
 
-def write_store(database: "DuckDBPyConnection", log: Log, replaced: Tables) -> None:
-    """In one transaction, so that a load that is killed leaves the store as it was. `replaced` rows pile up."""
+def write_store(
+    database: "DuckDBPyConnection", log: Log, replaced: Tables | None = None, more: Tables | None = None
+) -> None:
+    """Write every table anew, in one transaction, so that a load that is killed leaves the store as it was."""
+    database.begin()
+    for name, frame in (with_source_cells(log) | (more or {})).items():
+        write_table(database, name, frame)
+    write_records(database, log, replaced or {})
+    database.commit()
+
+
+def write_records(database: "DuckDBPyConnection", log: Log, replaced: Tables) -> None:
+    """What a store keeps beside the log's tables. `replaced` rows pile up."""
     options = {"tz": log.tz, "order": log.order, "exact_names": log.names.exact}
     meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
-    tables = with_source_cells(log) | {"rejected": log.rejected, META: meta}
-    piles = {f"replaced_{name}": rows for name, rows in replaced.items() if rows.height}
-    begun = piles.keys() & table_names(database)
-    database.begin()
-    for name, frame in (tables | piles).items():
-        database.register("incoming", frame.with_columns(pl.col(models.TIME).dt.replace_time_zone(None)))
-        earlier = f"select * from {quoted(name)} union all by name " if name in begun else ""
-        database.execute(f"create or replace table {quoted(name)} as {earlier}select * from incoming")
-        database.unregister("incoming")
-    database.commit()
+    write_table(database, META, meta)
+    write_table(database, "rejected", log.rejected)
+    for name, rows in replaced.items():
+        if rows.height:
+            write_table(database, f"replaced_{name}", rows, adding=f"replaced_{name}" in table_names(database))
+
+
+def write_table(database: "DuckDBPyConnection", name: str, rows: pl.DataFrame, *, adding: bool = False) -> None:
+    database.register("incoming", rows.with_columns(WITHOUT_ZONE))
+    earlier = f"from {quoted(name)} union all by name " if adding else ""
+    database.execute(f"create or replace table {quoted(name)} as {earlier}from incoming")
+    database.unregister("incoming")

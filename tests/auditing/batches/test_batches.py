@@ -8,7 +8,7 @@ import pytest
 import ladder_audit as la
 from ladder_audit import background
 from ladder_audit.auditing.batches import sizing
-from ladder_audit.log.store.partitions import Partitions
+from ladder_audit.log.store.by_ladder import ByLadder
 from tests.auditing.batches.sites import FAULTS, site
 from tests.builders import build, event, game, moment, published
 from tests.simulation import damage
@@ -86,10 +86,10 @@ def test_names_in_a_store_keep_their_spelling_and_ids_through_renames_and_aliase
 
 def test_a_batch_holds_only_its_own_games_and_a_store_is_never_read_whole(tmp_path, monkeypatch):
     two_ladders(options={"into": tmp_path / "site.duckdb"})
-    held, batch = [], Partitions.batch
-    monkeypatch.setattr(Partitions, "batch", lambda *given: held.append(log := batch(*given)) or log)
+    held, batch = [], ByLadder.batch
+    monkeypatch.setattr(ByLadder, "batch", lambda *given: held.append(log := batch(*given)) or log)
     with monkeypatch.context() as patched:
-        patched.delattr("ladder_audit.log.loader.read_store")
+        patched.delattr("ladder_audit.log.parts.Parts.add_store")
         audit = la.audit(tmp_path / "site.duckdb", "itsyourturn", memory_limit=ONE_AT_A_TIME, scratch=tmp_path)
         assert "rechallenge" in audit.to_json() + repr(audit)
     assert [log.games["game_id"].to_list() for log in held] == [["g1", "g3"], ["g2", "g4"]]

@@ -11,7 +11,7 @@ import ladder_audit as la
 from ladder_audit import plugins
 from ladder_audit.auditing.batches import worker
 from ladder_audit.cli import batch_options
-from ladder_audit.log.store.partitions import Partitions
+from ladder_audit.log.store.by_ladder import ByLadder
 from tests.auditing.batches.sites import site
 from tests.builders import build, game
 from tests.checks.declaring import REST_DAY, own_limits
@@ -117,7 +117,7 @@ def test_a_worker_says_what_it_lacks(tmp_path):
     with pytest.raises(la.LadderError, match=r"No module named 'absent'.*on every worker"):
         worker.in_worker(la.__version__, b"cabsent\nhelper\n.", ["main"])  # a pickle of absent.helper
     with pytest.raises(la.LadderError, match="Give scratch= a folder that every worker has"):
-        Partitions(tmp_path / "elsewhere").batch(["main"])
+        ByLadder(tmp_path / "elsewhere", None, None).batch(["main"])
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_usage(cli, monkeypatch):

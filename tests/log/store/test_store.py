@@ -40,14 +40,19 @@ class Pausing:
             sys.stdin.read()
         return getattr(self.database, name)
 
-write_store = appending.write_store
+write_store, patch_store = appending.write_store, appending.patch_store
 
 def pausing_write(database, *rest):
     pausing = Pausing(database)
     write_store(pausing, *rest)
     pausing.close
 
-appending.write_store = pausing_write
+def pausing_patch(store, *rest):
+    store.database = Pausing(store.database)
+    patch_store(store, *rest)
+    store.database.close
+
+appending.write_store, appending.patch_store = pausing_write, pausing_patch
 la.load(sys.argv[1], into=sys.argv[2])
 """
 
