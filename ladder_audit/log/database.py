@@ -77,10 +77,21 @@ def run_sql(database: "DuckDBPyConnection", query: str, parameters: Sequence[obj
 
     try:
         rows = database.sql(query, params=parameters)
-        found: pl.DataFrame = pl.DataFrame() if rows is None else rows.pl()
+        return pl.DataFrame() if rows is None else _as_frame(rows)
     except duckdb.Error as error:
         raise LadderError(f"the query failed: {error}") from error
-    return found
+    except pl.exceptions.PolarsError as error:
+        raise LadderError("the query gives a type that no data frame can hold. Cast that column to varchar.") from error
+
+
+def _as_frame(rows: "DuckDBPyRelation") -> pl.DataFrame:
+    """Polars has no intervals, so they become durations. A month is 30 days."""
+    spans = [place for place, kind in enumerate(rows.types) if str(kind) == "INTERVAL"]
+    if spans:
+        columns = enumerate(map(quoted, rows.columns))
+        rows = rows.select(", ".join(f"{'epoch_us' * (n in spans)}(#{n + 1}) as {name}" for n, name in columns))
+    found: pl.DataFrame = rows.pl()
+    return found.with_columns(pl.nth(spans).cast(pl.Duration("us")))
 
 
 def select(query: str, **frames: pl.DataFrame) -> pl.DataFrame:

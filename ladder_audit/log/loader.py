@@ -10,6 +10,9 @@ from ladder_audit import progress, text
 from ladder_audit.cache import once
 from ladder_audit.errors import LadderError
 from ladder_audit.log import validation
+from ladder_audit.log.find.date_orders import share_date_orders
+from ladder_audit.log.find.opening import Opener
+from ladder_audit.log.find.table_finder import Found, TableFinder
 from ladder_audit.log.identity import misspellings, seating
 from ladder_audit.log.identity.final_totals import with_final_totals_as_published
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game, with_game_ids
@@ -27,7 +30,6 @@ from ladder_audit.log.skipped_rows import lacking_rows, rejected_rows, still_rej
 from ladder_audit.log.store import spellings, stored_names
 from ladder_audit.log.store.excerpt import excerpt_for
 from ladder_audit.log.store.file_format import Store, date_final_standings, open_store
-from ladder_audit.log.table_finder import TableFinder
 from ladder_audit.messages import option, with_flags
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
@@ -65,32 +67,34 @@ class Loader:
             self.options = _options(given, stores)
             self._rejected_earlier = [store.rejected for store in stores]
             self._parts = Parts(self.options, self.problems)
+            self._opener = Opener(self.options, self.folder, opened)
             self._read(sources_or_stores, attached)
         self.excerpt = self._add_stored_rows(target) if target else None
         self._stored_ladders = stored_names.ladders(target) if target and self.excerpt else []
 
     def _read(self, sources: Sequence[LogSource | Store], attached: Mapping[str, TableSource]) -> None:
         parts, adding = self._parts, len(sources) > 1 or self._target is not None
-        self._finder = finder = TableFinder(self.options, self.folder, self.problems.warnings, adding=adding)
+        finder = TableFinder(self._opener, self.options, self.problems.warnings, adding=adding)
         if self._target:  # which is about to change, and so has no digest
-            finder.only_files = False
+            self._opener.only_files = False
             parts.leave_room_for(self._target)
         sources = sources or [{}]  # there may be only attached tables
-        last = len(sources) - 1
-        with progress.bar(len(sources) / _READING, long=self._long) as bar:
+        queries = {table: sql for table, sql in self.options.query.items() if table not in attached}
+        with progress.bar(2 * len(sources) / _READING, long=self._long) as bar:
+            # All are found before any is parsed, since a later sheet's dates may explain an earlier one's.
+            found: list[Found] = []
             for index, one in enumerate(sources):
                 bar.show(index, "reading")
-                extra = {name: finder.table(name, table) for name, table in attached.items() if index == last}
+                found.append([] if isinstance(one, Store) else finder.find(one, queries))
+            found[-1] += [sheet for name, table in attached.items() for sheet in finder.table(name, table)]
+            share_date_orders([sheet for sheets in found for sheet in sheets])
+            for index, one in enumerate(sources):
+                bar.show(len(sources) + index, "reading times and results")
                 if isinstance(one, Store):
-                    finder.register(one.path)
+                    self._opener.register(one.path)
                     parts.add_store(one)
-                found = {} if isinstance(one, Store) else finder.find(one)
-                # An attached table adds to the log's own. It is parsed with them if it can be: games look for seats.
-                for name in extra.keys() - found.keys():
-                    found[name] = extra.pop(name)
-                bar.show(index + 0.5, "reading times and results")
-                parts.add_sheets(found)
-                parts.add_sheets(extra)
+                parts.add_sheets(found[index], finder.query_advice)
+        parts.keep_periods_apart()
         finder.warn_of_unread({reading.file for reading in parts.readings})
         if "games" not in parts.tables:
             raise LadderError("the log has no games table. Give a file of games, or a folder with games.csv.")
@@ -140,7 +144,7 @@ class Loader:
             warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
         self.row_numbers = {name: frame[ROW] for name, frame in sound.items()}
         finished, cells = split_source_cells({name: _finished(name, frame) for name, frame in sound.items()})
-        origin = self._finder.origin(self._parts.readings)
+        origin = self._opener.origin(self._parts.readings)
         return Log(
             finished,
             names,
@@ -167,7 +171,7 @@ class Loader:
         return tables, names
 
     def _completed_games(self, tables: Tables, names: Names) -> pl.DataFrame:
-        games = with_game_ids(seating.apply_winners(tables["games"], self.problems), names)
+        games = with_game_ids(seating.apply_winners(seating.as_singles(tables["games"]), self.problems), names)
         if "seats" not in tables:
             return games
         seats = merge_repeats("seats", tables["seats"], Problems())  # their faults are reported with the others

@@ -56,7 +56,10 @@ class ReadOptions:
                 raise LadderError(f"unknown encoding {self.encoding!r}. Try utf-8, cp1252 or shift_jis.") from None
 
     def columns_for(self, table: str) -> list[str] | None:
-        """The names of `columns`, which are those of games."""
+        """The names of `columns`, which are those of games. With a query, they are those of its source instead."""
+        return None if table in self.query else self.source_columns(table)
+
+    def source_columns(self, table: str) -> list[str] | None:
         if self.columns is None or table != "games":
             return None
         return [name.strip() for name in (self.columns.split(",") if isinstance(self.columns, str) else self.columns)]

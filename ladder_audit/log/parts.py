@@ -1,16 +1,22 @@
 """The parts of a load. A part is one table of one source, parsed but with its names still as they were written."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 import polars as pl
 
+from ladder_audit.errors import LadderError
+from ladder_audit.log.identity.restarted_ids import ids_restart, with_period_in_ids
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, Problems
 from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.recognize.headers import LayoutError, MissingColumnsError
 from ladder_audit.log.recognize.parsing import Reading, parse_sheet
+from ladder_audit.log.reshape import standings
 from ladder_audit.log.store import spellings
 from ladder_audit.log.store.file_format import Store
+from ladder_audit.messages import message_of
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
 
@@ -25,6 +31,7 @@ class Parts:
         self.spellings: list[pl.DataFrame] = []  # by store, so that a name stays as it is shown there
         self._frames: dict[str, list[pl.DataFrame]] = {}
         self._next_row = Counter[str]()
+        self._periods: dict[str, list[tuple[str, int, Reading]]] = {}  # each one's tables and places in `_frames`
 
     @property
     def tables(self) -> set[str]:
@@ -54,17 +61,47 @@ class Parts:
             written = store.as_written(table, rows[table]).with_columns(pl.lit(part, pl.UInt32).alias(PART))
             self._frames.setdefault(table, []).insert(0, written)
 
-    def add_sheets(self, sheets: dict[str, Sheet]) -> None:
-        seated = "seats" in sheets or "seats" in self.tables
-        for table in [name for name in models.MODELS if name in sheets]:
-            sheet = sheets.pop(table)  # so that its cells are freed once parsed
-            if sheet.has_header and not sheet.cells.width:
-                sheet = replace(sheet, cells=pl.DataFrame(schema=dict.fromkeys(models.required(table), pl.String)))
-            numbers = self._numbers(table)
-            frame, reading = parse_sheet(table, sheet, self._options, self._problems, numbers, seated=seated)
-            self._frames.setdefault(table, []).append(frame)
-            self.readings.append(reading)
-            self._next_row[table] += frame.height
+    def add_sheets(self, found: list[tuple[str, Sheet]], advise: Callable[[Sheet], str]) -> None:
+        """Empties `found`, so that cells are freed once parsed. `advise` words what else to try on unknown games."""
+        seated = "seats" in self.tables or any(table == "seats" for table, _ in found)
+        found.sort(key=lambda one: list(models.MODELS).index(one[0]))
+        while found:
+            table, sheet = found.pop(0)
+            try:
+                for one in self._in_rows(table, sheet):
+                    self._add_sheet(*one, seated)
+            except LayoutError as error:
+                if sheet.optional:
+                    self._problems.warnings.append(f"not read as {table}: " + message_of(error).removesuffix("."))
+                    continue
+                is_unknown = table == "games" and isinstance(error, MissingColumnsError) and not self._options.query
+                raise LadderError(message_of(error) + (" " + advise(sheet) if is_unknown else "")) from None
+
+    def _in_rows(self, table: str, sheet: Sheet) -> list[tuple[str, Sheet]]:
+        if table not in ("players", "standings"):
+            return [(table, sheet)]
+        return standings.in_rows(table, sheet, self._options, standings.Played(self._frames.get("games", [])))
+
+    def _add_sheet(self, table: str, sheet: Sheet, seated: bool) -> None:
+        if sheet.has_header and not sheet.cells.width:
+            sheet = replace(sheet, cells=pl.DataFrame(schema=dict.fromkeys(models.required(table), pl.String)))
+        frame, reading = parse_sheet(table, sheet, self._options, self._problems, self._numbers(table), seated=seated)
+        frames = self._frames.setdefault(table, [])
+        if sheet.period and table in ("games", "seats") and frame.height:
+            self._periods.setdefault(sheet.period, []).append((table, len(frames), reading))
+        frames.append(frame)
+        self.readings.append(reading)
+        self._next_row[table] += frame.height
+
+    def keep_periods_apart(self) -> None:
+        """Call this when all sheets are in. If each month's games start again from 1, its name goes into their ids."""
+        periods = {name: parts for name, parts in self._periods.items() if parts[0][0] == "games"}
+        frames = {name: [self._frames[table][place] for table, place, _ in parts] for name, parts in periods.items()}
+        if len(periods) > 1 and ids_restart(frames):
+            for name, parts in periods.items():
+                for table, place, reading in parts:
+                    self._frames[table][place] = with_period_in_ids(self._frames[table][place], name)
+                    reading.notes["ids"] = f"begin with {name}:"
 
     def _numbers(self, table: str) -> list[pl.Expr]:
         """The `ROW` and `PART` columns for a table's next part."""

@@ -41,7 +41,7 @@ def test_a_declined_challenge_that_was_out_of_range_is_the_challengers_breach(cl
 
 def test_a_tennis_clubs_season():
     folder = CASES / "tennis-club"
-    log = la.load(folder)
+    log = la.load(folder / "ladder.xlsx")
     audit = la.audit(log, folder / "rules.toml")
     assert not log.warnings
     assert la.reconcile(audit).matching == 3
@@ -56,3 +56,10 @@ def test_a_tennis_clubs_season():
         (12, "challenge-range"),
         (16, "challenge-range"),
     ]
+
+
+def test_a_game_is_explained_with_its_score_and_note():
+    folder = CASES / "tennis-club"
+    history = la.replay(la.load(folder / "ladder.xlsx"), folder / "rules.toml")
+    summary = la.explain(history, game=history.log.games.filter(source_line=16)["game_id"].item()).summary
+    assert 'The score is given as 3-6 1-0 ret. Its row has the note "Ed retired when ahead".' in summary

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 import ladder_audit as la
 
@@ -44,3 +45,19 @@ def refusal(source, **options) -> str:
 
 def warned(log: la.Log, *parts: str) -> bool:
     return any(all(part in warning for part in parts) for warning in log.warnings)
+
+
+def recipe(title: str) -> str:
+    """A query from the manual."""
+    page = (Path(__file__).parents[2] / "docs" / "reshaping.md").read_text("utf-8")
+    return page.partition(f"**{title}")[2].partition("```sql\n")[2].partition("```")[0]
+
+
+def write_book(path: Path, **sheets: str) -> Path:
+    """A workbook whose sheets are given as comma-separated lines."""
+    with xlsxwriter.Workbook(path) as book:
+        for name, content in sheets.items():
+            sheet = book.add_worksheet(name.replace("_", " "))
+            for number, line in enumerate(content.splitlines()):
+                sheet.write_row(number, 0, line.split(","))
+    return path

@@ -7,7 +7,7 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit.log.loader import Loader
-from tests.log.helpers import DRAW, LOSS, REAL_LOGS, WIN, column, games, write
+from tests.log.helpers import DRAW, LOSS, REAL_LOGS, WIN, column, games, recipe, write
 
 pytestmark = pytest.mark.skipif(not REAL_LOGS.is_dir(), reason="the real logs are not beside this checkout")
 
@@ -56,3 +56,22 @@ def test_football_has_337_teams_and_no_misspellings():
     played = games(loader.log())
     assert (len(played), len({team for game in played for team in game[:2]})) == (49_520, 337)
     assert loader.suggested_aliases().rows() == []
+
+
+def test_rummikub_gives_its_keepers_ratings():
+    folder = REAL_LOGS / "rummikub"
+    query = recipe("A column for each player")
+    log = la.load(folder / "rummikub.csv", query=query, tables={"standings": folder / "elo_ratings.csv"})
+
+    @la.rating("each_in_turn", start={"rating": 1000.0})
+    def each_in_turn(game):
+        [winner] = game.sides[game.places.index(1)]
+        for loser in (player for [player] in game.sides if player is not winner):
+            gain = 32 / (1 + 10 ** ((winner.rating - loser.rating) / 400))
+            winner.rating += gain
+            loser.rating -= gain
+
+    replayed = la.replay(log, {"movement": "each_in_turn"}).standings().select("player", pl.col("rating").round(2))
+    assert (log.games.height, log.warnings) == (181, [])
+    assert replayed.rows() == log.table("standings").select("player", "rating").rows()
+    assert replayed.height == 10

@@ -8,6 +8,8 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import when
+from ladder_audit.log.recognize.synonyms import NOTES, WRITTEN_SCORE
+from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.schemas.models import VOID
 
 
@@ -25,6 +27,7 @@ def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame)
         result = f"{side('open', 'void')} {'are still playing' if side('open') else 'played'}"
     is_unusual = game["ended_at"] and game["termination"] not in (None, "normal")
     yield f"{result} ({game['termination']})." if is_unusual else f"{result}."
+    yield from _as_written(history.log.games.slice(game["game"], 1 if game["in_log"] else 0))
     if game["challenger"]:
         yield f"{game['challenger']} was the challenger."
     if game["issued_at"]:
@@ -42,6 +45,18 @@ def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame)
     for at, result in history.view("corrections").filter(game=game["game"]).select("at", "result").collect().rows():
         made = f" on {when(history, at)}" if at else ""
         yield f"Its row says {game['logged_result']}; a correction{made} made it {result}."
+
+
+def _as_written(row: pl.DataFrame) -> Iterator[str]:
+    """The score and any notes in a game's own row."""
+    cells = {squeeze(cell.name): cell[0] for cell in row if cell.count() and str(cell[0]).strip()}
+    if score := next((cells[word] for word in WRITTEN_SCORE if word in cells), None):
+        yield f"The score is given as {str(score).strip().removesuffix('.')}."
+    elif "score1" in cells and "score2" in cells:
+        first, second = (f"{cells[f'player{side}']} {text.figure(cells[f'score{side}'])}" for side in (1, 2))
+        yield f"The score is given as {first}, {second}."
+    for note in (cells[word] for word in NOTES if word in cells):
+        yield f'Its row has the note "{" ".join(str(note).split())}".'
 
 
 def effects(game: dict[str, Any], players: pl.DataFrame, moved: pl.DataFrame) -> Iterator[str]:

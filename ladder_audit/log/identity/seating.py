@@ -4,8 +4,17 @@ import polars as pl
 
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.problems import Problems
-from ladder_audit.log.recognize.results import result
+from ladder_audit.log.recognize.outcomes.results import result
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, SEATS, SECOND_WINS, VOID
+
+
+def as_singles(games: pl.DataFrame) -> pl.DataFrame:
+    """In a sheet for doubles, someone who played alone is often named in both seats of their side."""
+    for player, partner in zip(SEATS[:2], SEATS[2:], strict=True):
+        if partner in games.columns:
+            own = pl.col(f"^{partner}(_as_written)?$")
+            games = games.with_columns(pl.when(pl.col(partner).ne_missing(pl.col(player))).then(own).name.keep())
+    return games
 
 
 def apply_winners(games: pl.DataFrame, problems: Problems) -> pl.DataFrame:

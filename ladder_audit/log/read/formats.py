@@ -9,6 +9,7 @@ from ladder_audit.log.read.text_files import HEAD, read_text
 
 SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".pgn"}
 SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".duckdb", ".db", ".sqlite", ".sqlite3"}
+PACKED_SUFFIXES = (".gz", ".bz2", ".zst")
 
 
 def read_file(path: Path, label: str, encoding: str | None) -> list[Sheet]:

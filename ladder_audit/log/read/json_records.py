@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import ModuleType
 from typing import Any
 
 from ladder_audit.errors import LadderError
-from ladder_audit.log.read import lichess, size_limits
+from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.sheet import Record, Sheet, from_records
+from ladder_audit.log.read.sites import chess_com, lichess, ogs
 from ladder_audit.schemas.models import MODELS
 
 JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{\]"]|$))')
@@ -17,7 +20,8 @@ _Records = list[tuple[int, dict[str, Any]]]
 
 
 def read_json(source: str, label: str) -> list[Sheet]:
-    document = _Document(source, label)
+    # Numbers keep their spelling: an id must not pass through a float.
+    document = _Document(source, label, numbers=str)
     try:
         tables = document.tables()
     except json.JSONDecodeError as error:
@@ -27,26 +31,54 @@ def read_json(source: str, label: str) -> list[Sheet]:
         ) from error
     except RecursionError:
         raise size_limits.nested_too_deep(f"{label} line {document.line()}") from None
-    sheets = []
-    for name, records in tables.items():
-        is_lichess = bool(records) and lichess.is_lichess_game(records[0][1])
-        games = ((line, lichess.as_game(record) if is_lichess else record) for line, record in records)
-        rows = ((line, _flatten(game, f"{label} line {line}")) for line, game in games)
-        sheets.append(from_records(rows, label, "Lichess NDJSON" if is_lichess else "JSON", name))
-        if is_lichess:
-            lichess.warn_of_imports(sheets[-1])
+    sheets = [_sheet(records, label, name) for name, records in tables.items()]
+    for sheet in sheets:
+        sheet.nested = partial(_nested, source, label, sheet.name)
+        if document.has_next_page:
+            sheet.warnings.append(f"{label}: it is one page of a longer list. Save the other pages, and load them all")
     return sheets
+
+
+def _sheet(records: _Records, label: str, name: str | None) -> Sheet:
+    site = _site_of(records[0][1]) if records else None
+    games = ((line, site.as_game(record) if site else record) for line, record in records)
+    rows = ((line, _flatten(game, f"{label} line {line}")) for line, game in games)
+    sheet = from_records(rows, label, site.NAME if site else "JSON", name)
+    return site.review(sheet) if site and hasattr(site, "review") else sheet
+
+
+def _site_of(record: dict[str, Any]) -> ModuleType | None:
+    return next((site for site in (lichess, ogs, chess_com) if site.is_game(record)), None)
+
+
+def _nested(source: str, label: str, name: str | None) -> list[str]:
+    return [json.dumps(record) for _, record in _Document(source, label, numbers=None).tables()[name]]
+
+
+def _is_list_of_records(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(member, dict) for member in value[:1])
+
+
+def _is_keyed_by_id(members: dict[str, Any]) -> bool:
+    """Whether an object holds records under their ids, and is no wrapper around tables."""
+    records = list(members.values())
+    if not records or not all(isinstance(record, dict) for record in records):
+        return False
+    lists = {key for record in records for key, value in record.items() if _is_list_of_records(value)}
+    if len(records) == 1:
+        return not lists and not all(isinstance(value, dict) for value in records[0].values())
+    return bool(set.intersection(*map(set, records))) and lists.isdisjoint(("games", "matches", "results"))
 
 
 class _Document:
     """Finds the lists of records in a document, and the line on which each record starts."""
 
-    def __init__(self, source: str, label: str) -> None:
+    def __init__(self, source: str, label: str, numbers: Callable[[str], Any] | None) -> None:
         self._source, self._label = source, label
         self._position = self._counted_to = 0
         self._line = 1
-        # Numbers keep their spelling: an id must not pass through a float.
-        self._decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        self._decoder = json.JSONDecoder(parse_int=numbers, parse_float=numbers, parse_constant=lambda _: None)
+        self.has_next_page = False
 
     def tables(self) -> dict[str | None, _Records]:
         if self._peek() == "[":
@@ -57,34 +89,43 @@ class _Document:
         start, values = self._position, []
         while self._peek():
             values.append(self._record())
-        if len(values) > 1 or lichess.is_lichess_game(values[0][1]):
+        members = values[0][1]
+        if len(values) > 1 or _site_of(members):
             return {None: values}
         self._position, self._counted_to, self._line = start, 0, 1
-        lists: dict[str | None, _Records] = dict(self._lists_in_object(""))
-        line, members = values[0]
+        lists = {".".join(path) or None: records for path, records in self._lists_in_object(members, ())}
         # One game may hold lists of its own (players, moves), and is then no wrapper of tables.
-        has_game_keys = members.keys() & {"result", "winner", "status", "player1"}
-        if lists and not (has_game_keys and lists.keys() <= MODELS.keys() - {"games"}):
-            return lists
-        if members and all(isinstance(member, dict) for member in members.values()):  # records under their ids
-            return {None: [(line, {"id": key} | member) for key, member in members.items()]}
-        return {None: values}
+        is_one_game = any(key in members and key not in lists for key in ("result", "winner", "status", "player1"))
+        if not lists or (is_one_game and lists.keys() <= {*MODELS, "teams", "sides"} - {"games"}):
+            return {None: values}
+        self.has_next_page = str(members.get("next")).startswith("http")
+        return lists
 
     def line(self) -> int:
         self._line += self._source.count("\n", self._counted_to, self._position)
         self._counted_to = self._position
         return self._line
 
-    def _lists_in_object(self, path: str) -> Iterator[tuple[str, _Records]]:
+    def _lists_in_object(self, members: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], _Records]]:
+        """`members` is the object that starts here, already decoded."""
+        if _is_keyed_by_id(members):
+            keyed = ((key, *self._record()) for key in self._keys())
+            yield path, [(line, {"id": key} | record) for key, line, record in keyed]
+            return
+        for key in self._keys():
+            if self._peek() == "{" and isinstance(members.get(key), dict):
+                yield from self._lists_in_object(members[key], (*path, key))
+            elif self._peek() == "[" and _is_list_of_records(members.get(key)):
+                yield (*path, key), self._array()
+            else:
+                self._value()
+
+    def _keys(self) -> Iterator[str]:
+        """Stop at each value of the object that starts here, for the caller to read it."""
         for _ in self._members("}"):
             key = self._value()
             self._expect(":")
-            if self._peek() == "{":
-                yield from self._lists_in_object(f"{path}{key}.")
-            elif re.compile(r"\[\s*[{\]]").match(self._source, self._position):
-                yield f"{path}{key}", self._array()
-            else:
-                self._value()
+            yield key
 
     def _array(self) -> _Records:
         if self._peek() != "[":

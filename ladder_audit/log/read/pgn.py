@@ -109,6 +109,11 @@ def _moment(day: str | None, clock: str | None) -> str | None:
     return f"{day} {clock}" if day and clock and "?" not in day + clock else day
 
 
+def count_plies(game: str) -> int:
+    """Of one game's whole text, with its tags and comments."""
+    return _plies(" ".join(token["moves"] or "" for token in _TOKEN.finditer(game)))
+
+
 def _plies(moves: str) -> int:
     plies = depth = 0
     for token in _MOVE.findall(moves):

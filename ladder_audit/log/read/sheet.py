@@ -1,6 +1,6 @@
 """`Sheet`: the block of cells that every format's reader returns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -25,6 +25,11 @@ class Sheet:
     named: int = 0  # columns up to the last one with a header
     notes: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    nested: Callable[[], list[str]] | None = None  # gives each record as JSON, for a query
+    title: str = ""  # its name, or its file's if it is alone there
+    optional: bool = False  # if it cannot be understood, the load goes on without it
+    period: str | None = None  # the name of its file or sheet, if that names a month, a week or the like
+    date_order: tuple[str, str] | None = None  # the order of day and month that a sister sheet proves, and that sheet
 
     def slice(self, start: int, length: int | None = None) -> "Sheet":
         widths = None if self.widths is None else self.widths.slice(start, length)

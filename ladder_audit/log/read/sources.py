@@ -16,6 +16,7 @@ class PandasFrame(Protocol):
 
 TableSource: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 LogSource: TypeAlias = TableSource | Mapping[str, TableSource]
+STDIN = Path("-")
 
 
 def as_path(source: object) -> Path | None:
@@ -29,7 +30,7 @@ def absolute(path: Path) -> Path:
 
 def common_folder(sources: Sequence[object]) -> Path | None:
     """What file names are given relative to: they then stay the same wherever the log is moved."""
-    paths = [absolute(path) for path in map(as_path, sources) if path]
+    paths = [absolute(path) for path in map(as_path, sources) if path and path != STDIN]
     return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths])) if paths else None
 
 

@@ -1,12 +1,15 @@
-"""Open a text file, gzipped or not, and give its content as UTF-8."""
+"""Open a text file, compressed or not, and give its content as UTF-8."""
 
+import bz2
 import codecs
 import gzip
 import io
 import mmap
 import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,10 +41,7 @@ def read_text(path: Path, label: str, encoding: str | None) -> tuple[bytes | Map
     """A file's content as UTF-8, the encoding that it came in, and what to warn of."""
     if not encoding and (mapped := _map_if_plain(path)):
         return mapped, "utf-8", []
-    data = path.read_bytes()
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data, label)
-    decoded = decode(data, label, encoding, has_option=True)
+    decoded = decode(_unpacked(path.read_bytes(), label), label, encoding, has_option=True)
     data = _without_wrapping(decoded.utf8.removesuffix(_DOS_END))
     if (position := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, position) + 1
@@ -76,13 +76,32 @@ def _without_wrapping(data: bytes) -> bytes:
     return data
 
 
-def _gunzip(packed: bytes, label: str) -> bytes:
+def _open_zstd(packed: io.BytesIO) -> Any:
+    import pyarrow  # type: ignore[import-untyped, unused-ignore]
+
+    return pyarrow.CompressedInputStream(packed, "zstd")
+
+
+# By the bytes that each starts with.
+_COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _open_zstd,
+}
+
+
+def _unpacked(data: bytes, label: str) -> bytes:
+    opener = next((opener for start, opener in _COMPRESSIONS.items() if re.match(start, data)), None)
+    if opener is None:
+        return data
     unpacked = io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(packed)) as file:
+        with opener(io.BytesIO(data)) as file:
             while block := file.read(16 * 2**20):
                 unpacked.write(block)
-                size_limits.check_unpacked(label, len(packed), unpacked.tell())
+                size_limits.check_unpacked(label, len(data), unpacked.tell())
     except (OSError, EOFError, zlib.error) as error:
-        raise LadderError(f"{label}: the gzip file is damaged or cut short ({error}). Export it again.") from error
+        raise LadderError(
+            f"{label}: the compressed file is damaged or cut short ({error}). Export it again."
+        ) from error
     return unpacked.getvalue()

@@ -36,7 +36,7 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
         reason = str(error).partition("\n")[0]
         raise LadderError(
             f"{label}: not a workbook that can be read ({reason}). "
-            "If it is a zip archive, unpack it; otherwise save it again as xlsx, with no password, or as CSV."
+            "Save it again as xlsx, with no password, or as CSV. If it is a zip archive, download it again."
         ) from error
     grids = {name: grid for name, grid in grids.items() if not grid.is_empty()}
     sheets = []

@@ -8,9 +8,10 @@ import polars as pl
 
 from ladder_audit.log.recognize import challenge_columns, synonyms
 from ladder_audit.log.recognize.cells import as_text
-from ladder_audit.log.recognize.endings import read_status
 from ladder_audit.log.recognize.headers import Headers, Layout, LayoutError
-from ladder_audit.log.recognize.results import read_result
+from ladder_audit.log.recognize.outcomes.endings import read_status
+from ladder_audit.log.recognize.outcomes.results import read_result
+from ladder_audit.log.recognize.outcomes.score_columns import find_score
 from ladder_audit.log.recognize.time_columns import find_game_times, find_time
 from ladder_audit.log.recognize.vocabulary import BOOLEANS, DRAW_WORDS, squeeze
 from ladder_audit.messages import Message, option
@@ -63,6 +64,7 @@ def _find_games(headers: Headers, seated: bool) -> None:
     elif not (seated and headers.look_up("game_id")):
         raise headers.missing("no two columns of players", _map_example("player1", "player2"))
     headers.take("result", headers.look_up("result"))
+    find_score(headers)
     if sides and not ({"result", "winner"} & columns.keys() or {"score1", "score2"} <= columns.keys()):
         _guess_result(headers, sides)
     find_game_times(headers)
@@ -169,7 +171,9 @@ def is_mirrored(layout: Layout, cells: pl.DataFrame) -> bool:
 def _guess_result(headers: Headers, sides: tuple[str, str]) -> None:
     won = [stem + word for stem in _stems(headers, "player1", sides[0]) for word in ("won", "win", "wins")]
     chess = (header for header in headers.free() if _holds_chess_results(headers, header))
-    weak = headers.look_up("result", (*synonyms.WEAK_RESULT, *won))
+    if len(headers.layout.score) > 1 and headers.take("result", headers.layout.score[0]):
+        return
+    weak = headers.look_up("result", (*synonyms.WEAK_RESULT, *won, *synonyms.WRITTEN_SCORE))
     if weak:
         numbers = headers.filled(weak).cast(pl.Float64, strict=False)
         if numbers.is_between(2, 999).sum() > len(numbers) / 2:  # goals, and no results

@@ -47,7 +47,7 @@ def meanings(text: str) -> dict[str | None, Day]:
         return {}
     parts = re.findall(r"[0-9]+|\?+|[^\W\d_]+", re.sub("[年月日]", " ", text))
     if words := [part for part in parts if part.isalpha()]:
-        month = _month(words[0])
+        month = month_named(words[0])
         parts.remove(words[0])
         if month is None or not (len(parts) == 2 or (len(parts) == 1 and len(parts[0]) == 4)):
             return {}
@@ -63,7 +63,7 @@ def meanings(text: str) -> dict[str | None, Day]:
     return {order: found for order, found in ways.items() if found}
 
 
-def _month(word: str) -> int | None:
+def month_named(word: str) -> int | None:
     word = squeeze(word)
     found = [n for n, names in enumerate(_MONTH_NAMES, 1) if any(name.startswith(word) for name in names.split())]
     return found[0] if len(found) == 1 and len(word) >= 3 else None

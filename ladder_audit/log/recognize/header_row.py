@@ -29,14 +29,42 @@ def lay_out(table: str, sheet: Sheet, options: ReadOptions, *, seated: bool = Fa
     sheet = replace(sheet, notes=dict(sheet.notes), warnings=list(sheet.warnings))
     recognize = partial(columns.recognize, table, mapping=options.map_for(table), seated=seated)
     try:
-        sheet = _data_rows(sheet.without(_blank_rows(sheet.cells)), recognize, options.columns_for(table))
+        sheet = _data_rows(without_blank_rows(sheet), recognize, options.columns_for(table))
         layout = recognize(sheet.cells)
     except LayoutError as error:
-        raise LadderError(f"{sheet.file}: " + message_of(error)) from None
+        raise type(error)(f"{sheet.file}: " + message_of(error)) from None
     return sheet if sheet.has_header or seated else _without_stubs(sheet, layout), layout
 
 
-def _data_rows(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None) -> Sheet:
+def under_any_header(sheet: Sheet, names: Sequence[str] | None) -> Sheet:
+    """The data rows of a sheet in no known layout. Its header is the first row that is mostly filled."""
+    sheet = replace(sheet, notes=dict(sheet.notes), warnings=list(sheet.warnings))
+    try:
+        sheet = _data_rows(without_blank_rows(sheet), None, names)
+    except LayoutError as error:
+        raise LadderError(f"{sheet.file}: " + message_of(error)) from None
+    if sheet.widths is not None and sheet.cells.width > sheet.header_fields:
+        too_long = (sheet.widths > sheet.header_fields) & ~_blank_rows(sheet.cells[:, sheet.header_fields :])
+        if too_long.any():
+            fault = f"{sheet.file} line {text.some(sheet.lines.filter(too_long))}: more fields than the header has. "
+            raise LadderError(fault + "Put quotes around any value with the separator in it.")
+    unused = [
+        column.name for column in sheet.cells[:, sheet.named :] if not sheet.has_header and _is_blank(column).all()
+    ]
+    return replace(sheet, cells=sheet.cells.drop(unused))
+
+
+def mentions(sheet: Sheet, words: Sequence[str]) -> bool:
+    """Whether one of these may be a header. Far quicker than laying the sheet out."""
+    top = [sheet.cells.columns] if sheet.has_header else sheet.cells.head(_TITLE_ROWS).iter_rows()
+    return any(squeeze(cell) in words for cell in {cell for row in top for cell in row if cell and len(cell) < 30})
+
+
+def without_blank_rows(sheet: Sheet) -> Sheet:
+    return sheet.without(_blank_rows(sheet.cells))
+
+
+def _data_rows(sheet: Sheet, recognize: _Recognize | None, names: Sequence[str] | None) -> Sheet:
     """`names` are the headers that the user gave, for a file that has none."""
     if sheet.has_header:
         headers = _named(names, sheet.cells.width, sheet.cells.width) if names else sheet.cells.columns
@@ -44,12 +72,19 @@ def _data_rows(sheet: Sheet, recognize: _Recognize, names: Sequence[str] | None)
     top = [[(cell or "").strip(SPACES) for cell in row] for row in sheet.cells.head(_TITLE_ROWS).iter_rows()]
     if not top:
         raise LayoutError("it is empty. Export it again.")
-    sheet = _under_names(sheet, top, recognize, names) if names else _under_header(sheet, top, recognize)
+    if names:
+        sheet = _under_names(sheet, top, recognize, names)
+    else:
+        sheet = _under_header(sheet, top, _header_row(sheet, top, recognize) if recognize else _first_full_row(top))
     return _without_totals(_without_comments(sheet))
 
 
-def _under_header(sheet: Sheet, top: list[list[str]], recognize: _Recognize) -> Sheet:
-    row = _header_row(sheet, top, recognize)
+def _first_full_row(top: list[list[str]]) -> int:
+    most = max(map(_filled, top))
+    return next(row for row, cells in enumerate(top) if _filled(cells) > most / 2)
+
+
+def _under_header(sheet: Sheet, top: list[list[str]], row: int) -> Sheet:
     header = top[row]
     sheet.notes["header line"] = str(sheet.lines[row])
     full = [sheet.lines[above] for above in range(row) if _filled(top[above]) >= max(_filled(header), 3)]
@@ -80,9 +115,9 @@ def _header_row(sheet: Sheet, top: list[list[str]], recognize: _Recognize) -> in
     raise next(error for filled, error in failures if filled >= min(widest, 3))
 
 
-def _under_names(sheet: Sheet, top: list[list[str]], recognize: _Recognize, names: Sequence[str]) -> Sheet:
+def _under_names(sheet: Sheet, top: list[list[str]], recognize: _Recognize | None, names: Sequence[str]) -> Sheet:
     start = next((row for row, cells in enumerate(top) if _filled(cells) > 1), 0)
-    start += _is_header(sheet.slice(start + 1, SAMPLE_ROWS), top[start], recognize)
+    start += recognize is not None and _is_header(sheet.slice(start + 1, SAMPLE_ROWS), top[start], recognize)
     if start:
         sheet.warnings.append(f"{sheet.file} line {text.some(sheet.lines[:start])}: skipped as a title or header")
     filled = max(map(_reach, top[start:]), default=0)

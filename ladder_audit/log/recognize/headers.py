@@ -22,7 +22,7 @@ _DUPLICATE = re.compile(r" \(again( \d+)?\)$")  # what a header gets when an ear
 
 
 class LayoutError(LadderError):
-    """A sheet's columns cannot be told. The message does not yet name the file."""
+    """A sheet's columns cannot be told."""
 
 
 class MissingColumnsError(LayoutError):
@@ -36,6 +36,7 @@ class Layout:
     columns: dict[str, str] = field(default_factory=dict)
     clocks: dict[str, str] = field(default_factory=dict)
     sides: tuple[str, str] | None = None  # which of `synonyms.SIDES` the games have
+    score: list[str] = field(default_factory=list)  # the headers of the score as written: one, or one for each set
     warnings: list[str] = field(default_factory=list)
 
     def used(self) -> set[str]:

@@ -9,9 +9,10 @@ from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import CELL, SOURCE, Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.read.workbook_cells import UNCOMPUTED
-from ladder_audit.log.recognize import cells, challenge_columns, header_row, sheet_warnings, unplayed, winners
+from ladder_audit.log.recognize import cells, challenge_columns, header_row, listed_order, sheet_warnings
 from ladder_audit.log.recognize.headers import SAMPLE_ROWS, targets
-from ladder_audit.log.recognize.results import parse_results, read_results
+from ladder_audit.log.recognize.outcomes import marked_names, unplayed, winners
+from ladder_audit.log.recognize.outcomes.results import has_points, parse_results, read_results
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import parse_times
 from ladder_audit.log.recognize.vocabulary import WORDS
@@ -44,6 +45,7 @@ def parse_sheet(
     rows = SheetRows(table, sheet, layout, places, options, problems)
     _check_widths(rows)
     _check_errors(rows)
+    remarks = marked_names.take_remarks(rows) if table == "games" else None
     plain = {name: holds for name, holds in models.fields(table).items() if rows.has(name) and holds != "time"}
     if table == "games":
         plain = {name: holds for name, holds in plain.items() if name not in ("result", "termination")}
@@ -55,14 +57,14 @@ def parse_sheet(
     if table == "events" and not rows.has("value"):  # so that a move or rename without one is caught
         frame = frame.with_columns(value=pl.lit(None, pl.String))
     if table == "games":
-        frame = winners.with_results(rows, frame)
+        frame = winners.with_results(rows, frame, remarks)
         sheet_warnings.warn_about_games(rows, frame)
         sheet_warnings.warn_of_swapped_dates(rows, frame)
         challenge_columns.warn_of_early_dates(rows, frame)
         frame = unplayed.mark_unplayed(rows, frame, seated)
-    sheet_warnings.warn_of_no_order(rows)
+    frame = listed_order.with_ranks(rows, frame)
     kept = _kept_columns(rows)
-    frame = _oldest_first(rows, frame.with_columns(*kept, *_recognized_cells(rows)))
+    frame = _oldest_first(rows, frame.with_columns(*kept, *_written_score(rows), *_recognized_cells(rows)))
     headers = layout.columns | {name: f"{layout.columns[name]} + {clock}" for name, clock in layout.clocks.items()}
     return frame, Reading(table, sheet.file, frame.height, headers, [column.name for column in kept], sheet.notes)
 
@@ -162,6 +164,16 @@ def _kept_columns(rows: SheetRows) -> list[pl.Series]:
             taken.add(name.casefold())
         kept.append(_storable(column).rename(name))
     return kept
+
+
+def _written_score(rows: SheetRows) -> list[pl.Series]:
+    """A result says only who won, so a score that gave it stays with the game."""
+    has_sets, header = len(rows.layout.score) > 1, rows.layout.columns.get("result")
+    if rows.table != "games" or not (header or has_sets) or rows.sheet.cells.height > MOST_GAMES_AS_WRITTEN:
+        return []
+    written = cells.as_text(rows.score if has_sets else rows.raw("result"))
+    name = next((other for other in rows.sheet.cells.columns if other.casefold() == "score"), None)
+    return [written.rename(name or "score")] if name in (None, header) and has_points(written) else []
 
 
 def _recognized_cells(rows: SheetRows) -> list[pl.Series]:

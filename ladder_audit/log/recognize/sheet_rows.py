@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from ladder_audit.log.problems import Problems
 from ladder_audit.log.read.sheet import Sheet
 from ladder_audit.log.recognize.cells import Fault, as_text
 from ladder_audit.log.recognize.headers import Layout
+from ladder_audit.log.recognize.outcomes.score_columns import written_score
 
 
 @dataclass
@@ -27,7 +29,13 @@ class SheetRows:
 
     def raw(self, name: str) -> pl.Series:
         """A field's cells, not yet parsed."""
-        return self.sheet.cells[self.layout.columns[name]]
+        header = self.layout.columns[name]
+        return self.score if [header] == self.layout.score[:1] else self.sheet.cells[header]
+
+    @cached_property
+    def score(self) -> pl.Series:
+        """The score as it was written, if the layout has one."""
+        return written_score(self.sheet.cells, self.layout.score)
 
     def report(self, name: str, faults: list[Fault], shown: pl.Series | None = None) -> None:
         """Record the faults of a field as bad rows. The value quoted is its cell, unless `shown` is given."""

@@ -94,6 +94,10 @@ def _date_order(rows: SheetRows, columns: dict[str, TimeColumn], raw: dict[str, 
         header = rows.layout.columns[name]
         if len(orders) > 1 and (hint := re.search(r"(?i)\b(dd?\Wmm?|mm?\Wdd?)\Wyy(yy)?\b", header)):
             return dates.order_named(hint[0])
+        if set(orders) == {dates.DAY_FIRST, dates.MONTH_FIRST} and rows.sheet.date_order:
+            order, sister = rows.sheet.date_order
+            rows.sheet.notes["dates"] = f"{order}, as in {sister}"
+            return order
         if len(orders) > 1 and (row := column.first_undecided(orders)) is not None:
             choices = [option("date_format", order) for order in orders]
             either = Message(" or ".join(choices), " or ".join(choice.command_line for choice in choices))

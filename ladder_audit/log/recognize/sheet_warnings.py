@@ -50,22 +50,6 @@ def warn_of_swapped_dates(rows: SheetRows, games: pl.DataFrame) -> None:
     rows.warn(found, "this date is out of sequence, and would fit with day and month swapped; check it")
 
 
-def warn_of_no_order(rows: SheetRows) -> None:
-    """A list of names is no opening order, and no published table, without a figure for each."""
-    if rows.table not in ("players", "standings") or any(map(rows.has, ("rank", "rating", "points"))):
-        return
-    unread = rows.sheet.cells.drop(rows.layout.used())
-    filled = (cells.trimmed(column) for column in unread if column.count())
-    numbered = [column.name for column in filled if column.str.contains(r"^\d+[.,]?\d*$").all(ignore_nulls=True)]
-    is_names_only = rows.layout.columns.keys() <= {"player", "ladder"} and not unread.width
-    if rows.sheet.cells.height and (numbered or is_names_only):
-        advice = "Add a rank column"
-        if numbered:
-            as_rank = pair_option("map", {f"{rows.table}.rank": numbered[0]})
-            advice = f"If {numbered[0]!r} is one, pass " + as_rank + ", or the same for rating"
-        rows.warn_of_file("no rank or rating was found, so it gives no order. " + advice)
-
-
 def _warn_of_hidden_draws(rows: SheetRows, games: pl.DataFrame) -> None:
     """Columns for winner and loser leave no place for a draw, so keepers note it in another."""
     sides = {rows.layout.columns[name] for name in ("player1", "player2", "result", "draw", "status") if rows.has(name)}

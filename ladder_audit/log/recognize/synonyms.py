@@ -40,7 +40,7 @@ _PLAYER = words("player name username user account member who nickname nick hand
 _GAME_ID = words("gameid matchid gameno gamenumber matchno matchnumber")
 _DEFENDER = _with_player("defender", "challenged", "challengee", "defending", "acceptor", "opponent")
 _RESULT = words("result outcome gameresult matchresult res ergebnis resultat resultado uitslag ftr")
-_NOTE = words("note notes comment comments reason")
+NOTES = words("note notes comment comments reason remarks")
 STARTS = _times("started start begin began from kickoff")
 ENDS = _times("ended end finished finish completed lastmove closed until to returned return")
 ANY_TIME = words(
@@ -105,7 +105,9 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
             "rank rung position pos place seed openingrank startingrank initialrank startrank "
             "startposition startingposition openingposition initialposition startingorder startingrung platz rang"
         ),
-        "rating": words("rating elo openingrating startingrating initialrating startrating wertung"),
+        "rating": words(
+            "rating elo elorating openingrating startingrating initialrating startrating startingelo wertung"
+        ),
         "wins": words("wins won w"),
         "losses": words("losses lost l"),
         "draws": words("draws drawn ties d"),
@@ -118,7 +120,7 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "player": _PLAYER,
         "kind": words("kind type event eventtype action"),
         "value": words("value newname rung"),
-        "note": _NOTE,
+        "note": NOTES,
     },
     "vacations": {"player": _PLAYER, "started_at": (*STARTS, "left"), "ended_at": (*ENDS, "back")},
     "challenges": {
@@ -138,8 +140,8 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     "standings": {
         "at": (*_times("published asof"), *ANY_TIME),
         "player": _PLAYER,
-        "rank": words("rank rung position pos place ranking platz rang"),
-        "rating": words("rating elo wertung"),
+        "rank": words("rank rung position pos place ranking ladderposition currentrank finalrank platz rang"),
+        "rating": words("rating elo elorating currentrating currentelo finalrating finalelo wertung"),
         "points": words("points pts score punkte"),
     },
     "corrections": {
@@ -147,18 +149,21 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "result": (*_RESULT, "newresult", "correctedresult"),
         "at": (*_times("corrected"), *ANY_TIME),
         "kind": words("kind type"),
-        "note": _NOTE,
+        "note": NOTES,
     },
     "aliases": {"alias": words("alias spelling misspelling aka"), "player": (*_PLAYER, "canonical")},
     "ladders": {"ladder": (*COMMON["ladder"], "name")},
 }
+OPENING_ORDER = words("startingorder openingorder startorder")  # names of a sheet or a column
 
 # Headers that mean the column only if its cells look the part.
 WEAK_RESULT = words("score finalscore scores fulltime ft points")
+WRITTEN_SCORE = words("score finalscore scores setscores matchscore")
 WEAK_GAME_ID = words("game match no nr number")
 WEAK_TIME = frozenset(words("at played data when day ts time start end from to begin finish finished completed"))
 WEAK_TIME |= frozenset(words("started ended closed gametime matchtime zeit reported submitted recorded lastmove"))
 SCORE_WORDS = words("score sets goals games frames legs points pts wins")  # sets decide a match, whatever the points
+TALLIES = words("w l d p wins losses draws won lost drawn played games matches phone mobile")  # and no ranking figure
 RATING_WORDS = words("rating elo")
 RATING_MOMENTS = {"before": words("before pre old prior start"), "after": words("after post new end")}
 SIDE_WORDS = words("player team name")  # when two columns have one of these

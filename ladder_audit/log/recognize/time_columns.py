@@ -19,10 +19,14 @@ def find_time(headers: Headers, name: str, *, if_dated: bool = False) -> None:
 
 
 def find_game_times(headers: Headers) -> None:
+    submitted = _set_aside_form_times(headers)
     start, start_clock = _date_and_clock(headers, "started_at", synonyms.STARTS)
     end, end_clock = _date_and_clock(headers, "ended_at", synonyms.ENDS)
     day, clock = _date_and_clock(headers, "ended_at", synonyms.ANY_TIME, guessing=True)
     created, _ = _date_and_clock(headers, "ended_at", synonyms.CREATED if end else synonyms.RECORDED, guessing=True)
+    if submitted and not (start or end or day or created or "ended_at" in headers.unwanted):
+        created = submitted
+        headers.layout.warnings.append(f"games are dated by {submitted!r}, which is when the form was sent")
     if "ended_at" in headers.mapped:
         end_clock = end_clock or clock
     if start_clock and not start:
@@ -53,6 +57,16 @@ def find_game_times(headers: Headers) -> None:
     zones = [header for header in headers.free() if squeeze(header) in ("tz", "timezone", "utcoffset")]
     if zones and dated and not headers.filled(dated).str.contains(r"Z$|[-+]\d\d:\d\d$").any():
         headers.layout.warnings.append(f"{zones[0]!r} is not applied: times without an offset are in " + option("tz"))
+
+
+def _set_aside_form_times(headers: Headers) -> str | None:
+    """Microsoft Forms notes when each form was opened and sent. Gives the header of the latter."""
+    opened, sent = (headers.candidates([word]) for word in ("starttime", "completiontime"))
+    if not sent or not (opened or headers.candidates(["email"])):
+        return None
+    for header in (*opened[:1], sent[0]):
+        headers.spellings[header] = []
+    return sent[0]
 
 
 def _warn_of_rivals(headers: Headers, chosen: str, name: str) -> None:

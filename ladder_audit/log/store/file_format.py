@@ -24,7 +24,7 @@ from ladder_audit.log.log import Log, with_source_cells
 from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.recognize.cells import by_distinct
-from ladder_audit.log.recognize.endings import termination_of
+from ladder_audit.log.recognize.outcomes.endings import termination_of
 from ladder_audit.messages import Message, option
 from ladder_audit.plugins import refuse_plugin_key
 from ladder_audit.schemas import models

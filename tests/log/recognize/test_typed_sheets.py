@@ -64,8 +64,8 @@ def test_a_date_that_would_fit_with_day_and_month_swapped(fifth, is_warned, tmp_
     ],
 )
 def test_a_list_of_players_that_gives_no_order(content, advice, tmp_path):
-    (tmp_path / "start.csv").write_text(content)
-    log = la.load(write(tmp_path, "winner,loser\na,b\n"), tables={"players": tmp_path / "start.csv"})
+    members = write(tmp_path, content, "members.csv")
+    log = la.load(write(tmp_path, "winner,loser\na,b\n"), tables={"players": members})
     assert warned(log, "gives no order", advice) if advice else log.has("players.rank")
 
 

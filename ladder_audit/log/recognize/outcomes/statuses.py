@@ -3,8 +3,8 @@
 import polars as pl
 
 from ladder_audit.log.recognize.cells import Fault
-from ladder_audit.log.recognize.endings import Endings, read_ending, read_status
-from ladder_audit.log.recognize.results import result
+from ladder_audit.log.recognize.outcomes.endings import Endings, read_ending, read_status
+from ladder_audit.log.recognize.outcomes.results import result
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.vocabulary import UNPLAYED_WORDS, squeeze
 from ladder_audit.messages import option
@@ -20,8 +20,6 @@ def unread_remedy(name: str, spellings: str) -> str:
 def apply_statuses(rows: SheetRows, games: pl.DataFrame, sides: dict[str, str]) -> pl.DataFrame:
     """Give `termination`, also from `_how`, which is what the result said of it. `_scheduled` marks games to come."""
     games = games.with_columns(_scheduled=False)
-    if "_how" not in games.columns:
-        games = games.with_columns(_how=pl.lit(None, HOW))
     if rows.has("status"):
         told = Endings(rows.raw("status"), read_status)
         remedy = unread_remedy("status", "finished, in progress, scheduled or cancelled")

@@ -43,7 +43,7 @@ _REASONS = (
     | _each("insuffmaterial insufficient insufficientmaterial insufficientmaterialclaim", DRAW, "normal")
     | _each("50move 50moves 50moverule fiftymoverule 75moverule perpetual perpetualcheck deadposition", DRAW, "normal")
     | _each("timeoutinsufficientmaterial timevsinsufficient", DRAW, "timeout")
-    | _each("resign resignation retirement ret retd aufgabe abandono abbandono opgave", how="resign")
+    | _each("resign resignation retirement ret retd rtd aufgabe abandono abbandono opgave", how="resign")
     | _each("time timeout timeforfeit outtime outoftime ontime lostontime flag flagfall timeexpired", how="timeout")
     | _each("zeit zeituberschreitung temps tiempo tempo tijd", how="timeout")
     | _each("forfeit ff walkover wo default noshow nostart kampflos forfait abandoned abandonment", how="forfeit")

@@ -6,7 +6,8 @@ from collections.abc import Collection
 import polars as pl
 
 from ladder_audit.log.recognize.cells import Fault, Parsed
-from ladder_audit.log.recognize.endings import Ending, Endings, may_decide, read_ending
+from ladder_audit.log.recognize.outcomes.endings import Ending, Endings, may_decide, read_ending
+from ladder_audit.log.recognize.outcomes.set_scores import is_unfinished, lead, sets_in
 from ladder_audit.log.recognize.vocabulary import DRAW_WORDS, OPEN_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
 
@@ -44,14 +45,22 @@ def is_score(cell: str) -> bool:
     return bool(re.match(r"\d+\s*[-‐-―−:]\s*\d+(?![\d.,/½])", cell))
 
 
+def has_points(results: pl.Series) -> bool:
+    """Whether any says more than who won, as 3-1 does and 1-0 does not."""
+    plain = results.unique().str.replace_all(r"1/2|0?[.,]5|\b[01]\b", "0")
+    return bool(plain.str.contains(r"[1-9]\d*\s*[-‐-―−:/ ]\s*\d|\d\s*[-‐-―−:/]\s*[1-9]").any())
+
+
 def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(cell.lower()))
 
 
 def read_result(cell: str, sides: Collection[str] = ()) -> Ending | None:
     """None if it is not understood. `sides` are the words for a side, such as `white`."""
-    text = re.sub(r"[‐-―−:]", "-", cell.lower().strip("'\"")).removeprefix('="')
-    text = re.sub(r"\s*-\s*", "-", re.sub(r"(\d*)(?:½|\b1[/⁄]2\b)", r"\1.5", text))
+    text = _with_dashes(cell)
+    if racket := _from_sets(text):
+        return racket if racket.result or racket.how else None
+    text = re.sub(r"(\d*)(?:½|\b1[/⁄]2\b)", r"\1.5", text)
     if text in _SYMBOLS or text in _FORFEITS:
         return Ending(_SYMBOLS[text]) if text in _SYMBOLS else Ending(_FORFEITS[text], "forfeit")
     if re.search(r"\([^)]*p(en|so|\.)", text):  # anything about penalties is left for a person
@@ -73,6 +82,21 @@ def read_result(cell: str, sides: Collection[str] = ()) -> Ending | None:
     if told.how in ("resign", "forfeit") and (scored == DRAW or not _is_awarded(score, told.how)):
         return told  # whoever was ahead may be the one who gave up
     return told._replace(result=scored)
+
+
+def _with_dashes(cell: str) -> str:
+    return re.sub(r"\s*[-‐-―−:]\s*", "-", cell.lower().strip("'\"")).removeprefix('="')
+
+
+def _from_sets(text: str) -> Ending | None:
+    """None if it is no score of several sets, and an empty ending if it is an unfinished one."""
+    score, remark = re.split(r"[,; ]*(?=\(?(?<![a-z])(?!m?tb )[a-z]|$)", text, maxsplit=1)
+    sets = sets_in(score)
+    if sets and not remark:
+        return Ending(None if is_unfinished(sets) else FIRST_WINS if lead(sets) > 0 else SECOND_WINS)
+    told = read_ending(remark) if re.fullmatch(r"\d[-\d/,; ()\[\]]*", score) else None
+    # Whoever was ahead may be the one who gave up.
+    return told if told == Ending(how="resign") and not _is_awarded(score, "resign") else None
 
 
 def _is_awarded(score: str, how: str) -> bool:
@@ -102,8 +126,8 @@ def _from_score(text: str) -> str | None:
     scores = [(float(score[1]), float(score[2])) for part in sets if (score := _SCORE.fullmatch(part))]
     if len(scores) < len(sets):
         return None
-    lead = sum((first > second) - (first < second) for first, second in scores)
-    return FIRST_WINS if lead > 0 else SECOND_WINS if lead < 0 else DRAW if len(scores) == 1 else None
+    ahead = lead(scores)
+    return FIRST_WINS if ahead > 0 else SECOND_WINS if ahead < 0 else DRAW if len(scores) == 1 else None
 
 
 def read_results(cells: pl.Series, sides: Collection[str] = ()) -> Endings:
@@ -124,10 +148,12 @@ def parse_results(told: Endings, games: pl.DataFrame, sides: dict[str, str]) -> 
     if unknown.any():
         unknown &= told.where(lambda cell, _: squeeze(cell) not in UNPLAYED_WORDS)
     unsaid = told.where(lambda _, ending: ending.how and not ending.result)
+    unfinished = told.where(lambda cell, _: _from_sets(_with_dashes(cell)) == Ending())
     faults = [
         Fault(told.where(lambda cell, _: is_date(cell)), *MADE_A_DATE),
         Fault(nil_nil, "0-0 among chess results could be a double forfeit", "write 1/2-1/2 for a draw, or void"),
         Fault(unsaid, "this does not say who won", "add a winner column, or write it like 1-0 (forfeit)"),
+        Fault(unfinished, "this score is unfinished", "complete it, add a winner column, or write * if play goes on"),
         Fault(unknown, "not a result", "write 1-0, 0-1 or 1/2-1/2 from the first player's side, or * for an open game"),
     ]
     return Parsed(values, faults)

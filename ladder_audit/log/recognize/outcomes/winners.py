@@ -6,8 +6,8 @@ import polars as pl
 
 from ladder_audit.log.recognize import cells
 from ladder_audit.log.recognize.cells import Fault
-from ladder_audit.log.recognize.endings import Ending, Endings
-from ladder_audit.log.recognize.results import (
+from ladder_audit.log.recognize.outcomes.endings import Ending, Endings
+from ladder_audit.log.recognize.outcomes.results import (
     MADE_A_DATE,
     is_date,
     is_score,
@@ -16,18 +16,22 @@ from ladder_audit.log.recognize.results import (
     read_results,
     result,
 )
+from ladder_audit.log.recognize.outcomes.statuses import HOW, apply_statuses, unread_remedy
 from ladder_audit.log.recognize.sheet_rows import SheetRows
-from ladder_audit.log.recognize.statuses import HOW, apply_statuses, unread_remedy
 from ladder_audit.log.recognize.vocabulary import BLANKS, DRAW_WORDS, UNPLAYED_WORDS, VOID_WORDS, squeeze
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
 
 _LETTERS = {"white": "w", "black": "b", "home": "h", "away": "a"}
 _BY_NUMBER = {"1": FIRST_WINS, "2": SECOND_WINS}
+_GIVEN_UP = ("resign", "forfeit")
 _DISAGREE = "the result and the winner disagree", "correct one of them"
 
 
-def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
-    """Add `result` and `termination`. A winner spelled differently stays in `winner` until names are resolved."""
+def with_results(rows: SheetRows, games: pl.DataFrame, remarks: pl.Series | None) -> pl.DataFrame:
+    """Add `result` and `termination`. A winner spelled differently stays in `winner` until names are resolved.
+
+    `remarks` are the terminations that stood beside names.
+    """
     absent = [name for name in ("player1", "player2") if name not in games.columns]
     games = games.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     sides = _side_words(rows)
@@ -35,12 +39,17 @@ def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
         if name in games.columns:
             games = games.with_columns(_named_side(games, games[name], sides).alias(name))
     games = games.with_columns(result=pl.lit(None, RESULT), winner=pl.lit(None, pl.String))
+    hows = []
     if rows.has("winner"):
         games = _from_winner(games, _winner_cells(rows), sides)
     if rows.has("result"):
         told = read_results(rows.raw("result"), sides)
         games = (_beside_winner if rows.has("winner") else _from_result)(rows, games, told, sides)
-        games = games.with_columns(told.each(lambda _, ending: ending.how, HOW).alias("_how"))
+        hows.append(told.each(lambda _, ending: ending.how, HOW))
+    if rows.has("winner") and rows.layout.score:
+        told = read_results(rows.score, sides)
+        hows.append(told.each(lambda _, ending: ending.how if ending.how in _GIVEN_UP else None, HOW))
+    games = games.with_columns(_how=pl.coalesce(*hows, remarks, pl.lit(None, HOW)))
     if rows.has("loser") and not rows.layout.winner_first:
         loser = cells.as_text(rows.raw("loser"))
         winner = pl.when(result=FIRST_WINS).then("player1").when(result=SECOND_WINS).then("player2")
@@ -48,7 +57,13 @@ def with_results(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
         rows.report("loser", [Fault(both, "the winner is also the loser", "correct one of them")])
     if rows.has("draw"):
         games = _from_draw_flag(rows, games)
-    return apply_statuses(rows, _from_scores(rows, games) if rows.has("score1", "score2") else games, sides)
+    games = apply_statuses(rows, _from_scores(rows, games) if rows.has("score1", "score2") else games, sides)
+    if rows.has("winner") and "termination" in games.columns:
+        unwon = games["termination"].is_in(_GIVEN_UP) & games["result"].is_null() & games["winner"].is_null()
+        rows.report(
+            "winner", [Fault(unwon.fill_null(False), "the game was given up, but nothing says who won", "fill it in")]
+        )
+    return games
 
 
 def _side_words(rows: SheetRows) -> dict[str, str]:

@@ -4,8 +4,10 @@ from typing import Any
 
 from ladder_audit import text
 from ladder_audit.log.read.sheet import Sheet
+from ladder_audit.log.read.sites.nested import get, other_fields
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, SECOND_WINS, VOID
 
+NAME = "Lichess NDJSON"
 # What each status means in a game with no winner. On time it is a draw: the opponent had too little to mate with.
 _NO_WINNER = {"created": OPEN, "started": OPEN, "aborted": VOID, "noStart": VOID}
 _NO_WINNER |= dict.fromkeys(("draw", "stalemate", "insufficientMaterialClaim", "variantEnd"), DRAW)
@@ -14,14 +16,15 @@ _SILENCES = ("outoftime", "timeout", "noStart")
 _TRANSLATED = ("id", "players", "winner", "status", "createdAt", "lastMoveAt", "clock", "opening")
 
 
-def is_lichess_game(record: dict[str, Any]) -> bool:
-    return "createdAt" in record and "status" in record and isinstance(_get(record, "players", "white"), dict)
+def is_game(record: dict[str, Any]) -> bool:
+    return "createdAt" in record and "status" in record and isinstance(get(record, "players", "white"), dict)
 
 
-def warn_of_imports(sheet: Sheet) -> None:
+def review(sheet: Sheet) -> Sheet:
     if "source" in sheet.cells.columns and len(lines := sheet.lines.filter(sheet.cells["source"] == "import")):
         fault = "imported into Lichess, so its times may be those of the import"
         sheet.warnings.append(f"{sheet.file} line {text.some(lines)}: {fault}. The PGN export has the game's own date")
+    return sheet
 
 
 def as_game(record: dict[str, Any]) -> dict[str, Any]:
@@ -40,33 +43,27 @@ def as_game(record: dict[str, Any]) -> dict[str, Any]:
         **({"last_contact_at": record.get("lastMoveAt")} if fell_silent else {}),
         "termination": None if result in (OPEN, VOID) or status == "unknownFinish" else record.get("status"),
         "plies": str(len(moves.split())) if isinstance(moves, str) else None,
-        "opening": _get(record, "opening", "name"),
+        "opening": get(record, "opening", "name"),
         "time_control": control,
         "time_control_unit": control and "seconds",
-        "white_rating": _get(record, "players", "white", "rating"),
-        "black_rating": _get(record, "players", "black", "rating"),
-    } | {key: value for key, value in record.items() if key not in _TRANSLATED and not isinstance(value, list)}
+        "white_rating": get(record, "players", "white", "rating"),
+        "black_rating": get(record, "players", "black", "rating"),
+    } | other_fields(record, *_TRANSLATED)
 
 
 def _time_control(record: dict[str, Any]) -> str | None:
     """As PGN writes it."""
-    initial, increment = _get(record, "clock", "initial"), _get(record, "clock", "increment")
+    initial, increment = get(record, "clock", "initial"), get(record, "clock", "increment")
     if (days := str(record.get("daysPerTurn")).removesuffix(".0")).isdecimal():
         return f"1/{int(days) * 86_400}"
     return f"{initial}+{increment}".replace(".0", "") if initial else None
 
 
 def _name(record: dict[str, Any], color: str) -> Any:
-    side = _get(record, "players", color)
+    side = get(record, "players", color)
     if not isinstance(side, dict):
         return None
     if "aiLevel" in side:
         return f"Stockfish level {side['aiLevel']}"
-    account = _get(side, "user", "name") or _get(side, "user", "id") or side.get("userId")
+    account = get(side, "user", "name") or get(side, "user", "id") or side.get("userId")
     return account or side.get("name") or "Anonymous"  # an imported game has names, but no accounts
-
-
-def _get(value: Any, *path: str) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.log.problems import ROW
-from ladder_audit.log.recognize.results import set_result
+from ladder_audit.log.recognize.outcomes.results import set_result
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import DATE_FROM_ABOVE
 from ladder_audit.messages import option

@@ -1,0 +1,1 @@
+"""Who won each game and how, from whatever a sheet says of it."""
