@@ -6,7 +6,7 @@ import polars as pl
 
 from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError
-from ladder_audit.log.recognize.endings import read_ending
+from ladder_audit.log.recognize.outcomes.endings import read_ending
 from ladder_audit.messages import Message, option
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
