@@ -79,7 +79,7 @@ class Loader:
             self._opener.only_files = False
             parts.leave_room_for(self._target)
         sources = sources or [{}]  # there may be only attached tables
-        queries = {table: sql for table, sql in self.options.query.items() if table not in attached}
+        queries = [table for table in self.options.query if table not in attached]
         with progress.bar(2 * len(sources) / _READING, long=self._long) as bar:
             # All are found before any is parsed, since a later sheet's dates may explain an earlier one's.
             found: list[Found] = []

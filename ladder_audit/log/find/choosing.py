@@ -3,7 +3,7 @@
 from ladder_audit import text
 from ladder_audit.errors import LadderError
 from ladder_audit.log.find import periods
-from ladder_audit.log.find.source import Source
+from ladder_audit.log.find.source import Source, cells_by_name
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.recognize.header_row import lay_out
 from ladder_audit.log.recognize.headers import SAMPLE_ROWS
@@ -86,7 +86,7 @@ def _no_choice(table: str, source: Source) -> LadderError:
     names = text.some(repr(member.name) for member in source.members)
     pick = option("sheet", "NAME") if table == "games" else f"{source.label}[NAME]"
     fault = f"{source.label}: none of its sheets ({names}) is named {table}. Pick one with " + pick + ". "
-    return LadderError(fault + query.advice({member.name: member.cells() for member in source.members}))
+    return LadderError(fault + query.advice(cells_by_name(source.members)))
 
 
 def _key(source: Source) -> str:

@@ -1,6 +1,6 @@
 """`Source`: a folder, a file or a sheet, which is opened when it is first looked into."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,3 +63,7 @@ class Source:
             if its.casefold() == name.casefold():
                 return sheet
         raise unknown(f"sheet in {self.label}:", name, filter(None, sheets))
+
+
+def cells_by_name(sheets: Iterable[Source]) -> dict[str, Sheet]:
+    return {sheet.name: sheet.cells() for sheet in sheets}

@@ -65,6 +65,7 @@ def test_files_are_joined_and_one_that_the_query_reads_is_no_table_of_its_own(tm
     query = "select a.name as winner, b.name as loser from duels, players a, players b where w = a.id and l = b.id"
     log = la.load(tmp_path, query=query)
     assert (games(log), log.tables, log.warnings) == ([("Ann", "Bo", WIN)], ["games", "vacations"], [])
+    assert games(la.load({path.stem: pl.read_csv(path) for path in tmp_path.iterdir()}, query=query)) == games(log)
     both = la.load(tmp_path, query={"games": query, "standings": "select name, rating from players"})
     assert column(both, "rating", "standings") == [1516, 1484]
 
