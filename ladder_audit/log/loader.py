@@ -107,7 +107,7 @@ class Loader:
         known = self.stored_spellings = spellings.remembered(store)
         excerpt = excerpt_for(store, known, self._parts.stacked(), self.options)
         if not excerpt:
-            store.database.execute("reset memory_limit")
+            store.database.execute("reset memory_limit; reset threads")
         self._parts.fill_in(store, excerpt or {name: store.rows(name) for name in store.tables})
         self._sees_every_name = not excerpt or known["shown"].n_unique() <= misspellings.TYPED
         if not self._sees_every_name:

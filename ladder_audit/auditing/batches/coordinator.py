@@ -24,7 +24,7 @@ from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
 from ladder_audit.log.read.sources import as_path, common_folder
 from ladder_audit.log.store.by_ladder import ByLadder, origin_of
-from ladder_audit.log.store.file_format import Store, open_store, write_store
+from ladder_audit.log.store.file_format import SMALL_CACHE, Store, open_store, write_store
 from ladder_audit.messages import option
 from ladder_audit.version import __version__
 
@@ -62,6 +62,8 @@ def stored(
                 write_store(database, loaded)
                 reader = ByLadder.of(Store(database, copy), loaded.names)
             origin, place = replace(loaded.origin, digests=digests(loaded)), loaded.folder
+        if not for_workers:  # threads would have to share it
+            reader = replace(reader, cache=SMALL_CACHE)
         yield StoredLog(reader, replace(reader.outline(), folder=place, origin=origin), store is not None, memory)
 
 

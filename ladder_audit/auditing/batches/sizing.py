@@ -11,7 +11,7 @@ from ladder_audit import text
 from ladder_audit.errors import LadderError
 
 # Measured, and rounded up. `benchmarks/speed.py limit` shows whether they still hold.
-PROGRAM = 650 * 10**6  # the libraries, the compiled kernel, and what reading a batch leaves behind
+PROGRAM = 750 * 10**6  # the libraries, the compiled kernel, DuckDB's cache, and what reading a batch leaves behind
 _PER_PLAYER = 1_000
 PER_GAME, _PER_OTHER_ROW = 600, 400
 # For an executor: enough batches to keep several workers busy, and none too large for a small one.

@@ -20,7 +20,7 @@ from ladder_audit.log.problems import ROW, BadRowsError, Problems, numbered
 from ladder_audit.log.read.sources import common_folder
 from ladder_audit.log.skipped_rows import lacking_rows
 from ladder_audit.log.store import stored_names
-from ladder_audit.log.store.file_format import Store, altered, open_store
+from ladder_audit.log.store.file_format import CACHE, Store, altered, open_store
 from ladder_audit.messages import option
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
@@ -39,6 +39,7 @@ class ByLadder:
     path: Path
     names: Names
     whole: Batch  # of every ladder
+    cache: int = CACHE
 
     @classmethod
     def of(cls, store: Store, names: Names | None = None) -> Self:
@@ -111,7 +112,7 @@ class ByLadder:
             if store is None:
                 remedy = "Give " + option("scratch") + " a folder that every worker has at the same path."
                 raise LadderError(f"a worker cannot see {self.path}. " + remedy)
-            store.limit_memory()
+            store.limit_memory(self.cache)
             yield store
 
     def _read(self, store: Store, name: str, condition: str, **frames: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,7 @@ recognized column's cells as they were written. A saved audit is a store with it
 """
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -39,7 +40,8 @@ _LATER_FIELDS = {
     "responded_at": "TIMESTAMP",
     **dict.fromkeys(("rating1_before", "rating1_after", "rating2_before", "rating2_after"), "DOUBLE"),
 }
-_CACHE = "256MB"
+CACHE, SMALL_CACHE = 256, 64  # megabytes for DuckDB, in work on part of a store
+_PER_THREAD = 32  # with less, a large join runs out of memory
 _IN_UTC = pl.col(pl.Datetime(time_zone=None)).dt.replace_time_zone("UTC")  # stored times have no zone
 WITHOUT_ZONE = pl.col(models.TIME).dt.replace_time_zone(None)
 
@@ -85,9 +87,10 @@ class Store:
             raise LadderError(fault + remedy + Message('rule_set(…, tz="ZONE").', "--set tz=ZONE."))
         return self.options | given
 
-    def limit_memory(self) -> None:
+    def limit_memory(self, megabytes: int = CACHE) -> None:
         """For work on part of a store. Left to itself, DuckDB keeps every block that it has scanned."""
-        self.database.execute(f"set memory_limit = '{_CACHE}'")
+        self.database.execute(f"set threads = {min(os.cpu_count() or 1, megabytes // _PER_THREAD)}")
+        self.database.execute(f"set memory_limit = '{megabytes}MB'")
 
     def select(self, query: str, parameters: Sequence[object] = (), /, **frames: pl.DataFrame) -> pl.DataFrame:
         """A query of ours over the store, and over frames that go by their keywords."""
