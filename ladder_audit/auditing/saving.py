@@ -28,16 +28,14 @@ def result_tables(audit: AuditRecord, history: History) -> Tables:
 
 
 def save(audit: AuditRecord, history: History, path: Path) -> Path:
-    """An earlier saved audit is replaced. A source of the log, or any other database, never is."""
+    """An earlier saved audit is replaced. No other file ever is."""
     ending, log = path.suffix.lower(), history.log
     if ending not in ENDINGS:
         raise LadderError(f"{path}: an audit is saved as {' or '.join(ENDINGS)}. End the name with one of those.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in log.origin.paths.values()):
         raise LadderError(f"{path} is part of the input, and is never overwritten. Give another file.")
-    if is_duckdb(path):
-        with open_store(path) as store:
-            if not (store and store.is_saved_audit):
-                raise LadderError(f"{path} is a database but no saved audit, so it is left alone. Give another file.")
+    if path.is_file() and path.stat().st_size and not _is_saved_audit(path):
+        raise LadderError(f"{path} is no saved audit, so it is left alone. Give another file.")
     about, results = _about(audit), result_tables(audit, history)
     with replacing(path) as draft:
         if ending == ".xlsx":
@@ -47,6 +45,18 @@ def save(audit: AuditRecord, history: History, path: Path) -> Path:
             with open_database(draft, read_only=False) as database:
                 write_store(database, log, more={ABOUT_AUDIT: about} | results)
     return path
+
+
+def _is_saved_audit(path: Path) -> bool:
+    if is_duckdb(path):
+        with open_store(path) as store:
+            return bool(store and store.is_saved_audit)
+    import fastexcel
+
+    try:
+        return fastexcel.read_excel(path).sheet_names[:3] == ["about", "findings", "coverage"]
+    except fastexcel.FastExcelError:
+        return False
 
 
 def _about(audit: AuditRecord) -> pl.DataFrame:
@@ -72,5 +82,7 @@ def _for_a_committee(history: History) -> Tables:
     tables = {name: log.table(name) for name in log.tables if name != "logins"}
     for name in tables.keys() - {"games", "ladders"}:
         known = models.column_dtypes(name, pl.String(), pl.String())
-        tables[name] = tables[name].select(column for column in tables[name].columns if column in known)
+        tables[name] = tables[name].select(
+            column for column in tables[name].columns if column in known.keys() - {"born"}
+        )
     return tables | ({"rejected": log.rejected.drop("row")} if log.incomplete else {})

@@ -91,6 +91,9 @@ def _as_frame(rows: "DuckDBPyRelation") -> pl.DataFrame:
         columns = enumerate(map(quoted, rows.columns))
         rows = rows.select(", ".join(f"{'epoch_us' * (n in spans)}(#{n + 1}) as {name}" for n, name in columns))
     found: pl.DataFrame = rows.pl()
+    for times in found.select(pl.col(pl.Date), pl.col(pl.Datetime)):  # which Polars would fail to print
+        if times.to_physical().abs().is_in([2**31 - 1 if times.dtype == pl.Date else 2**63 - 1]).any():
+            raise LadderError(f"the query gives an infinite time in {times.name!r}. Use a date such as 2100-01-01.")
     return found.with_columns(pl.nth(spans).cast(pl.Duration("us")))
 
 

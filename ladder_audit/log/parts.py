@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import polars as pl
 
+from ladder_audit import text
 from ladder_audit.errors import LadderError
-from ladder_audit.log.identity.restarted_ids import ids_restart, with_period_in_ids
+from ladder_audit.log.identity import restarted_ids
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW, Problems
 from ladder_audit.log.read.sheet import Sheet
@@ -31,7 +32,7 @@ class Parts:
         self.spellings: list[pl.DataFrame] = []  # by store, so that a name stays as it is shown there
         self._frames: dict[str, list[pl.DataFrame]] = {}
         self._next_row = Counter[str]()
-        self._periods: dict[str, list[tuple[str, int, Reading]]] = {}  # each one's tables and places in `_frames`
+        self._periods: dict[str, list[tuple[str, int]]] = {}  # each one's tables and places in `_frames`
 
     @property
     def tables(self) -> set[str]:
@@ -88,20 +89,24 @@ class Parts:
         frame, reading = parse_sheet(table, sheet, self._options, self._problems, self._numbers(table), seated=seated)
         frames = self._frames.setdefault(table, [])
         if sheet.period and table in ("games", "seats") and frame.height:
-            self._periods.setdefault(sheet.period, []).append((table, len(frames), reading))
+            self._periods.setdefault(sheet.period, []).append((table, len(frames)))
         frames.append(frame)
         self.readings.append(reading)
         self._next_row[table] += frame.height
 
     def keep_periods_apart(self) -> None:
-        """Call this when all sheets are in. If each month's games start again from 1, its name goes into their ids."""
+        """Call this when all sheets are in. Where each month's games start again from 1, all of them count."""
         periods = {name: parts for name, parts in self._periods.items() if parts[0][0] == "games"}
-        frames = {name: [self._frames[table][place] for table, place, _ in parts] for name, parts in periods.items()}
-        if len(periods) > 1 and ids_restart(frames):
-            for name, parts in periods.items():
-                for table, place, reading in parts:
-                    self._frames[table][place] = with_period_in_ids(self._frames[table][place], name)
-                    reading.notes["ids"] = f"begin with {name}:"
+        frames = [[self._frames[table][place] for table, place in parts] for parts in periods.values()]
+        if len(periods) < 2:
+            return
+        if not any(restarted_ids.is_dated(games) for games, *_ in frames):
+            order = f"the games have no dates, so they are taken in this order: {text.some(periods, 24)}"
+            self._problems.warnings.append(order + ". For another, give each file or FILE[SHEET] in turn")
+        if restarted_ids.ids_restart(frames):
+            for name, parts in list(periods.items())[1:]:
+                for table, place in parts:
+                    self._frames[table][place] = restarted_ids.continued(self._frames[table][place], name, frames[0][0])
 
     def _numbers(self, table: str) -> list[pl.Expr]:
         """The `ROW` and `PART` columns for a table's next part."""

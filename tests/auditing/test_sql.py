@@ -9,7 +9,7 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit.schemas.models import MODELS
-from tests.log.helpers import write, write_tables
+from tests.log.helpers import write, write_book, write_tables
 
 REPLAYED = {"ranking", "ledger", "replayed_games", "rating_changes"}
 TYPES = "select table_name, column_name, data_type from information_schema.columns order by all"
@@ -52,6 +52,9 @@ def test_the_length_of_a_game_is_a_duration(audit):
 def test_a_failed_query_is_a_ladder_error(audit):
     with pytest.raises(la.LadderError, match=r"the query failed.*nowhere"):
         audit.sql("from nowhere")
+    for kind in ("date", "timestamptz"):
+        with pytest.raises(la.LadderError, match="infinite time"):
+            audit.sql(f"select '-infinity'::{kind}")
 
 
 def test_the_command_takes_several_logs_and_needs_rules_only_for_a_replay(cli, tmp_path):
@@ -75,10 +78,13 @@ def test_a_saved_database_holds_the_results_and_audits_the_same(audit, tmp_path)
     assert la.audit(path, "netchess").findings["id"].equals(audit.findings["id"])
 
 
-def test_a_store_is_never_saved_over(audit, tmp_path):
-    la.load(write(tmp_path, "winner,loser\na,b\n"), into=tmp_path / "s.duckdb")
-    with pytest.raises(la.LadderError, match="left alone"):
-        audit.save(tmp_path / "s.duckdb")
+def test_only_a_saved_audit_is_saved_over(audit, tmp_path):
+    book = write_book(tmp_path / "club.xlsx", Games="winner,loser\na,b")
+    la.load(book, into=tmp_path / "s.duckdb")
+    for path in (book, tmp_path / "s.duckdb"):
+        with pytest.raises(la.LadderError, match="left alone"):
+            audit.save(path)
+    assert audit.save(audit.save(tmp_path / "audit.xlsx")).exists()
 
 
 def test_a_workbook_keeps_names_as_text_and_leaves_out_private_columns(tmp_path):

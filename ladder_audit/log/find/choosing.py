@@ -53,36 +53,41 @@ def _choice(table: str, source: Source, options: ReadOptions) -> list[Source]:
     likely = [member for member in others if table == "games" and _key(member) in _GAMES_BY_ANOTHER_NAME]
     if len(others) == 1 or (source.is_folder and len(likely) == 1):
         return likely or others
-    readable = [member for member in others if _can_be(table, member, options)]
+    rows = {member: count for member in others if (count := _rows_as(table, member, options)) is not None}
+    readable = [member for member, count in rows.items() if count or not any(rows.values())]  # and so no template
     # A month that cannot be read must stop the load, and not drop out of it.
-    series = [
-        one for one in others if any(one is other or periods.are_akin(one.name, other.name) for other in readable)
-    ]
+    series = [one for one in others if one in readable or any(periods.are_akin(one.name, its.name) for its in readable)]
     choice = series or likely or others
     if len(choice) == 1:
         return choice
-    if order := periods.in_order([member.name for member in choice]):
+    are_tabs = not source.is_folder and bool(choice) and not choice[0].cells().has_header
+    if order := periods.in_order([member.name for member in choice], are_tabs=are_tabs):
         return [choice[place] for place in order]
-    raise _no_choice(table, source)
+    raise _too_many(table, source, readable) if len(readable) > 1 else _no_choice(table, source)
 
 
-def _can_be(table: str, source: Source, options: ReadOptions) -> bool:
+def _rows_as(table: str, source: Source, options: ReadOptions) -> int | None:
+    """How many rows a sample of it has as that table. None if it cannot be that."""
     try:
         sample = holding(table, source, options)[0].cells().slice(0, SAMPLE_ROWS)
-        if not (table == "games" and placings.split(sample, options)):
-            lay_out(table, sample, options)
+        split = table == "games" and placings.split(sample, options)
+        return (split[0][1] if split else lay_out(table, sample, options)[0]).cells.height
     except LadderError:
-        return False
-    return True
+        return None
+
+
+def _too_many(table: str, source: Source, readable: list[Source]) -> LadderError:
+    fault = f"{source.label}: {text.some(one.label for one in readable)} each read as {table}, and none is named so. "
+    pick = ", or pick one with " + option("sheet", "NAME") if table == "games" and not source.is_folder else ""
+    return LadderError(fault + "Give each that belongs to the log, by those names" + pick + ".")
 
 
 def _no_choice(table: str, source: Source) -> LadderError:
     if source.is_folder:
-        holds = text.some(member.file_name for member in source.members) or "no data files"
+        holds = text.some(member.file_name for member in source.members) or "no data files; subfolders are not read"
         fault = f"{source.label}: no {table} file among what it holds ({holds}). "
-        return LadderError(
-            fault + f"Name one {table}.csv, give its path, or join several with " + option("query") + "."
-        )
+        remedy = f"Name one {table}.csv, give its path, or join several with " + option("query")
+        return LadderError(fault + remedy + ".")
     names = text.some(repr(member.name) for member in source.members)
     pick = option("sheet", "NAME") if table == "games" else f"{source.label}[NAME]"
     fault = f"{source.label}: none of its sheets ({names}) is named {table}. Pick one with " + pick + ". "

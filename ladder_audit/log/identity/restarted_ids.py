@@ -1,44 +1,47 @@
 """Keep apart the games of monthly files or sheets that each number theirs from 1, or have no ids and no dates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import polars as pl
 
-_PLAYERS = ("player", "player1", "player2")
+from ladder_audit.log.problems import PART
+
 _TIMES = ("started_at", "ended_at")
+_FEWEST_ALIKE = 3  # undated games; fewer may be rematches by chance
+_Period = Sequence[pl.DataFrame]  # its games, and any seats
 
 
-def ids_restart(periods: Mapping[str, Sequence[pl.DataFrame]]) -> bool:
-    """Each period has its games and any seats. Overlapping exports share ids too, but for the same games."""
-    if not all(map(_needs_ids, (frames[0] for frames in periods.values()))):
+def is_dated(games: pl.DataFrame) -> bool:
+    return any(games[name].count() for name in _TIMES)
+
+
+def ids_restart(periods: Sequence[_Period]) -> bool:
+    """Overlapping exports share ids too, but for the same games. Generated ids tell dated games apart anyway."""
+    dated = all(is_dated(games) for games, *_ in periods)
+    if dated and not all("game_id" in games.columns for games, *_ in periods):
         return False
-    for one, other in pairwise(map(_fingerprints, periods.values())):
+    for one, other in pairwise(_fingerprints(frames, dated) for frames in periods):
         shared = one.join(other, on="game_id")
-        is_same_start = one["game_id"].head(1).equals(other["game_id"].head(1))
-        if is_same_start and 2 * (shared["print"] != shared["print_right"]).sum() > shared.height:
+        alike = (shared["print"] == shared["print_right"]).sum()
+        is_repeated = alike >= shared.height / 2 if dated else alike >= max(_FEWEST_ALIKE, 0.9 * shared.height)
+        if one["game_id"][0] == other["game_id"][0] and not is_repeated:
             return True
     return False
 
 
-def with_period_in_ids(frame: pl.DataFrame, period: str) -> pl.DataFrame:
-    return frame.with_columns(game_id=pl.lit(f"{period}:") + _id(frame))
+def continued(frame: pl.DataFrame, period: str, first: pl.DataFrame) -> pl.DataFrame:
+    """A later period's rows. The `first` keeps its ids, since a store may hold it from when it was the only one."""
+    if "game_id" in frame.columns:
+        return frame.with_columns(game_id=pl.lit(f"{period}:") + pl.col("game_id"))
+    return frame.with_columns(pl.lit(first[PART][0], pl.UInt32).alias(PART))  # as if pasted below it
 
 
-def _needs_ids(games: pl.DataFrame) -> bool:
-    """Games that have times get ids that tell them apart."""
-    return "game_id" in games.columns or not any(games[name].count() for name in _TIMES)
-
-
-def _id(frame: pl.DataFrame) -> pl.Expr:
-    return pl.col("game_id") if "game_id" in frame.columns else (pl.int_range(pl.len()) + 1).cast(pl.String)
-
-
-def _fingerprints(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """For each id, a number that stands for its players and its time."""
+def _fingerprints(frames: _Period, dated: bool) -> pl.DataFrame:
+    """For each id, or each row where there is none, a number that stands for its time or else its players."""
     prints = []
-    for frame in frames:
-        parts = [pl.col(name).str.to_lowercase() for name in _PLAYERS if name in frame.columns]
-        parts += [pl.coalesce(_TIMES)] if _TIMES[0] in frame.columns else []
-        prints.append(frame.select(game_id=_id(frame), print=pl.sum_horizontal(part.hash() % 2**32 for part in parts)))
+    for frame in frames[:1] if dated else frames:
+        what = pl.coalesce(_TIMES) if dated else pl.struct(pl.col("^(player[12]?|place)$"))
+        game = pl.coalesce("^game_id$", (pl.int_range(pl.len()) + 1).cast(pl.String))
+        prints.append(frame.select(game_id=game, print=what.hash() % 2**32))
     return pl.concat(prints).group_by("game_id", maintain_order=True).sum()

@@ -33,7 +33,8 @@ def read_json(source: str, label: str) -> list[Sheet]:
         raise size_limits.nested_too_deep(f"{label} line {document.line()}") from None
     sheets = [_sheet(records, label, name) for name, records in tables.items()]
     for sheet in sheets:
-        sheet.nested = partial(_nested, source, label, sheet.name)
+        if sheet.notes["format"] == "JSON":  # a site's games are queried as they were translated
+            sheet.nested = partial(_nested, source, label, sheet.name)
         if document.has_next_page:
             sheet.warnings.append(f"{label}: it is one page of a longer list. Save the other pages, and load them all")
     return sheets
@@ -56,17 +57,18 @@ def _nested(source: str, label: str, name: str | None) -> list[str]:
 
 
 def _is_list_of_records(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(member, dict) for member in value[:1])
+    """Here and under ids, some databases leave a null where a record was deleted."""
+    return isinstance(value, list) and isinstance(next((one for one in value if one is not None), {}), dict)
 
 
 def _is_keyed_by_id(members: dict[str, Any]) -> bool:
     """Whether an object holds records under their ids, and is no wrapper around tables."""
-    records = list(members.values())
+    records = [record for record in members.values() if record is not None]
     if not records or not all(isinstance(record, dict) for record in records):
         return False
     lists = {key for record in records for key, value in record.items() if _is_list_of_records(value)}
     if len(records) == 1:
-        return not lists and not all(isinstance(value, dict) for value in records[0].values())
+        return not lists and not all(isinstance(value, dict | None) for value in records[0].values())
     return bool(set.intersection(*map(set, records))) and lists.isdisjoint(("games", "matches", "results"))
 
 
@@ -109,7 +111,7 @@ class _Document:
     def _lists_in_object(self, members: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], _Records]]:
         """`members` is the object that starts here, already decoded."""
         if _is_keyed_by_id(members):
-            keyed = ((key, *self._record()) for key in self._keys())
+            keyed = ((key, *self._record()) for key in self._keys() if not self._skip_null())
             yield path, [(line, {"id": key} | record) for key, line, record in keyed]
             return
         for key in self._keys():
@@ -130,7 +132,7 @@ class _Document:
     def _array(self) -> _Records:
         if self._peek() != "[":
             raise json.JSONDecodeError("Extra data", self._source, self._position)
-        return [self._record() for _ in self._members("]")]
+        return [self._record() for _ in self._members("]") if not self._skip_null()]
 
     def _members(self, closer: str) -> Iterator[None]:
         """Stop at each member of the array or object that starts here, for the caller to read it."""
@@ -140,6 +142,9 @@ class _Document:
             if self._peek() != closer:
                 self._expect(",")
         self._position += 1
+
+    def _skip_null(self) -> bool:
+        return self._peek() == "n" and self._value() is None
 
     def _record(self) -> tuple[int, dict[str, Any]]:
         self._peek()

@@ -27,6 +27,7 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
     nested: Callable[[], list[str]] | None = None  # gives each record as JSON, for a query
     title: str = ""  # its name, or its file's if it is alone there
+    shows_months: bool = False  # its workbook shows some dates without their day
     optional: bool = False  # if it cannot be understood, the load goes on without it
     period: str | None = None  # the name of its file or sheet, if that names a month, a week or the like
     date_order: tuple[str, str] | None = None  # the order of day and month that a sister sheet proves, and that sheet

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
 _EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
+# Format 17 is the built-in mmm-yy.
+_MONTH_FORMAT = re.compile(rb'(?i)<xf numFmtId="17"|formatCode="(\[[^\]"]*\])?(?=[^"]*mm)[my\\ /.,-]+(;@)?"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
@@ -25,11 +27,11 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
     import fastexcel
 
     try:
-        content = path.read_bytes()
+        content, shows_months = path.read_bytes(), False
         if content.startswith(b"PK"):
             with zipfile.ZipFile(path) as archive:
                 _check_size(archive, len(content), label)
-                content = with_cells_as_text(archive)
+                content, shows_months = with_cells_as_text(archive), _shows_months(archive)
         book = fastexcel.read_excel(content)
         grids = {name: _grid(book, name) for name in book.sheet_names}
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
@@ -42,8 +44,13 @@ def read_workbook(path: Path, label: str) -> list[Sheet]:
     sheets = []
     for name, grid in grids.items():
         file = f"{label}[{name}]" if len(grids) > 1 else label
-        sheets.append(replace(from_frame(grid.cast(pl.String), file, "workbook", name), has_header=False))
+        sheet = from_frame(grid.cast(pl.String), file, "workbook", name)
+        sheets.append(replace(sheet, has_header=False, shows_months=shows_months))
     return sheets
+
+
+def _shows_months(archive: zipfile.ZipFile) -> bool:
+    return "xl/styles.xml" in archive.namelist() and bool(_MONTH_FORMAT.search(archive.read("xl/styles.xml")))
 
 
 def _grid(book: "ExcelReader", name: str) -> pl.DataFrame:

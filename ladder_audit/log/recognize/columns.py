@@ -38,6 +38,9 @@ def recognize(table: str, cells: pl.DataFrame, mapping: Mapping[str, str], *, se
         elif name in headers.mapped or name in _ROLES or headers.look_up(name) in headers.free():
             headers.take(name, headers.look_up(name))
     missing = [name for name in models.required(table) if name not in headers.layout.columns]
+    if table == "standings" and missing and "rank" in headers.layout.columns:
+        what = "no column for player, and none headed by a month or a full date,"
+        raise headers.missing(what, _map_example("standings.player"))
     if table != "games" and missing:
         raise headers.missing(f"no column for {' or '.join(missing)}", _map_example(f"{table}.{missing[0]}"))
     return headers.layout

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from ladder_audit import text
 from ladder_audit.errors import LadderError
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.read.sheet import Sheet
@@ -32,6 +33,13 @@ def split(sheet: Sheet, options: ReadOptions) -> list[tuple[str, Sheet]] | None:
     is_time = {*times.clocks.values(), *(header for name, header in times.columns.items() if name.endswith("_at"))}
     # A time that differs stays with the game: it shows that one id was given to two games.
     varying = shared.select((pl.exclude(*key, *is_time).n_unique().over(key) > 1).any())
+    if not is_time and sheet.notes.get("format") != "query":
+        runs = rows.select(game=pl.struct(key), run=pl.struct(key).rle_id())
+        if len(lines := seats.lines.filter(runs.select(pl.col("run") > pl.min("run").over("game")).to_series())):
+            fault = (
+                f"{sheet.file} line {text.some(lines)}: taken for more seats of an earlier game, with that {key[-1]!r}"
+            )
+            seats.warnings.append(fault + ". If it is another game, give it an id of its own")
     personal = [column.name for column in varying if column.item()]
     games = replace(games, cells=games.cells.drop(personal))
     is_repeat = ~games.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series()

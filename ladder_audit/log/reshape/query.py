@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 SOURCE = "source"
+_MIDNIGHT = " 00:00:00"
 _NO_FILES = "the query may not read or write files. To join several, put them in one folder and load that."
-# Only numbers that can be written back as they were: `007` is a name, and twenty digits are an id.
+# Only numbers that can be written back as they were: `007` is a name, and twenty digits or `1.10` are an id.
 _NUMBERS = ((r"^(0|-?[1-9]\d{0,17})$", pl.Int64), (r"^-?(0|[1-9]\d{0,8})(\.\d+)?$", pl.Float64))
 
 
@@ -90,25 +91,25 @@ def _add_table(database: "DuckDBPyConnection", name: str, sheet: Sheet, headers:
         select, parameters = "select unnest(from_json(record, ?)) from _rows", [types]
     else:
         sheet = under_any_header(sheet, headers)
-        database.register("_rows", _typed(sheet.cells))
+        database.register("_rows", pl.DataFrame(list(map(_typed, sheet.cells))))
         select, parameters = "from _rows", []
     run_sql(database, f"create table {quoted(name)} as {select}", parameters)
     database.unregister("_rows")
     return sheet.warnings
 
 
-def _typed(frame: pl.DataFrame) -> pl.DataFrame:
-    """Columns of numbers become numbers. Dates stay text, to be recognized afterwards like any others."""
-    columns = []
-    for column in frame:
-        if column.dtype == pl.String:
-            filled = cells.trimmed(column)
-            types = (dtype for pattern, dtype in _NUMBERS if filled.str.contains(pattern).all())
-            column = filled.cast(next(types, pl.String))
-        columns.append(column)
-    # An empty column takes its neighbor's type, so that the two can be unpivoted together.
-    given = [(place, column.dtype) for place, column in enumerate(columns) if column.count()] or [(0, pl.String())]
-    return pl.DataFrame(
-        column if column.count() else column.cast(min(given, key=lambda one: abs(one[0] - place - 0.1))[1])
-        for place, column in enumerate(columns)
-    )
+def _typed(column: pl.Series) -> pl.Series:
+    """Dates stay text, to be recognized afterwards like any others. An empty column goes with any type."""
+    if column.dtype != pl.String:
+        return column
+    filled, figures = cells.trimmed(column), cells.without_blanks(column)
+    if not figures.count():
+        return pl.Series(column.name, [None] * len(column), pl.Null) if not filled.count() else filled
+    for pattern, dtype in _NUMBERS:
+        if (
+            figures.str.contains(pattern).all()
+            and figures.cast(dtype).n_unique() == figures.str.strip_suffix(".0").n_unique()
+        ):
+            return figures.cast(dtype)
+    # As a spreadsheet's dates come, which would all compare as later than their own day.
+    return filled.str.strip_suffix(_MIDNIGHT) if figures.str.ends_with(_MIDNIGHT).all() else filled

@@ -1,22 +1,20 @@
 """Read published tables as keepers lay them out: a column for each date or month, or just a list of names."""
 
-import calendar
 import re
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
-from itertools import accumulate, pairwise
 
 import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.read.sheet import Sheet
-from ladder_audit.log.recognize import cells, dates
+from ladder_audit.log.recognize import cells
 from ladder_audit.log.recognize.header_row import mentions, under_any_header, without_blank_rows
 from ladder_audit.log.recognize.headers import SAMPLE_ROWS, Headers, LayoutError
 from ladder_audit.log.recognize.synonyms import OPENING_ORDER, SYNONYMS
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.log.reshape.dated_headers import date_in, times_of
 from ladder_audit.schemas.models import SEATS
 
 _OPENING = (*OPENING_ORDER, "start", "initial", "opening", "seed")
@@ -49,7 +47,9 @@ def in_rows(table: str, sheet: Sheet, options: ReadOptions, played: Played) -> l
     wide = under_any_header(sheet, None)
     headers = Headers(table, wide.cells, options.map_for(table))
     dated = _dated(wide)
-    found = [("standings", _stacked(wide, headers, dict(zip(dated, _times(dated, sheet, played), strict=True))))]
+    found = [
+        ("standings", _stacked(wide, headers, dict(zip(dated, times_of(dated, wide, played.months), strict=True))))
+    ]
     if opening := headers.candidates(_OPENING):
         found.append(("players", _stacked(wide, headers, {opening[0]: None})))
     left = [header for header in wide.cells.columns if header not in (*dated, *opening[:1], *headers.layout.used())]
@@ -70,7 +70,7 @@ def _is_wide(sample: Sheet, options: ReadOptions) -> bool:
 
 
 def _dated(wide: Sheet) -> list[str]:
-    return [column.name for column in wide.cells if _date_in(column.name) and column.count()]
+    return [column.name for column in wide.cells if date_in(column.name) and column.count()]
 
 
 def _bare_list(table: str, sheet: Sheet, played: Played) -> Sheet | None:
@@ -96,45 +96,8 @@ def _bare_list(table: str, sheet: Sheet, played: Played) -> Sheet | None:
     return sheet.slice(start or 0)
 
 
-def _date_in(header: str) -> str | int | None:
-    """A day, the last day of a month, or the number of a month that has no year."""
-    said = re.sub(r"(?i)^(rank|rung|position|rating|end)( (on|at|of|in))? |[ T]00:00(:00)?$", "", header)
-    if month := dates.month_named(said):
-        return month
-    said = re.sub(r"^([^\W\d]+)[-/ ']+([2-9]\d)$", r"\1 20\2", said)  # as spreadsheets show a month: Apr-25
-    ways = dates.meanings(said)
-    if None in ways and ways[None].precision == "month":
-        return _last_day(ways[None].first.year, ways[None].first.month)
-    if None in ways and ways[None].precision == "year":
-        return _last_day(ways[None].first.year, 12)
-    return said if ways else None
-
-
-def _last_day(year: int, month: int) -> str:
-    return date(year, month, calendar.monthrange(year, month)[1]).isoformat()
-
-
-def _times(headers: list[str], sheet: Sheet, played: Played) -> list[str]:
-    """A month's column is the table at its end. Months with no year are taken where they fit the games best."""
-    said = list(map(_date_in, headers))
-    months = [month for month in said if isinstance(month, int)]
-    if not months:
-        return list(map(str, said))
-    step = 1 if sum((b - a) % 12 <= 6 for a, b in pairwise(months)) * 2 >= len(months) - 1 else -1
-    years_on = [*accumulate((step * ((b - a) * step <= 0) for a, b in pairwise(months)), initial=0)]
-    firsts = {year - on for year, _ in played.months for on in years_on}
-    choices = [[(first + on, month) for on, month in zip(years_on, months, strict=True)] for first in firsts]
-    choices.sort(key=lambda choice: -len(played.months.intersection(choice)))
-    fits = [len(played.months.intersection(choice)) for choice in choices[:2]]
-    if not choices or fits.count(fits[0]) > 1:
-        month = headers[said.index(months[0])]
-        raise LayoutError(f"{sheet.file}: the games do not say which year {month!r} is in. Add it to each header.")
-    ends = (_last_day(*month) for month in choices[0])
-    return [next(ends) if isinstance(one, int) else str(one) for one in said]
-
-
 def _stacked(wide: Sheet, headers: Headers, times: dict[str, str | None]) -> Sheet:
-    """The columns one below another. Their cells are figures if the rows have names, and otherwise names."""
+    """The columns one below another. Their cells are names, or figures among which `away` or `-` is no entry."""
     columns = {header: cells.trimmed(wide.cells[header]) for header in times}
     figures = {header: cells.parse_numbers(one, whole=False, separator=None).values for header, one in columns.items()}
     is_figures = sum(one.count() for one in figures.values()) > sum(one.count() for one in columns.values()) / 2
@@ -152,7 +115,7 @@ def _stacked(wide: Sheet, headers: Headers, times: dict[str, str | None]) -> She
     parts = [
         pl.DataFrame([wide.lines.rename("line"), *fixed, column.rename(across)])
         .with_columns(**({"at": pl.lit(times[name])} if times[name] else {}))
-        .filter(cells.without_blanks(column).is_not_null() if is_figures else column.is_not_null() & (column != "-"))
+        .filter(column.str.contains(r"\d") | cells.is_error(column) if is_figures else column != "-")
         for name, column in columns.items()
     ]
     rows = pl.concat(parts)
@@ -162,7 +125,8 @@ def _stacked(wide: Sheet, headers: Headers, times: dict[str, str | None]) -> She
 
 def _kind_of(figures: dict[str, pl.Series], wide: Sheet) -> str:
     values = pl.concat(figures.values()).drop_nulls()
-    if all((column == 1).any() for column in figures.values()) and (values >= 1).all() and (values % 1 == 0).all():
+    are_places = values.is_between(1, wide.cells.height).all() and (values % 1 == 0).all()
+    if are_places and all((column == 1).any() for column in figures.values()):
         return "rank"
     if (values >= _LOWEST_RATING).all():
         return "rating"

@@ -30,10 +30,15 @@ def zipped(path, **members):
         ["March", "April", "May"],
         ["Nov", "Dec", "Jan"],
         ["Dec 24", "Jan 25"],
+        ["Feb 14", "Feb 21", "Feb 28", "Mar 6"],
+        ["07.03.2024", "28.03.2024", "04.04.2024"],
+        ["1-8-24", "1-15-24", "2-5-24"],
+        ["Nov 2024", "Dec", "Jan"],
+        ["Spring 2024", "Autumn 2024"],
         ["results-2023-12", "results-2024-1", "results-2024-10"],
         ["202312", "202401"],
         ["2024-02-27", "2024-03-05"],
-        ["Week 9", "Week 10"],
+        ["Week 9", "Wk 10"],
         ["2023", "2024"],
     ],
 )
@@ -43,7 +48,7 @@ def test_periods_are_put_in_order(names):
 
 @pytest.mark.parametrize("names", [["Sheet1", "Sheet2"], ["men 2024", "women 2024"], ["export", "export (1)"]])
 def test_names_that_differ_in_more_than_a_period_are_not_one_log(names, tmp_path):
-    assert "no games file" in refusal(write_tables(tmp_path, **dict.fromkeys(names, GAMES)))
+    assert "each read as games" in refusal(write_tables(tmp_path, **dict.fromkeys(names, GAMES)))
 
 
 @pytest.mark.parametrize("ids", [False, True])
@@ -53,7 +58,27 @@ def test_months_without_dates_all_count(ids, tmp_path):
 
     log = la.load(write_book(tmp_path / "a.xlsx", April=month("c,a", "a,b"), March=month("a,b", "b,c")))
     assert [game[:2] for game in games(log)] == [("a", "b"), ("b", "c"), ("c", "a"), ("a", "b")]
-    assert column(log, "game_id") == ["March:1", "March:2", "April:1", "April:2"]
+    assert not ids or column(log, "game_id") == ["1", "2", "April:1", "April:2"]
+    assert [warning.partition(". ")[0] for warning in log.warnings] == [
+        "the games have no dates, so they are taken in this order: March, April"
+    ]
+
+
+@pytest.mark.parametrize("header", ["id,winner,loser", "note,winner,loser", "id,winner,loser,date"])
+def test_a_store_keeps_the_first_month_once_when_a_rematch_opens_the_second(header, tmp_path):
+    for month, name in enumerate(("March", "April"), 3):
+        write(tmp_path / "log", f"{header}\n1,Ann,Bo" + f",2024-0{month}-01" * ("date" in header), f"{name}.csv")
+        log = la.load(tmp_path / "log", into=tmp_path / "s.duckdb")
+    assert column(log, "source_file") == ["March.csv", "April.csv"]
+
+
+def test_the_keepers_order_of_tabs_holds_and_a_template_is_no_month(tmp_path):
+    tabs = {name: f"winner,loser\n{name},Bo" for name in ("Week_52", "Week_1", "Week_2")}
+    log = la.load(write_book(tmp_path / "a.xlsx", **tabs, Template="winner,loser"))
+    assert column(log, "player1") == list(tabs)
+    book = write_book(tmp_path / "b.xlsx", March=GAMES, Playoffs=GAMES.replace("03", "04"))
+    assert "b.xlsx[March], b.xlsx[Playoffs] each read as games" in refusal(book)
+    assert la.load([f"{book}[March]", f"{book}[Playoffs]"]).games.height == 2
 
 
 def test_exports_that_repeat_earlier_months_count_once(tmp_path):

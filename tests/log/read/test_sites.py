@@ -34,6 +34,11 @@ def test_go_games_of_no_ladder_all_count(tmp_path):
     assert (games(log), log.ladders, log.warnings) == ([("ash", "bay", WIN)], ["main"], [])
 
 
+def test_a_query_sees_a_sites_games_as_they_are_read(tmp_path):
+    path = write(tmp_path, json.dumps([go_game(1), go_game(2, ladder=8)]), "export.json")
+    assert games(la.load(path, query="from source where ladder = 8")) == [("ash", "bay", WIN)]
+
+
 def test_a_chess_game_in_progress(tmp_path):
     sides = {"white": "https://example.invalid/player/ash", "black": "https://example.invalid/player/bay"}
     game = {"url": "https://example.invalid/game/daily/9", "time_class": "daily", "start_time": 1741000000} | sides
@@ -49,7 +54,8 @@ NESTED = {"players": [{"name": "ash"}, {"name": "bay"}], "result": "1-0"}
     [
         ({"a": GAME, "b": GAME}, "ab"),
         ({"a": NESTED, "b": NESTED}, "ab"),
-        ({"matches": {"a": GAME}}, "a"),
+        ({"matches": {"a": GAME, "b": None}}, "a"),
+        ({"games": [None, GAME | {"id": "a"}]}, "a"),
         ({"version": 2, "data": {"games": {"a": GAME, "b": GAME}}}, "ab"),
         ({"meta": {"v": 1}, "data": {"count": 1, "items": [GAME | {"id": "a"}]}}, "a"),
     ],

@@ -19,7 +19,7 @@ from tests.log.helpers import LOSS, WIN, column, games, refusal, warned, write
             ("4-2 1-4 4-1", WIN),
             ("3-1 (11-9, 8-11)", WIN),
         ),
-        *(("6-4 4-6 (MTB 10-8)", WIN), ("21-15 18-21 11-7", WIN)),
+        *(("6-4 4-6 (MTB 10-8)", WIN), ("21-15 18-21 11-7", WIN), ("10-8 5-3", WIN), ("7-2 3-1", WIN)),
         *(("6-4 3-1", None), ("6-4 6-6", None), ("6-4 6-7 (5-7)", None), ("6-4 6-7 (10-12)", None), ("21 15", None)),
     ],
 )
@@ -28,7 +28,10 @@ def test_who_won(score, result):
     assert (told and told.result) == result
 
 
-@pytest.mark.parametrize("score", ["6-3 2-1 ret.", "6/3 1/2 rtd", "6-3, 2-1 (retired)", "63 21 ret", "6-7(4) 0-1 RET"])
+@pytest.mark.parametrize(
+    "score",
+    ["6-3 2-1 ret.", "6/3 1/2 rtd", "6-3, 2-1 (retired)", "63 21 ret", "6-3 2-1 retired hurt", "6-7(4) 0-1 RET"],
+)
 def test_a_retirement_says_only_how_the_game_ended(score):
     assert read_result(score) == (None, "resign", None)
 
@@ -50,6 +53,21 @@ def test_set_columns_with_a_tie_break_and_beside_a_winner(tmp_path):
     assert log.games.select("result", "score").rows() == [(LOSS, "6-4 4-6 (8-10)")]
     log = la.load(write(tmp_path, "P1,P2,Winner,Set 1,Set 2\nAnn,Bo,Bo,6-4,2-1 ret\n"))
     assert log.games.select("result", "termination", "score").rows() == [(LOSS, "resign", "6-4 2-1 ret")]
+
+
+@pytest.mark.parametrize(
+    ("headers", "sets"),
+    [
+        *(("Score,,", "6-4,0-6,0-6"), ("Result,,", "6-4,0-6,0-6"), ("Leg 1,Leg 2,Leg 3", "2-1,0-5,0-5")),
+        *(("Set 1,Set 2,Set 3", "64,06,06"), ("Set 1,Set 2,Set 3", "1-6,1-6,0-0")),
+    ],
+)
+def test_every_set_counts(headers, sets, tmp_path):
+    assert games(la.load(write(tmp_path, f"P1,P2,{headers}\nAnn,Bo,{sets}\n"))) == [("Ann", "Bo", LOSS)]
+
+
+def test_a_score_does_not_decide_a_game_that_someone_gave_up(tmp_path):
+    assert "nothing says who won" in refusal(write(tmp_path, "P1,P2,Score\nAnn (ret),Cy,6-3\n"))
 
 
 def test_a_set_that_a_spreadsheet_made_a_date_is_a_bad_row(tmp_path):

@@ -19,7 +19,14 @@ def seats(log):
 
 @pytest.mark.parametrize(
     "content",
-    [WIDE, f"Our scores\n\n{WIDE}", WIDE.replace(",", ";"), WIDE.replace(",", ", "), WIDE.encode("utf-16")],
+    [
+        WIDE,
+        f"Our scores\n\n{WIDE}",
+        WIDE.replace(",", ";"),
+        WIDE.replace(",", ", "),
+        WIDE.encode("utf-16"),
+        WIDE.replace("1,,0", "1,-,0"),
+    ],
 )
 def test_a_column_for_each_player(content, tmp_path):
     log = la.load(write(tmp_path, content, "scores.csv"), query=UNPIVOT)
@@ -39,7 +46,7 @@ def test_the_same_query_reads_a_workbook_a_folder_and_a_frame(tmp_path):
 def test_a_query_runs_on_each_month_and_their_row_numbers_stay_apart(tmp_path):
     write_tables(tmp_path, **{"2015-10": WIDE, "2015-11": "Date,Di,Ed\n11/2/2015,1,0\n"})
     log = la.load(tmp_path, query=UNPIVOT)
-    assert column(log, "game_id") == ["2015-10:1", "2015-10:2", "2015-11:1"]
+    assert column(log, "game_id") == ["1", "2", "2015-11:1"]
     assert (seats(log)[-1], column(log, "ended_at")[-1]) == (("2015-11:1", "Ed", 2), "2015-11-02")
 
 
@@ -53,6 +60,12 @@ def test_some_rows_and_names_that_look_like_numbers(tmp_path):
     rows = "Season,Type,Winner,Loser\n2023,,007,1\n2024,friendly,007,2\n2024,,007,12345678901234567890\n"
     log = la.load(write(tmp_path, rows), query=recipe("Only some rows"))
     assert games(log) == [("007", "12345678901234567890", WIN)]
+
+
+def test_an_empty_column_ids_with_points_and_a_workbooks_dates(tmp_path):
+    rows = "Id,Season,Type,Date,Winner,Loser\n1.1,2024,,2024-04-01 00:00:00,a,b\n1.10,2024,,2024-04-01 00:00:00,a,b\n"
+    query = recipe("Only some rows") + "and \"Date\" <= '2024-04-01'"
+    assert column(la.load(write(tmp_path, rows), query=query), "game_id") == ["1.1", "1.10"]
 
 
 def test_files_are_joined_and_one_that_the_query_reads_is_no_table_of_its_own(tmp_path):
@@ -130,6 +143,11 @@ def test_a_row_for_each_player_needs_no_query(tmp_path):
 def test_one_id_on_two_dates_is_not_one_game(tmp_path):
     rows = "game,date,player,place\n1,2024-03-01,Ann,1\n1,2024-03-01,Bo,2\n1,2024-03-08,Cy,1\n1,2024-03-08,Di,2\n"
     assert "which has the same game_id (1)" in refusal(write(tmp_path, rows))
+
+
+def test_an_id_that_comes_back_after_another_is_pointed_out(tmp_path):
+    rows = "Game,Player,Place\nCatan,a,1\nCatan,b,2\nAzul,a,1\nAzul,b,2\nCatan,c,1\nCatan,d,2\n"
+    assert warned(la.load(write(tmp_path, rows)), "line 6, 7: taken for more seats of an earlier game")
 
 
 def test_such_rows_are_added_to_a_store_that_has_seats(tmp_path):

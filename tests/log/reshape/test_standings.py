@@ -1,6 +1,9 @@
 """Published tables as keepers lay them out."""
 
+from datetime import date
+
 import pytest
+import xlsxwriter
 
 import ladder_audit as la
 from tests.log.helpers import column, refusal, warned, write, write_book, write_tables
@@ -29,6 +32,7 @@ def published(log):
         "Dec 2024,Jan 2025\nBo,Cy\nAnn,Bo\n,Ann\n",
         "Name,31/12/2024,31/01/2025\nAnn,2,3\nBo,1,2\nCy,,1\n",
         ",Dec-24,Jan-25,Feb-25\nAnn,2nd,3rd,\nBo,1st,2nd,\nCy,-,1st,\n",
+        "Name,45657,45688\nAnn,2,3\nBo,1,2\nCy,away,1\n",
         "Player;2024-12;2025-01-31 00:00:00\nAnn;2;3\nBo;1;2\nCy;;1\n",
         "Date,Name\n2024-12-31,Bo\n2024-12-31,Ann\n2025-01-31,Cy\n2025-01-31,Bo\n2025-01-31,Ann\n",
     ],
@@ -46,12 +50,24 @@ def test_a_start_column_is_the_opening_order_and_an_undated_one_is_named(tmp_pat
 
 def test_ratings_by_date_are_not_ranks_and_other_figures_are_refused(tmp_path):
     assert column(loaded(tmp_path, "Name,December\nAnn,1484\nBo,1516\n"), "rating", "standings") == [1484, 1516]
-    assert "neither ranks nor ratings" in refusal(write_tables(tmp_path, standings="Name,December\nAnn,0\nBo,3\n"))
+    assert "neither ranks nor ratings" in refusal(write_tables(tmp_path, standings="Name,December\nAnn,1\nBo,9\n"))
 
 
 def test_a_month_that_could_be_in_two_years_is_refused(tmp_path):
     write_tables(tmp_path, games=GAMES + "2025-12-02,Ann,Cy\n", standings="Rank,December\n1,Bo\n")
     assert "which year 'December' is in" in refusal(tmp_path)
+    assert "which year 'Jan 15' is in" in refusal(write_tables(tmp_path, standings="Rank,Jan 15\n1,Bo\n"))
+
+
+@pytest.mark.parametrize(("shown", "at"), [("mmm-yy", "12-31"), (17, "12-31"), ("mmmm yyyy", "12-31"), (14, "12-01")])
+def test_a_date_cell_that_shows_only_its_month_is_that_month(shown, at, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "tables.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_datetime(0, 1, date(2024, 12, 1), book.add_format({"num_format": shown}))
+        sheet.write_column(0, 0, ["Rank", 1])
+        sheet.write(1, 1, "Bo")
+    log = la.load(write(tmp_path, GAMES), tables={"standings": path})
+    assert (published(log), warned(log, "as of the 1st")) == ([(f"2024-{at}", "Bo", 1)], shown == 14)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +84,13 @@ def test_a_list_whose_order_is_its_rank(standings, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("standings", "said"), [("Name\nAnn\nBo\nCy\nDi\n", "alphabetical"), ("Name,mu\nBo,14.5\nAnn,15.5\n", "If 'mu' is")]
+    ("standings", "said"),
+    [
+        ("Name\nAnn\nBo\nCy\nDi\n", "alphabetical"),
+        ("Name,mu\nBo,14.5\nAnn,15.5\n", "If 'mu' is"),
+        ("Place in ladder,Name\n2nd,Cy\n1st,Ann\n", "If 'Place in ladder' is"),
+        ("Name\nBo\nDivision 2\nAnn\n", "'Division 2' is more than a name"),
+    ],
 )
 def test_a_list_that_may_be_in_another_order_gives_no_ranks(standings, said, tmp_path):
     log = loaded(tmp_path, standings)

@@ -47,6 +47,6 @@ def review(sheet: Sheet) -> Sheet:
     if ladders is None or not ladders.count():
         sheet.cells = sheet.cells.drop("ladder", "challenger", strict=False)
         return sheet
-    if len(lines := sheet.lines.filter(ladders.is_null())):
-        sheet.warnings.append(f"{sheet.file} line {text.some(lines)}: skipped, since it is not a ladder game")
+    if len(casual := sheet.cells["game_id"].filter(ladders.is_null())):
+        sheet.warnings.append(f"{sheet.file}: game {text.some(casual)} skipped, since it is not a ladder game")
     return sheet.without(ladders.is_null())

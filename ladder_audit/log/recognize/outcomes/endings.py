@@ -33,6 +33,7 @@ def _each(spellings: str | Collection[str], result: str | None = None, how: str 
 
 
 _FILLER = frozenset(words("a the game match by on of to due via is was has vs durch auf wegen par au por per ha op"))
+_FILLER |= {"hurt", "inj", "injured", "injury"}
 _NEGATIONS = frozenset(words("no not never nobody neither both"))
 # Each is squeezed, and without its filler.
 _REASONS = (
@@ -46,7 +47,7 @@ _REASONS = (
     | _each("resign resignation retirement ret retd rtd aufgabe abandono abbandono opgave", how="resign")
     | _each("time timeout timeforfeit outtime outoftime ontime lostontime flag flagfall timeexpired", how="timeout")
     | _each("zeit zeituberschreitung temps tiempo tempo tijd", how="timeout")
-    | _each("forfeit ff walkover wo default noshow nostart kampflos forfait abandoned abandonment", how="forfeit")
+    | _each("forfeit ff walkover wo def default noshow nostart kampflos forfait abandoned abandonment", how="forfeit")
     | _each("rulesinfraction cheat disqualification dq disconnection", how="forfeit")
     | _each("adjudicated adjudication", how="adjudicated")
     | _each(OPEN_WORDS, OPEN)

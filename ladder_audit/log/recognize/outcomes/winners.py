@@ -58,11 +58,12 @@ def with_results(rows: SheetRows, games: pl.DataFrame, remarks: pl.Series | None
     if rows.has("draw"):
         games = _from_draw_flag(rows, games)
     games = apply_statuses(rows, _from_scores(rows, games) if rows.has("score1", "score2") else games, sides)
+    unsaid = "the game was given up, but nothing says who won"
     if rows.has("winner") and "termination" in games.columns:
         unwon = games["termination"].is_in(_GIVEN_UP) & games["result"].is_null() & games["winner"].is_null()
-        rows.report(
-            "winner", [Fault(unwon.fill_null(False), "the game was given up, but nothing says who won", "fill it in")]
-        )
+        rows.report("winner", [Fault(unwon.fill_null(False), unsaid, "fill it in")])
+    elif remarks is not None and not rows.has("winner"):  # whoever was ahead may be the one who gave up
+        rows.report("player1", [Fault(remarks.is_not_null(), unsaid, "add a winner column")])
     return games
 
 
