@@ -83,6 +83,6 @@ def _for_a_committee(history: History) -> Tables:
     for name in tables.keys() - {"games", "ladders"}:
         known = models.column_dtypes(name, pl.String(), pl.String())
         tables[name] = tables[name].select(
-            column for column in tables[name].columns if column in known.keys() - {"born"}
+            column for column in tables[name].columns if column in known.keys() - {"born", "born_precision"}
         )
     return tables | ({"rejected": log.rejected.drop("row")} if log.incomplete else {})

@@ -104,6 +104,10 @@ class Parts:
             order = f"the games have no dates, so they are taken in this order: {text.some(periods, 24)}"
             self._problems.warnings.append(order + ". For another, give each file or FILE[SHEET] in turn")
         if restarted_ids.ids_restart(frames):
+            first, second, *_ = periods
+            if "game_id" in frames[0][0].columns and not self.tables.isdisjoint(("corrections", "moves", "challenges")):
+                meaning = f"game ids start again in {second}, so in other tables 1 means a game of {first}. "
+                self._problems.warnings.append(meaning + f"Write a later one like {second}:1")
             for name, parts in list(periods.items())[1:]:
                 for table, place in parts:
                     self._frames[table][place] = restarted_ids.continued(self._frames[table][place], name, frames[0][0])

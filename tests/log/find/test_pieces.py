@@ -81,6 +81,13 @@ def test_the_keepers_order_of_tabs_holds_and_a_template_is_no_month(tmp_path):
     assert la.load([f"{book}[March]", f"{book}[Playoffs]"]).games.height == 2
 
 
+def test_a_correction_says_which_months_game_it_means(tmp_path):
+    months = {f"2024-0{month}": f"id,date,winner,loser\n1,2024-0{month}-01,Ann,Bo\n" for month in (3, 4)}
+    log = la.load(write_tables(tmp_path, **months, corrections="game_id,result\n2024-04:1,void\n"))
+    assert column(log, "game_id") == ["1", "2024-04:1"]
+    assert warned(log, "1 means a game of 2024-03")
+
+
 def test_exports_that_repeat_earlier_months_count_once(tmp_path):
     march = "id,date,winner,loser\n1,2024-03-01,Ann,Bo\n2,2024-03-02,Ann,Bo\n"
     log = la.load(write_tables(tmp_path, **{"2024-03": march, "2024-04": march + "3,2024-04-01,Bo,Ann\n"}))

@@ -20,7 +20,14 @@ from tests.log.helpers import LOSS, WIN, column, games, refusal, warned, write
             ("3-1 (11-9, 8-11)", WIN),
         ),
         *(("6-4 4-6 (MTB 10-8)", WIN), ("21-15 18-21 11-7", WIN), ("10-8 5-3", WIN), ("7-2 3-1", WIN)),
-        *(("6-4 3-1", None), ("6-4 6-6", None), ("6-4 6-7 (5-7)", None), ("6-4 6-7 (10-12)", None), ("21 15", None)),
+        *(
+            ("6-4 3-1", None),
+            ("9-5 9-2 3-1", None),
+            ("6-4 6-6", None),
+            ("6-4 6-7 (5-7)", None),
+            ("6-4 6-7 (10-12)", None),
+            ("21 15", None),
+        ),
     ],
 )
 def test_who_won(score, result):

@@ -37,9 +37,9 @@ def is_unfinished(sets: list[_Set]) -> bool:
     """The sets are level, or the last one stops short of full sets before it."""
     *earlier, last = sets
     is_tie_break = sorted(last) == [0, 1] and not lead(earlier)
-    are_full = (
-        all(_is_full_set(max(one), min(one)) and max(one) <= 7 for one in earlier) or min(map(max, earlier)) >= 11
-    )
+    is_tennis = all(_is_full_set(max(one), min(one)) and max(one) <= 7 for one in earlier)
+    # Squash may be played to 9, but one such score before a low one is as likely two legs of another game.
+    are_full = is_tennis or min(map(max, earlier)) >= (9 if len(earlier) > 1 else 11)
     is_short = are_full and max(last) < _SHORTEST_SET and not is_tie_break
     return not lead(sets) or is_short or (are_full and last[0] == last[1])
 
