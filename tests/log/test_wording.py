@@ -76,7 +76,7 @@ def test_a_message_about_a_folder_has_both_wordings(tmp_path, tables, in_python,
 
 def test_a_message_about_sheets_has_both_wordings(tmp_path):
     games = [{"winner": "ada", "loser": "bo"}]
-    path = write(tmp_path, json.dumps({"spring": games, "fall": games}), "games.json")
+    path = write(tmp_path, json.dumps({"men": games, "women": games}), "games.json")
     assert_reads(said(path), 'with sheet="NAME".', "with --sheet NAME.")
 
 
