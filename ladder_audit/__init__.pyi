@@ -18,6 +18,7 @@ from .investigate.compare import compare as compare
 from .investigate.explain import explain as explain
 from .investigate.infer import infer as infer
 from .investigate.reconcile import reconcile as reconcile
+from .investigate.ruling import add_ruling as add_ruling
 from .investigate.statistics import head_to_head as head_to_head
 from .investigate.statistics import player_stats as player_stats
 from .investigate.suspects import suspects as suspects

@@ -18,3 +18,8 @@ def folder(name: str) -> Path:
         if (root / name).is_dir():
             return root / name
     raise LadderError(f"{_PACKAGE / name} is missing. Install ladder-audit again.")
+
+
+def is_bundled(path: Path) -> bool:
+    """Whether it is one of the samples, or in one."""
+    return path.resolve().is_relative_to(folder("sample_data").resolve())

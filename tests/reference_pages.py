@@ -52,6 +52,7 @@ INTERNAL = {
         "RuleSet.also_assumed",
     ),
     *("Audit.setup", "Audit.checks", "ReplayOptions.allowed_rematches", "ReplayOptions.takes_game_ratings"),
+    *("ReplayOptions.unmade_corrections", "ReplayOptions.skipped_tables", "Audit.decisions"),
     *("LadderRules.column", "LadderRules.local", "LadderRules.variants", "LadderRules.variant_of"),
     *("LadderRules.assumptions", "LadderRules.warnings", "LadderRules.tz"),
 }

@@ -1,13 +1,13 @@
 """Run checks on each batch of ladders, and put the batches' outcomes together. A whole log is one batch."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import polars as pl
 
 from ladder_audit import background, progress
-from ladder_audit.auditing import coverage
+from ladder_audit.auditing import as_seen, coverage
 from ladder_audit.auditing.findings import SCHEMA, findings_of
 from ladder_audit.checks.definition import Check, NotCheckedError, Severity
 from ladder_audit.engine.history import History
@@ -49,9 +49,26 @@ def check_batch(history: History, checks: Sequence[Check]) -> BatchResult:
         for done, one in enumerate(one for one in checks if one not in slow):
             bar.show(done, "checking")
             outcomes[one.name] = _in_batch(one, history, openings)
+        outcomes |= aside.result()
+        unjudged = _as_seen(history, checks, outcomes, openings) if log.has("corrections|rulings") else []
         entries = history.view("ledger").filter(pl.col("from_rung").is_null())
         entrants = entries.select(pl.col("player").to_physical().unique()).collect().to_series()
-        return BatchResult(outcomes | aside.result(), openings, entrants, history.until, history.warnings)
+        return BatchResult(outcomes, openings, entrants, history.until, [*history.warnings, *unjudged])
+
+
+def _as_seen(
+    history: History, checks: Sequence[Check], outcomes: dict[str, CheckOutcome], openings: pl.DataFrame
+) -> list[str]:
+    """Revise the outcomes' findings from before each correction. Gives any warnings."""
+    spans = as_seen.spans(history)
+    for earlier in as_seen.earlier_replays(history, spans):
+        for check in checks:
+            outcome = outcomes[check.name]
+            if outcome.findings is None or check.hindsight:
+                continue
+            if (seen := _run(replace(check, gaps=None), earlier.history, openings).findings) is not None:
+                outcome.findings = as_seen.revised(check, outcome.findings, seen, earlier)
+    return list(as_seen.left_unjudged(spans))
 
 
 def _in_batch(check: Check, history: History, openings: pl.DataFrame) -> CheckOutcome:

@@ -104,7 +104,7 @@ def _without_hearsay(rows: pl.DataFrame, setup: Setup) -> pl.DataFrame:
 
 
 def _skipped_rows(check: Check, setup: Setup) -> pl.Expr:
-    skipped = setup.log.rejected.filter(pl.col("table").is_in([*check.relies_on, "ladders", "corrections"]))
+    skipped = setup.log.rejected.filter(pl.col("table").is_in([*check.relies_on, "ladders", "corrections", "rulings"]))
     if skipped.is_empty():
         return pl.lit(None, pl.String)
     affected = pl.col("ladder").cast(pl.String).is_in(skipped["ladder"].implode()) | skipped["ladder"].has_nulls()

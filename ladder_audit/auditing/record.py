@@ -27,6 +27,7 @@ class AuditRecord:
         responsible: `player`, `operator` or `unknown`.
         source_file, source_line: The row that caused it, if one did.
         evidence: The figures behind the message. Durations are in seconds.
+        decision, note: Only if the log has rulings: those of the latest ruling on it. Its message ends with them too.
     """
     coverage: pl.DataFrame
     """One row per check: `status` is checked, partial or not_checked, and `reason` says why.
@@ -60,14 +61,21 @@ class AuditRecord:
         return self.setup.incomplete
 
     @property
+    def decisions(self) -> pl.Series:
+        """For each finding, `upheld` or `dismissed`. Blank if it has not been ruled on."""
+        return self.findings.select(pl.coalesce("^decision$", pl.repeat(None, pl.len(), dtype=pl.String))).to_series()
+
+    @property
     def verdict(self) -> str:
         """One line, which never calls a log clean on checks that did not run."""
         found, ran = self.findings["severity"], self.coverage["status"]
         breaches, leads, notices = (int((found == severity.value).sum()) for severity in Severity)
         full, part = ((ran == status).sum() for status in ("checked", "partial"))
+        decided = self.decisions.count()
+        ruled = f" ({decided:,} already decided)" if decided else ""
         verdict = (
             f"{breaches:,} {'breach' if breaches == 1 else 'breaches'}, "
-            f"{text.count(leads, 'lead')}, {text.count(notices, 'notice')}; "
+            f"{text.count(leads, 'lead')}, {text.count(notices, 'notice')}{ruled}; "
             f"{full} of {text.count(len(ran), 'check')} ran in full, {part} in part"
         )
         return f"{verdict}; incomplete, since rows were skipped" if self.incomplete else verdict

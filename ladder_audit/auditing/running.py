@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from functools import cache
 
 from ladder_audit import errors
-from ladder_audit.auditing import checking
+from ladder_audit.auditing import checking, ruled
 from ladder_audit.auditing.checking import BatchResult
 from ladder_audit.auditing.choosing import called_for, chosen_checks
 from ladder_audit.auditing.result import Audit
@@ -81,6 +81,9 @@ def audit(
         findings, coverage = checking.findings_table(outcomes, ladders), checking.coverage_table(outcomes)
         said = [*warnings, *dict.fromkeys(warning for batch in batches for warning in batch.warnings)]
         said += checking.poor_fit(findings, batches, setup.rules.name)
+        if select is None and not ignore and ladder is None:
+            said += ruled.unmatched(setup, findings)
+        findings = ruled.with_rulings(setup, findings)
         until = max((batch.until for batch in batches if batch.until), default=None)
         return Audit(findings, coverage, said, ladder and ladders[0], running, setup, until, history)
 

@@ -58,6 +58,7 @@ class Check:
     scope: Scope
     gather: Sequence[Callable[[History], Findings]] = ()
     slow: bool = False
+    hindsight: bool = False
 
     @property
     def summary(self) -> str:
@@ -98,6 +99,7 @@ def check(
     scope: Scope = "ladder",
     gather: Sequence[Callable[[History], Findings]] = (),
     slow: bool = False,
+    hindsight: bool = False,
 ) -> Callable[[Callable[..., Findings]], Check]:
     """Make a check from a function that takes a `History` and returns one row per finding.
 
@@ -122,6 +124,8 @@ def check(
             Each is called on every batch of ladders, and the check runs once, as `function(setup, *frames)`.
             It and `gaps` then get a `Setup`, which has the log, rules and options but no games.
         slow: On a large log, run it on a second thread, beside the other checks.
+        hindsight: It judges corrections itself, and so sees them all. Any other check is also run on the log as it
+            stood before each correction, and what it finds there about that time is kept.
 
     Returns:
         A decorator. Pass what it makes to `audit` in `checks`, or leave it at the top level of a plugin.
@@ -149,7 +153,19 @@ def check(
                 raise unknown("table", table, models.MODELS)
     scope = "site" if gather else scope
     return lambda run: Check(
-        name, Severity(severity), run, needs, wants, settings, relies_on, uses_rungs, gaps, scope, gather, slow
+        name,
+        Severity(severity),
+        run,
+        needs,
+        wants,
+        settings,
+        relies_on,
+        uses_rungs,
+        gaps,
+        scope,
+        gather,
+        slow,
+        hindsight,
     )
 
 

@@ -218,6 +218,16 @@ def replayed(options: Options) -> "la.History":
     return la.replay(read_log(options), rules, **replaying(options))
 
 
+def resumed(options: Options) -> "la.History":
+    """The replay as an audit has it: resuming from each full published table, which is what the players saw."""
+    from ladder_audit.engine.replaying import make_plan
+
+    rules = chosen_rules(options)
+    history = la.History(make_plan(read_log(options), rules, **replaying(options), resumes=True))
+    warn(history.warnings)
+    return history
+
+
 def audited(options: Options, **choice: Any) -> "la.Audit":
     rules = chosen_rules(options)
     return la.audit(read_log(options), rules, **replaying(options), ladder=options["ladder"], **choice)

@@ -10,7 +10,18 @@ from collections.abc import Sequence
 import click
 
 from ladder_audit.cli import completion
-from ladder_audit.cli.commands import audit, catalogs, charts, club, investigations, logs, simulate, sql, suspects
+from ladder_audit.cli.commands import (
+    audit,
+    catalogs,
+    charts,
+    club,
+    investigations,
+    logs,
+    ruling,
+    simulate,
+    sql,
+    suspects,
+)
 from ladder_audit.cli.output import BAD_INPUT, INTERNAL_ERROR, say
 from ladder_audit.errors import LadderError, LadderWarning
 from ladder_audit.messages import with_flags
@@ -26,7 +37,7 @@ def commands() -> None:
     """
 
 
-for _module in (audit, catalogs, charts, club, completion, investigations, logs, simulate, sql, suspects):
+for _module in (audit, catalogs, charts, club, completion, investigations, logs, ruling, simulate, sql, suspects):
     for _command in _module.__dict__.values():
         if isinstance(_command, click.Command):
             commands.add_command(_command)

@@ -1,6 +1,6 @@
 """`History`: a replayed log, and the one interface through which checks, investigations and charts read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -25,7 +25,8 @@ from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.log import Log, sql_tables
-from ladder_audit.log.recognize.times import Moment, instant
+from ladder_audit.log.recognize.times import Moment, instant, latest_in
+from ladder_audit.log.rulings import RULED, penalties
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.schemas import models
 
@@ -53,10 +54,10 @@ class History(Setup):
 
     @property
     def until(self) -> datetime | None:
-        """`as_of`, or else the log's last game or event. None if it has no times."""
+        """`as_of`, or else the log's last game, event or penalty. None if it has no times."""
         last: datetime | None = ladders.by_ladder(self._replay, "now").to_frame().max().item()
         elsewhere = self.log.batch.ends if self.log.batch else None
-        return self.as_of or max(filter(None, (last, elsewhere)), default=None)
+        return self.as_of or max(filter(None, (last, elsewhere, *penalties(self.log)["at"].tail(1))), default=None)
 
     def standings(self, at: Moment | None = None, *, ladder: str | None = None) -> pl.DataFrame:
         """The table at an instant, best first; by default, at the end. A bare date is the end of that day.
@@ -72,11 +73,8 @@ class History(Setup):
         moment = cut_off(self.log, self.rules, at)
         if self.as_of and moment > self.as_of:
             raise LadderError(f"this history was replayed as of {text.iso(self.as_of)}. Replay it again for {at}.")
-        now = ladders.by_ladder(self._replay, "now_tick").gather(self.log.names.ladder_numbers(ladder))
-        moves_with_time = self.settings.any(lambda one: one.moves_with_time)
-        if moves_with_time and (now < microseconds(moment)).any():
-            return self.replayed_with(as_of=moment, restated=True).standings(ladder=ladder)
-        return self.standings_at_tick(microseconds(moment), ladder)
+        history = run_on(self, moment, self.log.names.ladder_numbers(ladder))
+        return history.standings_at_tick(microseconds(moment), ladder)
 
     def trajectory(self, players: str | Sequence[str], *, ladder: str | None = None) -> pl.DataFrame:
         """Each change of the players' rung, or rating, with its cause and the player `by` whose move it came.
@@ -85,6 +83,7 @@ class History(Setup):
             ladder, player, at: Whose place changed, and when.
             rung, rating: Whichever the ladder ranks by, after the change. Blank is off the ladder.
             cause, by, game_id: Why, by whose move, and in which game.
+            note: Only if the log has rulings: that of the ruling which made the move.
         """
         names = list(dict.fromkeys(map(self.log.player, [players] if isinstance(players, str) else players)))
         homes = [self.log.ladders[number] for number in self.log.names.ladder_numbers(ladder)]
@@ -92,7 +91,8 @@ class History(Setup):
             joined = self.view("memberships").filter(pl.col("player").is_in(names)).collect()
             homes = joined["ladder"].unique().sort().to_list()
         paths = [self.follow(names, home) for home in homes]
-        return pl.concat([pl.DataFrame(schema=trajectories.SCHEMA), *paths]).drop("tick", "game", "move")
+        found = pl.concat([pl.DataFrame(schema=trajectories.SCHEMA), *paths])
+        return with_notes(self, found, "by").drop("tick", "game", "move")
 
     @cached_property
     def moves(self) -> pl.DataFrame:
@@ -100,8 +100,9 @@ class History(Setup):
 
         Columns:
             ladder, at, player, from_rung, to_rung, cause, game_id: As in the view `ledger`.
+            note: As in `trajectory`.
         """
-        return self.lookup(self.view("ledger").collect(), "game_id").drop("game", "tick")
+        return with_notes(self, self.lookup(self.view("ledger").collect(), "game_id").drop("game", "tick"), "player")
 
     @cached_property
     def games(self) -> pl.DataFrame:
@@ -234,6 +235,22 @@ class History(Setup):
         """
         return trajectories.trajectory(self._replay, self.log.ladders.index(ladder), players, by)
 
+    def as_seen(self, ticks: Mapping[str, int]) -> "History":
+        """The replay as the players saw it up to a tick on each of some ladders: without any later correction.
+
+        Only what it says up to that tick means anything. It is this history if nothing before then was corrected later.
+        """
+        until = pl.col("ladder").cast(pl.String).replace_strict(ticks, default=None, return_dtype=pl.Int64)
+        rows = self.lookup(self.view("corrections").drop("ladder").collect(), "ladder", "made")
+        later = rows.with_row_index().filter(latest_in("at", self.log.tz).to_physical() >= until)
+        if later.filter((pl.col("made").to_physical() <= until).fill_null(True)).is_empty():
+            return self
+        # Later tables show the corrections. The first stays if it differs even so, since that casts doubt backwards.
+        tables = self.view("published").filter(pl.col("at").to_physical() >= until).collect()
+        is_first = pl.col("table") == pl.col("table").min().over("ladder")
+        skipped = tables.remove(is_first & pl.col("differs").any().over("table"))["table"]
+        return self.replayed_with(unmade_corrections=frozenset(later["index"]), skipped_tables=frozenset(skipped))
+
     def replayed_with(self, **options: Any) -> "History":
         """The same log and rules, replayed with some of the `options` changed."""
         return History(Plan(self.log, self.rules, replace(self.options, **options)))
@@ -241,6 +258,26 @@ class History(Setup):
     def __repr__(self) -> str:
         until = f" as of {text.iso(self.until)}" if self.until else ""
         return f"<History under {self.rules.name}{until}: {text.count(len(self._replay.ledger.rows.at), 'move')}>"
+
+
+def run_on(history: History, moment: datetime | None, ladders: Sequence[int]) -> History:
+    """The history; or, for a time after the end of any of these ladders, one with the daily checks up to then."""
+    if moment is None or not history.settings.any(lambda one: one.moves_with_time):
+        return history
+    asked = enum(np.array(ladders), history.log.names.ladders).to_frame("ladder")
+    is_later = asked.select((history.of_ladder("end_tick") < microseconds(moment)).any()).item()
+    return history.replayed_with(as_of=moment, restated=True) if is_later else history
+
+
+def with_notes(history: History, moves: pl.DataFrame, mover: str) -> pl.DataFrame:
+    """If the log has rulings, moves with the `note` of the one that made each. `mover` names a column."""
+    if not history.log.has("rulings"):
+        return moves
+    key = {name: moves.schema[name] for name in ("ladder", "at", mover, "cause")}
+    notes = history.view("events").filter(kind=RULED).drop_nulls("note").rename({"player": mover, "kind": "cause"})
+    by_move = notes.group_by(pl.col(name).cast(dtype) for name, dtype in key.items())
+    joined = by_move.agg(pl.col("note").unique(maintain_order=True).str.join("; ")).collect()
+    return moves.join(joined, on=list(key), how="left", maintain_order="left")
 
 
 def replay_tables(history: History) -> models.Tables:

@@ -24,3 +24,7 @@ class ReplayOptions:
     """The export is filtered, so nothing follows from a row's being absent."""
     takes_game_ratings: bool = False
     """Each game is rated from the ratings that its row gives from before it."""
+    unmade_corrections: frozenset[int] = frozenset()
+    """Rows of the view `corrections` that are left out. See `History.as_seen`."""
+    skipped_tables: frozenset[int] = frozenset()
+    """Published tables that are left out with them."""

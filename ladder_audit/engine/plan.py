@@ -16,8 +16,8 @@ from ladder_audit.engine.timeline.opening import opening
 from ladder_audit.engine.timeline.steps import Timeline, clocks, timeline
 from ladder_audit.engine.unknowns.blind_spots import BlindSpot, blind_spots
 from ladder_audit.errors import LadderError
-from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
+from ladder_audit.log.rulings import corrections
 from ladder_audit.messages import option
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.rules.ruleset import RuleSet
@@ -61,6 +61,8 @@ class Plan:
             return steps
         if rules.any(lambda settings: settings.over_quota == "removed" and settings.vacation_quota):
             steps = due.with_removals(steps, rules, vacations.merged(self.vacation_rows))
+        if self.log.has("rulings.penalty"):
+            steps = due.with_penalties(steps, self.log)
         if steps.games.rows.height > steps.games.logged:
             steps = due.with_expiries(steps, self.log, rules, vacations.maybe_away(self.vacation_rows), self._horizon)
         if rules.any(lambda settings: settings.drops_idle and settings.idle_period == "month"):
@@ -111,11 +113,14 @@ class Plan:
     @cached_property
     def corrections(self) -> pl.DataFrame:
         """The corrections that apply, in the order that they were made, each with its `game`."""
-        rows = self.log.scan("corrections")
+        rows = self.known(corrections(self.log)).drop_nulls("result")
+        return rows.remove(pl.int_range(pl.len()).is_in(list(self.options.unmade_corrections)))
+
+    def known(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The corrections or rulings that were made by the cut-off, or all if the replay is restated."""
         if self.options.as_of and not self.options.restated:
-            rows = rows.filter((pl.col("at") <= self.options.as_of).fill_null(True))
-        made = rows.sort("at", "seq", maintain_order=True).collect()
-        return with_game(made, self.log.games if made.height else self.log.games.clear()).drop_nulls("game")
+            return rows.filter((pl.col("at") <= self.options.as_of).fill_null(True))
+        return rows
 
     @cached_property
     def outcomes(self) -> Array:
@@ -150,6 +155,7 @@ class Plan:
         )
         resumable = usable & ~pl.lit(self._outdated(tables))
         action = pl.when(resumable).then(RESUME_IF_FULL).otherwise(COMPARE) if self.options.resumes else pl.lit(SKIP)
+        action = pl.when(pl.col("table").is_in(list(self.options.skipped_tables))).then(SKIP).otherwise(action)
         if self.options.opens_between:
             earliest, latest = self.options.opens_between
             candidate = pl.when(usable & pl.col("at").is_between(earliest, latest)).then("at")

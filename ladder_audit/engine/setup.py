@@ -11,6 +11,7 @@ from ladder_audit.engine.timeline.challenges import is_timed
 from ladder_audit.engine.unknowns.blind_spots import BlindSpot, Players, Time, reason_for
 from ladder_audit.errors import unknown
 from ladder_audit.log.log import Log
+from ladder_audit.log.rulings import rulings
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.schemas import models
@@ -48,6 +49,15 @@ class Setup:
         return is_timed(self.log)
 
     @property
+    def rulings(self) -> pl.DataFrame:
+        """The rulings that had been made by the cut-off, in order.
+
+        Columns:
+            Those of the log's `rulings` table. A bare date in `at` has become the end of that day.
+        """
+        return self._plan.known(rulings(self.log))
+
+    @property
     def blind_spots(self) -> list[BlindSpot]:
         """Where the log may lack rows: each `table`, with the time `since` and `until`, and the `reason`."""
         return self._plan.blind_spots
@@ -76,3 +86,8 @@ def when(setup: Setup, moment: datetime, *, exact: bool = False) -> str:
     if local.time() in (time.min, time.max) and not exact:
         return f"{local:%Y-%m-%d}"
     return f"{local:%Y-%m-%d %H:%M} {'UTC' if local.utcoffset() == UTC.utcoffset(None) else local.tzname()}"
+
+
+def day_of(setup: Setup, moment: datetime) -> str:
+    """The date of a time on the ladder's own clock."""
+    return when(setup, moment).partition(" ")[0]

@@ -1,4 +1,4 @@
-"""`compare`: one log under several rule sets or readings, or with games or accounts voided."""
+"""`compare`: one log under several rule sets or readings, with games or accounts voided, or with a penalty."""
 
 import warnings
 from collections.abc import Sequence
@@ -13,13 +13,15 @@ from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, LadderWarning
 from ladder_audit.frames import records
 from ladder_audit.investigate.result import Result, basis
+from ladder_audit.investigate.ruling import decided_at, ruling_of, with_penalty
 from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
-from ladder_audit.messages import with_flags
+from ladder_audit.messages import option, with_flags
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.reading import Rules, rule_set
 from ladder_audit.rules.ruleset import RuleSet
+from ladder_audit.schemas.models import OF_A_GAME
 
 _WHO = ["ladder", "player"]
 
@@ -32,7 +34,7 @@ class Comparison(Result):
     """One row for each scenario.
 
     Columns:
-        scenario, kind: Its name; and `baseline`, `rules`, `reading` or `voided`.
+        scenario, kind: Its name; and `baseline`, `rules`, `reading`, `voided` or `penalty`.
         gainers, losers: How many players end higher than in the baseline, and how many lower.
         findings, findings_changed: How many findings it has, and how many differ from the baseline's.
     """
@@ -62,6 +64,11 @@ class Comparison(Result):
         differing = sum(bool(one["gainers"] or one["losers"] or one["findings_changed"]) for one in others)
         tried = text.count(len(others), "other scenario")
         said = f"Against {baseline['scenario']}, ranks or findings differ in {differing} of {tried}."
+        for name in self.scenarios.filter(kind="penalty")["scenario"]:
+            moved = self.standings.filter(pl.col("rank").ne_missing(pl.col("baseline_rank")), scenario=name)
+            ranks = (pl.col(one).cast(pl.String).fill_null("off the ladder") for one in ("baseline_rank", "rank"))
+            went = moved.sort("gain", maintain_order=True).select(pl.format("{} from {} to {}", "player", *ranks))
+            said = f"The penalty would move {text.some(went.to_series(), 5) or 'nobody'}. {said}"
         if "reading" not in self.scenarios["kind"]:
             return said
         resting = self.findings.filter(pl.col("kind") == "reading", pl.col("effect") != "new")["id"].n_unique()
@@ -93,6 +100,10 @@ def compare(
     readings: bool | None = None,
     void_games: str | int | Sequence[str | int] = (),
     void_players: str | Sequence[str] = (),
+    penalty: str | None = None,
+    player: str | None = None,
+    game: str | int | None = None,
+    at: Moment | None = None,
     as_of: Moment | None = None,
     restated: bool = False,
     complete: bool = False,
@@ -108,6 +119,7 @@ def compare(
         readings: Try each of the baseline's assumed readings the other way. By default, if nothing else is asked for.
         void_games: Try the baseline with these games voided.
         void_players: And with every game of these accounts voided, and the accounts left out of the standings.
+        penalty, player, game, at: Try the baseline with this penalty, as `add_ruling` would record it.
         as_of, restated, complete, partial, from_table: As for `replay`.
         ladder: Only this ladder.
 
@@ -126,7 +138,11 @@ def compare(
     options: dict[str, Any] = {"as_of": as_of, "restated": restated, "from_table": from_table}
     options |= {"complete": complete, "partial": partial}
     scenarios = [_Scenario(_name(base), "baseline", log, base)]
-    outcomes = [_Outcome(scenarios[0], ladder, options)]
+    if penalty is None and (player, game, at) != (None, None, None):
+        raise LadderError("a player, game or time goes with " + option("penalty") + ". Give one, or leave them out.")
+    # A penalty falls on the table that players see. Otherwise, resuming would hide the differences that are sought.
+    resumes = penalty is not None and not (others or readings or void_games or void_players)
+    outcomes = [_Outcome(scenarios[0], ladder, options, resumes)]
     history, cautions = outcomes[0].history, list(outcomes[0].warnings)
     scenarios += [_Scenario(_name(other), "rules", log, other) for other in others]
     games = [void_games] if isinstance(void_games, str | int) else list(void_games)
@@ -135,6 +151,11 @@ def compare(
         name = f"without {text.some([*players, *(f'game {game}' for game in games)], 3)}"
         scenarios.append(_Scenario(name, "voided", with_voided(history, games, players, ladder), base, players))
         cautions.append(f"{name}: a finding that is new there accuses nobody, since players acted on the real table")
+    if penalty is not None:
+        ruling = ruling_of(history, {}, player, game, penalty, ladder)
+        whom = f"game {ruling['game_id']}" if ruling["penalty"] in OF_A_GAME else ruling["player"]
+        ruled = with_penalty(history, ruling, history.as_of if history.as_of and not at else decided_at(history, at))
+        scenarios.append(_Scenario(f"{whom}: {ruling['penalty']}", "penalty", ruled, base))
     if readings or (readings is None and len(scenarios) == 1):
         for setting in assumed_settings(base):
             values = other_values(base.settings, setting)
@@ -153,7 +174,7 @@ def compare(
     for place, scenario in enumerate(scenarios[1:], 1):
         if repeats := names[:place].count(scenario.name):
             scenario = scenario._replace(name=f"{scenario.name} ({repeats + 1})")
-        outcomes.append(_Outcome(scenario, ladder, options))
+        outcomes.append(_Outcome(scenario, ladder, options, resumes))
         cautions += [f"{scenario.name}: {one}" for one in outcomes[-1].warnings if one not in outcomes[0].warnings]
     return _side_by_side(outcomes, cautions)
 
@@ -165,7 +186,7 @@ def _name(rules: RuleSet) -> str:
 class _Outcome:
     """The findings and the final standings of one scenario."""
 
-    def __init__(self, scenario: _Scenario, ladder: str | None, options: dict[str, Any]) -> None:
+    def __init__(self, scenario: _Scenario, ladder: str | None, options: dict[str, Any], resumes: bool) -> None:
         self.name, self.kind = scenario.name, scenario.kind
         # What was published took the voided games in, so it says nothing of a ladder without them.
         self.ignored = ["standings-mismatch"] if scenario.kind == "voided" else []
@@ -173,7 +194,7 @@ class _Outcome:
             result = audit(scenario.log, scenario.rules, ladder=ladder, ignore=self.ignored, **options)
         self.findings, self.history = result.findings, result.history
         self.warnings = list(map(with_flags, result.warnings))
-        if scenario.log.has("standings"):  # resuming from them would hide the very differences that are sought
+        if scenario.log.has("standings") and not resumes:
             self.history = result.history.replayed_with(resumes=False)
         table = self.history.standings(ladder=ladder)
         if scenario.without:

@@ -63,6 +63,10 @@ def with_voided(history: History, game_ids: Sequence[object], players: Sequence[
     if log.has("corrections"):  # or one would bring a result back
         corrected = with_game(log.scan("corrections").collect(), log.games)["game"]
         tables["corrections"] = log.table("corrections").filter(~corrected.is_in(struck).fill_null(False))
+    if log.has("rulings.game_id"):
+        ruled = with_game(log.scan("rulings").collect(), log.games)
+        reverses = ruled["game"].is_in(struck) & (ruled["penalty"] == "reverse")
+        tables["rulings"] = log.table("rulings").remove(reverses)
     if log.has("challenges"):
         theirs = pl.any_horizontal(pl.col("challenger", "defender").is_in(players))
         may_forfeit = pl.col("response").eq_missing("declined") | history.settings.any(

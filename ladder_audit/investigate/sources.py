@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
+from ladder_audit.auditing.ruled import SHORTEST_ID, is_ruled_by
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import enum
 from ladder_audit.engine.history import History, cut_off
@@ -16,7 +18,7 @@ from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import Moment
-from ladder_audit.messages import option
+from ladder_audit.messages import Message, option
 from ladder_audit.rules.reading import Rules
 from ladder_audit.schemas import models
 
@@ -37,6 +39,20 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
             "Make one with ladder_audit.audit(log, rules) or ladder_audit.replay(log, rules)."
         )
     return source
+
+
+def finding_in(source: Source, finding: str) -> dict[str, Any]:
+    """The row of the one finding with this id, or with an id that starts so."""
+    if not isinstance(source, Audit):
+        raise LadderError("a history has no findings. Pass what ladder_audit.audit(log, rules) returned.")
+    found = source.findings.filter(is_ruled_by(pl.DataFrame({"finding": [str(finding)]})))
+    if found.height != 1:
+        raise LadderError(
+            f"{'several findings have' if found.height else 'no finding of this audit has'} the id {finding!r}. Give "
+            f"a whole id, or at least its first {SHORTEST_ID} characters. "
+            + Message('They are in `audit.findings["id"]`.', "`audit --all` lists them.")
+        )
+    return found.row(0, named=True)
 
 
 def require_standings(log: Log) -> None:

@@ -39,6 +39,7 @@ class Silence(NamedTuple):
 class Extent(BaseModel, frozen=True):
     """Facts about a whole log, which hold whatever the rules. Every batch of its ladders carries the same ones."""
 
+    games: int
     only_player: str | None
     """The player who is in every game, if the games are too many and varied for that to be chance."""
     silences: tuple[Silence, ...]
@@ -55,10 +56,11 @@ def measure(scan: Scan, has: Has) -> Extent:
     """`scan` gives a table with the columns that it was given, and `has` is as `Log.has`."""
     games, times = scan("games"), [name for name in ("started_at", "ended_at") if has(f"games.{name}")]
     length = pl.col("ended_at") - pl.col("started_at") if len(times) == 2 else pl.lit(timedelta())
-    lengths = games.select(usual=length.mean(), longest=length.max()).fill_null(timedelta())
-    usual, longest = _collect(lengths).row(0)
+    lengths = games.select(usual=length.mean(), longest=length.max(), games=pl.len())
+    usual, longest, count = _collect(lengths.with_columns(pl.col(pl.Duration).fill_null(timedelta()))).row(0)
     kinds = set(_collect(scan("events").select(pl.col("kind").unique()))["kind"]) if has("events.kind") else set()
     return Extent(
+        games=count,
         only_player=_only_player(scan, has),
         silences=tuple(_silences(scan, has, times, usual / timedelta(minutes=1))) if times else (),
         last_move=_collect(scan("moves").select(pl.col("at").max())).item() if has("moves.at") else None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -25,7 +26,7 @@ from ladder_audit.log.log import Log, split_source_cells
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.parts import Parts
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
-from ladder_audit.log.read.sources import LogSource, TableSource, as_path, common_folder
+from ladder_audit.log.read.sources import STDIN, LogSource, TableSource, absolute, as_path, common_folder
 from ladder_audit.log.skipped_rows import lacking_rows, rejected_rows, still_rejected
 from ladder_audit.log.store import spellings, stored_names
 from ladder_audit.log.store.excerpt import excerpt_for
@@ -58,6 +59,7 @@ class Loader:
         self.row_numbers: dict[str, pl.Series] = {}  # the `ROW` of each row of the log
         self.warnings: list[str] = []
         self.folder = common_folder(sources)
+        self._first = next((absolute(path) for path in map(as_path, sources) if path and path != STDIN), None)
         self.stored_spellings: pl.DataFrame | None = None  # those of the target
         self._into_store, self._target, self._sees_every_name = into_store, target, True
         self._long = sum(map(_size, sources)) > progress.MANY_BYTES
@@ -144,7 +146,7 @@ class Loader:
             warnings.append(f"{text.count(rejected.height, 'bad row')} skipped: results are incomplete")
         self.row_numbers = {name: frame[ROW] for name, frame in sound.items()}
         finished, cells = split_source_cells({name: _finished(name, frame) for name, frame in sound.items()})
-        origin = self._opener.origin(self._parts.readings)
+        origin = replace(self._opener.origin(self._parts.readings), source=self._first)
         return Log(
             finished,
             names,

@@ -32,6 +32,7 @@ class Origin:
     paths: Mapping[str, Path] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # those that were given, and that the Log does not keep
     readings: Sequence[Reading] = ()  # how each sheet's columns were understood
+    source: Path | None = None  # the first file or folder that was given
 
 
 @dataclass(frozen=True)

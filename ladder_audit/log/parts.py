@@ -21,6 +21,8 @@ from ladder_audit.messages import message_of
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
 
+_CITING_GAMES = ("corrections", "rulings", "moves", "challenges")
+
 
 class Parts:
     """`readings` has an entry for each part. Rows carry its index in `PART`, and a number of their own in `ROW`."""
@@ -105,7 +107,7 @@ class Parts:
             self._problems.warnings.append(order + ". For another, give each file or FILE[SHEET] in turn")
         if restarted_ids.ids_restart(frames):
             first, second, *_ = periods
-            if "game_id" in frames[0][0].columns and not self.tables.isdisjoint(("corrections", "moves", "challenges")):
+            if "game_id" in frames[0][0].columns and not self.tables.isdisjoint(_CITING_GAMES):
                 meaning = f"game ids start again in {second}, so in other tables 1 means a game of {first}. "
                 self._problems.warnings.append(meaning + f"Write a later one like {second}:1")
             for name, parts in list(periods.items())[1:]:

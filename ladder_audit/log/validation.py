@@ -54,21 +54,25 @@ def _explain(error: SchemaError) -> tuple[str, str]:
 
 def check_times_given(tables: Tables, problems: Problems) -> None:
     """Rows can be put in order if all have a time, or none has."""
-    games = tables["games"]
+    games, unplaced = tables["games"], "the games have no times to place this among"
     if games["started_at"].count() or games["ended_at"].count():
         untimed = games.filter(models.lacks_a_time(pl.col("started_at"), pl.col("ended_at")))
         problems.add("games", untimed, "ended_at", *models.UNTIMED)
-    elif "events" in tables and games.height:
+        return
+    if "penalty" in tables.get("rulings", ()) and games.height:
+        moving = tables["rulings"].filter(pl.col("penalty").str.contains(models.OF_A_PLAYER))
+        problems.add("rulings", moving, "penalty", unplaced, "give the games a date")
+    if "events" in tables and games.height:
         events = tables["events"].filter(pl.col("kind").is_in(["join", "leave", "move_to"]))
         if not all("seq" in frame.columns and not frame["seq"].null_count() for frame in (games, events)):
             remedy = "give the games a time, or give games and events a seq"
-            problems.add("events", events, "at", "the games have no times to place this among", remedy)
+            problems.add("events", events, "at", unplaced, remedy)
 
 
 def check_references(tables: Tables, problems: Problems, stored_parts: list[int]) -> None:
     """Each `game_id` outside `games` must mean exactly one game."""
     games = tables["games"]
-    for table in ("seats", "moves", "corrections", "challenges"):
+    for table in ("seats", "moves", "corrections", "rulings", "challenges"):
         if table not in tables or "game_id" not in tables[table].columns:
             continue
         rows = with_game(tables[table].select(pl.col("^(_.*|source_.*|game_id|ladder|player)$")), games)
@@ -83,7 +87,7 @@ def check_references(tables: Tables, problems: Problems, stored_parts: list[int]
                 strangers = rows.filter(pl.col("matches") == 1).filter(pl.col("player").ne_missing(s) for s in seats)
                 problems.add(table, strangers, "player", "this player is not in the game", "correct the name or the id")
         elif table != "challenges":
-            if table == "corrections":  # a stored one's game may since have been replaced
+            if table != "seats":  # a stored correction's game may since have been replaced
                 is_stored = pl.col(PART).is_in(stored_parts)
                 problems.warn_about(orphans.filter(is_stored), "no game has this id any more, so this corrects nothing")
                 orphans = orphans.remove(is_stored)

@@ -8,11 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.frames import as_csv
 from ladder_audit.log.log import Log
 from ladder_audit.log.problems import PROBLEM_SCHEMA, describe_problems
 from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.messages import with_flags
-from ladder_audit.present.tables import as_csv
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.frames import marked, records
+from ladder_audit.frames import as_csv, marked, records
 
 
 def render(frame: pl.DataFrame, form: str, *, incomplete: bool = False) -> str:
@@ -45,20 +45,6 @@ def _in_one_cell(value: object) -> str | None:
     if isinstance(value, list):
         return "; ".join(one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in value)
     return None if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def as_csv(frame: pl.DataFrame) -> str:
-    """Text that a spreadsheet would take for a formula gets a `'` before it, which the loader looks past."""
-    frame = frame.with_columns(pl.col(pl.Enum, pl.Categorical).cast(pl.String))
-    guarded = (_as_cells(column) for column in frame if column.dtype == pl.String)
-    return frame.with_columns(guarded).write_csv(datetime_format=text.ISO_FORMAT)
-
-
-def _as_cells(column: pl.Series) -> pl.Series:
-    unusual = column.filter(column.str.contains(f"[{text.CONTROLS}]|::|##")).unique()
-    column = column.replace(unusual, [text.printable(cell) for cell in unusual]) if len(unusual) else column
-    # Also after a semicolon, where Excel in much of Europe starts a new cell.
-    return column.str.replace_all(rf'(^|;)([\s"]*[{text.FORMULA_MARKS}])', "${1}'${2}")
 
 
 def as_html(frame: pl.DataFrame) -> str:

@@ -20,7 +20,7 @@ from ladder_audit.reconciling.wording import game_title, player_name, table_titl
 _REACH = 10  # how many results away a game is tried, when it may have been applied out of order
 _STEPS_BACK = 200  # how long before a stretch a game is sought that was applied again in it
 _SUSPECTS = 3  # how many of the games or players that are furthest out get the widest search
-_EVENT_WORDS = {"join": "join", "leave": "leave", "move_to": "move by an admin"}
+_EVENT_WORDS = {"join": "join", "leave": "leave", "move_to": "move by an admin", "ruling": "penalty"}
 
 # A step at which a result could have been applied, and the place in `Stretch.games` of the last result before it.
 _Slot = tuple[int, int]

@@ -41,7 +41,7 @@ _REMATCH = Doubt(
 )
 
 ENDINGS = (machine.END, machine.PLAY)  # the steps at which a result is applied
-_ARRIVALS, _DEPARTURES = (machine.JOIN, machine.MOVE_TO), (machine.LEAVE, machine.REMOVE)
+_ARRIVALS, _DEPARTURES = (machine.JOIN, machine.MOVE_TO), (machine.LEAVE, machine.PENALTY, machine.REMOVE)
 
 
 class LastMatch(NamedTuple):

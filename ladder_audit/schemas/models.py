@@ -21,6 +21,8 @@ EVENT_KINDS = (
 )
 TERMINATIONS = ("normal", "resign", "timeout", "forfeit", "adjudicated")
 GAME_KINDS = ("ladder", "league_away", "league_home", "league_playoff", "cup")
+DECISIONS = ("upheld", "dismissed")
+OF_A_GAME, OF_A_PLAYER = ("void", "reverse"), r"^(?:drop ([1-9][0-9]{0,8})|bottom|remove)$"  # the penalties
 SEATS = ("player1", "player2", "partner1", "partner2")
 DEFAULT_LADDER = "main"
 TIME = pl.Datetime("us", "UTC")
@@ -322,6 +324,36 @@ class Corrections(_Table):
     note: str | None = _field("Free text.")
 
 
+class Rulings(_Table):
+    """What an admin decided."""
+
+    at: DateTime = _time("When. A bare date is the end of that day.", blank=False)
+    decision: str = _choice("What became of the finding or the complaint.", DECISIONS)
+    finding: str | None = _field("The id of the finding that was ruled on.")
+    player: str | None = _player("Whom it is about, and whom a penalty moves.", blank=True)
+    game_id: str | None = _field("The game that it is about.", holds="id")
+    penalty: str | None = _field(
+        "`void` or `reverse` the game; `drop N`, `bottom` or `remove` the player.", holds="word"
+    )
+    note: str | None = _field("Free text, shown with the finding or the move.")
+
+    @pa.check("penalty", error="not a known penalty", description="use void, reverse, drop 3, bottom or remove")
+    @classmethod
+    def is_known(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        penalty = pl.col("penalty")
+        return _passes(data, penalty.is_in(OF_A_GAME) | penalty.str.contains(OF_A_PLAYER))
+
+    @pa.check("penalty", error="this penalty needs a game", description="put the game's id in game_id")
+    @classmethod
+    def game_given(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _passes(data, ~pl.col("penalty").is_in(OF_A_GAME) | _given(data, "game_id").is_not_null())
+
+    @pa.check("penalty", error="this penalty needs a player", description="put the player's name in player")
+    @classmethod
+    def player_given(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return _passes(data, ~pl.col("penalty").str.contains(OF_A_PLAYER) | _given(data, "player").is_not_null())
+
+
 class Aliases(_Table):
     """Other spellings of players' names."""
 
@@ -360,11 +392,12 @@ KEYS: dict[str, tuple[str, ...]] = {
     "logins": ("player", "at", "ip", "device"),
     "standings": ("at", "player"),
     "corrections": ("game_id", "at", "result"),
+    "rulings": ("at", "decision", "finding", "player", "game_id", "penalty"),
     "aliases": ("alias",),
     "ladders": (),
 }
 # Tables in which one file may rightly say the same thing twice.
-REPEATABLE = frozenset({"events", "vacations", "challenges", "moves", "logins", "corrections"})
+REPEATABLE = frozenset({"events", "vacations", "challenges", "moves", "logins", "corrections", "rulings"})
 
 
 @cache

@@ -14,12 +14,13 @@ from ladder_audit.auditing.choosing import available_checks, listed_names
 from ladder_audit.auditing.gate.baseline import Baseline, read_baseline
 from ladder_audit.auditing.gate.waivers import Waiver, read_waivers
 from ladder_audit.auditing.record import AuditRecord
+from ladder_audit.auditing.ruled import WAIVED
 from ladder_audit.checks.definition import Severity
 from ladder_audit.errors import unknown
 from ladder_audit.messages import Message
 
 NEVER = "never"
-NEW, IN_BASELINE, WAIVED = "new", "baseline", "waived"
+NEW, IN_BASELINE, RULED_ON = "new", "baseline", "ruled"
 _File = str | os.PathLike[str] | None
 
 
@@ -62,6 +63,7 @@ class Gate:
         is_known = pl.lit(self.baseline.knows(audit.findings) if self.baseline else False)
         is_waived = pl.col("id").is_in(pl.Series(list(in_force), dtype=pl.String).implode())
         status = pl.when(is_known).then(pl.lit(IN_BASELINE)).when(is_waived).then(pl.lit(WAIVED)).otherwise(pl.lit(NEW))
+        status = pl.when(audit.decisions.is_not_null()).then(pl.lit(RULED_ON)).otherwise(status)
         severe = [] if self.fail_on == NEVER else [one.value for one in Severity(self.fail_on).and_worse()]
         fails = (status == NEW) & pl.col("severity").is_in(pl.Series(severe, dtype=pl.String).implode())
         return Decision(audit, self, audit.findings.with_columns(status=status, fails=fails), in_force, stale)
@@ -116,6 +118,8 @@ class Decision:
             said.append(f"{counts.get(IN_BASELINE, 0):,} in the baseline")
         if self.gate.waivers is not None:
             said.append(f"{counts.get(WAIVED, 0):,} waived")
+        if RULED_ON in counts:
+            said.append(f"{counts[RULED_ON]:,} ruled on")
         if self.stale:
             said.append(text.count(len(self.stale), "stale waiver"))
         if self.refusal:

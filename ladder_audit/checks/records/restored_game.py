@@ -5,15 +5,16 @@ import polars as pl
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.phrases import GAME, doubt, either
 from ladder_audit.engine.history import History
+from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas import models
 
 
-@check("restored-game", Severity.BREACH, wants=["corrections"], setting="results_final")
+@check("restored-game", Severity.BREACH, wants=["corrections"], setting="results_final", hindsight=True)
 def restored_game(history: History) -> Findings:
     """Flag a timed-out game that was restored, or a started game that was cancelled.
 
-    A clerical correction is allowed. One with no kind is a lead, and so is a void game whose `termination` is not
-    `cancelled`.
+    A ruling or a clerical correction is allowed. A correction with no kind is a lead, and so is a void game whose
+    `termination` is not `cancelled`.
 
     Flagged: bo loses a game on time, and a correction of the kind `restored` gives him the win.
 
@@ -41,7 +42,7 @@ def restored_game(history: History) -> Findings:
     restored = (kind == "restored") | overturned.fill_null(False)
     cancelled = (kind == "cancelled") | (pl.col("result") == models.VOID)
     corrected = as_findings(
-        games.filter("started", kind != "clerical", restored | cancelled),
+        games.filter("started", ~kind.is_in(["clerical", RULED]), restored | cancelled),
         pl.format("{} was {}", GAME, either(restored, "restored after a timeout", "cancelled after it had started")),
         at=pl.coalesce("at", "end", "start"),
         players=["player1", "player2"],

@@ -25,6 +25,7 @@ _MOST_PLAYERS = 10
     Severity.BREACH,
     needs=["standings"],
     gaps=lambda history: compare_tables(history, QUICK).left_out,
+    hindsight=True,
 )
 def standings_mismatch(history: History) -> Findings:
     """Flag each point at which published standings part from the replay.

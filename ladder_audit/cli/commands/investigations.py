@@ -6,8 +6,8 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli.commands.ruling import PENALTY, penalty_options
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
-from ladder_audit.errors import warn
 
 if TYPE_CHECKING:
     from ladder_audit.investigate.result import Result
@@ -18,16 +18,6 @@ _until = click.option("--until", metavar="TIME", help="The end of the period. A 
 
 def _show(result: "Result", options: shared.Options) -> None:
     emit(result.to_json() if shared.chosen_format(options) == "json" else str(result), options["output"])
-
-
-def _resumed(options: shared.Options) -> "la.History":
-    """The replay as an audit has it: resuming from each full published table, which is what the players saw."""
-    from ladder_audit.engine.replaying import make_plan
-
-    rules = shared.chosen_rules(options)
-    history = la.History(make_plan(shared.read_log(options), rules, **shared.replaying(options), resumes=True))
-    warn(history.warnings)
-    return history
 
 
 @click.command()
@@ -71,7 +61,7 @@ def explain(**options: Any) -> None:
 @shared.reading_options
 def challenges(**options: Any) -> None:
     """List whom a player could challenge, and why not the others."""
-    history = _resumed(options)
+    history = shared.resumed(options)
     _show(la.challenges(history, options["player"], at=options["at"], ladder=options["ladder"]), options)
 
 
@@ -81,7 +71,7 @@ def challenges(**options: Any) -> None:
 @shared.reading_options
 def reconcile(**options: Any) -> int:
     """Test published standings against the replay. It names likely causes, and exits 1, if they part."""
-    result = la.reconcile(_resumed(options), ladder=options["ladder"])
+    result = la.reconcile(shared.resumed(options), ladder=options["ladder"])
     _show(result, options)
     if shared.chosen_format(options) == "json":  # which has no place for these
         shared.note_assumptions(result.history)
@@ -128,10 +118,11 @@ def infer(**options: Any) -> int:
 )
 @click.option("--void-game", "void_games", metavar="ID", multiple=True, help="Try with this game voided.")
 @click.option("--void-player", "void_players", metavar="NAME", multiple=True, help="Try with this account voided.")
+@penalty_options
 @shared.output_options("text", "json")
 @shared.reading_options
 def compare(**options: Any) -> None:
-    """Try other rules or readings, or void games or accounts.
+    """Try other rules or readings, void games or accounts, or preview a penalty.
 
     Repeat --rules for each rule set. The first is the baseline, and --set changes only that one.
     """
@@ -144,7 +135,7 @@ def compare(**options: Any) -> None:
         others.append(la.rule_set(base, **{name.strip(): value}))
     shared.protect_sources(options["output"], options["rules"])
     log = shared.read_log(options | {"rules": first})
-    asked = {name: options[name] for name in ("readings", "void_games", "void_players", "ladder")}
+    asked = {name: options[name] for name in ("readings", "void_games", "void_players", "ladder", *PENALTY)}
     _show(la.compare(log, base, *others, **asked, **shared.replaying(options)), options)
 
 

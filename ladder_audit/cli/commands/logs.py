@@ -22,8 +22,8 @@ def validate(log: tuple[str, ...], rules: str | None, form: str, aliases: Path |
     """Show how a log is read. It lists problems, likely misspellings, and the checks that the data allows."""
     from ladder_audit import text
     from ladder_audit.auditing.choosing import available_checks
+    from ladder_audit.frames import as_csv
     from ladder_audit.log.loader import Loader
-    from ladder_audit.present import tables
     from ladder_audit.present.readings import Validation
 
     if aliases and aliases.exists():
@@ -43,7 +43,7 @@ def validate(log: tuple[str, ...], rules: str | None, form: str, aliases: Path |
     report = Validation(loaded, loader.bad_cells, loader.suggested_aliases(), needs, loader.warnings)
     emit(report.as_json() if form == "json" else report.as_text())
     if aliases:
-        emit(tables.as_csv(report.aliases), aliases)
+        emit(as_csv(report.aliases), aliases)
     if report.problems.height:
         say(f"error: the log has {text.count(report.problems.height, 'problem')}.")
     elif loaded.games.is_empty():

@@ -12,8 +12,8 @@ Ints: TypeAlias = "memoryview[int]"
 Floats: TypeAlias = "memoryview[float]"
 
 # Kinds of step. A challenge is refused at ANSWER, passes its deadline at EXPIRE, and loses a player at LAPSE. PLAY is a
-# game that starts and ends at one instant.
-JOIN, LEAVE, MOVE_TO, REMOVE, ISSUE, ANSWER, EXPIRE, LAPSE, END, START, PLAY, TABLE, MONTH_END = range(13)
+# game that starts and ends at one instant. A PENALTY drops a player by its `event_rung`, or with none removes them.
+JOIN, LEAVE, MOVE_TO, PENALTY, REMOVE, ISSUE, ANSWER, EXPIRE, LAPSE, END, START, PLAY, TABLE, MONTH_END = range(14)
 
 BOTTOM = 2**30  # a rung below every other
 
@@ -34,10 +34,10 @@ PLAIN_LOSS, REMOVES, VOIDS, LOSER_BELOW, LOSER_LAST = range(5)
 
 CAUSES = (
     *("opening", "join", "entry", "win", "loss", "draw", "admin", "leave"),
-    *("inactivity", "demotion", "timeout", "vacation", "published", "rating", "idle"),
+    *("inactivity", "demotion", "timeout", "vacation", "published", "rating", "idle", "ruling"),
 )
 BY_OPENING, BY_JOIN, BY_ENTRY, BY_WIN, BY_LOSS, BY_DRAW, BY_ADMIN, BY_LEAVE = range(8)
-BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING, BY_IDLENESS = range(8, 15)
+BY_INACTIVITY, BY_DEMOTION, BY_TIMEOUT, BY_VACATION, BY_PUBLISHED, BY_RATING, BY_IDLENESS, BY_RULING = range(8, 16)
 
 # What to do at a published table. OPEN_AT also removes the players whom it leaves out.
 SKIP, COMPARE, RESUME_IF_FULL, OPEN_AT = range(4)

@@ -11,6 +11,7 @@ from ladder_audit.engine.kernel.machine import (
     BY_JOIN,
     BY_LEAVE,
     BY_OPENING,
+    BY_RULING,
     BY_VACATION,
     DELINQUENCIES,
     END,
@@ -28,6 +29,7 @@ from ladder_audit.engine.kernel.machine import (
     OLDEST_ACTIVITY,
     OPENED,
     OPPONENTS,
+    PENALTY,
     PLAY,
     SKIP,
     START,
@@ -40,7 +42,7 @@ from ladder_audit.engine.kernel.machine import (
 )
 from ladder_audit.engine.kernel.players import enter, introduce, move_to, remove
 from ladder_audit.engine.kernel.published import apply_table
-from ladder_audit.engine.kernel.rungs import clear
+from ladder_audit.engine.kernel.rungs import clear, rank_of
 from ladder_audit.engine.ticks import FOREVER, NEVER
 
 _AHEAD = 32  # steps whose games are read ahead together
@@ -160,5 +162,10 @@ def _apply_event(m: Machine, kind: int, event: int) -> None:
         enter(m, player, BY_ADMIN, -1)
         if m.rules.moves_by_rung:
             move_to(m, player, m.given.event_rung[event], BY_ADMIN, -1)
+    elif kind == PENALTY:
+        if m.given.event_rung[event] <= 0:
+            remove(m, player, BY_RULING, -1)
+        elif m.rules.moves_by_rung and rank_of(m.rungs, player):
+            move_to(m, player, rank_of(m.rungs, player) + m.given.event_rung[event], BY_RULING, -1)
     else:
         remove(m, player, BY_LEAVE if kind == LEAVE else BY_VACATION, -1)

@@ -1,4 +1,4 @@
-"""The steps that rules add to a log's own, when something falls due: removals, expiries and the ends of months."""
+"""The steps that fall due without running a ladder's clock on: removals, penalties, expiries and the ends of months."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,11 +11,14 @@ from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.challenges import ANSWERED
+from ladder_audit.engine.timeline.ladders import on_own_ladders
 from ladder_audit.engine.timeline.steps import Timeline
+from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import latest_in, start_of_day
+from ladder_audit.log.rulings import RULED, penalties
 from ladder_audit.rules.per_ladder import LadderRules
-from ladder_audit.schemas.models import TIME
+from ladder_audit.schemas.models import OF_A_PLAYER, TIME
 
 
 def with_removals(steps: Timeline, rules: LadderRules, away: pl.DataFrame) -> Timeline:
@@ -25,6 +28,20 @@ def with_removals(steps: Timeline, rules: LadderRules, away: pl.DataFrame) -> Ti
     removals = over.select("ladder", "player", at="reached").sort("ladder", "at", "player")
     added = removals.with_row_index("row", steps.events.height).with_columns(kind=machine.REMOVE)
     return replace(steps, events=pl.concat([steps.events, removals], how="diagonal")).with_steps(added)
+
+
+def with_penalties(steps: Timeline, log: Log) -> Timeline:
+    """A step for each ruling that moves a player. One that names a game but no ladder is for that game's ladder."""
+    rows = with_game(penalties(log), log.games)
+    rows = rows.with_columns(ladder=pl.coalesce("ladder", pl.lit(log.games["ladder"]).gather("game")))
+    penalty = pl.col("penalty")
+    drop = pl.when(penalty == "bottom").then(machine.BOTTOM).otherwise(penalty.str.extract(OF_A_PLAYER).cast(pl.Int32))
+    events = on_own_ladders(log, rows.lazy()).select(
+        *("ladder", "at", "player", "note", "source_file", "source_line"), kind=pl.lit(RULED), value=penalty, rung=drop
+    )
+    added = events.collect().with_row_index("row", steps.events.height)
+    with_events = replace(steps, events=pl.concat([steps.events, added.drop("row")], how="diagonal"))
+    return with_events.with_steps(added.with_columns(kind=machine.PENALTY))
 
 
 def with_expiries(steps: Timeline, log: Log, rules: LadderRules, away: pl.DataFrame, horizon: Array) -> Timeline:

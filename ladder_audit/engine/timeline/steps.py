@@ -17,9 +17,9 @@ from ladder_audit.engine.timeline.challenges import is_timed
 from ladder_audit.engine.timeline.games import GamesToReplay, games_to_replay
 from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
 from ladder_audit.engine.timeline.meetings import meetings
-from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.rulings import corrections
 from ladder_audit.schemas import models
 
 _EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO}
@@ -244,13 +244,9 @@ def _game_steps(log: Log, timed: bool) -> list[pl.LazyFrame]:
     end: pl.Expr = pl.when(~is_open).then(pl.coalesce("ended_at", last_known))
     if not timed:
         return [games.select(_step(PLAY, pl.when(~is_open).then(pl.lit(0, pl.Int64)))).drop_nulls("at")]
-    if log.has("corrections"):
+    if log.has("corrections|rulings"):
         # An open game has no end of its own, so a correction closes it.
-        made = (
-            with_game(log.scan("corrections").collect(), log.games)
-            .group_by("game")
-            .agg(_corrected=pl.col("at").min(), _known=True)
-        )
+        made = corrections(log).drop_nulls("result").group_by("game").agg(_corrected=pl.col("at").min(), _known=True)
         games = games.with_row_index("game").join(made.lazy(), on="game", how="left", maintain_order="left")
         end = pl.coalesce(
             end, pl.when(pl.col("_known") & start.is_not_null()).then(pl.max_horizontal("_corrected", start))

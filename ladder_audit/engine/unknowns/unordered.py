@@ -31,6 +31,7 @@ def unordered_steps(replay: Replay) -> pl.DataFrame:
         chosen[1:] = steps.at[1:] == steps.at[:-1]
         chosen[:-1] |= chosen[1:]
     rows = described(replay, np.flatnonzero(chosen))
+    rows = rows.filter(_KIND != machine.PENALTY)  # which follows all else of its time
     day = pl.col("at").dt.convert_time_zone(log.tz).dt.date()
     rows = rows.with_columns(day=day, whole_day=pl.col("rough").any().over("ladder", day))
     group = ("ladder", "day", pl.when(~pl.col("whole_day")).then("at"))

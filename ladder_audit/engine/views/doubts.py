@@ -28,7 +28,7 @@ from ladder_audit.rules.settings.model import Settings
 from ladder_audit.schemas import models
 
 # Tables whose rows can move a player.
-_MOVING = ("games", "seats", "players", "events", "corrections", "challenges", "aliases", "ladders")
+_MOVING = ("games", "seats", "players", "events", "corrections", "rulings", "challenges", "aliases", "ladders")
 _COLUMNS = pl.Schema({"kind": pl.String, "fact": pl.String, "reason": pl.String})
 
 

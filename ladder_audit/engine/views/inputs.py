@@ -40,21 +40,23 @@ def memberships(replay: Replay) -> pl.DataFrame:
 def corrections(replay: Replay) -> pl.DataFrame:
     """The corrections that apply, in the order that they were made.
 
+    A ruling that voids or reverses a game is one of them, of the kind `ruling`.
+
     Columns:
         Those of the log's `corrections` table.
         game: The game that it corrects.
     """
-    return replay.plan.corrections.drop("matches")
+    return replay.plan.corrections
 
 
 def events(replay: Replay) -> pl.DataFrame:
     """Joins, leaves and admins' moves, with a row for each ladder that one applies to.
 
-    A removal for too much vacation has a row too, with a blank `kind`.
+    A removal for too much vacation has a row too, with a blank `kind`, and a penalty has one of the kind `ruling`.
 
     Columns:
         Those of the log's `events` table.
-        rung: Where a `move_to` put the player.
+        rung: Where a `move_to` put the player, or how far a penalty dropped them.
     """
     return replay.plan.timeline.events.drop("_event")
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.cache import once
-from ladder_audit.engine.arrays import Array, column, times
+from ladder_audit.engine.arrays import Array, column, numbers, times
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.ticks import FOREVER
@@ -14,6 +14,7 @@ from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.nights import nights
 from ladder_audit.errors import unknown
 from ladder_audit.log.log import own_ladders
+from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas import models
 
 _IS_DECIDED = ~pl.col("result").is_in([models.OPEN, models.VOID])
@@ -28,6 +29,7 @@ def ladders(replay: Replay) -> pl.DataFrame:
         ladder: Its name.
         first_at, last_at: Its first and last game or event, whatever the cut-off.
         now: How far its clock has run: the cut-off, or else `last_at`.
+        end_tick: `now`, or a later penalty, as a tick. A ruling does not run the clock on: it shows no games.
         first_tick, now_tick: `first_at` and `now` as ticks. With no games they are 2**62 and -2**62.
         first_step, stop_step, next_step: Its first step, the first beyond the cut-off, and the next ladder's first.
         opened_at: When the table that the replay opened from was published, if it opened from one.
@@ -104,6 +106,13 @@ def _unseen_until(replay: Replay) -> pl.Series:
     return pl.select(pl.when(~known).then(until)).to_series()
 
 
+def _end_tick(replay: Replay) -> pl.Series:
+    ends, penalties = replay.plan.clock_end.copy(), replay.plan.timeline.events.filter(kind=RULED)
+    if not replay.plan.options.as_of:
+        np.maximum.at(ends, numbers(penalties["ladder"]), numbers(penalties["at"], np.int64))
+    return column(ends)
+
+
 def _starts_missing(replay: Replay) -> pl.Series:
     lacking = pl.col("started_at").is_null() & pl.col("ended_at").is_not_null()
     return _has_game(replay, lacking) | (not replay.plan.log.has("games.started_at"))
@@ -120,6 +129,7 @@ _COLUMNS: dict[str, Callable[[Replay], pl.Series]] = {
     "now": lambda replay: _as_times(replay, replay.plan.clock_end),
     "first_tick": lambda replay: column(replay.plan.clocks[0]),
     "now_tick": lambda replay: column(replay.plan.clock_end),
+    "end_tick": _end_tick,
     "first_step": lambda replay: column(replay.plan.timeline.ladder_from[:-1]),
     "stop_step": lambda replay: column(replay.plan.stop_step),
     "next_step": lambda replay: column(replay.plan.timeline.ladder_from[1:]),

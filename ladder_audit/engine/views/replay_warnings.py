@@ -12,8 +12,10 @@ from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.unsettled import goes_by_days, unknown_zone
 from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.league import league_games
+from ladder_audit.engine.views.moves import ledger
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
+from ladder_audit.log.rulings import RULED, corrections, penalties
 from ladder_audit.messages import option
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
@@ -67,12 +69,28 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
             f"the log does not show which side of these league games is the club's, so player1 was taken: {ids}. "
             "List the club's members, and no outsider, in a players table"
         )
+    if log.has("rulings.penalty"):
+        yield from _idle_penalties(replay)
     if plan.options.opens_between:
         opened = published(replay).filter(pl.col("action") == machine.OPEN_AT).unique("table")
         if omitted := opened["omitted"].sum():
             players = text.count(int(omitted), "player")
             removed = f" leaves out {players} whom the log has on the ladder; they were removed"
             yield "the table given by " + option("from_table") + removed
+
+
+def _idle_penalties(replay: Replay) -> Iterator[str]:
+    """The rulings whose penalty could not be carried out."""
+    plan, place = replay.plan, pl.format("{source_file} line {source_line}")
+    for where in plan.known(corrections(plan.log)).filter(pl.col("result").is_null()).select(place).to_series():
+        yield f"{where}: a game with no winner cannot be reversed. Void it, or add a correction"
+    moved = ledger(replay).filter(cause=RULED).select("at", "player").collect()
+    due = penalties(plan.log).filter(pl.col("at") <= plan.options.as_of if plan.options.as_of else True)
+    if plan.log.batch:  # it may be for another batch's ladder
+        due = due.join(plan.timeline.events.filter(kind=RULED), on=["at", "player"], how="semi", maintain_order="left")
+    for where, player in due.join(moved, on=["at", "player"], how="anti").sort("at").select(place, "player").rows():
+        why = "was not on the ladder then, or was last already, or the ladder has no rungs to drop"
+        yield f"{where}: this penalty moves nobody. {player} {why}"
 
 
 def _goes_by_role(settings: Settings) -> bool:

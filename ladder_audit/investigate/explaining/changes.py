@@ -8,8 +8,9 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.checks.citing import citation
 from ladder_audit.checks.phrases import either
-from ladder_audit.engine.history import History
+from ladder_audit.engine.history import History, with_notes
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
+from ladder_audit.log.rulings import RULED
 
 _WITHOUT_A_GAME = {
     "opening": "was in the opening order",
@@ -65,9 +66,12 @@ def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFr
     demoted = ["at", "by", "from_rung"]
     moves = moves.join(demotions.unique(demoted), on=demoted, how="left", maintain_order="left")
     cause = pl.col("cause")
-    return moves.with_columns(
+    ruled = either(pl.col("to_rung").is_null(), "was removed by a ruling", "was moved down by a ruling")
+    return with_notes(history, moves, "by").with_columns(
         did=pl.when(cause == "demotion")
         .then(pl.format("was demoted for too few defenses ({} of {})", "defenses", "quota"))
+        .when(cause == RULED)
+        .then(pl.concat_str(ruled, pl.format('("{}")', pl.coalesce("^note$", None)), separator=" ", ignore_nulls=True))
         .when(cause == "entry")
         .then(pl.format("entered the ladder with {}", "cited"))
         .when(cause == "timeout")

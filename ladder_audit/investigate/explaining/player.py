@@ -7,13 +7,13 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.history import History
+from ladder_audit.engine.history import History, run_on
 from ladder_audit.errors import LadderError
 from ladder_audit.frames import records
 from ladder_audit.investigate.explaining import player_summary
 from ladder_audit.investigate.explaining.player_period import PlayerPeriod
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
-from ladder_audit.investigate.sources import Period, doubts_between, ladder_frame, ladders_of
+from ladder_audit.investigate.sources import Period, doubts_between, ladders_of
 from ladder_audit.messages import with_flags
 
 _TOTALS = pl.Schema(
@@ -87,10 +87,7 @@ def explain_player(
     ladders = ladders_of(history, player, ladder)
     if not ladders:
         raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
-    # As in `standings`, daily checks run on to a time that is asked for after the log's end.
-    runs_on = period.until and history.settings.any(lambda settings: settings.moves_with_time)
-    if runs_on and ladder_frame(history, ladders).filter(history.of_ladder("now_tick") < period.last).height:
-        history = history.replayed_with(as_of=period.until, restated=True)
+    history = run_on(history, period.until, ladders)
     parts = [PlayerPeriod(history, number, player, period) for number in ladders]
     doubts = [doubt for number in ladders for doubt in doubts_between(history, number, period.first, period.last)]
     sentences = []

@@ -1,5 +1,7 @@
 """Choose the files or sheets that hold one table."""
 
+from pathlib import Path
+
 from ladder_audit import text
 from ladder_audit.errors import LadderError
 from ladder_audit.log.find import periods
@@ -17,12 +19,20 @@ from ladder_audit.schemas.models import MODELS
 _TABLE_NAMES = {name: name for name in MODELS} | {name.removesuffix("s"): name for name in MODELS if name != "ladders"}
 _TABLE_NAMES |= {"alias": "aliases", "absences": "vacations"} | dict.fromkeys(OPENING_ORDER, "players")
 _SHEET_NAMES = _TABLE_NAMES | {"injuries": "vacations", "start": "players"}
+RULINGS_ENDING = ".rulings.csv"  # any number of such files add to a log's rulings
 _GAMES_BY_ANOTHER_NAME = ("matches", "match", "results", "gamelog")
 
 
 def table_of(source: Source) -> str | None:
     """The table that it is named after."""
+    if source.path and source.path.name.lower().endswith(RULINGS_ENDING):
+        return "rulings"
     return (_TABLE_NAMES if source.path else _SHEET_NAMES).get(_key(source))
+
+
+def rulings_beside(file: Path) -> Path:
+    """Where the rulings on a log of one file are kept, such as `ladder.rulings.csv` for `ladder.xlsx`."""
+    return file.with_name(file.stem + RULINGS_ENDING)
 
 
 def holding(table: str, source: Source, options: ReadOptions) -> list[Source]:
@@ -38,6 +48,8 @@ def holding(table: str, source: Source, options: ReadOptions) -> list[Source]:
 
 def refuse_twins(table: str, source: Source) -> None:
     first, *others = (member for member in source.members if table_of(member) == table)
+    if table == "rulings":  # which add up
+        return
     if others and source.is_folder:
         raise LadderError(f"{source.label}: both {first.file_name} and {others[0].file_name} are {table}. Remove one.")
     if others:

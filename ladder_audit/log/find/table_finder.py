@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ladder_audit import text
 from ladder_audit.errors import unknown
-from ladder_audit.log.find.choosing import holding, refuse_twins, table_of
+from ladder_audit.log.find.choosing import RULINGS_ENDING, holding, refuse_twins, rulings_beside, table_of
 from ladder_audit.log.find.opening import Opener
 from ladder_audit.log.find.querying import queried
 from ladder_audit.log.find.source import Source, cells_by_name
@@ -31,6 +31,8 @@ class TableFinder:
         if isinstance(given, Mapping) and not queries:
             return [one for table, source in given.items() for one in self.table(table, source)]
         source = self._opener.open(given)
+        if source.path and source.path.name.lower().endswith(RULINGS_ENDING):  # as when `*.csv` is given
+            return self._read("rulings", source)[0]
         if self._adding and not source.is_folder and (table := table_of(source)) and table != "games":
             return self._read(table, source)[0]
         tables = {table_of(member) for member in source.members} if source.is_folder else set()
@@ -40,7 +42,10 @@ class TableFinder:
         for file in (source, *source.members):
             if not file.is_folder and any(map(file.holds, taken)) and file.members:
                 self._advice[taken[0].label] = query.advice(cells_by_name(file.members))
-        return [*found, *self._named_tables(source, taken, queries)]
+        found += self._named_tables(source, taken, queries)
+        if source.path and source.path.is_file() and (beside := rulings_beside(source.path)).is_file():
+            found += self.table("rulings", beside)
+        return found
 
     def table(self, name: str, given: TableSource) -> Found:
         """One table, from a source that was given for it."""

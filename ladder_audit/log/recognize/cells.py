@@ -101,6 +101,12 @@ def parse_words(cells: pl.Series, column: str) -> pl.Series:
     return by_distinct(without_blanks(cells), lambda cell: known.get(squeeze(cell), cell) or None, pl.String())
 
 
+def parse_penalties(cells: pl.Series) -> pl.Series:
+    """As `parse_words`, with `Dropped 3 places` as `drop 3`."""
+    drops = r"(?i)^(?:drop|dropped|down)\s*(?:by\s*)?(\d+)(?:\s*(?:rung|place)s?)?$"
+    return parse_words(cells, "rulings.penalty").str.replace(drops, "drop $1")
+
+
 def parse_numbers(cells: pl.Series, *, whole: bool, separator: str | None) -> Parsed:
     faults = []
     text = without_blanks(cells)

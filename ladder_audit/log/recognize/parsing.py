@@ -17,6 +17,7 @@ from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.sheet_times import parse_times
 from ladder_audit.log.recognize.vocabulary import WORDS
 from ladder_audit.schemas import models
+from ladder_audit.text import FORMULA_MARKS
 
 # The columns that tell a table's direction, best first.
 _CHRONOLOGY = ("started_at", "issued_at", "at", "ended_at")
@@ -123,9 +124,13 @@ def _column(rows: SheetRows, name: str, holds: str) -> pl.Series:
     raw = rows.raw(name)
     if holds in ("player", "ladder"):
         return cells.as_text(raw)  # trimmed later, once for each distinct name
+    if rows.table == "rulings" and name == "note":  # which `as_csv` may have guarded
+        return cells.without_blanks(raw).str.replace_all(rf"(^|;)'([\s\"]*[{FORMULA_MARKS}])", "$1$2")
     if holds in ("id", "text"):
         is_name = rows.table == "aliases" or name == "value"
         return cells.trimmed(raw) if is_name else cells.without_blanks(raw)
+    if name == "penalty":
+        return cells.parse_penalties(raw)
     if name == "response":
         return cells.parse_words(challenge_columns.answer_cells(rows, name), f"{rows.table}.{name}")
     if holds == "word":

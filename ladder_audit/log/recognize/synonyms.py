@@ -151,6 +151,15 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "kind": words("kind type"),
         "note": NOTES,
     },
+    "rulings": {
+        "at": (*_times("ruled decided"), *ANY_TIME),
+        "decision": words("decision ruling verdict outcome"),
+        "finding": words("finding findingid"),
+        "player": _PLAYER,
+        "game_id": (*_GAME_ID, "game"),
+        "penalty": words("penalty sanction action"),
+        "note": NOTES,
+    },
     "aliases": {"alias": words("alias spelling misspelling aka"), "player": (*_PLAYER, "canonical")},
     "ladders": {"ladder": (*COMMON["ladder"], "name")},
 }

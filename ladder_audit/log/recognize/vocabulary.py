@@ -49,6 +49,11 @@ WORDS = {
     "games.response": _ANSWERS,
     "challenges.response": _ANSWERS,
     "corrections.kind": _meanings(clerical="typo", restored="restore", cancelled="canceled cancel"),
+    "rulings.decision": _meanings(upheld="uphold upholds", dismissed="dismiss dismisses rejected notupheld"),
+    "rulings.penalty": _meanings(
+        void="voided annul annulled", reverse="reversed", bottom="tobottom tothebottom", remove="removed removal"
+    )
+    | {"nopenalty": ""},
 }
 
 DRAW_WORDS = frozenset(words("d draw drawn drew tie tied t remis remise unentschieden empate stalemate"))

@@ -149,7 +149,7 @@ def read_ladder(path: Path | None, ladder: str | None) -> Log | None:
 
 def origin_of(store: Store) -> Origin:
     name = store.path.name
-    return Origin({name: digest_file(store.path).result()}, {name: store.path.absolute()})
+    return Origin({name: digest_file(store.path).result()}, {name: store.path.absolute()}, source=store.path.absolute())
 
 
 def _players_in(tables: Tables) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from ladder_audit.log.validation import EDGE
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
 
-_WHOLE = {"events", "corrections", "aliases", "ladders"}
+_WHOLE = {"events", "corrections", "rulings", "aliases", "ladders"}
 # The time in each table's key. Seats and moves go with their games, and players with their names.
 _TIMES = {"vacations": "started_at", "challenges": "issued_at", "logins": "at", "standings": "at"}
 

@@ -6,6 +6,9 @@ resolved, with its original in `<column>_as_written`, so that a later alias or r
 `replaced_games` and `replaced_seats` are only for people to read. A column of `games` named `_cell:<header>` has a
 recognized column's cells as they were written. A saved audit is a store with its results and `about_audit` added.
 `ladder_audit_spellings` only saves time, and may be missing.
+
+Format 2 is the same with a `rulings` table. A store takes that number only with its first ruling, so that a release
+which would pass over the penalties refuses it, and still opens any other.
 """
 
 import json
@@ -34,7 +37,7 @@ from ladder_audit.schemas.models import Tables
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 META, ABOUT_AUDIT = "ladder_audit", "about_audit"
 _LATER_FIELDS = {
     "responded_at": "TIMESTAMP",
@@ -203,7 +206,8 @@ def write_store(
 def write_records(database: "DuckDBPyConnection", log: Log, replaced: Tables) -> None:
     """What a store keeps beside the log's tables. `replaced` rows pile up."""
     options = {"tz": log.tz, "order": log.order, "exact_names": log.names.exact}
-    meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(FORMAT_VERSION), json.dumps(options)]})
+    version = FORMAT_VERSION if log.table("rulings").height else 1
+    meta = pl.DataFrame({"key": ["format_version", "options"], "value": [str(version), json.dumps(options)]})
     write_table(database, META, meta)
     write_table(database, "rejected", log.rejected)
     for name, rows in replaced.items():

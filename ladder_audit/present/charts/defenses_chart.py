@@ -8,7 +8,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.sources import Source
+from ladder_audit.investigate.sources import Source, ladder_frame
 from ladder_audit.log.recognize.times import Moment, start_of_day
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, span_of, zoomable
@@ -93,6 +93,7 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     its figures stand for these; the rest are worked out again from the ledger."""
     history, settings = scene.history, scene.settings
     opened = span_of(history, [scene.number])[0]
+    clock = ladder_frame(history, [scene.number]).select(history.of_ladder("now_tick")).item()
     days = pl.Series([opened, scene.last], dtype=TIME).dt.convert_time_zone(scene.zone).dt.date()
     rows = pl.select(tick=start_of_day(pl.date_range(days[0], days[1]), scene.zone).to_physical().unique().sort())
     # Of all that happens at midnight, only removals for inactivity come before the check.
@@ -100,7 +101,7 @@ def _nights(scene: Scene, player: str) -> pl.DataFrame:
     change = pl.col("from_rung").is_null().cast(pl.Int64) - pl.col("to_rung").is_null().cast(pl.Int64)
     sizes = history.view("ledger").filter(scene.on_ladder).select(seen, size=change.cum_sum()).collect()
     rungs = history.follow([player], scene.ladder, "rung").select(seen, "rung")
-    rows = rows.filter(pl.col("tick") > opened)
+    rows = rows.filter(pl.col("tick") > opened, pl.col("tick") <= clock)
     for known in (rungs, sizes, _fewest_opponents(scene)):
         rows = rows.join_asof(known, left_on="tick", right_on="seen").drop("seen")
 

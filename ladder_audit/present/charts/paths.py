@@ -3,6 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.vacations import absence
+from ladder_audit.engine.history import with_notes
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
@@ -12,6 +13,7 @@ _CAUSES = {
     "join": "joined",
     "entry": "entered",
     "admin": "moved by an admin",
+    "ruling": "moved by a ruling",
     "leave": "left",
     "inactivity": "removed for inactivity",
     "demotion": "demoted for too few defenses",
@@ -25,7 +27,9 @@ _CAUSES = {
 def path(scene: Scene, players: list[str], measure: str) -> pl.DataFrame:
     """Each change of `value` and `why`, from the start of the period to its end. Blank is off the ladder."""
     rows = scene.history.follow(players, scene.ladder, "rating" if measure == "rating" else None)
-    rows = rows.select("player", "tick", "cause", "by", "game_id", value=pl.col(measure))
+    note = pl.coalesce("^note$", pl.lit(None, pl.String))
+    rows = with_notes(scene.history, rows, "by")
+    rows = rows.select("player", "tick", "cause", "by", "game_id", note=note, value=pl.col(measure))
     if scene.settings.ranked_by == "points" and scene.timed:
         rows = _at_the_night(scene, rows)
 
@@ -55,7 +59,7 @@ def line(scene: Scene, rows: pl.DataFrame) -> pl.DataFrame:
     before = rows.with_columns(pl.col("value").shift().over("player"), pl.col("order") - 1)
     leaving = before.filter(rows["value"].is_null()).drop_nulls("value")
     rows = thinned(pl.concat([rows, leaving]).sort("order"), "value")
-    cause = pl.col("cause").replace(_CAUSES)
+    cause = pl.concat_str(pl.col("cause").replace(_CAUSES), "note", separator=": ", ignore_nulls=True)
     own = pl.col("by").is_null() | (pl.col("by") == pl.col("player"))
     why = pl.when(own).then(cause).otherwise(pl.format("shifted by {} ({})", "by", cause))
     return rows.select("player", "tick", "value", "order", why=_in_game(scene, rows, why))

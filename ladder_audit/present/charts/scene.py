@@ -46,7 +46,7 @@ def several_ladders(who: str, ladders: Iterable[str]) -> LadderError:
 def span_of(history: History, ladders: list[int]) -> tuple[int, int]:
     """The first and last tick of these ladders. The first is the later if nothing has happened on them."""
     rows = ladder_frame(history, ladders)
-    first, last = rows.select(history.of_ladder("first_tick").min(), history.of_ladder("now_tick").max()).row(0)
+    first, last = rows.select(history.of_ladder("first_tick").min(), history.of_ladder("end_tick").max()).row(0)
     return first, last
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ladder_audit.auditing.gate.gate import NEW, Decision
+from ladder_audit.auditing.gate.gate import NEW, RULED_ON, Decision
 from ladder_audit.log.problems import describe_problems
 from ladder_audit.messages import with_flags
 from ladder_audit.present.ci.places import cited, from_here, located
@@ -23,6 +23,8 @@ def write(decision: Decision) -> str:
         level = "error" if row["fails"] else _LEVELS[row["severity"]]
         title = f"{row['check']} ({row['severity']})"
         lines.append(_command(level, f"{cited(row)} [{row['id']}]", **place, title=title))
+    if len(ruled := decision.findings.filter(status=RULED_ON)["message"]):
+        lines.append(_command("notice", "\n".join(map(printable, ruled)), title="Ruled on"))
     lines += [_command("warning", warning, title="ladder-audit") for warning in decision.warnings]
     for status, words in NOT_IN_FULL.items():
         if rows := decision.audit.coverage.filter(status=status).rows():

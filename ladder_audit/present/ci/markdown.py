@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ladder_audit import text
-from ladder_audit.auditing.gate.gate import NEW, WAIVED, Decision
+from ladder_audit.auditing.gate.gate import NEW, RULED_ON, Decision
+from ladder_audit.auditing.ruled import WAIVED
 
 MOST = 1_000  # rows in a table; GitHub refuses a summary above 1 MiB
 _MARKUP = re.compile(r"[\\`*_\[\]|~$]")
@@ -28,6 +29,8 @@ def write(decision: Decision) -> str:
         lines += _table(title, ("Check", "Ladder", "Time (UTC)", "Finding", "Source", "Id"), rows)
         if found.height > MOST:
             lines += ["", f"… and {found.height - MOST:,} more, which `--format csv` lists."]
+    ruled = decision.findings.filter(status=RULED_ON).select("id", "severity", "message").tail(MOST).rows()
+    lines += _table("Ruled on", ("Id", "Severity", "Finding and ruling"), ruled)
     waived = decision.findings.filter(status=WAIVED).select("id", "message").rows()
     waivers = ((id, message, decision.waivers[id].reason, decision.waivers[id].expires) for id, message in waived)
     lines += _table("Waived", ("Id", "Finding", "Reason", "Expires"), waivers)

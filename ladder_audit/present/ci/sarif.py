@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ladder_audit import text
-from ladder_audit.auditing.gate.gate import IN_BASELINE, NEW, Decision
+from ladder_audit.auditing.gate.gate import IN_BASELINE, RULED_ON, Decision
 from ladder_audit.present.ci.places import cited, located, log_path
 from ladder_audit.present.results.audit import NOT_IN_FULL
 from ladder_audit.version import __version__
@@ -60,9 +60,11 @@ def _result(row: dict[str, Any], decision: Decision, whole_log: str | None) -> d
         result["locations"] = [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}]
     if decision.gate.baseline is not None:
         result["baselineState"] = "unchanged" if row["status"] == IN_BASELINE else "new"
-    if row["status"] != NEW and row["id"] in decision.waivers:
-        reason = text.printable(decision.waivers[row["id"]].reason)
-        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": reason}]
+    reason = decision.waivers[row["id"]].reason if row["id"] in decision.waivers else None
+    if row["status"] == RULED_ON:
+        reason = ": ".join(filter(None, (row["decision"], row["note"])))
+    if reason:
+        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": text.printable(reason)}]
     return result
 
 

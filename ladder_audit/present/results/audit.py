@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from html import escape
+from itertools import product
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.auditing.gate.gate import NEW, Decision
+from ladder_audit.auditing.gate.gate import NEW, RULED_ON, Decision
 from ladder_audit.auditing.record import AuditRecord
 from ladder_audit.checks.definition import Severity
 from ladder_audit.present import tables, terminal
@@ -33,10 +34,10 @@ def as_text(decision: Decision, *, show_all: bool = False) -> str:
 
 def _findings(decision: Decision, show_all: bool) -> Iterator[str]:
     several = len(decision.audit.setup.log.ladders) > 1
-    for severity in Severity:
-        found = decision.findings.filter(severity=severity.value, status=NEW).sort("check", maintain_order=True)
+    for (status, mark), severity in product(((NEW, ""), (RULED_ON, ", ruled on")), Severity):
+        found = decision.findings.filter(severity=severity.value, status=status).sort("check", maintain_order=True)
         for (check,), group in found.partition_by("check", as_dict=True).items():
-            yield f"\n{severity.upper()}  {text.printable(check)} ({group.height:,})"
+            yield f"\n{severity.upper()}  {text.printable(check)} ({group.height:,}{mark})"
             for row in (group if show_all else group.head(_SHOWN_BY_CHECK)).iter_rows(named=True):
                 when = f"{row['at']:%Y-%m-%d %H:%M}  " if row["at"] else ""
                 source = f" [{row['source_file']}:{row['source_line']}]" if row["source_file"] else ""

@@ -195,8 +195,8 @@ def test_any_client_can_query_it_and_keep_its_own_tables(store, february):
 
 def test_a_newer_format_is_refused(store, february):
     with duckdb.connect(store) as database:
-        database.execute("update ladder_audit set value = '2' where key = 'format_version'")
-    assert "store format version 2, newer than the 1" in refusal(store)
+        database.execute("update ladder_audit set value = '3' where key = 'format_version'")
+    assert "store format version 3, newer than the 2" in refusal(store)
     assert "Upgrade ladder-audit" in refusal(february, into=store)
 
 
