@@ -25,10 +25,12 @@ from .investigate.suspects import suspects as suspects
 from .log.loading import load as load
 from .log.log import Log as Log
 from .log.problems import BadRowsError as BadRowsError
+from .present.explorer import explore as explore
 from .present.html.report import report as report
 from .rules.movements.declaring import movement as movement
 from .rules.movements.declaring import rating as rating
 from .rules.movements.glicko2 import glicko2 as glicko2
+from .rules.reading import presets as presets
 from .rules.reading import rule_set as rule_set
 from .rules.ruleset import RuleSet as RuleSet
 from .rules.settings import setting as setting

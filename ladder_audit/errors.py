@@ -7,6 +7,12 @@ from collections.abc import Iterable, Sequence
 class LadderError(ValueError):
     """Bad input or usage. The message names the place and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows. The fault is in the input, so our own frames would only hide the message."""
+        from ladder_audit.text import printable
+
+        return [f"{type(self).__name__}: " + "\n".join(map(printable, str(self).split("\n")))]
+
 
 class UnknownNameError(LadderError):
     """A name that does not exist. Made by `unknown`.

@@ -63,9 +63,9 @@ def some(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def duration(span: timedelta) -> str:
+def duration(limit: timedelta) -> str:
     """A limit in its largest whole unit. One day reads as 24 hours, as rule pages put it."""
-    seconds = span.total_seconds()
+    seconds = limit.total_seconds()
     for unit, size in _UNITS:
         if seconds % size == 0 and not (unit == "day" and seconds == size):
             return count(int(seconds // size), unit)
@@ -80,12 +80,27 @@ def count_of(number: pl.Expr, noun: str) -> pl.Expr:
     return pl.format(f"{{}} {noun}{{}}", number, pl.when(number == 1).then(pl.lit("")).otherwise(pl.lit("s")))
 
 
-def duration_of(span: pl.Expr) -> pl.Expr:
+def duration_of(length: pl.Expr) -> pl.Expr:
     """`13 days 23 hours`: the two largest units, rounded down, so a near miss never reads as the limit."""
-    rest = span.dt.total_seconds().abs()
+    rest = length.dt.total_seconds().abs()
     parts = []
     for unit, size in _UNITS:
         parts.append(pl.when(rest >= size).then(count_of(rest // size, unit)))
         rest = rest % size
     words = pl.concat_list(parts).list.drop_nulls().list.head(2).list.join(" ")
     return pl.when(words == "").then(pl.lit("0 minutes")).otherwise(words)
+
+
+def sentence(clause: str) -> str:
+    """With a full stop. The first letter stays as it is, since it may begin a name."""
+    return clause if clause.endswith((".", "!", "?")) else f"{clause}."
+
+
+def paragraphs(*groups: Iterable[str]) -> str:
+    """Each group of sentences as a paragraph, less any that are empty."""
+    return "\n\n".join(filter(None, (" ".join(group) for group in groups)))
+
+
+def span(length: timedelta) -> str:
+    """As `duration_of`."""
+    return str(pl.select(duration_of(pl.lit(length))).item())

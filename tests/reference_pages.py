@@ -39,23 +39,6 @@ history = la.replay(la.sample("itsyourturn"), "itsyourturn")  # a simulated log
 climbs = history.view("ledger").filter(pl.col("from_rung") - pl.col("to_rung") >= 5).collect()
 print(history.lookup(climbs, "game_id", "source_line"))  # add columns of `all_games`
 ```"""
-# Members through which the package's own layers work together. They may change in any release.
-INTERNAL = {
-    *(
-        "Log.origin",
-        "Log.batch",
-        "Log.source_cells",
-        "Log.with_tables",
-        "RuleSet.overrides",
-        "RuleSet.written",
-        "RuleSet.assumed",
-        "RuleSet.also_assumed",
-    ),
-    *("Audit.setup", "Audit.checks", "ReplayOptions.allowed_rematches", "ReplayOptions.takes_game_ratings"),
-    *("ReplayOptions.unmade_corrections", "ReplayOptions.skipped_tables", "Audit.decisions"),
-    *("LadderRules.column", "LadderRules.local", "LadderRules.variants", "LadderRules.variant_of"),
-    *("LadderRules.assumptions", "LadderRules.warnings", "LadderRules.tz"),
-}
 
 
 def checks_page():
@@ -156,7 +139,7 @@ def _members(kind):
                 said = following.value.value if isinstance(following, ast.Expr) else ""
             else:
                 continue
-            if not name.startswith("_") and name not in seen and f"{kind.__name__}.{name}" not in INTERNAL:
+            if not name.startswith("_") and name not in seen and name not in getattr(kind, "_internal", ()):
                 seen.add(name)
                 about, _, columns = inspect.cleandoc(said or "").partition("\n\nColumns:\n")
                 about = " ".join(about.partition("\n\nArgs:")[0].split())

@@ -19,7 +19,8 @@ FUNCTIONS = {name: value for name, value in PUBLIC.items() if inspect.isfunction
 def test_a_public_function_documents_its_arguments_and_its_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = inspect.getdoc(FUNCTIONS[name])
-    arguments, _, rest = text.partition("\nArgs:\n")[2].partition("\nReturns:\n")
+    before, _, rest = text.partition("\nReturns:\n")
+    arguments = before.partition("\nArgs:\n")[2]
     described = {word.strip("*, ") for line in arguments.splitlines() for word in line.partition(":")[0].split()}
     assert set(inspect.signature(FUNCTIONS[name]).parameters) - described == set()
     assert "\nExample:\n" in rest

@@ -11,6 +11,8 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+import ladder_audit as la
+
 pytestmark = pytest.mark.xdist_group("notebooks")
 
 ROOT = Path(__file__).parents[1]
@@ -66,8 +68,7 @@ def test_a_notebook_runs_and_draws_offline(kernel, path, tmp_path):
     outputs = executed(kernel, path, tmp_path)
     # Altair reports a chart that it cannot draw as a traceback, without failing the cell.
     assert [output for output in outputs if output.output_type == "error"] == []
-    warned = [output.text for output in outputs if output.get("name") == "stderr"]
-    assert [warning for warning in warned if "LadderWarning" not in warning] == []
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     charts = [output["data"] for output in outputs if VEGA in output.get("data", ())]
     assert charts
     assert "shape: (0," not in shown(outputs), "the simulated log no longer tells this notebook's story"
@@ -80,3 +81,23 @@ def test_the_first_notebook_runs_on_a_users_own_log(kernel, tmp_path):
     assert "games: 4" in shown(outputs)
     assert sum(VEGA in output.get("data", ()) for output in outputs) == 2
     assert "<td>Cy</td>" in (tmp_path / "output" / "report.html").read_text(encoding="utf-8")
+
+
+def test_an_error_shows_as_its_message_and_completion_offers_public_names(kernel, tmp_path):
+    cells = [
+        "import ladder_audit as la\nlog = la.sample('club')\naudit = la.audit(log, 'club')",
+        "log.player('Oskar')",
+        "from IPython.core.completer import provisionalcompleter\n"
+        "with provisionalcompleter():\n"
+        "    for name in ('la.', 'log.', 'audit.'):\n"
+        "        print(*(one.text.removeprefix(name) for one in get_ipython().Completer.completions(name, len(name))))",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.cells[1].metadata["tags"] = ["raises-exception"]
+    nbformat.write(notebook, tmp_path / "asks.ipynb")
+    error, *printed = executed(kernel, tmp_path / "asks.ipynb", tmp_path)
+    assert error.traceback == ["UnknownNameError: unknown player 'Oskar'. Did you mean 'Oscar' or 'Rosa'?"]
+    lines = "".join(output.text for output in printed).splitlines()
+    package, log, audit = ({name for name in line.split() if name[0] != "_"} for line in lines)
+    assert package == set(la.__all__) - {"__version__"}
+    assert ("players" in log, "origin" in log, "standings" in audit, "setup" in audit) == (True, False, True, False)

@@ -15,7 +15,7 @@ def of_multi_account(history: History) -> Iterator[Reason]:
     log = history.log
     if not log.has("logins.at"):
         rests_on = "games, moves and names" if log.has("moves.at") else "games and names"
-        yield f"the log has no logins, so only {rests_on} were weighed; add a logins table with ip and device"
+        yield f"the log has no logins, so only {rests_on} were weighed; a site that has them can add a logins table"
         return
     for column in KINDS.values():
         if not log.has(f"logins.{column}"):
@@ -31,7 +31,7 @@ def of_win_feeding(history: History) -> Iterator[Reason]:
     log = history.log
     timed = all(log.has(f"games.{at}") and not log.has(f"games.{at}_precision") for at in ("started_at", "ended_at"))
     if not (log.has("games.plies") or timed):
-        yield "the log does not say how long games were; add games.plies, or exact start and end times"
+        yield "the log does not say how long games were; add exact start and end times, or numbers of moves"
     elif not timed and (blank := (log.games["plies"].is_null() & (log.games["result"] != models.OPEN)).sum()):
         yield Counted("games.plies is blank in {}", int(blank), "game")
     if not log.has("games.termination"):

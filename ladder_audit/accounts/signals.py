@@ -18,6 +18,7 @@ from ladder_audit.text import count_of
 
 # People known to each account's owner, per account, who leave traces like a second account's.
 _ACQUAINTANCES = 0.16
+TELLING = 0.5  # the least weight, either way, that is worth a sentence to someone who did not ask for figures
 BASE_RATE = "base rate"  # the signal that every pair starts from
 _MAIN, _SECOND = col("main_name"), col("second_name")
 _SITTINGS = count_of(col("sittings"), "sitting")

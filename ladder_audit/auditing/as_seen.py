@@ -91,5 +91,6 @@ def revised(check: Check, findings: pl.DataFrame, seen: pl.DataFrame, earlier: E
         if history.log.has("rulings.finding")
     )
     kept = seen.filter(pl.any_horizontal(in_span, *ruled))
-    is_replaced = pl.col("id").is_in(kept["id"].implode()) | (in_span & ~pl.col("id").is_in(seen["id"].implode()))
-    return pl.concat([findings.remove(is_replaced), kept])
+    # What is found at the very time of the correction is about the correction itself.
+    in_hindsight = in_span & (pl.col("at").to_physical() < of_span("until")) & ~pl.col("id").is_in(seen["id"].implode())
+    return pl.concat([findings.remove(pl.col("id").is_in(kept["id"].implode()) | in_hindsight), kept])

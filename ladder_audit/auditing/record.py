@@ -8,12 +8,13 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.definition import Check, Severity
+from ladder_audit.display import Public
 from ladder_audit.engine.setup import Setup
 from ladder_audit.rules.ruleset import RuleSet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AuditRecord:
+class AuditRecord(Public):
     """The base class of `Audit`."""
 
     findings: pl.DataFrame
@@ -46,6 +47,8 @@ class AuditRecord:
     until: datetime | None
     """`as_of`, or else the log's last game or event. None if it has no times."""
 
+    _internal = ("setup", "checks", "decisions")
+
     @property
     def rules(self) -> RuleSet:
         return self.setup.rules
@@ -62,8 +65,12 @@ class AuditRecord:
 
     @property
     def decisions(self) -> pl.Series:
-        """For each finding, `upheld` or `dismissed`. Blank if it has not been ruled on."""
-        return self.findings.select(pl.coalesce("^decision$", pl.repeat(None, pl.len(), dtype=pl.String))).to_series()
+        """For each finding, `upheld`, `dismissed` or `waived`. Blank if nothing was decided."""
+        return (
+            self.findings.select(pl.coalesce("^decision$", pl.repeat(None, pl.len(), dtype=pl.String)))
+            .to_series()
+            .alias("decision")
+        )
 
     @property
     def verdict(self) -> str:

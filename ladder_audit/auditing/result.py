@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ import polars as pl
 from ladder_audit.auditing.audit_json import as_json
 from ladder_audit.auditing.gate.gate import Gate
 from ladder_audit.auditing.record import AuditRecord
+from ladder_audit.auditing.ruled import with_waivers
 from ladder_audit.auditing.saving import result_tables, save
 from ladder_audit.checks.definition import Severity
 from ladder_audit.display import presenter
@@ -20,6 +21,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.errors import unknown, warn
 from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.log import sql_tables
+from ladder_audit.log.recognize.times import Moment
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -38,6 +40,14 @@ class Audit(AuditRecord):
         After an audit in batches, the first use of this reads and replays the whole log.
         """
         return self._history()
+
+    def standings(self, at: Moment | None = None, *, ladder: str | None = None) -> pl.DataFrame:
+        """As `History.standings`, of the replay that was judged."""
+        return self.history.standings(at, ladder=self.ladder if ladder is None else ladder)
+
+    def with_waivers(self, file: str | os.PathLike[str]) -> "Audit":
+        """A copy in which each finding that a TOML file waives shows that, and the reason, as a ruling would."""
+        return replace(self, findings=with_waivers(self.findings, file))
 
     def at_least(self, severity: Severity | str) -> pl.DataFrame:
         """The findings of this severity or worse.

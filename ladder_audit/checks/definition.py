@@ -69,6 +69,11 @@ class Check:
         return (inspect.getdoc(self.run) or "").partition(_EXAMPLES)[0]
 
     @property
+    def excuse(self) -> str | None:
+        """What would excuse a finding: the rest of the docstring's paragraph that begins with `Excused if`."""
+        return " ".join(self.explanation.partition("\n\nExcused if")[2].partition("\n\n")[0].split()) or None
+
+    @property
     def examples(self) -> str:
         """The end of the docstring, which shows a case that is flagged and one that is not."""
         return "".join((inspect.getdoc(self.run) or "").partition(_EXAMPLES)[1:]).strip()
@@ -107,6 +112,9 @@ def check(
     `source_file`, `source_line`, `responsible`, a lower `severity`, a `doubt` that makes a breach a lead, and a `key`
     that tells it from others about the same game or player (with `key_only` true, the key stands in for the
     player). Any other column is evidence, except `missing_rows`: see `relies_on`.
+
+    `explain` gives the docstring's first paragraph as the rule, unless a `setting` states it, and quotes any
+    paragraph that begins with `Excused if`.
 
     Args:
         name: As it appears in findings and in `select`.

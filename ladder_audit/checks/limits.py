@@ -18,11 +18,12 @@ from ladder_audit.checks.definition import (
     check,
     with_doubt_in_words,
 )
-from ladder_audit.checks.phrases import doubt, either, start_unknown
+from ladder_audit.checks.phrases import doubt, either, format_setting, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
+from ladder_audit.text import duration_of
 from ladder_audit.user_code import blame_function
 
 Rule = Callable[[History, pl.DataFrame], pl.DataFrame | pl.LazyFrame]
@@ -65,6 +66,8 @@ class Limit(Check):
     rule: Rule
     subjects: Mapping[str, str]  # by need: what `challenges` says was not checked without it
     cautions: Callable[[History, pl.DataFrame], Iterable[str]] | None
+    measure: Rule | None
+    judge: Callable[[History, pl.DataFrame | None], Findings]  # as `run`, for the games in a frame
 
     def reasons(self, history: History, challenges: pl.DataFrame) -> pl.DataFrame:
         """Each reason why one of a player's possible challenges would break it, in the columns of `REASONS`."""
@@ -89,6 +92,7 @@ def limit(
     doubts: str | Collection[str] | None = None,
     candidates: Callable[[History], pl.DataFrame] | None = None,
     cautions: Callable[[History, pl.DataFrame], Iterable[str]] | None = None,
+    measure: Rule | None = None,
 ) -> Callable[[Rule], Limit]:
     """Declare a limit on challenges, which `audit` and `challenges` both apply from then on.
 
@@ -120,6 +124,8 @@ def limit(
         candidates: For speed, gives those of `challenged_games` that could break it, as a frame with `game`. To judge
             two opponents other than each side's first, name them as `one` and `other`.
         cautions: Gives further cautions for `challenges`, from the same arguments as the function.
+        measure: For `explain`, from those arguments too: gives each challenge's `fact` in words, and what it had to
+            `spare`, which is negative over the limit: a duration, or a number of some `unit` such as `game`.
 
     Returns:
         A decorator, which turns the function into a check.
@@ -146,7 +152,9 @@ def limit(
     def decorate(rule: Rule) -> Limit:
         @wraps(rule)
         def run(history: History) -> Findings:
-            games = candidates(history) if candidates else None
+            return judge(history, candidates(history) if candidates else None)
+
+        def judge(history: History, games: pl.DataFrame | None) -> Findings:
             if games is not None and games.is_empty():
                 return pl.DataFrame(schema={"message": pl.String})
             made = challenge_frames.made(history, games, rungs=plain.reads_rungs(history))
@@ -157,9 +165,16 @@ def limit(
                 yield f"{name} needs rungs, which a ladder of ratings or points has only under a challenge_range"
 
         plain = replace(as_check(run), uses_rungs=uses_rungs, gaps=gaps)
-        return Limit(**asdict(plain), rule=rule, subjects=subjects, cautions=cautions)
+        return Limit(**asdict(plain), rule=rule, subjects=subjects, cautions=cautions, measure=measure, judge=judge)
 
     return decorate
+
+
+def waited(history: History, rows: pl.DataFrame, setting: str, since: str, what: pl.Expr) -> pl.DataFrame:
+    """The `measure` of a wait. `what` says what happened at the time in the column `since`."""
+    gap = pl.col("at") - pl.col(since)
+    fact = pl.format("{} {} before, and the wait is {}", what, duration_of(gap), format_setting(history, setting))
+    return rows.select(fact=fact, spare=gap - history.setting(setting))
 
 
 def _judged(

@@ -100,6 +100,14 @@ reading_options = together(
     click.option("--no-config", is_flag=True, help=f"Do not read {config.NAME}.", **_BEFORE_LOG),
 )
 set_option = _pairs_option("--set", "settings", metavar="KEY=VALUE", help="Change a rule setting.")
+waivers_option = click.option("--waivers", type=FILE, help="A TOML file of accepted findings.")
+period_options = together(
+    click.option("--since", metavar="TIME", help="The start of the period. A date means its start."),
+    click.option("--until", metavar="TIME", help="The end of the period. A date means its end."),
+)
+about_option = click.option(
+    "--about", type=click.Choice(["vacations", "defenses"]), help="Keep to these, of the player."
+)
 plugin_option = click.option(
     "--plugin",
     type=FILE,
@@ -230,7 +238,9 @@ def resumed(options: Options) -> "la.History":
 
 def audited(options: Options, **choice: Any) -> "la.Audit":
     rules = chosen_rules(options)
-    return la.audit(read_log(options), rules, **replaying(options), ladder=options["ladder"], **choice)
+    protect_sources(options.get("output"), [options.get("waivers")])
+    audit = la.audit(read_log(options), rules, **replaying(options), ladder=options["ladder"], **choice)
+    return audit.with_waivers(options["waivers"]) if options.get("waivers") else audit
 
 
 def note_assumptions(setup: "Setup") -> None:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from ladder_audit import background, text
+from ladder_audit.display import presenter
 from ladder_audit.engine.arrays import column, enum, numbers
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.runner import run
@@ -258,6 +259,9 @@ class History(Setup):
     def __repr__(self) -> str:
         until = f" as of {text.iso(self.until)}" if self.until else ""
         return f"<History under {self.rules.name}{until}: {text.count(len(self._replay.ledger.rows.at), 'move')}>"
+
+    def _repr_html_(self) -> str:
+        return str(presenter("history").as_html(self))
 
 
 def run_on(history: History, moment: datetime | None, ladders: Sequence[int]) -> History:

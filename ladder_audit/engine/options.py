@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from ladder_audit.display import Public
+
 
 @dataclass(frozen=True)
-class ReplayOptions:
+class ReplayOptions(Public):
     """The choices that a history was replayed with."""
 
     as_of: datetime | None = None
@@ -28,3 +30,5 @@ class ReplayOptions:
     """Rows of the view `corrections` that are left out. See `History.as_seen`."""
     skipped_tables: frozenset[int] = frozenset()
     """Published tables that are left out with them."""
+
+    _internal = ("allowed_rematches", "takes_game_ratings", "unmade_corrections", "skipped_tables")

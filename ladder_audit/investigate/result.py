@@ -12,6 +12,8 @@ from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
 from ladder_audit.frames import records
 
+UNPROVED = "The log does not prove these standings, so they may differ from those that players saw."
+
 
 class Result(ABC):
     _presenter: ClassVar[str]  # the file in `present/results/` that lays it out
@@ -28,7 +30,7 @@ class Result(ABC):
         return str(presenter("sections").as_text(presenter(self._presenter).sections(self)))
 
     def _repr_html_(self) -> str:
-        return str(presenter("sections").as_html(presenter(self._presenter).sections(self)))
+        return str(presenter("sections").page(presenter(self._presenter).sections(self)))
 
 
 def basis(history: History) -> dict[str, Any]:
@@ -50,5 +52,5 @@ def caveat(history: History, doubts: Sequence[str]) -> list[str]:
         skipped = text.count(history.log.rejected.height, "bad row")
         return [f"This leaves out {skipped} of the log, so it may be wrong."]
     if doubts:
-        return ["The log does not prove these standings, so they may differ from those that players saw."]
+        return [UNPROVED]
     return []

@@ -13,7 +13,7 @@ from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.engine.plan import Plan
 from ladder_audit.errors import LadderError, unknown, warn
-from ladder_audit.investigate.sources import Source, finding_in, game_number, history_of, ladders_of
+from ladder_audit.investigate.sources import Source, audit_of, finding_in, game_number, history_of, ladders_of
 from ladder_audit.log import ruling_files
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.cells import parse_penalties, parse_words
@@ -64,7 +64,9 @@ def add_ruling(
         'rulings.csv'
     """
     history = history_of(source)
-    ruling = ruling_of(history, {} if finding is None else finding_in(source, finding), player, game, penalty, ladder)
+    ruling = ruling_of(
+        history, {} if finding is None else finding_in(audit_of(source), finding), player, game, penalty, ladder
+    )
     if not any(ruling[name] for name in ("finding", "player", "game_id")):
         asked = option("finding") + ", " + option("player") + " or " + option("game")
         raise LadderError("a ruling must be about something. Give " + asked + ".")

@@ -41,11 +41,15 @@ def history_of(source: Source | Log, rules: Rules | None = None) -> History:
     return source
 
 
-def finding_in(source: Source, finding: str) -> dict[str, Any]:
-    """The row of the one finding with this id, or with an id that starts so."""
+def audit_of(source: object) -> Audit:
     if not isinstance(source, Audit):
-        raise LadderError("a history has no findings. Pass what ladder_audit.audit(log, rules) returned.")
-    found = source.findings.filter(is_ruled_by(pl.DataFrame({"finding": [str(finding)]})))
+        raise LadderError(f"this needs an audit, not a {type(source).__name__}. Call ladder_audit.audit first.")
+    return source
+
+
+def finding_in(audit: Audit, finding: str) -> dict[str, Any]:
+    """The row of the one finding with this id, or with an id that starts so."""
+    found = audit.findings.filter(is_ruled_by(pl.DataFrame({"finding": [str(finding)]})))
     if found.height != 1:
         raise LadderError(
             f"{'several findings have' if found.height else 'no finding of this audit has'} the id {finding!r}. Give "
@@ -77,10 +81,36 @@ def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:
     return sorted({*moves["ladder"].to_physical(), *games_of(history, player)["ladder"].to_physical()})
 
 
+def ladders_played(history: History, player: str, ladder: str | None) -> list[int]:
+    """As `ladders_of`, but at least one."""
+    if ladders := ladders_of(history, player, ladder):
+        return ladders
+    raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
+
+
+def findings_of(
+    findings: pl.DataFrame, players: Sequence[str] | None, ladders: Sequence[str], period: "Period"
+) -> pl.DataFrame:
+    """Those on some ladders in a period that name any of some players, or anyone."""
+    if players is not None:
+        findings = findings.filter(pl.any_horizontal(pl.col("players").list.contains(one) for one in players))
+    # A run of days is dated by its first.
+    last = (
+        pl.col("evidence")
+        .str.json_path_match("$.last_day")
+        .str.to_datetime(text.ISO_FORMAT, time_zone="UTC", strict=False)
+    )
+    return findings.filter(
+        pl.col("ladder").is_in(ladders).fill_null(True),
+        (pl.col("at").to_physical() <= period.last).fill_null(True),
+        (pl.coalesce(last, "at").to_physical() >= period.first).fill_null(True),
+    )
+
+
 def games_of(history: History, player: str) -> pl.DataFrame:
     """The `game` and `ladder` of each of a player's games, also of those beyond the cut-off."""
     seats = history.view("seats").select("game", "player").collect().filter(_is(history, player))
-    return seats.select("game", ladder=_games(history)["ladder"].gather(seats["game"]))
+    return seats.select("game", ladder=games_by_id(history)["ladder"].gather(seats["game"]))
 
 
 def _is(history: History, player: str) -> pl.Expr:
@@ -89,13 +119,13 @@ def _is(history: History, player: str) -> pl.Expr:
 
 
 @once
-def _games(history: History) -> pl.DataFrame:
+def games_by_id(history: History) -> pl.DataFrame:
     return history.view("all_games").select("ladder", "game_id").collect()
 
 
 def game_number(history: History, game_id: object, ladder: str | None, *, in_log: bool = False) -> int:
     """The one game with this id, on the ladder if one is named. With `in_log`, it must have a row in the log."""
-    games, wanted = history.log.games if in_log else _games(history), str(game_id).strip()
+    games, wanted = history.log.games if in_log else games_by_id(history), str(game_id).strip()
     rows = (games["game_id"] == wanted).arg_true()
     if rows.is_empty():
         raise unknown("game", wanted, _ids_like(games["game_id"], wanted))
@@ -141,6 +171,13 @@ class Period:
     def holds(self) -> pl.Expr:
         """Whether each row's `tick` is in the period."""
         return pl.col("tick").is_between(self.first, self.last)
+
+
+def span_of(history: History, ladders: Sequence[int]) -> tuple[int, int]:
+    """The first and last tick of these ladders. The first is the later if nothing has happened on them."""
+    rows = ladder_frame(history, ladders)
+    first, last = rows.select(history.of_ladder("first_tick").min(), history.of_ladder("end_tick").max()).row(0)
+    return first, last
 
 
 def time_of_tick(history: History) -> pl.Expr:

@@ -7,13 +7,13 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.accounts.signals import BASE_RATE
+from ladder_audit.accounts.signals import BASE_RATE, TELLING
 from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.result import Result, basis
 
 SCHEMA_VERSION = 1
-_NAMED = 5  # leads, in a summary
+_NAMED = 5  # leads, or pieces of evidence, in a summary
 _TELLING_BITS = 3  # odds of eight to one; signals that add up to less, for or against, say little
 # The columns of `pairs` with each check's weight and threshold.
 CHECK_COLUMNS = {"multi-account": ("weight", "threshold"), "win-feeding": ("feeding_weight", "feeding_threshold")}
@@ -86,7 +86,7 @@ class Suspects(Result):
 
     @property
     def summary(self) -> str:
-        """Sentences to paste into a reply."""
+        """Short paragraphs to paste into a reply. Of one pair, they give the evidence in words."""
         pairs = self.pairs.to_dicts()
         names = {one[role] for one in pairs for role in ("main", "second")}
         if len(names) == 2 and self.weighed == len(pairs):  # one pair, on each ladder that they share
@@ -102,35 +102,37 @@ class Suspects(Result):
         for status, how in (("partial", "Checked only in part, for lack of data"), ("not_checked", "Not checked")):
             if len(checks := self.coverage.filter(status=status)["check"]):
                 sentences.append(f"{how}: {' and '.join(checks)}.")
-        return " ".join(sentences)
+        return " ".join(sentences).replace(" \n\n", "\n\n")
 
     def _of_pair(self, pair: dict[str, Any]) -> Iterator[str]:
         main, second = pair["main"], pair["second"]
         both = f"{main} and {second}" + (f" on {pair['ladder']}" if len(self.history.log.ladders) > 1 else "")
-        own = self.evidence.filter(ladder=pair["ladder"], main=main, second=second)
-        weights = own.filter(pl.col("signal") != BASE_RATE)["weight"]
+        own = self.evidence.filter(pl.col("signal") != BASE_RATE, ladder=pair["ladder"], main=main, second=second)
+        weights = own["weight"]
         favor, against = float(weights.clip(lower_bound=0).sum()), abs(float(weights.clip(upper_bound=0).sum()))
-        if leads := [check for check in CHECK_COLUMNS if is_lead(pair, check)]:
-            yield f"{both} are a lead for {' and '.join(leads)}; {main} is the likely main account."
+        if is_lead(pair, "multi-account"):
+            yield f"{both} may be one person; {main} is the likely main account."
+        elif max(favor, against) < _TELLING_BITS:
+            yield f"The log holds little evidence either way on whether {both} are one person."
+            yield "That does not clear them."
+        elif against - favor >= _TELLING_BITS:
+            yield f"The evidence points to {both} being two people."
         else:
-            yield f"{both} are not a lead."
-        if "multi-account" not in leads:
-            sums = f"({favor:.1f} bits for, {against:.1f} against)"
-            if max(favor, against) < _TELLING_BITS:
-                yield (
-                    f"The log holds little evidence either way on whether they are one person {sums}. The total is "
-                    "low because few pairs are suspect to begin with, and it does not clear them."
-                )
-            elif against - favor >= _TELLING_BITS:
-                yield f"The evidence points to two people {sums}."
-            else:
-                leaning = "Some evidence links them" if favor > against else "The evidence is mixed"
-                yield f"{leaning} {sums}, which does not show that they are one person."
+            leaning = f"Some evidence links {both}" if favor > against else f"The evidence on {both} is mixed"
+            yield f"{leaning}, but it does not show that they are one person."
+        if is_lead(pair, "win-feeding"):
+            yield f"{second} seems to hand wins to {main}."
+        elif not pair["lead"]:
+            yield "They are not a lead."
+        for side, sign in (("For one person", 1), ("For two people", -1)):
+            telling = own.filter(sign * weights >= TELLING).sort(-sign * pl.col("weight"), "signal")
+            if telling.height:
+                yield f"\n\n{side}: {'; '.join(telling['sentence'].head(_NAMED))}."
         if pair["games"]:
             games = text.count(pair["games"], "game")
-            yield f"They finished {games} against each other: {main} won {pair['wins']} and lost {pair['losses']}."
+            yield f"\n\nThey finished {games} against each other: {main} won {pair['wins']} and lost {pair['losses']}."
         else:
-            yield "They never played each other, leaving aside any void or unfinished game."
+            yield "\n\nThey never played each other, leaving aside any void or unfinished game."
 
     def to_dict(self) -> dict[str, Any]:
         key = ("ladder", "main", "second")

@@ -11,6 +11,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.cache import once
+from ladder_audit.display import Public, presenter
 from ladder_audit.errors import unknown
 from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.extent import Extent, measure
@@ -49,7 +50,7 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Log:
+class Log(Public):
     """Validated tables, each a Polars frame and a DuckDB table over the same memory. Made by `load`."""
 
     _tables: dict[str, pl.DataFrame]
@@ -76,6 +77,8 @@ class Log:
     source_cells: pl.DataFrame = field(default_factory=pl.DataFrame)
     """For each game, the cells of its recognized columns as they were written, under their headers."""
 
+    _internal = ("origin", "batch", "source_cells", "with_tables")
+
     @property
     def tables(self) -> list[str]:
         """The tables that were given. An empty table says that nothing happened; a missing one says nothing."""
@@ -95,6 +98,11 @@ class Log:
     @cached_property
     def ladders(self) -> list[str]:
         return self.names.ladders.categories.to_list()
+
+    @property
+    def players(self) -> list[str]:
+        """Everyone whom the log names, in order of name."""
+        return self.names.players.categories.to_list()
 
     @property
     def incomplete(self) -> bool:
@@ -163,6 +171,9 @@ class Log:
         sizes = ", ".join(f"{name}: {frame.height:,}" for name, frame in self._tables.items())
         skipped = f"; incomplete, {text.count(self.rejected.height, 'row')} skipped" if self.incomplete else ""
         return f"<Log of {text.count(len(self.ladders), 'ladder')} ({sizes}){skipped}>"
+
+    def _repr_html_(self) -> str:
+        return str(presenter("log").as_html(self))
 
 
 def sql_tables(log: Log) -> Tables:

@@ -42,7 +42,7 @@ def corrections(log: Log) -> pl.DataFrame:
             kind=pl.lit(RULED),
         )
         rows = pl.concat([rows, ruled], how="diagonal")
-    rows = with_game(rows.sort("at", "seq", maintain_order=True), log.games if rows.height else log.games.clear())
+    rows = with_game(rows.sort("at", "seq", maintain_order=True), log.games)
     rows = rows.drop_nulls("game").drop("matches")
     if not rows["result"].has_nulls():
         return rows

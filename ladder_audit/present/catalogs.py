@@ -9,12 +9,12 @@ from ladder_audit.bundled import preset_names
 from ladder_audit.checks.definition import Check
 from ladder_audit.errors import unknown
 from ladder_audit.present.tables import aligned
-from ladder_audit.rules.reading import rule_set
+from ladder_audit.rules.reading import presets, rule_set
 from ladder_audit.rules.ruleset import RuleSet
 
 
 def presets_text() -> str:
-    return aligned(pl.DataFrame({"name": preset_names(), "rules": [rule_set(name).title for name in preset_names()]}))
+    return aligned(presets().rename({"title": "rules"}))
 
 
 def rule_set_text(rules: RuleSet) -> str:
@@ -30,11 +30,11 @@ def checks_text() -> str:
 
 
 def facts(check: Check) -> dict[str, str]:
-    presets = [name for name in preset_names() if check.is_on(rule_set(name).settings)]
+    having = [name for name in preset_names() if check.is_on(rule_set(name).settings)]
     uses = [described(want) for want in check.wants]
     found = {
         "Highest severity": check.severity.value,
-        "Presets": ", ".join(presets) if check.settings else "all",
+        "Presets": ", ".join(having) if check.settings else "all",
         "Turned on by": " or ".join(check.settings),
         "Needs": "; ".join(map(described, check.needs)),
         "Also uses": "; ".join([*uses, "known standings"] if check.uses_rungs is True else uses),

@@ -69,10 +69,13 @@ def _section(title: str, lines: Sequence[str]) -> list[str]:
     return ["", title, *(f"  {with_flags(line)}" for line in lines)]
 
 
+def how_read(reading: Reading) -> list[str]:
+    return [f"{name}: {_SEPARATORS[note] if name == 'separator' else note}" for name, note in reading.notes.items()]
+
+
 def _reading_lines(reading: Reading) -> Iterator[str]:
     yield f"{reading.table}: {text.count(reading.rows, 'row')} from {reading.file}"
-    for name, note in reading.notes.items():
-        yield f"  {name}: {_SEPARATORS[note] if name == 'separator' else note}"
+    yield from (f"  {note}" for note in how_read(reading))
     for name, header in reading.columns.items():
         yield f"  {name} <- {header}"
     if reading.kept:

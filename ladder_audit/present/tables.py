@@ -1,8 +1,6 @@
-"""A frame as aligned text, CSV, JSON or HTML."""
+"""A frame as aligned text, CSV or JSON."""
 
-import html
 import json
-from collections.abc import Iterable
 
 import polars as pl
 
@@ -45,14 +43,6 @@ def _in_one_cell(value: object) -> str | None:
     if isinstance(value, list):
         return "; ".join(one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in value)
     return None if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def as_html(frame: pl.DataFrame) -> str:
-    def row(tag: str, cells: Iterable[object]) -> str:
-        shown = ("" if cell is None else html.escape(str(cell)) for cell in cells)
-        return "<tr>" + "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in shown) + "</tr>"
-
-    return f"<table>{row('th', frame.columns)}{''.join(row('td', cells) for cells in frame.rows())}</table>"
 
 
 def aligned(frame: pl.DataFrame, indent: str = "") -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
+from ladder_audit.display import Public
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.cells import without_blanks
@@ -16,8 +17,10 @@ from ladder_audit.rules.settings.model import Settings, setting_types
 from ladder_audit.rules.settings.validation import column_type
 
 
-class LadderRules:
+class LadderRules(Public):
     """The settings of each ladder, as `history.settings`. A log's `ladders` table can make them differ."""
+
+    _internal = ("column", "local", "variants", "variant_of", "assumptions", "warnings", "tz")
 
     variants: list[RuleSet]
     """The distinct rule sets among the ladders."""

@@ -1,6 +1,6 @@
 """Fills a rule set's values into its settings' sentences, for `rules NAME` and for a result's assumptions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import time, timedelta
 from string import Formatter
 from typing import NamedTuple
@@ -29,6 +29,12 @@ def statements(settings: Settings) -> Iterator[Statement]:
             if template and (sentence.when is None or sentence.when(settings)):
                 shown = {one: show(getattr(settings, one)) for one in (name, *named_in(template))}
                 yield Statement(section, name, template.format_map(shown), list(shown))
+
+
+def turned_on_by(settings: Settings, names: Sequence[str]) -> list[str]:
+    """The sentences that speak of any of these settings, or that are in force only because of them."""
+    without = {one.setting for one in statements(settings.model_copy(update=dict.fromkeys(names)))}
+    return [one.text for one in statements(settings) if set(one.settings) & set(names) or one.setting not in without]
 
 
 def unused(settings: Settings, names: Iterable[str]) -> set[str]:

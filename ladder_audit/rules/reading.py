@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import polars as pl
+
 from ladder_audit import plugins
 from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
@@ -82,3 +84,16 @@ def _from_values(values: dict[str, Any], name: str, place: str, folder: Path, ex
         notes,
         written=base.written.union(values),
     )
+
+
+def presets() -> pl.DataFrame:
+    """List the rule sets that come with the package.
+
+    Returns:
+        One row for each: its `name`, and the `title` that says whose rules it has.
+
+    Example:
+        >>> "itsyourturn" in la.presets()["name"]
+        True
+    """
+    return pl.DataFrame({"name": preset_names(), "title": [rule_set(name).title for name in preset_names()]})

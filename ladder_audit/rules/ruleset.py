@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from ladder_audit.display import presenter
+from ladder_audit.display import Public, presenter
 from ladder_audit.rules import prose
 from ladder_audit.rules.movements.table import MOVEMENTS
 from ladder_audit.rules.settings.model import Settings
@@ -11,7 +11,7 @@ from ladder_audit.rules.settings.validation import validated
 
 
 @dataclass(frozen=True, repr=False)
-class RuleSet:
+class RuleSet(Public):
     """Made by `rule_set`. Printing it gives the rules as prose."""
 
     name: str
@@ -25,6 +25,8 @@ class RuleSet:
     """The settings that were changed with `rule_set` or `--set`, as written. They win over a log's `ladders` table."""
     written: frozenset[str] = frozenset()
     """The names of the settings that the user gave, as against a preset."""
+
+    _internal = ("assumed", "also_assumed", "overrides", "written")
 
     @property
     def assumptions(self) -> list[str]:
@@ -42,6 +44,9 @@ class RuleSet:
 
     def __repr__(self) -> str:
         return f"<RuleSet {self.name}: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        return str(presenter("rule_set").as_html(self))
 
 
 def with_values(rules: RuleSet, values: Mapping[str, object], place: str) -> RuleSet:

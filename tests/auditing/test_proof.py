@@ -81,7 +81,7 @@ def test_players_are_not_blamed_for_rungs_that_a_later_correction_changed():
         numbered(6),
         corrections=corrections,
     )
-    assert flagged(RANGE, log, NEAR) == ["lead g2", "breach g3"]
+    assert flagged(RANGE, log, NEAR) == ["breach g3"]
 
 
 def test_results_on_one_bare_date_leave_the_order_unknown():

@@ -24,6 +24,7 @@ LEAST = {
     "logins": {"player": ["a", "a"], "at": [DAY, DAY]},
     "standings": {"player": ["a", "b"]},
     "corrections": {"game_id": ["g", "g"], "result": ["void", "1-0"]},
+    "rulings": {"at": [DAY, DAY], "decision": ["upheld", "dismissed"]},
     "aliases": {"alias": ["a", "b"], "player": ["b", "c"]},
     "ladders": {"ladder": ["x", "y"]},
 }

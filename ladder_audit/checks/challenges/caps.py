@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from ladder_audit.checks.challenges.open_games import freeing, pending_seats, unless_surely_open, with_open_games
+from ladder_audit.checks.challenges.open_games import (
+    freeing,
+    pending_seats,
+    under_cap,
+    unless_surely_open,
+    with_open_games,
+)
 from ladder_audit.checks.definition import CHALLENGER, MADE
 from ladder_audit.checks.limits import Limit, Rule, limit
 from ladder_audit.checks.phrases import NOTHING_MISSING, by_rung, challenger_or_first, defender_or_second, either
@@ -21,6 +27,10 @@ def _cap(name: str, role: str, uses_rungs: bool | Callable[[Settings], bool] = F
         games = history.view("challenged_games").filter(pl.col("challenger").is_not_null())
         return games.filter(pl.col(f"{role}_open") >= _of_all_rungs(history, role, min)).select("game").collect()
 
+    def measure(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+        rows = history.lookup(challenges, f"{role}_open")
+        return under_cap(rows, role, pl.col(f"{role}_open"), f"open as {role}", _cap_of(history, role))
+
     return limit(
         name,
         setting=_SETTINGS[role],
@@ -31,7 +41,13 @@ def _cap(name: str, role: str, uses_rungs: bool | Callable[[Settings], bool] = F
         doubts=["start"],
         candidates=candidates,
         cautions=_cautions,
+        measure=measure,
     )
+
+
+def _cap_of(history: History, role: str) -> pl.Expr:
+    has_rungs = role == "defender" and history.settings.any(_goes_by_rung)
+    return by_rung(history, _SETTINGS[role], pl.col("defender_rung") if has_rungs else pl.lit(1))
 
 
 def _of_all_rungs(history: History, role: str, pick: Callable[..., int | None]) -> pl.Expr:
@@ -58,6 +74,8 @@ def _cautions(history: History, challenges: pl.DataFrame) -> Iterator[str]:
 def challenge_cap(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag challenges by a player who already has the most allowed open or pending as challenger.
 
+    Excused if one of the other games had ended, or its challenge had been withdrawn, before this one was made.
+
     Flagged: With a cap of 2, ann challenges di while her challenges to bo and cy are still being played.
 
     Not flagged: One of those two games has ended, or ann was the defender in it.
@@ -77,14 +95,15 @@ def accept_cap(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
 
     The defender has no say in it, so the operator is responsible.
 
+    Excused if one of the other games had ended, or its challenge had been withdrawn, before this one was made.
+
     Flagged: With a cap of 2, di challenges ann while the challenges of bo and cy to her are still being played.
 
     Not flagged: One of those two games has ended, or ann was the challenger in it.
     """
-    has_rungs = history.settings.any(_goes_by_rung)
-    cap = by_rung(history, "accept_cap", pl.col("defender_rung") if has_rungs else pl.lit(1))
+    cap = _cap_of(history, "defender")
     rows = _at_cap(history, challenges, _games_as(history, "defender", challenges), cap, "defender", "challenger")
-    if has_rungs:
+    if history.settings.any(_goes_by_rung):
         on_some_rung = pl.col("surely_open") < _of_all_rungs(history, "defender", max)
         rows = rows.with_columns(doubt=pl.coalesce("doubt", pl.when(on_some_rung).then(history.doubt("step"))))
     return rows.with_columns(against_all=False, responsible=pl.lit("operator"), missing_rows=NOTHING_MISSING)

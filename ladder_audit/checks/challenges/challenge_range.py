@@ -13,6 +13,21 @@ from ladder_audit.text import count_of
 _OWN, _THEIR = "challenger_rung", "defender_rung"
 
 
+def _measure(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    own, their = pl.col(_OWN), pl.col(_THEIR)
+    gap, down = (own - their).abs(), history.setting("challenge_range_down")
+    reach = pl.when(their > own, down.is_not_null()).then(down).otherwise(_reach(history, own))
+    across = pl.format(
+        "{challenger} was on rung {} and {defender} on rung {}, {} apart", own, their, count_of(gap, "rung")
+    )
+    fact = pl.concat_str(across, pl.format(", and the range is {}", reach), ignore_nulls=True)
+    return (
+        _as_shown(history, challenges)
+        .drop_nulls([_OWN, _THEIR])
+        .select(fact=fact, spare=reach - gap, unit=pl.lit("rung"))
+    )
+
+
 @limit(
     "challenge-range",
     setting=["challenge_range", "challenge_range_down"],
@@ -20,11 +35,14 @@ _OWN, _THEIR = "challenger_rung", "defender_rung"
     relies_on=[],
     uses_rungs=True,
     doubts=["start"],
+    measure=_measure,
 )
 def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     """Flag challenges that reached too far up or down, on the rungs when they were made.
 
     Without a challenger, a game is flagged only if neither player could have challenged the other.
+
+    Excused if the table that the players saw then had the two within range.
 
     Flagged: With a range of 3, ann on rung 9 challenges bo on rung 5.
 
@@ -33,13 +51,10 @@ def challenge_range(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     own, their = pl.col(_OWN), pl.col(_THEIR)
     rows = _with_free(history, challenges).with_columns(pl.col(_OWN, _THEIR).name.suffix("_live"))
     every, at = history.setting("publish_every").to_physical(), pl.col("at").to_physical()
-    lags = history.timed and history.settings.any(lambda settings: settings.publish_every)
-    if lags:
-        rows = _as_of(history, rows, at - at % every)
-    rows = rows.filter(~_is_in_range(history, own, their))
+    rows = _as_shown(history, rows).filter(~_is_in_range(history, own, their))
 
     # The log does not say just when each ranking was published, so any since the last but one may have been shown.
-    earlier = _as_of(history, rows, at - every - 1) if lags else rows
+    earlier = _as_of(history, rows, at - every - 1) if _lags(history) else rows
     on_another_ranking = _is_in_range(history, pl.col(f"{_OWN}_live"), pl.col(f"{_THEIR}_live")) | _is_in_range(
         history, pl.lit(earlier[_OWN]), pl.lit(earlier[_THEIR])
     )
@@ -122,6 +137,16 @@ def _reach(history: History, own: pl.Expr) -> pl.Expr:
     if not history.settings.any(lambda settings: settings.range_share):
         return rungs
     return pl.max_horizontal(rungs, (own * history.setting("range_share") + 1e-9).floor().cast(pl.Int32))
+
+
+def _lags(history: History) -> bool:
+    return history.timed and history.settings.any(lambda settings: settings.publish_every)
+
+
+def _as_shown(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    """With the rungs of the last ranking that the site had published."""
+    every, at = history.setting("publish_every").to_physical(), pl.col("at").to_physical()
+    return _as_of(history, challenges, at - at % every) if _lags(history) else challenges
 
 
 def _as_of(history: History, challenges: pl.DataFrame, tick: pl.Expr) -> pl.DataFrame:

@@ -21,6 +21,8 @@ def challenged_on_vacation(history: History, challenges: pl.DataFrame) -> pl.Laz
 
     It is a lead if the one on vacation is the challenger, or if the log does not say who challenged.
 
+    Excused if the challenge was made before the vacation began, or after the player was back.
+
     Flagged: bo is away from 3 to 10 March, and ann starts a game against him on 5 March.
 
     Not flagged: She starts it at the instant that he returns.

@@ -32,6 +32,8 @@ def _overlapping(history: History) -> pl.DataFrame:
 def concurrent_pair(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag challenges made while the same pair already has the most allowed open or pending.
 
+    Excused if their other game had ended, or its challenge had been withdrawn, before this one was made.
+
     Flagged: With one game allowed, ann and bo start a second on 5 March, and their first ends on 9 March.
 
     Not flagged: They start the second at the instant that the first ends.

@@ -42,6 +42,8 @@ def unanswered_challenge(history: History) -> Findings:
 
     A game answers its challenge, but a walkover does not.
 
+    Excused if an answer was given in time and not recorded, or the challenge was withdrawn.
+
     Flagged: With 14 days to answer, bo challenges ann from just below on 1 March, and she accepts on 20 March.
 
     Not flagged: She accepts on 15 March, exactly 14 days after.
@@ -70,6 +72,8 @@ def overdue_game(history: History) -> Findings:
     """Flag legal challenges whose games were finished late or never.
 
     Under `compulsory_challenges`, only compulsory ones are bound. One that was never answered is not also overdue.
+
+    Excused if the game was finished in time and reported late, or the challenge was withdrawn.
 
     Flagged: With 14 days to play, bo challenges ann on 1 March, she accepts, and they play on 20 March.
 

@@ -24,6 +24,8 @@ from ladder_audit.engine.history import History
 def defend_first(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     """Flag challenges made soon after a win as challenger, with no game finished as defender in between.
 
+    Excused if the log lacks a defense in between, or the challenge came later than it says.
+
     Flagged: With a wait of 7 days, ann wins her challenge on 1 March and makes another on 5 March.
 
     Not flagged: She has defended on 4 March, or she makes it on 8 March.

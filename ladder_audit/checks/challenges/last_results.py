@@ -4,8 +4,8 @@ import polars as pl
 
 from ladder_audit.checks.challenges.open_games import GAME_UNSEEN, accepted_but_unseen
 from ladder_audit.checks.citing import citation
-from ladder_audit.checks.limits import WHO_CHALLENGED
-from ladder_audit.checks.phrases import SIDES, doubt, format_setting, unless_at_any_hour
+from ladder_audit.checks.limits import WHO_CHALLENGED, waited
+from ladder_audit.checks.phrases import SIDES, doubt, format_setting, local_date, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.text import duration_of
 
@@ -70,3 +70,9 @@ def too_soon(history: History, rows: pl.DataFrame, setting: str, did: str) -> pl
         evidence=pl.struct(gap=gap, earlier_ended_at="earlier_end", wait=wait),
         doubt=pl.coalesce("end_doubt", unless_at_any_hour(pl.col("at_latest") - pl.col("earlier_end") < wait)),
     )
+
+
+def since_last(history: History, rows: pl.DataFrame, setting: str, did: str) -> pl.DataFrame:
+    """The `measure` that goes with `too_soon`."""
+    last = pl.format(f"{did} last on {{}},", local_date(history, "earlier_end"))
+    return waited(history, rows, setting, "earlier_end", last)

@@ -10,6 +10,7 @@ from ladder_audit.checks.phrases import SIDES, doubt, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
+from ladder_audit.text import count_of
 
 GAME_UNSEEN = "the log lacks the game of an accepted challenge"
 
@@ -112,3 +113,9 @@ def unless_surely_open(least: pl.Expr) -> pl.Expr:
 def freeing(most: pl.Expr) -> pl.Expr:
     """The one of the `endings` that leaves fewer than `most` games open."""
     return pl.col("endings").list.get(-most, null_on_oob=True)
+
+
+def under_cap(rows: pl.DataFrame, player: str, count: pl.Expr, state: str, cap: pl.Expr) -> pl.DataFrame:
+    """The `measure` of a cap, for the player in a column who had `count` other challenges in some `state`."""
+    fact = pl.format(f"{{}} had {{}} {state}, and the cap is {{}}", player, count_of(count, "other challenge"), cap)
+    return rows.select(fact=fact, spare=cap - count.cast(pl.Int64) - 1, unit=pl.lit("challenge")).drop_nulls()

@@ -7,9 +7,9 @@ import polars as pl
 
 from ladder_audit.checks.citing import their_game
 from ladder_audit.checks.definition import MADE, TIMES
-from ladder_audit.checks.limits import WHO_CHALLENGED, limit
+from ladder_audit.checks.limits import WHO_CHALLENGED, limit, waited
 from ladder_audit.checks.pairs import and_challenged_pairs, games_between, pair_games, with_last_game
-from ladder_audit.checks.phrases import doubt, format_setting, unless_at_any_hour
+from ladder_audit.checks.phrases import doubt, format_setting, local_date, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
@@ -26,6 +26,16 @@ def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
         yield "the log has bare dates, so the wait to rechallenge may end up to a day sooner than shown"
 
 
+def _with_earlier(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    rows = with_last_game(challenges, games_between(history, challenges), "end_step")
+    return history.lookup(rows, "end", "end_latest", "challenger", game="earlier", prefix="earlier_")
+
+
+def _measure(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    last = pl.format("their last game had ended on {},", local_date(history, "earlier_end"))
+    return waited(history, _with_earlier(history, challenges), "rechallenge_wait", "earlier_end", last)
+
+
 @limit(
     "rechallenge",
     setting="rechallenge_wait",
@@ -35,16 +45,18 @@ def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
     doubts=["start"],
     candidates=_pairs_that_met_again_soon,
     cautions=_cautions,
+    measure=_measure,
 )
 def rechallenge(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag challenges that come too soon after the same pair's last game ended.
+
+    Excused if the earlier game ended sooner than the log says, or the challenge came later.
 
     Flagged: With a wait of 14 days, ann and bo finish a game on 1 March and start another on 10 March.
 
     Not flagged: They start it on 15 March, exactly 14 days after.
     """
-    rows = with_last_game(challenges, games_between(history, challenges), "end_step")
-    rows = history.lookup(rows, "end", "end_latest", "challenger", game="earlier", prefix="earlier_")
+    rows = _with_earlier(history, challenges)
     binds, ended_by = wait_binds(history, pl.col("earlier_challenger")), pl.col("earlier_end_latest")
     wait, gap = history.setting("rechallenge_wait"), pl.col("at") - pl.col("earlier_end")
     rows = rows.filter(pl.col("at") < ended_by + wait, binds.fill_null(True))

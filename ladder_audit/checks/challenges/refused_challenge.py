@@ -23,6 +23,8 @@ _RUNGS = ["defender_rung", "challenger_rung"]
 def refused_challenge(history: History) -> Findings:
     """Flag compulsory challenges that were declined.
 
+    Excused if the defender had given notice of absence, or the challenge was not one that had to be accepted.
+
     Flagged: bo on rung 3 challenges ann on rung 2, who is not away, and she declines.
 
     Not flagged: cy on rung 4 challenges her while she has a game open, and she declines.

@@ -6,9 +6,16 @@ import polars as pl
 
 from ladder_audit.checks.citing import citation
 from ladder_audit.checks.definition import TIMES
-from ladder_audit.checks.limits import limit
+from ladder_audit.checks.limits import limit, waited
 from ladder_audit.checks.pairs import PAIR, games_between, with_last_game
-from ladder_audit.checks.phrases import either, format_setting, start_unknown, unless_at_any_hour, unless_from_the_start
+from ladder_audit.checks.phrases import (
+    either,
+    format_setting,
+    local_date,
+    start_unknown,
+    unless_at_any_hour,
+    unless_from_the_start,
+)
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
@@ -26,6 +33,14 @@ def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
         yield "the log has bare dates, so a wait may end up to a day later than shown"
 
 
+def _measure(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
+    starts = history.lookup(challenges, "start", "start_step").with_columns(at="start", step="start_step")
+    counted = history.lookup(games_between(history, challenges, "played"), "counts").filter("counts")
+    rows = history.lookup(with_last_game(starts, counted, "start_step"), "start", game="earlier", prefix="earlier_")
+    last = pl.format("their last counted game had started on {},", local_date(history, "earlier_start"))
+    return waited(history, rows, "rematch_wait", "earlier_start", last)
+
+
 @limit(
     "rematch-limit",
     setting="rematch_wait",
@@ -35,12 +50,15 @@ def _cautions(history: History, _: pl.DataFrame) -> Iterator[str]:
     doubts=["start"],
     candidates=_rematches,
     cautions=_cautions,
+    measure=_measure,
 )
 def rematch_limit(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag games that may not count, because the pair started a counted game too shortly before.
 
     Playing one is legal, and the replay leaves it out. It is a breach if the log says that it counted or the published
     standings show it, a notice if the log says that it did not, and otherwise a lead.
+
+    Excused if the game was not counted, the earlier one was not, or one of their start times is wrong.
 
     Flagged: With a wait of 24 hours, ann and bo start a counted game at noon, and another that evening.
 

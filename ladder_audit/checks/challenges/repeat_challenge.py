@@ -11,6 +11,8 @@ from ladder_audit.engine.history import History
 def repeat_challenge(history: History, challenges: pl.DataFrame) -> pl.DataFrame:
     """Flag challenges to the opponent of the challenger's last finished game.
 
+    Excused if the log lacks a game that the challenger finished against someone else in between.
+
     Flagged: ann loses to bo, and her next challenge is to bo.
 
     Not flagged: She has finished a game with cy in between.

@@ -37,6 +37,8 @@ def _gaps(history: History) -> Iterator[Reason]:
 def missed_timeout(history: History) -> Findings:
     """Flag deadlines that passed with no timeout. One that is no later than the site's lag is a notice.
 
+    Excused if the log lacks a move that was made in time, or a vacation that put the deadline off.
+
     Flagged: With 48 hours a move, ann moves at noon on Monday. bo replies at noon on Thursday, and was never timed out.
 
     Not flagged: He replies at noon on Wednesday, exactly 48 hours after.

@@ -27,6 +27,8 @@ def _gaps(history: History) -> Iterator[Reason]:
 def stalled_game(history: History) -> Findings:
     """Flag open games whose players have not been in touch for too long, and games adjudicated sooner than that.
 
+    Excused if the log lacks the players' latest contact, or has a wrong date for it.
+
     Flagged: With a limit of 14 days, an open game's players were last in touch on 1 March. The log ends on 20 March.
 
     Not flagged: They were last in touch on 10 March.

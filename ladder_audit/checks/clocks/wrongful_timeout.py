@@ -41,6 +41,8 @@ _OUT_OF_TURN = _Fault(
 def wrongful_timeout(history: History) -> Findings:
     """Flag timeouts given before the deadline, on the loser's vacation, or on a weekend outside Turbo.
 
+    Excused if the turn began sooner than the log says, or the loser was not on vacation after all.
+
     Flagged: With 48 hours a move, ann moves at noon on Monday, and bo is timed out at noon on Tuesday.
 
     Not flagged: He is timed out at noon on Wednesday, exactly 48 hours after.

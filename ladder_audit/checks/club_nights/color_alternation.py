@@ -13,6 +13,8 @@ from ladder_audit.schemas import models
 def color_alternation(history: History) -> Findings:
     """Flag games in which the same player had White as in the pair's last game.
 
+    Excused if the log has the colors the wrong way round, or lacks a game of theirs in between.
+
     Flagged: ann has White against bo in March, and again when they next meet in May.
 
     Not flagged: bo has White in May.

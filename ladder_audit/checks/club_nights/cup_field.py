@@ -22,6 +22,8 @@ def cup_field(history: History) -> Findings:
     Players tied across two cups may be in either. It is a lead if someone placed higher played no cup game, since
     the fields may have closed up.
 
+    Excused if someone placed higher withdrew, and the fields closed up.
+
     Flagged: With 8 players and cups of 4, the players placed 1 and 5 meet in a cup game.
 
     Not flagged: The players placed 1 and 4 do.

@@ -36,6 +36,8 @@ def late_start(history: History) -> Findings:
 
     A player who is paired with no sign-in, on a night that has sign-ins, is a lead.
 
+    Excused if the time in the log is when it was written down, and not when the player signed in or began.
+
     Flagged: Games start by 19:30, and one starts at 19:31. Or sign-in closes at 19:15, and ann signs in at 19:20 and is
     paired.
 

@@ -18,6 +18,8 @@ def pairing_order(history: History) -> Findings:
     Players who are tied may come in any order. Newcomers and their opponents are left out, and so are repeats of a
     recent opponent, which have a check of their own.
 
+    Excused if someone came late or left early, so that others were there to be paired than the log shows.
+
     Flagged: ann, bo, cy and di stand in that order and have not met lately. ann is paired with cy, and bo with di.
 
     Not flagged: ann is paired with bo, and cy with di.

@@ -33,6 +33,8 @@ def _pairs_that_met_again(history: History) -> pl.DataFrame:
 def recent_opponent(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """Flag games against an opponent from either player's last few. It is a notice if no legal pairing existed.
 
+    Excused if the log lacks games that they played in between, or no other pairing was possible.
+
     Flagged: With the last 3 opponents excluded, ann plays bo, then cy and di, and then bo again.
 
     Not flagged: Each of them has played three other games in between.

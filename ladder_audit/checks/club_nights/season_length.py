@@ -14,6 +14,8 @@ _SHORT_ENOUGH = "the season is short enough if counted from its first night, and
 def season_length(history: History) -> Findings:
     """Flag the first night beyond the season's last month, and each night beyond a month's allowance.
 
+    Excused if the night belongs to another season, or was no ladder night.
+
     Flagged: A season has 5 months of 2 nights. One that began in January has a third night in March, or a night in
     June.
 

@@ -22,6 +22,8 @@ def time_control(history: History) -> Findings:
 
     The shorter one needs a junior. It is a lead if their ages are not known, or if the time control cannot be read.
 
+    Excused if the log has the wrong time control or clock, or a junior was playing.
+
     Flagged: The club plays G/90, or G/85 d5 on a digital clock, and G/60 with a junior. Two adults play at G/60.
 
     Not flagged: They play at G/85 d5 on a digital clock.

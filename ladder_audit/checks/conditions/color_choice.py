@@ -22,6 +22,8 @@ from ladder_audit.text import count_of
 def color_choice(history: History) -> Findings:
     """Flag games in which the wrong player chose color.
 
+    Excused if the log names the wrong chooser, or lacks an earlier game that passed the choice on.
+
     Flagged: bo, on rung 2, challenges ann, on rung 1, and chooses color.
 
     Not flagged: ann chooses, they draw, and bo chooses when his next game is a challenge to her.

@@ -30,6 +30,8 @@ def _gaps(history: History) -> Iterator[str]:
 def dice_server_required(history: History) -> Findings:
     """Flag counted games with no dice server, although a player's record at the start called for one.
 
+    Excused if a dice server was used after all, or the player's record in the log is wrong.
+
     Flagged: A server is due after more than 5 games, with twice as many wins and draws as losses. ann has won 4 and
     lost 2, and plays without one.
 

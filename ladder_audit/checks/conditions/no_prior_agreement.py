@@ -20,6 +20,8 @@ from ladder_audit.text import duration_of
 def no_prior_agreement(history: History) -> Findings:
     """Flag counted games that were agreed to count only after they had started.
 
+    Excused if the players agreed before the start, and only recorded it later.
+
     Flagged: ann and bo start a game at 14:00, and agree at 15:00 that it will count.
 
     Not flagged: They agree at 14:00 or earlier.

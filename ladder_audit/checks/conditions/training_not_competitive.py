@@ -22,6 +22,8 @@ def _gaps(history: History) -> Iterator[Reason]:
 def training_not_competitive(history: History) -> Findings:
     """Flag training matches that counted although they were not played competitively.
 
+    Excused if the match was played competitively after all, or was not counted.
+
     Flagged: A finished game has `training` true and `competitive` false, and counts.
 
     Not flagged: It has `competitive` true, or `counted` false.

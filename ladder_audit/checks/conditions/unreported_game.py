@@ -11,6 +11,8 @@ from ladder_audit.engine.history import History
 def unreported_game(history: History) -> Findings:
     """Flag accepted challenges with no game, and games with no challenge.
 
+    Excused if the game or its challenge was reported and is missing from the log, or was called off.
+
     Flagged: ann accepts a challenge from bo on 1 March, and the log has no game between them.
 
     Not flagged: The log has a game of theirs that starts on 2 March.

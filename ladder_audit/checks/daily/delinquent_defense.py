@@ -24,6 +24,8 @@ _DOUBTS = ("unproved", "missing_rows")  # one day without them proves a run
 def delinquent_defense(history: History) -> Findings:
     """Flag each unbroken run of midnights at which a player had too few defenses.
 
+    Excused if the log lacks some of the player's games from that time, or has wrong times for them.
+
     Flagged: With 14 defenses due in 7 days, ann is on rung 1 at midnight and has played 13 different players from below
     her that week.
 

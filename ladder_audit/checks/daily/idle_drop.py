@@ -11,6 +11,8 @@ from ladder_audit.engine.history import History
 def idle_drop(history: History) -> Findings:
     """Note each drop for finishing no counted game in a period.
 
+    Excused if the log lacks a game that the player finished in that time, or a vacation that paused the count.
+
     Flagged: With a period of 30 days, ann last plays on 1 March, and the log runs on to 5 April.
 
     Not flagged: She plays again on 31 March, exactly 30 days after.

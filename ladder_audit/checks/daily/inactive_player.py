@@ -11,6 +11,8 @@ from ladder_audit.engine.history import History
 def inactive_player(history: History) -> Findings:
     """Note each removal for inactivity.
 
+    Excused if the log lacks a counted game of the player's from that time.
+
     Flagged: With a limit of 30 days, ann last plays on 1 March, and the log runs on to 5 April.
 
     Not flagged: She plays again on 25 March.

@@ -46,6 +46,8 @@ def ineligible_player(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame, 
 
     One who joins while not a member has no grace.
 
+    Excused if the log lacks a renewal of the membership, the wins that qualify, or the player's leaving.
+
     Flagged: With a grace of 7 days, ann's membership ends on 1 March and she is still on a members' ladder on 20 March.
 
     Not flagged: She renews it, or leaves the ladder, on 6 March.

@@ -33,6 +33,8 @@ def _gaps(setup: Setup) -> Iterator[str]:
 def ladder_limit(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame) -> Findings:
     """Flag a non-member on too many ladders, or a member whose ladders and tournament games pass their allowance.
 
+    Excused if the player was a member then, or had already left one of the ladders.
+
     Flagged: Where non-members may be on 2 ladders, ann, whose membership ended months ago, joins a third.
 
     Not flagged: She leaves one of the two before she joins the third.

@@ -36,6 +36,8 @@ def _opening_ranks(history: History) -> pl.LazyFrame:
 def waiting_list(setup: Setup, clocks: pl.DataFrame, ranks: pl.DataFrame) -> Findings:
     """Flag a player on too many waiting lists, a sign-up used after it lapsed, and an opening out of sign-up order.
 
+    Excused if the log lacks a sign-up that was renewed or withdrawn, or has a wrong time for one.
+
     Flagged: ann signs up on 1 March and bo on 2 March, and the ladder opens with bo above ann.
 
     Not flagged: It opens with ann above bo, before either sign-up has lapsed.

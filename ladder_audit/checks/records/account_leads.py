@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.accounts import weighing
 from ladder_audit.accounts.logins import logins
-from ladder_audit.accounts.signals import BASE_RATE
+from ladder_audit.accounts.signals import BASE_RATE, TELLING
 from ladder_audit.checks.definition import as_findings
 from ladder_audit.engine.history import History
 
@@ -22,8 +22,8 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
     evidence = evidence.drop_nulls("weight")
     strongest = pl.col("sentence").sort_by(-pl.col("weight").abs(), "signal").head(_REASONS).str.join("; ")
     telling = evidence.filter(pl.col("signal") != BASE_RATE)
-    reasons = telling.filter(pl.col("weight") >= 0.5).group_by("pair").agg(reasons=strongest)
-    against = telling.filter(pl.col("weight") <= -0.5).group_by("pair").agg(against=strongest)
+    reasons = telling.filter(pl.col("weight") >= TELLING).group_by("pair").agg(reasons=strongest)
+    against = telling.filter(pl.col("weight") <= -TELLING).group_by("pair").agg(against=strongest)
     signals = evidence.group_by("pair").agg(signals=pl.struct("signal", "weight", "sentence"))
     games = history.lookup(weighing.games_of(history, pairs), "game_id", "end", "source_file", "source_line")
     # A multi-account lead is not about a game, and its id must not change when the two first play.
@@ -33,7 +33,6 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
     last_login = logins(history).group_by(second_player="player").agg(last_login=pl.col("latest").max())
     for more in (reasons, against, signals, games, rings, last_login):
         pairs = pairs.join(more, on=more.columns[0], how="left", maintain_order="left")
-    claim = pl.format("{} ({} bits)", claim, pl.col(total).round(1))
     message = pl.concat_str(claim, ": " + pl.col("reasons"), ". Against: " + pl.col("against"), ignore_nulls=True)
     keys = pl.concat_list(pl.lit(history.log.names.player_keys).gather(f"{role}_player") for role in ("main", "second"))
     return as_findings(

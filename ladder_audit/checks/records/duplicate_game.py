@@ -17,6 +17,8 @@ def duplicate_game(history: History) -> Findings:
 
     A time of day is needed, since people do play twice in a day.
 
+    Excused if the two did play twice, and one game was given the wrong time.
+
     Flagged: Games g1 and g2 both have ann beating bo at 14:00 on 1 March.
 
     Not flagged: g2 is at 14:30, or bo wins it.

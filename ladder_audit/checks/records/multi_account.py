@@ -17,6 +17,8 @@ def multi_account(history: History) -> Findings:
     weighed against how common they are in the log. Being active at once, even games and separate histories count
     against. `suspects --pair` shows every signal.
 
+    Excused if two people are shown to hold the accounts, as in a family or an office that shares a computer.
+
     Flagged: ann and ann2 share a device that nobody else uses, and day after day one logs in just after the other.
 
     Not flagged: ann and bo log in from a campus address that many others use, each on a device of their own.

@@ -16,6 +16,8 @@ def restored_game(history: History) -> Findings:
     A ruling or a clerical correction is allowed. A correction with no kind is a lead, and so is a void game whose
     `termination` is not `cancelled`.
 
+    Excused if the change only mended a slip in the record, or was made by a ruling.
+
     Flagged: bo loses a game on time, and a correction of the kind `restored` gives him the win.
 
     Not flagged: The correction is of the kind `clerical`.

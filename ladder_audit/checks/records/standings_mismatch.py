@@ -34,6 +34,8 @@ def standings_mismatch(history: History) -> Findings:
     known at its time. The likeliest cause is given; `reconcile` lists the others that fit. Published wins,
     losses and draws that differ are a lead.
 
+    Excused if the log lacks a result, a correction or an admin's move that the keeper rightly applied.
+
     Flagged: Under leapfrog, bo beats ann from the rung just below, and the next day's table still has ann above bo.
 
     Not flagged: That table has bo above ann.

@@ -16,6 +16,8 @@ def win_feeding(history: History) -> Findings:
     and allows for the number of pairs tested. It does not say who holds the accounts. `suspects --pair` shows every
     signal.
 
+    Excused if the games were played in earnest, as their records or a witness may show.
+
     Flagged: bo plays nobody but ann, and loses all twelve games within a few moves, where other games last dozens.
 
     Not flagged: bo loses five games of ordinary length to ann, who beats most players, and plays others as often.

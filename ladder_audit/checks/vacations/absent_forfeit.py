@@ -12,6 +12,8 @@ from ladder_audit.engine.history import History
 def absent_forfeit(history: History) -> Findings:
     """Flag forfeits charged to a player who had given notice of absence.
 
+    Excused if the notice of absence came only after the forfeit, or the player was already back.
+
     Flagged: bo gives notice of absence from 1 to 20 March, and loses a game by forfeit on 10 March.
 
     Not flagged: The forfeit is on 25 March, after he is back.

@@ -14,6 +14,8 @@ from ladder_audit.text import count_of
 def move_on_vacation(history: History) -> Findings:
     """Flag moves made on vacation: one finding for each game, player and vacation.
 
+    Excused if the move was made before the vacation began, or after the player was back.
+
     Flagged: ann is on vacation from 1 to 10 March, and moves in a ladder game on 5 March.
 
     Not flagged: She moves on 11 March.

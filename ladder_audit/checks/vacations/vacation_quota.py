@@ -16,6 +16,8 @@ def vacation_quota(history: History) -> Findings:
 
     The time of the finding is when the quota ran out. A return that is no later than the site's lag is a notice.
 
+    Excused if the player came back sooner than the log says, or one of the vacations was not taken.
+
     Flagged: With a quota of 30 days in 365, ann takes 20 days in March and 11 in June.
 
     Not flagged: She takes 20 days in March and 10 in June.

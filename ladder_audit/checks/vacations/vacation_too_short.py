@@ -14,6 +14,8 @@ from ladder_audit.text import duration_of
 def vacation_too_short(history: History) -> Findings:
     """Flag finished vacations under the minimum, unless the quota ran out and forced the return.
 
+    Excused if the vacation lasted longer than the log says, or the site ended it.
+
     Flagged: With a minimum of 2 days, ann leaves at noon on 1 March and is back at noon on 2 March.
 
     Not flagged: She is back at noon on 3 March, exactly 2 days after.

@@ -31,7 +31,7 @@ _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_comp
     help="Exit 1 on findings this severe or worse.",
 )
 @click.option("--baseline", type=shared.FILE, help="An earlier audit's JSON. Only new findings fail.")
-@click.option("--waivers", type=shared.FILE, help="A TOML file of accepted findings.")
+@shared.waivers_option
 @click.option("--require", help="Exit 2 unless these checks ran in full.", **_CHECKS)
 @click.option("--all", "show_all", is_flag=True, help="In text, list every new finding, with its id.")
 @shared.output_options("text", "json", "csv", "markdown", "junit", "sarif", "github", *_SAVED)

@@ -54,4 +54,4 @@ def notebooks(folder: Path) -> None:
                 emit(str(target))
     except OSError as error:
         raise LadderError(f"{folder}: cannot be written to ({error.strerror}). Give another folder.") from error
-    say(f"Open them with `jupyter lab {folder}`, after `pip install jupyterlab` if you lack it.")
+    say(f"Open them with `jupyter lab {folder}`, after `pip install jupyterlab ipywidgets` if need be.")

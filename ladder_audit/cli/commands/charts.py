@@ -30,8 +30,7 @@ _KINDS = {
     "--kind", type=click.Choice(list(_KINDS)), default="trajectory", show_default=True, help="Which chart to draw."
 )
 @click.option("--player", metavar="NAME", multiple=True, help="Whom to draw; repeat it for more.")
-@click.option("--since", metavar="TIME", help="The start of the period.")
-@click.option("--until", metavar="TIME", help="Its end. A date means the end of that day.")
+@shared.period_options
 @click.option("--top", type=int, help="How many places a bump chart shows.  [default: 10]")
 @click.option("--findings", is_flag=True, help="Audit the log, and flag the findings on the players' lines.")
 @click.option("-o", "--output", required=True, type=shared.FILE, help="A .png, .svg or .html file.")
@@ -59,13 +58,20 @@ def chart(**options: Any) -> None:
 
 @click.command()
 @shared.replay_options()
-@click.option("--player", metavar="NAME", help="Make it this player's case file.")
+@click.option("--player", metavar="NAME", help="Make it a case file on this player.")
+@click.option("--pair", metavar="NAME NAME", nargs=2, help="Make it a case file on these two.")
+@click.option("--finding", metavar="ID", help="Make it a case file on this finding.")
+@shared.about_option
+@shared.period_options
+@click.option("--note", metavar="TEXT", help="A covering note for the case file.")
+@click.option("--accounts", is_flag=True, help="Put the evidence on second accounts into the case file.")
+@shared.waivers_option
 @click.option("--select", metavar="CHECK,…", multiple=True, help="Run only these checks.")
 @click.option("--ignore", metavar="CHECK,…", multiple=True, help="Leave these checks out.")
 @click.option("-o", "--output", required=True, type=shared.FILE, help="The .html file to write.")
 @shared.reading_options
 def report(**options: Any) -> None:
-    """Write an audit as one HTML file that works offline.
+    """Write an audit, or a case file, as one HTML file that works offline.
 
     It exits with 0 whatever was found; `audit` is the command that fails on findings.
     """
@@ -73,4 +79,5 @@ def report(**options: Any) -> None:
 
     reporting.check_ending(options["output"])
     audit = shared.audited(options, select=options["select"] or None, ignore=options["ignore"])
-    say(f"wrote {reporting.report(audit, options['output'], player=options['player'])}")
+    case = {name: options[name] for name in ("player", "pair", "finding", "about", *_PERIOD, "note", "accounts")}
+    say(f"wrote {reporting.report(audit, options['output'], **case)}")

@@ -8,12 +8,10 @@ import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.commands.ruling import PENALTY, penalty_options
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
+from ladder_audit.errors import warn
 
 if TYPE_CHECKING:
     from ladder_audit.investigate.result import Result
-
-_since = click.option("--since", metavar="TIME", help="The start of the period. A date means its start.")
-_until = click.option("--until", metavar="TIME", help="The end of the period. A date means its end.")
 
 
 def _show(result: "Result", options: shared.Options) -> None:
@@ -27,9 +25,11 @@ def _show(result: "Result", options: shared.Options) -> None:
 def standings(**options: Any) -> None:
     """Recompute the standings from a log."""
     from ladder_audit.present import terminal
+    from ladder_audit.reconciling.partings import partings
 
     history, form = shared.replayed(options), shared.chosen_format(options)
     table = history.standings(ladder=options["ladder"])
+    warn(partings(history, options["ladder"]))
     if form == "text":
         emit(terminal.standings(history, table), options["output"])
     else:
@@ -41,15 +41,17 @@ def standings(**options: Any) -> None:
 @shared.replay_options()
 @click.option("--player", metavar="NAME", help="Explain each change of this player's rung, rating or points.")
 @click.option("--game", metavar="ID", help="Explain what became of this game.")
-@_since
-@_until
+@click.option("--finding", metavar="ID", help="Explain this finding. `audit --all` lists the ids.")
+@shared.about_option
+@shared.waivers_option
+@shared.period_options
 @shared.output_options("text", "json")
 @shared.reading_options
 def explain(**options: Any) -> None:
-    """Say why a player moved, or what became of a game."""
-    if (options["player"] is None) == (options["game"] is None):
-        raise click.UsageError("give either --player NAME or --game ID.")
-    asked = {name: options[name] for name in ("player", "game", "since", "until", "ladder")}
+    """Say why a player moved, what became of a game, or what a finding rests on."""
+    if [options["player"], options["game"], options["finding"]].count(None) != 2:
+        raise click.UsageError("give either --player NAME, --game ID or --finding ID.")
+    asked = {name: options[name] for name in ("player", "game", "finding", "about", "since", "until", "ladder")}
     _show(la.explain(shared.audited(options), **asked), options)
 
 
@@ -144,8 +146,7 @@ def compare(**options: Any) -> None:
 @click.option("--player", metavar="NAME", help="Only this player.")
 @click.option("--head-to-head", is_flag=True, help="One row for each player and opponent.")
 @click.option("--opponent", metavar="NAME", help="The head-to-head record against this opponent.")
-@_since
-@_until
+@shared.period_options
 @shared.output_options("text", "csv", "json")
 @shared.reading_options
 def stats(**options: Any) -> None:

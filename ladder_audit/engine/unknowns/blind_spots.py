@@ -49,7 +49,7 @@ def blind_spots(log: Log, rules: LadderRules, options: ReplayOptions) -> list[Bl
 def _found(log: Log, rules: LadderRules, *, partial: bool) -> Iterator[BlindSpot]:
     shown = extent(log)
     if partial:
-        fact, remedy = "the export is filtered (--partial)", "audit the whole ladder's export"
+        fact, remedy = "the export is filtered", "audit the whole ladder's export, without --partial"
         yield from (BlindSpot("partial", table, fact, remedy) for table in _RECORDS)
     elif player := shown.only_player:
         fact = f"{player} is in every game, so this looks like one player's export"

@@ -9,6 +9,7 @@ from ladder_audit import text
 from ladder_audit.checks.citing import citation
 from ladder_audit.checks.phrases import either
 from ladder_audit.engine.history import History, with_notes
+from ladder_audit.investigate.explaining.seats import FINISHED
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
 from ladder_audit.log.rulings import RULED
 
@@ -33,7 +34,7 @@ class Changes(NamedTuple):
 
 
 def of_rung(history: History, player: str, period: Period, path: pl.DataFrame, seats: pl.DataFrame) -> Changes:
-    """By the player's own moves, and by others' moves past them. The rows also have each mover's game `named`.
+    """By the player's own moves, and by others' moves past them. The rows also have what each mover did, `dated`.
 
     `path` is from `History.follow`, and `seats` are those of its games in the period.
     """
@@ -58,7 +59,7 @@ def of_rung(history: History, player: str, period: Period, path: pl.DataFrame, s
 
 def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFrame) -> pl.DataFrame:
     moves = path.hstack(ledger_of(history)[path["move"], ["from_rung", "to_rung"]])
-    games = seats.select("game", "cited", "named", "did", by="player")
+    games = seats.select("game", "cited", "dated", "did", by="player")
     moves = moves.join(games, on=["game", "by"], how="left", maintain_order="left")
     moves = moves.with_columns(cited=pl.coalesce("cited", citation(history)))  # its game may not have started
     demotions = history.view("delinquencies").collect().filter(pl.col("at").to_physical().is_in(path["tick"].implode()))
@@ -67,7 +68,7 @@ def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFr
     moves = moves.join(demotions.unique(demoted), on=demoted, how="left", maintain_order="left")
     cause = pl.col("cause")
     ruled = either(pl.col("to_rung").is_null(), "was removed by a ruling", "was moved down by a ruling")
-    return with_notes(history, moves, "by").with_columns(
+    moves = with_notes(history, moves, "by").with_columns(
         did=pl.when(cause == "demotion")
         .then(pl.format("was demoted for too few defenses ({} of {})", "defenses", "quota"))
         .when(cause == RULED)
@@ -80,6 +81,9 @@ def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFr
         )
         .otherwise(pl.coalesce(cause.replace_strict(_WITHOUT_A_GAME, default=None), "did"))
     )
+    day = pl.col("at").dt.convert_time_zone(history.rules.settings.tz or history.log.tz).dt.strftime(" on %Y-%m-%d")
+    dated = pl.when(cause.is_in(FINISHED)).then("dated").otherwise(pl.concat_str("did", day, ignore_nulls=True))
+    return moves.with_columns(dated=dated)
 
 
 def of_rating(history: History, ladder: int, player: str, period: Period, seats: pl.DataFrame) -> Changes:

@@ -12,7 +12,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import FOREVER, microseconds
 from ladder_audit.errors import LadderError
 from ladder_audit.frames import records
-from ladder_audit.investigate.explaining import game_summary
+from ladder_audit.investigate.explaining import game_summary, limits
 from ladder_audit.investigate.explaining.clock import turns_of
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
@@ -32,7 +32,7 @@ class GameExplanation(Result):
     game: dict[str, Any]
     """ladder, game_id, started_at, ended_at, result, logged_result, counted, not_counted, source_file, source_line."""
     summary: str
-    """Sentences to paste into a reply."""
+    """Short paragraphs to paste into a reply. The answer comes first."""
     players: pl.DataFrame
     """One row for each player of the game.
 
@@ -47,6 +47,14 @@ class GameExplanation(Result):
     Columns:
         player, before, after: Who, and their rungs. Blank is off the ladder.
         played: Whether they played in the game.
+    """
+    limits: pl.DataFrame
+    """One row for each limit on challenges that the rules have.
+
+    Columns:
+        check, status: The limit; and `kept`, `broken`, `in doubt` or `not checked`.
+        margin, fact: What it was kept or broken by, where that can be measured; and the figures in words.
+        doubt: Why the log does not prove the status.
     """
     clock: pl.DataFrame
     """One row for each wait for a move. Empty if the log has no moves for the game.
@@ -70,6 +78,7 @@ class GameExplanation(Result):
             "summary": self.summary,
             "players": records(self.players),
             "moved": records(self.moved),
+            "limits": records(self.limits),
             "clock": records(self.clock),
             "findings": findings_json(self.findings),
             "cautions": self.cautions,
@@ -108,15 +117,19 @@ def explain_game(
         )
     start = min(microseconds(game["started_at"]), game["tick"]) if game["started_at"] else game["tick"]
     doubts = doubts_between(history, number, start, game["tick"] if game["ended"] else FOREVER)
-    sentences = [
-        *game_summary.what_happened(history, game, players),
-        *game_summary.effects(game, players, moved),
-        *game_summary.on_the_clock(history, clock),
-        f"It is recorded in {game['source_file']} line {game['source_line']}.",
-        *caveat(history, doubts),
-    ]
+    judged = limits.limits_of(history, number, game["game"])
+    summary = text.paragraphs(
+        [
+            game_summary.result(history, game, players),
+            *limits.verdict(judged),
+            *game_summary.effects(game, players, moved),
+        ],
+        limits.margins(judged),
+        game_summary.on_the_clock(history, clock),
+        [*game_summary.details(history, game, players), *caveat(history, doubts)],
+    )
     facts = {name: game[name] for name in _GAME}
-    return GameExplanation(facts, " ".join(sentences), players, moved, clock, findings, doubts, history)
+    return GameExplanation(facts, summary, players, moved, judged, clock, findings, doubts, history)
 
 
 def _moved(history: History, ladder: int, game: dict[str, Any], players: pl.DataFrame) -> pl.DataFrame:

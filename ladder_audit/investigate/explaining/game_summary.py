@@ -7,26 +7,32 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History
-from ladder_audit.engine.setup import when
+from ladder_audit.engine.setup import day_of, when
 from ladder_audit.log.recognize.synonyms import NOTES, WRITTEN_SCORE
 from ladder_audit.log.recognize.vocabulary import squeeze
+from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas.models import VOID
 
 
-def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame) -> Iterator[str]:
-    """Who won and when, and whatever overruled the game's own row."""
+def result(history: History, game: dict[str, Any], players: pl.DataFrame) -> str:
+    """Who won, how and when."""
 
     def side(*outcomes: str) -> str:
         return " and ".join(players.filter(pl.col("outcome").is_in(outcomes))["player"])
 
+    if side("open"):
+        return f"{side('open')} are still playing."
     if side("win"):
-        result = f"{side('win')} beat {side('loss')}"
-    elif side("draw"):
-        result = f"{side('draw')} drew"
+        said = f"{side('win')} {f'won by {how} against' if (how := game['how']) else 'beat'} {side('loss')}"
     else:
-        result = f"{side('open', 'void')} {'are still playing' if side('open') else 'played'}"
-    is_unusual = game["ended_at"] and game["termination"] not in (None, "normal")
-    yield f"{result} ({game['termination']})." if is_unusual else f"{result}."
+        said = f"{side('draw')} drew" if side("draw") else f"{side('void')} played"
+    day = f" on {day_of(history, game['at'])}" if game["at"] else ""
+    is_unusual = not game["how"] and game["termination"] not in (None, "normal")
+    return f"{said}{day} ({game['termination']})." if is_unusual else f"{said}{day}."
+
+
+def details(history: History, game: dict[str, Any], players: pl.DataFrame) -> Iterator[str]:
+    """The game's own row, whatever overruled it, and where the players stood."""
     yield from _as_written(history.log.games.slice(game["game"], 1 if game["in_log"] else 0))
     if game["challenger"]:
         yield f"{game['challenger']} was the challenger."
@@ -42,9 +48,16 @@ def what_happened(history: History, game: dict[str, Any], players: pl.DataFrame)
         yield "It is the forfeit of a compulsory challenge that was declined."
     if game["cancelled_result"] == game["result"]:
         yield "It was cancelled, and under these rules the winner that it names stands."
-    for at, result in history.view("corrections").filter(game=game["game"]).select("at", "result").collect().rows():
-        made = f" on {when(history, at)}" if at else ""
-        yield f"Its row says {game['logged_result']}; a correction{made} made it {result}."
+    for moment, column in (("At its start", "rung_start"), ("When it ended", "rung_end")):
+        rungs = players.drop_nulls(column).select(pl.format("{} was on rung {}", "player", column)).to_series()
+        has_changed = not (game["started_at"] and players["rung_start"].equals(players["rung_end"]))
+        if len(rungs) and (has_changed if column == "rung_end" else game["started_at"]):
+            yield f"{moment}, {' and '.join(rungs)}."
+    changes = history.view("corrections").filter(game=game["game"]).select("kind", "at", "result", "note").collect()
+    for kind, at, result, note in changes.rows():
+        made = f"a {'ruling' if kind == RULED else 'correction'}{f' on {day_of(history, at)}' if at else ''}"
+        yield f"Its row says {game['logged_result']}; {made} made it {result}" + (f' ("{note}").' if note else ".")
+    yield f"It is recorded in {game['source_file']} line {game['source_line']}."
 
 
 def _as_written(row: pl.DataFrame) -> Iterator[str]:
@@ -60,11 +73,7 @@ def _as_written(row: pl.DataFrame) -> Iterator[str]:
 
 
 def effects(game: dict[str, Any], players: pl.DataFrame, moved: pl.DataFrame) -> Iterator[str]:
-    """Where the players stood, whether the game counted, and whom it moved."""
-    for moment, column in (("At its start", "rung_start"), ("When it ended", "rung_end")):
-        rungs = players.drop_nulls(column).select(pl.format("{} was on rung {}", "player", column)).to_series()
-        if len(rungs) and (column == "rung_end" or game["started_at"]):
-            yield f"{moment}, {' and '.join(rungs)}."
+    """Whether the game counted, and whom it moved."""
     if game["not_counted"]:
         yield f"It does not count: {game['not_counted']}."
     if not game["counted"]:

@@ -8,12 +8,11 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.engine.history import History, run_on
-from ladder_audit.errors import LadderError
 from ladder_audit.frames import records
 from ladder_audit.investigate.explaining import player_summary
 from ladder_audit.investigate.explaining.player_period import PlayerPeriod
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
-from ladder_audit.investigate.sources import Period, doubts_between, ladders_of
+from ladder_audit.investigate.sources import Period, doubts_between, findings_of, ladders_played
 from ladder_audit.messages import with_flags
 
 _TOTALS = pl.Schema(
@@ -31,7 +30,7 @@ class PlayerExplanation(Result):
     since: datetime | None
     until: datetime | None
     summary: str
-    """Sentences to paste into a reply."""
+    """Short paragraphs to paste into a reply. The answer comes first."""
     totals: pl.DataFrame
     """One row for each of the player's ladders.
 
@@ -84,33 +83,20 @@ def explain_player(
     history: History, findings: pl.DataFrame | None, name: str, period: Period, ladder: str | None
 ) -> PlayerExplanation:
     player = history.log.player(name)
-    ladders = ladders_of(history, player, ladder)
-    if not ladders:
-        raise LadderError(f"{player} is named in the log, but has not been on any ladder.")
+    ladders = ladders_played(history, player, ladder)
     history = run_on(history, period.until, ladders)
     parts = [PlayerPeriod(history, number, player, period) for number in ladders]
     doubts = [doubt for number in ladders for doubt in doubts_between(history, number, period.first, period.last)]
-    sentences = []
-    for part in parts:
-        if len(history.log.ladders) > 1:
-            sentences.append(f"Ladder {part.ladder}:")
-        sentences += player_summary.sentences(part)
-    if findings is not None:
-        findings = findings.filter(
-            pl.col("players").list.contains(player),
-            pl.col("ladder").is_in([part.ladder for part in parts]).fill_null(True),
-            pl.col("at").to_physical().is_between(period.first, period.last).fill_null(True),
-        )
     totals = [(part.ladder, part.measure, part.start, part.end, part.net) for part in parts]
     return PlayerExplanation(
         player=player,
         since=period.since,
         until=period.until or history.until,
-        summary=" ".join([*sentences, *caveat(history, doubts)]),
+        summary=text.paragraphs(*([player_summary.paragraphs(part)] for part in parts), caveat(history, doubts)),
         totals=pl.DataFrame(totals, _TOTALS, orient="row"),
         changes=pl.concat(part.changes.select(_CHANGES) for part in parts),
         games=pl.concat(part.games.select(_GAMES) for part in parts),
-        findings=findings,
+        findings=None if findings is None else findings_of(findings, [player], [part.ladder for part in parts], period),
         cautions=list(dict.fromkeys([*doubts, *map(with_flags, history.warnings)])),
         history=history,
     )

@@ -1,12 +1,10 @@
-"""Sum up a player's period on one ladder, in sentences to paste into a reply."""
+"""Sum up a player's period on one ladder, in short paragraphs to paste into a reply."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import when
 from ladder_audit.investigate.explaining.player_period import PlayerPeriod
 from ladder_audit.investigate.explaining.seats import FINISHED
@@ -16,26 +14,22 @@ _OWN_MOVES = {
     "admin": "Admin moves",
     "demotion": "Demotions for too few defenses",
     "idle": "Drops for finishing no game in a period",
+    "ruling": "Rulings",
     "published": "Published tables that the games do not explain",
 }
 
 
-def sentences(facts: PlayerPeriod) -> Iterator[str]:
-    yield _overall(facts)
-    yield _record(facts)
+def paragraphs(facts: PlayerPeriod) -> str:
+    """The answer and its causes come first, and then the player's own games."""
+    where = [f"Ladder {facts.ladder}:"] if len(facts.history.log.ladders) > 1 else []
     if facts.measure == "rung":
-        yield from _what_moved_them(facts)
-        yield from _wins_that_did_not_help(facts)
-        yield from _first_place_lost(facts)
+        causes = [*_despite_winning(facts), *_what_moved_them(facts), *_first_place_lost(facts)]
+        games = [*_record(facts), *_wins_that_did_not_help(facts)]
     else:
+        causes, games = list(_place(facts)), list(_record(facts))
         if len(by_tables := facts.changes.filter(cause="published")["change"]):
-            yield f"{_OWN_MOVES['published']} account for {float(by_tables.sum()):+.1f}."
-        yield from _place(facts)
-    yield from _not_counted(facts)
-
-
-def _on(history: History, moment: datetime | None) -> str:
-    return f" on {when(history, moment)}" if moment else ""
+            causes.append(f"{_OWN_MOVES['published']} account for {float(by_tables.sum()):+.1f}.")
+    return text.paragraphs([*where, _overall(facts), *causes], games, _not_counted(facts))
 
 
 def _rungs(change: float) -> str:
@@ -44,85 +38,107 @@ def _rungs(change: float) -> str:
 
 def _overall(facts: PlayerPeriod) -> str:
     history, since, until = facts.history, facts.period.since, facts.period.until or facts.history.until
-    span = f"From {when(history, since)}" if since else "From the start of the log"
-    if until and not (since and since > until):
-        span += f" to {when(history, until)}"
+    player, start = facts.player, when(history, since) if since else "the start of the log"
+    has_end = until and not (since and since > until)
+    span = f"between {start} and {when(history, until)}" if until and has_end else f"since {start}"
     if facts.measure != "rung":
         before, after = text.figure(facts.held[0]), text.figure(facts.held[-1])
         went = f"went from {before} to {after} ({'+' if facts.net > 0 else ''}{text.figure(facts.net)})"
-        return f"{span}, {facts.player}'s {facts.measure} {went if facts.changes.height else f'stayed at {after}'}."
+        return f"{player}'s {facts.measure} {went if facts.changes.height else f'stayed at {after}'} {span}."
     if not facts.held:
-        return f"{span}, {facts.player} was not on the ladder."
-    began = f"{span}, {facts.player} {'started' if facts.start else 'entered'} on rung {facts.held[0]:.0f}"
+        return f"{player} was not on the ladder {span}."
+    first, last = f"{facts.held[0]:.0f}", f"{facts.held[-1]:.0f}"
     if facts.end is None:
-        why, at = facts.changes.select("why", "at").row(-1)
-        return f"{began} and was last on rung {facts.held[-1]:.0f}: {why}{_on(history, at)}."
-    return f"{began} and ended on rung {facts.end:.0f} ({_rungs(facts.net) if facts.net else 'no net change'})."
+        off = facts.changes.filter("own")["dated"][-1]
+        return f"{player} {off}. They had begun on rung {first}, and were last on rung {last}."
+    if not facts.net:
+        return f"{player} began and ended on rung {last} {span}."
+    return f"{player} moved {_rungs(facts.net)}, from {first} to {last}, {span}."
 
 
-def _record(facts: PlayerPeriod) -> str:
-    finished = facts.games.filter(pl.col("outcome").is_in(FINISHED))
+def _counted(facts: PlayerPeriod) -> pl.DataFrame:
+    return facts.games.filter(pl.col("outcome").is_in(FINISHED), pl.col("note_kind").ne_missing("not_counted"))
+
+
+def _despite_winning(facts: PlayerPeriod) -> Iterator[str]:
+    counted = _counted(facts)
+    wins = counted.filter(outcome="win")
+    if wins.height > counted.height / 2 and facts.net > 0:
+        gain = int(-wins["change"].sum())
+        gained = text.count(gain, "rung") if gain else "nothing"
+        yield f"They moved down despite winning: the wins gained {gained}, and the other changes cost more."
+
+
+def _record(facts: PlayerPeriod) -> Iterator[str]:
+    counted, finished = _counted(facts), facts.games.filter(pl.col("outcome").is_in(FINISHED))
     if finished.is_empty():
-        return f"{facts.player} finished no games in that time."
-    counted = finished.filter(pl.col("note_kind").ne_missing("not_counted"))
+        yield f"{facts.player} finished no games in that time."
+        return
     wins, losses, draws = (counted.filter(outcome=outcome).height for outcome in FINISHED)
     rest = finished.height - counted.height
     aside = f", leaving out {text.count(rest, 'game')} that did not count" if rest else ""
-    return f"{facts.player} won {text.count(wins, 'game')}, lost {losses} and drew {draws}{aside}."
+    yield f"{facts.player} won {text.count(wins, 'game')}, lost {losses} and drew {draws}{aside}."
+    for (outcome, how), games in counted.drop_nulls("how").group_by("outcome", "how", maintain_order=True):
+        yield f"They {'won' if outcome == 'win' else 'lost'} {games.height} by {how}: {_latest(games['named'])}."
+
+
+def _latest(clauses: pl.Series) -> str:
+    listed = "; ".join(clauses.tail(_MOST_NAMED))
+    return f"{listed}; and {len(clauses) - _MOST_NAMED:,} earlier" if len(clauses) > _MOST_NAMED else listed
 
 
 def _what_moved_them(facts: PlayerPeriod) -> Iterator[str]:
-    """Each change falls in exactly one sentence, so their figures add up to the net change."""
-    outcomes = facts.games.select("game_id", "outcome").unique("game_id")
+    """Each change falls in exactly one sentence, so their figures add up to the net change. The largest is first."""
+    outcomes = facts.games.select("game_id", "outcome", "how").unique("game_id")
     moved = facts.changes.filter(pl.col("change") != 0).join(outcomes, on="game_id", how="left", maintain_order="left")
-    returned = pl.col("before").is_null()
-    for outcome, plural in zip(FINISHED, ("wins", "losses", "draws"), strict=True):
-        if change := moved.filter(~returned, outcome=outcome)["change"].sum():
-            yield f"Their own {plural} moved them {_rungs(float(change))}."
+    returned, said = pl.col("before").is_null(), []
+    plurals = dict(zip(FINISHED, ("wins", "losses", "draws"), strict=True))
+    by_games = moved.filter(~returned, pl.col("outcome").is_in(FINISHED)).group_by(
+        "outcome", "how", maintain_order=True
+    )
+    unusual = set(moved.drop_nulls("how")["outcome"])
+    for outcome, how, change in by_games.agg(pl.col("change").sum()).rows():
+        kind = (
+            f"{plurals[outcome]} by {how}" if how else f"{'other' if outcome in unusual else 'own'} {plurals[outcome]}"
+        )
+        said.append((change, f"Their {kind} moved them {_rungs(change)}."))
+    rest = moved.filter(returned | pl.col("outcome").is_null())
+    for cause, subject in _OWN_MOVES.items():
+        rows = rest.filter("own", ~returned, cause=cause)
+        change, which = rows["change"].sum(), f": {_movers(rows)}" if cause == "ruling" else ""
+        said.append((change, f"{subject} moved them {_rungs(float(change))}{which}."))
+    change = rest.filter(returned)["change"].sum()
+    said.append((change, f"Going off the ladder and coming back moved them {_rungs(float(change))}."))
+    pushed, lifted = (rest.filter(own=False, change=change) for change in (1, -1))
+    said.append(
+        (pushed.height, f"They were pushed {_rungs(pushed.height)} by others moving past them: {_movers(pushed)}.")
+    )
+    by_others = f"through others dropping below them or leaving: {_movers(lifted)}"
+    said.append((lifted.height, f"They moved {_rungs(-lifted.height)} {by_others}."))
+    yield from (words for change, words in sorted(said, key=lambda one: -abs(one[0])) if change)
     if expiries := facts.games.filter("expired", outcome="loss").height:
         yield f"A challenge with no game by its deadline counts as the defender's loss, and they had {expiries}."
     if refusals := facts.games.filter(in_log=False, expired=False, outcome="loss").height:
         yield f"Declining a compulsory challenge counts as a loss, and they declined {refusals}."
-    rest = moved.filter(returned | pl.col("outcome").is_null())
-    for cause, subject in _OWN_MOVES.items():
-        if change := rest.filter("own", ~returned, cause=cause)["change"].sum():
-            yield f"{subject} moved them {_rungs(float(change))}."
-    if change := rest.filter(returned)["change"].sum():
-        yield f"Going off the ladder and coming back moved them {_rungs(float(change))}."
-    if (pushed := rest.filter(own=False, change=1)).height:
-        yield f"They were pushed {_rungs(pushed.height)} by others moving past them: {_movers(pushed)}."
-    if (lifted := rest.filter(own=False, change=-1)).height:
-        yield f"They moved {_rungs(-lifted.height)} through others dropping below them or leaving: {_movers(lifted)}."
 
 
 def _movers(moves: pl.DataFrame) -> str:
-    """`bo (game 7)`, for the latest few."""
-    causes = {"published": "published table", "admin": "admin move", "leave": "left", "idle": "idle drop"}
-    latest = moves.select("by", "named", "cause").tail(5)
-    named = ", ".join(f"{by} ({game or causes.get(cause, cause)})" for by, game, cause in latest.rows())
-    return f"most recently {named}" if moves.height > latest.height else named
+    return _latest(moves["by"] + " " + moves["dated"])
 
 
 def _wins_that_did_not_help(facts: PlayerPeriod) -> Iterator[str]:
     wins = facts.games.filter(outcome="win")
-    if wins.height and facts.net > 0:
-        gain = int(-wins["change"].sum())
-        gained = text.count(gain, "rung") if gain else "nothing"
-        yield (
-            f"So {facts.player} moved down despite winning: the wins gained {gained}, and the other changes cost more."
-        )
     ahead = wins.filter(pl.col("note_kind").is_in(["already_first", "already_ahead"]))
-    for game, note in ahead.select("named", "note").tail(_MOST_NAMED).rows():
-        yield f"The win in {game} moved them nowhere, because {note}."
-    if ahead.height > _MOST_NAMED:
-        earlier = text.count(ahead.height - _MOST_NAMED, "earlier win")
-        yield f"They were also already ahead in {earlier}, which moved them nowhere."
+    for game, note in ahead.select("named", "note").tail(1).rows():
+        yield f"Winning {game} moved them nowhere, because {note}."
+    if ahead.height > 1:
+        yield f"They were also already ahead in {text.count(ahead.height - 1, 'earlier win')}."
     if len(others := wins.filter(note_kind="no_move")["named"]):
         yield f"Under these rules, winning {text.some(others, _MOST_NAMED)} earned no rung."
-    slipped = wins.filter(pl.col("rung_end") > pl.col("rung_start"))
+    slipped = wins.filter(pl.col("rung_end") > pl.col("rung_start"), facts.net > 0)
     for game, start, end in slipped.select("named", "rung_start", "rung_end").tail(1).rows():
         yield (
-            f"Between the start and the end of {game} they slipped from rung {start} to {end}, "
+            f"During {game} they slipped from rung {start} to {end}, "
             "and a result moves players from where they stand when it ends."
         )
 
@@ -130,8 +146,8 @@ def _wins_that_did_not_help(facts: PlayerPeriod) -> Iterator[str]:
 def _first_place_lost(facts: PlayerPeriod) -> Iterator[str]:
     losses = facts.games.filter(outcome="loss")
     lost = facts.changes.filter(before=1).join(losses, on="game_id", how="anti", maintain_order="left")
-    for at, why in lost.select("at", "why").tail(_MOST_NAMED).rows():
-        yield f"{facts.player} lost first place{_on(facts.history, at)} without losing: {why}."
+    for by, dated in lost.select("by", "dated").tail(1).rows():
+        yield f"{facts.player} lost first place without losing: {by} {dated}."
 
 
 def _place(facts: PlayerPeriod) -> Iterator[str]:
@@ -162,7 +178,5 @@ def _place(facts: PlayerPeriod) -> Iterator[str]:
 def _not_counted(facts: PlayerPeriod) -> Iterator[str]:
     latest = facts.games.filter(note_kind="not_counted").tail(_MOST_NAMED)
     for (why,), games in latest.group_by("not_counted", maintain_order=True):
-        named = text.some(games["named"])
-        if games.height > 1:
-            named = f"each of games {text.some(games['game_id'])}" if games["has_own_id"].all() else f"each of {named}"
-        yield f"{named[0].upper()}{named[1:]} does not count: {why}."
+        named = " and ".join(games["named"])
+        yield f"{named[0].upper()}{named[1:]} {'does' if games.height == 1 else 'do'} not count: {why}."

@@ -3,6 +3,7 @@
 import polars as pl
 
 from ladder_audit.checks.citing import as_logged, citation, has_own_id
+from ladder_audit.checks.phrases import either, local_date
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.sources import tick_of_step, time_of_tick
 from ladder_audit.schemas import models
@@ -12,6 +13,7 @@ _OF_GAME = (
     *("game_id", "in_log", "started_at", "source_file", "source_line"),
     *("started", "challenger", "result", "logged_result", "forfeited_by_leaving", "base", "bonus"),
     *("counts", "counted", "on_ladder", "kind", "rematch_of", "expired", "issued_at", "cancelled_result"),
+    "termination",
 )
 _OPPONENTS = pl.col("opponents").list.join(" and ")
 
@@ -24,9 +26,9 @@ def seats_in(history: History, games: pl.Series) -> pl.DataFrame:
         opponents: The players on the other teams.
         ended, outcome: Whether the game is over; and `win`, `loss`, `draw`, `void` or `open`.
         step, tick, at: When the game ended, or else when it started.
-        has_own_id: Whether the log gave the game its id.
-        cited, named: The game in words; and the same with the opponents, if it has no id of its own.
-        did: What the player did in words, such as `beat bo in game 7`.
+        how: `timeout`, `walkover`, `forfeit` or `retirement`, if the game was won so.
+        cited, named: The game in words; and the same by its date and the opponents.
+        did, dated: What the player did, as in `beat bo in game 7` and `beat bo on 2024-03-09`.
         not_counted: Why the game does not count, in words. Blank if it does.
     """
     seats = history.lookup(history.seats_of(games.drop_nulls().unique().sort()), *_OF_GAME)
@@ -37,15 +39,37 @@ def seats_in(history: History, games: pl.Series) -> pl.DataFrame:
     opponents = pairs.filter(pl.col("team") != pl.col("their_team")).group_by("game", "team").agg("opponents")
     seats = _with_times(history, seats).join(opponents, on=["game", "team"], how="left", maintain_order="left")
     seats = seats.with_columns(
-        pl.col("ladder").cast(pl.String),
         pl.col("rung_start", "rung_end").cast(pl.Int64),
         outcome=_outcome(),
-        has_own_id=has_own_id(history),
+        how=pl.when(pl.col("result").is_in([models.FIRST_WINS, models.SECOND_WINS])).then(_how(history, seats)),
         cited=citation(history),
         not_counted=_why_not_counted(history, seats["rematch_of"]),
     )
-    named = pl.when("has_own_id").then("cited").otherwise(pl.format("{} against {}", "cited", _OPPONENTS))
-    return seats.with_columns(named=named, did=_did()).sort("step", maintain_order=True)
+    day = local_date(history, "at")
+    own_id = pl.when(has_own_id(history)).then(pl.format(" ({game_id})")).otherwise(pl.lit(""))
+    by_day = pl.format("the {} of {} against {}{}", either("in_log", "game", "unplayed game"), day, _OPPONENTS, own_id)
+    seats = seats.with_columns(
+        pl.col("ladder").cast(pl.String),
+        named=pl.coalesce(by_day, pl.format("{} against {}", "cited", _OPPONENTS)),
+        did=_did(pl.format(" in {cited}"), pl.lit("")),
+        dated=_did(pl.coalesce(" on " + day, pl.format(" in {cited}")), (" on " + day).fill_null("")),
+    )
+    return seats.sort("step", maintain_order=True)
+
+
+def _how(history: History, seats: pl.DataFrame) -> pl.Expr:
+    """A log keeps a walkover as a forfeit and a retirement as a resignation, but its own cells may say more."""
+    log, rows = history.log, seats.select(pl.when("in_log").then("game")).to_series()
+    cells = [cell.gather(rows) for table in (log.source_cells, log.games) for cell in table if cell.dtype == pl.String]
+    written, ending = pl.concat_str(*cells, pl.lit(""), separator=" | ", ignore_nulls=True), pl.col("termination")
+    return (
+        pl.when(ending == "forfeit", written.str.contains(r"(?i)\b(w[/.]?o|walk.?over)\b"))
+        .then(pl.lit("walkover"))
+        .when(ending == "resign", written.str.contains(r"(?i)\b(re?td?|retire\w*)\b"))
+        .then(pl.lit("retirement"))
+        .when(ending.is_in(["timeout", "forfeit"]), pl.col("result") == pl.col("logged_result"))
+        .then(ending.cast(pl.String))
+    )
 
 
 def _with_times(history: History, seats: pl.DataFrame) -> pl.DataFrame:
@@ -97,12 +121,12 @@ def _why_not_counted(history: History, rematch_of: pl.Series) -> pl.Expr:
     )
 
 
-def _did() -> pl.Expr:
+def _did(in_game: pl.Expr, with_no_game: pl.Expr) -> pl.Expr:
+    """The two arguments end the clause."""
     verb = pl.col("outcome").replace_strict({"win": "beat", "loss": "lost to", "draw": "drew with"}, default="played")
-    return (
-        pl.when("in_log")
-        .then(pl.format("{} {} in {}", verb, _OPPONENTS, "cited"))
-        .when("expired", outcome="win")
+    by = pl.format("{} by {how} against", either(pl.col("outcome") == "win", "won", "lost"))
+    forfeit = (
+        pl.when("expired", outcome="win")
         .then(pl.format("won by forfeit when their challenge to {} passed its deadline", _OPPONENTS))
         .when("expired")
         .then(pl.format("forfeited when a challenge from {} passed its deadline", _OPPONENTS))
@@ -110,3 +134,5 @@ def _did() -> pl.Expr:
         .then(pl.format("won by forfeit when {} declined a compulsory challenge", _OPPONENTS))
         .otherwise(pl.format("forfeited by declining a compulsory challenge from {}", _OPPONENTS))
     )
+    played = pl.format("{} {}{}", pl.coalesce(by, verb), _OPPONENTS, in_game)
+    return pl.when("in_log").then(played).otherwise(forfeit + with_no_game)

@@ -89,6 +89,8 @@ def _mix(value: _Hashes) -> _Hashes:
 
 def with_game(rows: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     """Add `game`, the row of `games` that each `game_id` means, and `matches`, how many it could mean."""
+    if rows.is_empty():
+        return rows.with_columns(game=pl.lit(None, pl.UInt32), matches=pl.lit(None, pl.UInt32))
     wanted = rows.select("game_id", "ladder").with_row_index("row")
     found = select(_GAME_OF_EACH_ROW, wanted=wanted, games=games.select("game_id", "ladder").with_row_index("game"))
     return rows.hstack(found.cast(pl.UInt32))

@@ -39,7 +39,7 @@ def save(chart: alt.TopLevelMixin, path: str | os.PathLike[str]) -> None:
     path = Path(path)
     form = check_ending(path)
     if form == ".png":
-        data = vl_convert.vegalite_to_png(chart.to_dict(), VEGA_LITE, scale=2)
+        data = as_png(chart)
     elif form == ".svg":
         data = vl_convert.vegalite_to_svg(chart.to_dict(), VEGA_LITE).encode()
     else:
@@ -48,6 +48,10 @@ def save(chart: alt.TopLevelMixin, path: str | os.PathLike[str]) -> None:
         title = html.escape(chart.to_dict().get("description", "Chart"))
         data = page.getvalue().replace("<style>", f"<title>{title}</title><style>", 1).encode()
     write(path, data)
+
+
+def as_png(chart: alt.TopLevelMixin) -> bytes:
+    return vl_convert.vegalite_to_png(chart.to_dict(), VEGA_LITE, scale=2)
 
 
 def check_ending(path: Path) -> str:

@@ -9,8 +9,9 @@ from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
 from ladder_audit.errors import LadderError
+from ladder_audit.investigate.sources import span_of
 from ladder_audit.present.charts import theme
-from ladder_audit.present.charts.scene import ladder_of, span_of, time_axis
+from ladder_audit.present.charts.scene import ladder_of, time_axis
 from ladder_audit.schemas.models import TIME
 
 _PERIODS = {"day": ("1d", 1), "week": ("1w", 7), "month": ("1mo", 31), "quarter": ("1q", 92), "year": ("1y", 366)}

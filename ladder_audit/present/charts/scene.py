@@ -12,10 +12,11 @@ from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.sources import Source, doubts_in, history_of, ladder_frame
+from ladder_audit.investigate.sources import Source, doubts_in, history_of, span_of
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option
 from ladder_audit.present.charts import theme
+from ladder_audit.reconciling.partings import partings
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas.models import TIME
 
@@ -41,13 +42,6 @@ def ladder_of(source: Source, ladder: str | None) -> str | None:
 
 def several_ladders(who: str, ladders: Iterable[str]) -> LadderError:
     return LadderError(f"{who} several ladders ({text.some(ladders)}). Choose one with " + option("ladder") + ".")
-
-
-def span_of(history: History, ladders: list[int]) -> tuple[int, int]:
-    """The first and last tick of these ladders. The first is the later if nothing has happened on them."""
-    rows = ladder_frame(history, ladders)
-    first, last = rows.select(history.of_ladder("first_tick").min(), history.of_ladder("end_tick").max()).row(0)
-    return first, last
 
 
 @dataclass(frozen=True)
@@ -166,7 +160,10 @@ class Scene:
         found = doubts_in(self.history, self.number, self.first, self.last)
         # Every title tells of skipped rows already.
         facts = [fact for kind, fact in found.select("kind", "fact").rows() if kind not in ("skipped_row", beside)]
-        return f"Not proved: {text.some(facts, 1)}." if facts else None
+        said = [f"Not proved: {text.some(facts, 1)}."] if facts else []
+        if beside != "mismatch" and "mismatch" not in found["kind"]:
+            said += (f"Note: {one}." for one in partings(self.history, self.ladder, self.last))
+        return " ".join(said) or None
 
     def title(self, heading: str, *notes: str | None) -> alt.Title:
         period = None

@@ -53,7 +53,11 @@ def listing(audit: Audit) -> Listing:
         known = [(name, value) for part in (basics, facts, source) for name, value in part.items() if value]
         words = [row["message"], row["check"], row["id"], basics["ladder"] or "", *row["players"], *row["games"]]
         when = cell(row["at"], zone)
-        findings.append(row | {"when": when, "facts": known, "tables": tables, "words": " ".join([when, *words])})
+        findings.append(
+            {"decision": None}
+            | row
+            | {"when": when, "facts": known, "tables": tables, "words": " ".join([when, *words])}
+        )
     return Listing(findings, rows["check"].unique().sort().to_list(), audit.findings.height)
 
 

@@ -20,29 +20,28 @@ from ladder_audit.present.charts.vacation_days_chart import vacation_days
 MOST_LADDERS, _MOST_PAIRS = 3, 3
 
 
-def of(audit: Audit, player: str | None, ladders: list[str]) -> list[alt.LayerChart]:
-    drawn = [findings(audit, player)] if audit.findings["at"].count() else []
+def of(audit: Audit, ladders: list[str]) -> list[alt.LayerChart]:
+    drawn = [findings(audit)] if audit.findings["at"].count() else []
     for ladder in ladders[:MOST_LADDERS]:
-        for draw in _of_ladder(audit, player, ladder):
+        for draw in _of_ladder(audit, ladder):
             with contextlib.suppress(NothingToDrawError):
                 drawn.append(draw())
     return drawn
 
 
-def _of_ladder(audit: Audit, player: str | None, ladder: str) -> Iterator[Callable[[], alt.LayerChart]]:
+def _of_ladder(audit: Audit, ladder: str) -> Iterator[Callable[[], alt.LayerChart]]:
     history = audit.history
     settings = history.settings.each[history.log.ladders.index(ladder)]
-    yield partial(trajectory, audit, player, ladder=ladder)
-    if player is None:
-        yield partial(bump, audit, ladder=ladder)
+    yield partial(trajectory, audit, ladder=ladder)
+    yield partial(bump, audit, ladder=ladder)
     if settings.has_ratings and settings.ranked_by != "rating":
-        yield partial(ratings, audit, player, ladder=ladder)
+        yield partial(ratings, audit, ladder=ladder)
     if settings.vacation_quota is not None:
-        yield partial(vacation_days, audit, player, ladder=ladder)
+        yield partial(vacation_days, audit, ladder=ladder)
     if settings.defenses:
-        yield partial(defenses, audit, player, ladder=ladder)
+        yield partial(defenses, audit, ladder=ladder)
     if history.log.has("standings"):
-        yield partial(published, audit, player, ladder=ladder)
+        yield partial(published, audit, ladder=ladder)
     leads = audit.findings.filter(pl.col("check").is_in(["multi-account", "win-feeding"]), pl.col("ladder") == ladder)
     for check, pair in leads.select("check", "players").head(_MOST_PAIRS).rows():
         yield partial(evidence, audit, pair, ladder=ladder, check=check)

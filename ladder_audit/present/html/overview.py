@@ -12,7 +12,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.present.html.cells import Table, cell, table, zone_of
 
 MOST_LADDERS = 20
-_MOST_PLACES, _NEIGHBORS = 500, 3
+_MOST_PLACES = 500
 _STATUSES = {"not_checked": "not checked", "left_out": "left out", "partial": "in part", "checked": "in full"}
 
 
@@ -51,19 +51,24 @@ def facts(audit: Audit) -> dict[str, str]:
     return found | {"As of": f"{cell(history.until, zone)}. Times are in {zone}." if history.until else "the log's end"}
 
 
-def counts(audit: Audit, player: str | None) -> list[Count]:
-    """In a case file, a breach by an opponent or by the site must not read as the player's own."""
+def counts(audit: Audit) -> list[Count]:
     found = []
     for severity, meaning in zip(
         Severity, ("The log shows a rule broken.", "A person must judge.", "A rule took effect."), strict=True
     ):
-        rows = audit.findings.filter(pl.col("severity") == severity.value)
-        if player is not None and severity == Severity.BREACH and rows.height:
-            own = rows.filter(pl.col("players").list.first() == player, pl.col("responsible") == "player").height
-            meaning = f"{own:,} laid to {player}; {rows.height - own:,} to an opponent, the site or nobody known."
+        decisions = audit.decisions.filter(audit.findings["severity"] == severity.value)
+        if decided := decisions.drop_nulls().value_counts().sort("decision").rows():
+            meaning += f" Of these, {' and '.join(f'{number:,} {decision}' for decision, number in decided)}."
         plural = "breaches" if severity == Severity.BREACH else f"{severity}s"
-        found.append(Count(severity.value, rows.height, severity.value if rows.height == 1 else plural, meaning))
+        found.append(Count(severity.value, len(decisions), severity.value if len(decisions) == 1 else plural, meaning))
     return found
+
+
+def rulings(audit: Audit) -> Table:
+    """Latest first."""
+    rows = audit.history.rulings.filter((pl.col("ladder") == audit.ladder).fill_null(True) if audit.ladder else True)
+    shown = rows.reverse().select("at", "ladder", "decision", "player", "game_id", "penalty", "note", "finding")
+    return table(shown, zone_of(audit.history), _MOST_PLACES)
 
 
 def checks(audit: Audit) -> list[dict[str, Any]]:
@@ -89,13 +94,6 @@ def checks(audit: Audit) -> list[dict[str, Any]]:
     ]
 
 
-def standings(history: History, names: list[str], player: str | None) -> list[Standing]:
-    """Each ladder's table; in a case file, the player and their neighbors."""
-    found = []
-    for ladder in names[:MOST_LADDERS]:
-        rows = history.standings(ladder=ladder).drop("ladder")
-        if player is not None:
-            place = rows["player"].index_of(player)
-            rows = rows.clear() if place is None else rows[max(place - _NEIGHBORS, 0) : place + _NEIGHBORS + 1]
-        found.append(Standing(ladder, table(rows, zone_of(history), _MOST_PLACES)))
-    return found
+def standings(history: History, names: list[str]) -> list[Standing]:
+    tables = {ladder: history.standings(ladder=ladder).drop("ladder") for ladder in names[:MOST_LADDERS]}
+    return [Standing(ladder, table(rows, zone_of(history), _MOST_PLACES)) for ladder, rows in tables.items()]

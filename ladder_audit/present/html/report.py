@@ -1,36 +1,55 @@
-"""An audit as one HTML file that works offline."""
+"""An audit, or a case file from it, as one HTML file that works offline."""
 
 import base64
 import hashlib
 import os
-from dataclasses import replace
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
-import polars as pl
 from markupsafe import Markup
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.errors import LadderError
-from ladder_audit.messages import with_flags
+from ladder_audit.investigate.sources import Period, audit_of
+from ladder_audit.log.recognize.times import Moment
+from ladder_audit.messages import option, with_flags
 from ladder_audit.present.charts import export
 from ladder_audit.present.html import case_file, evidence, figures, overview
-from ladder_audit.present.html.cells import zone_of
+from ladder_audit.reconciling.partings import partings
 from ladder_audit.version import __version__
 
 
-def report(audit: Audit, path: str | os.PathLike[str], *, player: str | None = None) -> Path:
-    """Write an audit as one HTML file that needs no network.
+def report(
+    audit: Audit,
+    path: str | os.PathLike[str],
+    *,
+    player: str | None = None,
+    pair: Sequence[str] | None = None,
+    finding: str | None = None,
+    about: str | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    note: str | None = None,
+    accounts: bool = False,
+) -> Path:
+    """Write an audit, or a case file from it, as one HTML file that needs no network.
 
-    It holds the verdict, what was and was not checked, the assumptions, the findings with their evidence, the
-    standings and charts.
+    A report holds the verdict, what was and was not checked, the assumptions, the findings with their evidence, the
+    standings and charts. A case file is a page or two to send to a player.
 
     Args:
         audit: What `audit` returned. Give that a `ladder` to report on only one.
         path: The file to write.
-        player: Make it this player's case file: their findings, their games and each change of their standing.
+        player: Make it a case file on this player.
+        pair: Or on the games between these two.
+        finding: Or on the finding with this id.
+        about: Keep a player's case file to their `vacations` or `defenses`.
+        since, until: The period of a player's or a pair's case file.
+        note: A covering note, which opens the case file.
+        accounts: Put the evidence on second accounts and handed wins into a player's or a pair's case file.
 
     Returns:
         The path of the file.
@@ -40,11 +59,36 @@ def report(audit: Audit, path: str | os.PathLike[str], *, player: str | None = N
         >>> la.report(audit, "northcrane.html", player="northcrane").name
         'northcrane.html'
     """
-    if not isinstance(audit, Audit):
-        raise LadderError(f"a report is made from an audit, not a {type(audit).__name__}. Call audit first.")
+    audit = audit_of(audit)
     path = Path(path)
     check_ending(path)
-    export.write(path, _page(audit, player).encode())
+    subjects = option("player") + ", " + option("pair") + " or " + option("finding")
+    if [player, pair, finding].count(None) < 2:
+        raise LadderError("a case file has one subject. Give only one of " + subjects + ".")
+    if about is not None and player is None:
+        raise LadderError(option("about") + " goes with " + option("player") + ". Name the player, or leave it out.")
+    if finding is not None:
+        if since or until:
+            raise LadderError(
+                "a finding has its own time. Leave out " + option("since") + " and " + option("until") + "."
+            )
+        case = case_file.of_finding(audit, finding)
+    elif player is not None:
+        case = case_file.of_player(audit, player, about, Period(audit.history, since, until), accounts)
+    elif pair is not None:
+        case = case_file.of_pair(audit, pair, Period(audit.history, since, until), accounts)
+    elif since or until or note or accounts:
+        raise LadderError(
+            "a period, a note or " + option("accounts", True) + " is for a case file. Give " + subjects + "."
+        )
+    else:
+        case = None
+    page = (
+        _page(audit)
+        if case is None
+        else _render("case.html", case=case, note=(note or "").strip(), **case_file.basis(audit, case))
+    )
+    export.write(path, page.encode())
     return path
 
 
@@ -53,43 +97,39 @@ def check_ending(path: Path) -> None:
         raise LadderError(f"{path}: a report is an HTML page. Give the file the ending .html.")
 
 
-def _page(audit: Audit, player: str | None) -> str:
-    history, case = audit.history, None
-    if player is not None:
-        player = history.log.player(player)
-        audit = replace(audit, findings=audit.findings.filter(pl.col("players").list.contains(player)))
-        case = case_file.of(audit, player)
-    ladders = case.ladders if case else overview.ladders(audit)
-    drawn = figures.of(audit, player, ladders)
-    warnings = [*history.log.warnings, *audit.warnings]
+def _page(audit: Audit) -> str:
+    history, ladders = audit.history, overview.ladders(audit)
+    warnings = [*history.log.warnings, *audit.warnings, *partings(history, audit.ladder)]
     scripts = [export.library(), _asset("page.js")]
+    return _render(
+        "page.html",
+        audit=audit,
+        history=history,
+        facts=overview.facts(audit),
+        counts=overview.counts(audit),
+        checks=overview.checks(audit),
+        cautions=list(dict.fromkeys(map(with_flags, warnings))),
+        listing=evidence.listing(audit),
+        rulings=overview.rulings(audit),
+        standings=overview.standings(history, ladders),
+        ladders_left_out=max(len(ladders) - overview.MOST_LADDERS, 0),
+        figures=[Markup(export.script_json(chart.to_dict())) for chart in figures.of(audit, ladders)],
+        more_to_draw=len(ladders) > figures.MOST_LADDERS,
+        scripts=list(map(Markup, scripts)),
+        script_hashes=" ".join(map(_hash, scripts)),
+    )
+
+
+def _render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.printable(value),
     )
-    return environment.from_string(_asset("page.html")).render(
-        audit=audit,
-        history=history,
-        player=player,
-        case=case,
-        zone=zone_of(history),
-        facts=overview.facts(audit),
-        counts=overview.counts(audit, player),
-        checks=overview.checks(audit),
-        cautions=list(dict.fromkeys([*map(with_flags, warnings), *(case.cautions if case else ())])),
-        listing=evidence.listing(audit),
-        standings=overview.standings(history, ladders, player),
-        ladders_left_out=max(len(ladders) - overview.MOST_LADDERS, 0),
-        figures=[Markup(export.script_json(chart.to_dict())) for chart in drawn],
-        more_to_draw=len(ladders) > figures.MOST_LADDERS,
-        style=Markup(_asset("page.css")),
-        scripts=list(map(Markup, scripts)),
-        script_hashes=" ".join(map(_hash, scripts)),
-        version=__version__,
-    )
+    return environment.get_template(template).render(values, style=Markup(_asset("page.css")), version=__version__)
 
 
 def _asset(name: str) -> str:

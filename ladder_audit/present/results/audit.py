@@ -1,7 +1,6 @@
 """An audit as text for a terminal or a failed assertion, and as HTML for a notebook."""
 
 from collections.abc import Iterator
-from html import escape
 from itertools import product
 
 import polars as pl
@@ -10,7 +9,9 @@ from ladder_audit import text
 from ladder_audit.auditing.gate.gate import NEW, RULED_ON, Decision
 from ladder_audit.auditing.record import AuditRecord
 from ladder_audit.checks.definition import Severity
-from ladder_audit.present import tables, terminal
+from ladder_audit.present import terminal
+from ladder_audit.present.results import sections
+from ladder_audit.present.results.sections import Section
 from ladder_audit.text import wrapped
 
 # Each status of a check that did not run in full, as every format words it.
@@ -62,11 +63,13 @@ def why_failed(decision: Decision) -> str:
 
 
 def as_html(audit: AuditRecord) -> str:
-    """The verdict, and a table of each check's number of findings and its coverage."""
-    found, severities = audit.findings, list(map(str, Severity))
+    """The verdict and the findings, worst first; and, folded away, each check's coverage."""
+    setup, severities = audit.setup, list(map(str, Severity))
+    found = audit.findings.sort(pl.col("severity").cast(pl.Enum(severities)), maintain_order=True)
+    listed = sections.readable(setup, found.select("severity", "check", "ladder", "at", "message", "id"))
     counts = found.pivot("severity", on_columns=severities, index="check", values="id", aggregate_function="len")
-    table = audit.coverage.join(counts, on="check", how="left", maintain_order="left")
-    shown = tables.as_html(table.select("check", pl.col(severities).replace(0, None), "status", "reason"))
-    page = f"<p><b>Audit under {escape(audit.rules.name)}:</b> {escape(audit.verdict)}</p>{shown}"
-    assumed = "".join(f"<li>{escape(assumption)}</li>" for assumption in audit.assumptions)
-    return f"{page}<details><summary>Assumptions</summary><ul>{assumed}</ul></details>" if assumed else page
+    checks = audit.coverage.join(counts, on="check", how="left", maintain_order="left")
+    checks = checks.select("check", pl.col(severities).replace(0, None), "status", "reason")
+    shown = [Section(f"Audit under {audit.rules.name}", f"{audit.verdict}."), Section("", listed)]
+    coverage = sections.folded("What was and was not checked", [Section("", checks)])
+    return sections.page([*shown, *sections.trust_sections(setup, audit.warnings)]) + coverage

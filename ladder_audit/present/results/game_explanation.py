@@ -13,6 +13,7 @@ _LAST_TURNS = 6
 def sections(result: GameExplanation) -> Iterator[Section]:
     history = result.history
     yield Section(f"Game {result.game['game_id']} {under(history)}", result.summary)
+    yield Section("Limits", result.limits)
     yield Section("Players", result.players)
     yield Section("Moved", readable(history, result.moved))
     telling = result.clock.filter(pl.col("late") | (pl.int_range(pl.len()) >= pl.len() - _LAST_TURNS))

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import Setup
 from ladder_audit.present.tables import aligned
 
 _MOST_ROWS = 60
+_CELL = "vertical-align:top;padding:.2em .6em"
+_ASSUMED = "Assumed"
 
 
 class Section(NamedTuple):
@@ -28,9 +30,24 @@ def as_text(sections: Iterable[Section]) -> str:
 
 
 def as_html(sections: Iterable[Section]) -> str:
-    return "".join(
+    body = "".join(
         (f"<p><b>{html.escape(title)}</b></p>" if title else "") + _as_html(body) for title, body in _shown(sections)
     )
+    # Without these classes, Jupyter takes `$a$` in a name for a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.45">{body}</div>'
+
+
+def folded(title: str, sections: Iterable[Section]) -> str:
+    """HTML that opens on a click. Nothing, if the sections are empty."""
+    shown = list(_shown(sections))
+    return f"<details><summary>{html.escape(title)}</summary>{as_html(shown)}</details>" if shown else ""
+
+
+def page(sections: Iterable[Section]) -> str:
+    """As `as_html`, with the assumptions folded away: they are the same under every result."""
+    every = list(sections)
+    assumed = [Section("", body) for title, body in every if title == _ASSUMED]
+    return as_html(one for one in every if one.title != _ASSUMED) + folded("Assumptions", assumed)
 
 
 def _shown(sections: Iterable[Section]) -> Iterator[Section]:
@@ -46,13 +63,14 @@ def _shown(sections: Iterable[Section]) -> Iterator[Section]:
 def _as_text(body: str | list[str] | pl.DataFrame) -> str:
     if isinstance(body, pl.DataFrame):
         return aligned(body, "  ")
-    lines, first, rest = ([body], "", "") if isinstance(body, str) else (body, "  - ", "    ")
-    return "\n".join(text.wrapped(line, first, rest) for line in lines)
+    if isinstance(body, str):
+        return "\n\n".join(text.wrapped(paragraph, "", "") for paragraph in body.split("\n\n"))
+    return "\n".join(text.wrapped(line, "  - ") for line in body)
 
 
 def _as_html(body: str | list[str] | pl.DataFrame) -> str:
     if isinstance(body, str):
-        return f"<p>{html.escape(body)}</p>"
+        return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in body.split("\n\n"))
     if isinstance(body, list):
         return f"<ul>{''.join(f'<li>{html.escape(line)}</li>' for line in body)}</ul>"
     sides = ["right" if dtype.is_numeric() else "left" for dtype in body.dtypes]
@@ -60,17 +78,20 @@ def _as_html(body: str | list[str] | pl.DataFrame) -> str:
     def row(cells: Iterable[object], tag: str) -> str:
         texts = ("" if cell is None else text.figure(cell) if isinstance(cell, float) else str(cell) for cell in cells)
         shown = (
-            f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+            f'<{tag} style="text-align:{side};{_CELL}">{html.escape(cell)}</{tag}>'
             for cell, side in zip(texts, sides, strict=True)
         )
         return f"<tr>{''.join(shown)}</tr>"
 
-    return f"<table>{row(body.columns, 'th')}{''.join(row(cells, 'td') for cells in body.rows())}</table>"
+    rows = "".join(row(cells, "td") for cells in body.rows())
+    return f'<table style="margin-left:0;table-layout:auto">{row(body.columns, "th")}{rows}</table>'
 
 
-def readable(history: History, frame: pl.DataFrame) -> pl.DataFrame:
+def readable(history: Setup, frame: pl.DataFrame) -> pl.DataFrame:
     """For display: times on the ladder's clock, lists as text, and no `ladder` column where the log has only one."""
     frame = frame.drop("ladder", strict=False) if len(history.log.ladders) == 1 else frame
+    if "source_file" in frame.columns:
+        frame = frame.with_columns(source=pl.format("{source_file}:{source_line}")).drop("source_file", "source_line")
     for name in frame.select(pl.col(pl.Datetime)).columns:
         local = frame[name].dt.convert_time_zone(history.rules.settings.tz or history.log.tz)
         dates_only = local.dt.time().is_in([time.min, time.max]).all()
@@ -81,16 +102,16 @@ def readable(history: History, frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def under(history: History) -> str:
+def under(history: Setup) -> str:
     """For a title. A rule file may be named with any word, such as `club`."""
     return f"under the rules of {history.rules.name}"
 
 
-def trust_sections(history: History, cautions: Iterable[str] = ()) -> list[Section]:
+def trust_sections(history: Setup, cautions: Iterable[str] = ()) -> list[Section]:
     """The last sections of every result: its cautions, and the readings that the rules assume."""
     if history.incomplete:
         cautions = [f"INCOMPLETE: {text.count(history.log.rejected.height, 'bad row')} skipped", *cautions]
-    return [Section("Caution", list(cautions)), Section("Assumed", history.assumptions)]
+    return [Section("Caution", list(cautions)), Section(_ASSUMED, history.assumptions)]
 
 
 def first_lines(rows: pl.DataFrame, line: pl.Expr, most: int) -> list[str]:
@@ -101,4 +122,4 @@ def first_lines(rows: pl.DataFrame, line: pl.Expr, most: int) -> list[str]:
 
 def findings_section(findings: pl.DataFrame | None) -> Iterator[Section]:
     if findings is not None:
-        yield Section("Findings", first_lines(findings, pl.format("{}, {}: {}", "severity", "check", "message"), 20))
+        yield Section("Findings", first_lines(findings, pl.format("{severity}, {check}: {message} [{id}]"), 20))

@@ -1,6 +1,5 @@
 """Show `Suspects`: as a ranking or in full for a terminal, and as tables for a notebook."""
 
-import html
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,11 +8,12 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.investigate.suspects_result import CHECK_COLUMNS, Suspects, is_lead
 from ladder_audit.present import tables
+from ladder_audit.present.results import sections
+from ladder_audit.present.results.sections import Section
 from ladder_audit.present.terminal import heading
 from ladder_audit.text import wrapped
 
 _GAMES = 15  # the latest that are shown of one pair
-_PAIRS = 20  # the first that a notebook shows
 _BITS = "Weights are in bits: 0 is even odds, and each bit doubles them. A lead is for a person to judge."
 
 
@@ -22,14 +22,16 @@ def one_line(found: Suspects) -> str:
 
 
 def as_html(found: Suspects) -> str:
-    shown = tables.as_html(found.pairs.drop("threshold", "feeding_threshold").head(_PAIRS))
-    if found.pairs.height == 1:
-        shown += tables.as_html(found.evidence.drop("ladder", "main", "second"))
-    notes = [f"{check}: {why}" for check, _, why in found.coverage.drop_nulls("reason").rows()]
-    if found.pairs.height > _PAIRS:
-        notes.insert(0, f"{found.pairs.height - _PAIRS:,} more pairs are in .pairs")
-    title = f"<p><b>Suspects under the rules of {html.escape(found.history.rules.name)}</b></p>"
-    return f"{title}<p>{html.escape(found.summary)}</p>{shown}" + "".join(f"<p>{html.escape(one)}</p>" for one in notes)
+    """Of one pair, the weights are folded away: the summary has the evidence in words."""
+    title = Section(f"Suspects {sections.under(found.history)}", found.summary)
+    figures = [Section("", found.pairs.drop("threshold", "feeding_threshold")), Section("", _BITS)]
+    gaps = Section(
+        "Not checked in full", [f"{check}: {why}" for check, _, why in found.coverage.drop_nulls("reason").rows()]
+    )
+    if found.pairs.height != 1:
+        return sections.as_html([title, *figures, gaps])
+    figures.insert(1, Section("", found.evidence.drop("ladder", "main", "second")))
+    return sections.as_html([title, gaps]) + sections.folded("The weights", figures)
 
 
 def ranking(found: Suspects) -> str:
@@ -50,7 +52,11 @@ def ranking(found: Suspects) -> str:
 
 def in_full(found: Suspects) -> str:
     """Every signal, and the latest games, of one pair on each ladder that it shares."""
-    lines = [heading("Suspects", found.history, found.history.until), "", wrapped(found.summary, "", "")]
+    lines = [
+        heading("Suspects", found.history, found.history.until),
+        "",
+        sections.as_text([Section("", found.summary)]),
+    ]
     for pair in found.pairs.iter_rows(named=True):
         own = pl.col("ladder") == pair["ladder"]
         where = f" on {pair['ladder']}" if len(found.history.log.ladders) > 1 else ""

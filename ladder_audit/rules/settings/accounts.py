@@ -14,10 +14,10 @@ _Several = Annotated[int, Field(ge=2, le=10**9)]
 
 class AccountFields(Family):
     multi_account_bits: _Bits | None = stated(
-        3, "Two accounts are a multi-account lead from {multi_account_bits} bits of evidence up."
+        3, "Two accounts that look like one person are a lead, from a weight of {multi_account_bits} up."
     )
     win_feeding_bits: _Bits | None = stated(
-        2, "Two accounts are a win-feeding lead from {win_feeding_bits} bits of evidence up."
+        2, "An account that seems to hand wins to another is a lead, from a weight of {win_feeding_bits} up."
     )
     suspect_one_in: _Several = stated(
         50, "Before any evidence, one account in {suspect_one_in} is taken to be a second account or a feeder."

@@ -50,14 +50,19 @@ def test_i_won_so_why_did_i_move_down():
         (3, 4, False, "ed", "g2"),
         (4, 5, False, "di", "g3"),
     ]
-    for words in ("moved down despite winning", "pushed down 2 rungs", "ed (game g2)", "already ahead when it ended"):
+    for words in (
+        "moved down despite winning",
+        "pushed down 2 rungs",
+        "ed beat bo on 2024-01-03",
+        "already ahead when it ended",
+    ):
         assert words in found.summary
     assert found.findings is None
 
 
 def test_i_lost_first_place_without_losing():
     found = la.explain(la.replay(log_of(["bo ed"]), "itsyourturn"), "ada")
-    assert "ada lost first place on 2024-01-02 12:00 UTC without losing: bo beat ed in game g1" in found.summary
+    assert "ada lost first place without losing: bo beat ed on 2024-01-02" in found.summary
     assert "without losing" not in la.explain(la.replay(log_of(["bo ada"]), "itsyourturn"), "ada").summary
 
 
@@ -114,7 +119,7 @@ def test_a_game_that_does_not_count_says_why(second, tables, words):
     found = la.explain(audit, game="g2")
     assert not found.game["counted"]
     assert words in found.summary
-    assert "Game g2 does not count" in la.explain(audit, "ed").summary
+    assert "against ada (g2) does not count" in la.explain(audit, "ed").summary
 
 
 def test_a_games_clock_shows_a_timeout_given_early():
@@ -131,8 +136,10 @@ def test_a_games_clock_shows_a_timeout_given_early():
     [
         ({"player": "adda"}, "Did you mean 'ada'"),
         ({"game": "g11"}, "Did you mean 'g1'"),
-        ({}, 'either a player or a game to explain .player="NAME" or game="ID"'),
-        ({"game": "g1", "since": "2024-01-01"}, "not to a game. Leave out since= and until="),
+        ({}, 'one player, game or finding to explain .player="NAME", game="ID"'),
+        ({"game": "g1", "since": "2024-01-01"}, "only to a player. Leave out since=, until="),
+        ({"player": "ada", "about": "holidays"}, "unknown topic"),
+        ({"finding": "abcdef"}, "needs an audit"),
         ({"player": "ada", "since": "2024-02-01", "until": "2024-01-01"}, "before it starts"),
     ],
 )
@@ -159,7 +166,7 @@ def test_the_record_leaves_out_games_that_did_not_count():
     games = ["ada bo", {"pair": "ada cy", "counted": False}, {"pair": "di ada", "counted": False}]
     summary = la.explain(la.replay(log_of(games), "leapfrog"), "ada").summary
     assert "ada won 1 game, lost 0 and drew 0, leaving out 2 games that did not count." in summary
-    assert "Each of games g2, g3 does not count" in summary
+    assert "against cy (g2) and the game of 2024-01-04 against di (g3) do not count" in summary
 
 
 def test_rewording_the_notes_and_citations_changes_no_count(monkeypatch):
@@ -170,9 +177,9 @@ def test_rewording_the_notes_and_citations_changes_no_count(monkeypatch):
     found = la.explain(history, "ada")
     assert set(found.games["note"]) == {"reworded"}
     assert "ada won 5 games, lost 0 and drew 0, leaving out 2 games that did not count." in found.summary
-    assert "The win in match g5 moved them nowhere, because reworded." in found.summary
-    assert "already ahead in 2 earlier wins" in found.summary
-    assert "Each of games g6, g7 does not count" in found.summary
+    assert "(g5) moved them nowhere, because reworded." in found.summary
+    assert "already ahead in 4 earlier wins" in found.summary
+    assert "(g6) and the game of 2024-01-08 against di (g7) do not count" in found.summary
 
 
 def test_an_id_on_two_ladders_needs_the_ladder():
@@ -186,7 +193,7 @@ def test_a_demotion_gives_the_defenses_and_the_quota():
     rules = la.rule_set("yahoo", defense_grace=0)
     games = [{"pair": pair, "ended_at": day(1, hour)} for hour, pair in enumerate(["ada bo", "bo cy"])]
     found = la.explain(la.replay(log_of(games, "ada bo cy"), rules, as_of=day(2)), "ada")
-    assert "on 2024-01-03 without losing: ada was demoted for too few defenses (1 of 2)" in found.summary
+    assert "without losing: ada was demoted for too few defenses (1 of 2) on 2024-01-03" in found.summary
 
 
 def test_a_declined_challenge_is_told_as_one():
@@ -224,8 +231,8 @@ def test_a_generated_id_is_never_cited():
     history = la.replay(log, la.rule_set("leapfrog", rematch_wait="3 days", rechallenge_wait="3 days"))
     found = la.explain(history, "cy")
     for words in (
-        "ed (the game of 2024-01-03 against bo), di (game mine)",
-        "The win in the game of 2024-01-02 against di moved them nowhere",
+        "ed beat bo on 2024-01-03; di beat ada on 2024-01-05",
+        "Winning the game of 2024-01-02 against di moved them nowhere",
         "The game of 2024-01-04 against di does not count: it was a rematch too soon after the game of 2024-01-02",
     ):
         assert words in found.summary
@@ -245,14 +252,14 @@ def test_a_game_with_no_id_or_date_is_cited_by_its_line(tmp_path):
 
 def test_every_win_that_moved_nobody_is_accounted_for():
     summary = la.explain(la.replay(log_of(["ada bo"] * 5), "leapfrog"), "ada").summary
-    assert summary.count("because the winner was already first") == 3
-    assert "already ahead in 2 earlier wins" in summary
+    assert summary.count("because the winner was already first") == 1
+    assert "already ahead in 4 earlier wins" in summary
     halfway = la.replay(log_of(["bo ada"]), la.rule_set("leapfrog", movement="halfway"))
-    assert "winning game g1 earned no rung" in la.explain(halfway, "bo").summary
+    assert "winning the game of 2024-01-02 against ada (g1) earned no rung" in la.explain(halfway, "bo").summary
 
 
 def test_each_mover_in_a_game_with_no_id_is_named_with_their_own_opponent():
     log = builders.build([builders.game("cy", "ann")], ["ann", "bo", "cy"], drop=["game_id"])
     summary = la.explain(la.replay(log, "swap"), "bo").summary
-    assert "cy (the game of 2024-01-01 against ann)" in summary
-    assert "ann (the game of 2024-01-01 against cy)" in summary
+    assert "cy beat ann on 2024-01-01" in summary
+    assert "ann lost to cy on 2024-01-01" in summary

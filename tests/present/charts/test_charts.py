@@ -8,8 +8,7 @@ import polars as pl
 import pytest
 
 import ladder_audit as la
-from ladder_audit.present.charts.defenses_chart import _defended, _nights
-from ladder_audit.present.charts.scene import Scene
+from ladder_audit.investigate.explaining.midnights import _defended, midnights
 from tests.present.helpers import case, frame, layers, moment, picked, rows, small_audit, small_log, subtitle
 
 
@@ -103,16 +102,17 @@ def test_defense_bars_are_short_on_the_nights_that_the_audit_counts():
 )
 def test_the_figures_for_nights_in_good_standing_agree_with_the_replay(settings):
     history = la.replay(case("yahoo").history.log, la.rule_set("yahoo", **settings))
-    scene, seen = Scene.of(history, None, None, None, None), Counter()
+    scored, seen = history.view("seats").drop_nulls("score"), Counter()
     short = history.view("delinquencies").collect().with_columns(tick=pl.col("at").to_physical())
     for player in history.moves["player"].cast(pl.String).unique().sort():
-        nights = _nights(scene, player)
-        seen.update(nights["state"])
+        nights = midnights(history, 0, player)
+        seen.update(nights.drop_nulls("quota")["short"])
         assert nights.filter(pl.col("defenses") < pl.col("quota"))["tick"].equals(short.filter(player=player)["tick"])
-        recounted = short.filter(player=player).join(_defended(scene, player, nights), on="tick", how="left")
+        defended = _defended(history, 0, scored.filter(player=player), nights["tick"])
+        recounted = short.filter(player=player).join(defended, on="tick", how="left")
         assert (recounted["defenses"] == recounted["defenses_right"].fill_null(0)).all()
-    assert seen["too few"] == short.height
-    assert seen["quota met"] > 0
+    assert seen[True] == short.height
+    assert seen[False] > 0
 
 
 def test_years_of_defenses_are_drawn_as_the_worst_night_of_each_few():

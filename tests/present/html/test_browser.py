@@ -1,27 +1,16 @@
 """Reports and saved charts in headless Chromium, with no network."""
 
-import os
-import shutil
+import re
 
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import ladder_audit as la
 from ladder_audit import text
 from tests.present.helpers import HOSTILE, case, hostile_audit
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
@@ -99,9 +88,25 @@ def assert_nothing_ran(page):
     assert page.locator("img, i").count() == 0
 
 
-@pytest.mark.parametrize(("player", "charts"), [(None, 7), (HOSTILE[0], 6)])
-def test_hostile_names_stay_text_in_a_report(visit, tmp_path, player, charts):
-    page = visit(la.report(hostile_audit(), tmp_path / "report.html", player=player), charts)
+def test_hostile_names_stay_text_in_a_case_file(visit, tmp_path):
+    page = visit(la.report(hostile_audit(), tmp_path / "case.html", player=HOSTILE[0], note=HOSTILE[1]), 0)
+    expect(page.locator("h1")).to_contain_text(HOSTILE[0])
+    expect(page.locator("#note")).to_have_text(HOSTILE[1])
+    assert page.locator("img").evaluate("chart => chart.naturalWidth") > 0
+    assert (page.evaluate("window.ran"), page.locator("i, script").count()) == (None, 0)
+
+
+def test_a_case_file_prints_on_one_or_two_pages(visit, tmp_path):
+    audit = la.audit(la.sample("yahoo"), "yahoo")
+    demotion = audit.findings.filter(check="delinquent-defense")["id"][0]
+    busiest = audit.findings["players"].explode().mode().min()
+    for subject in ({"finding": demotion}, {"player": busiest}, {"player": "umber_walrus", "about": "defenses"}):
+        printed = visit(la.report(audit, tmp_path / "case.html", note="A note.", **subject), 0).pdf(format="Letter")
+        assert len(re.findall(rb"/Type\s*/Page\b", printed)) in (1, 2)
+
+
+def test_hostile_names_stay_text_in_a_report(visit, tmp_path):
+    page = visit(la.report(hostile_audit(), tmp_path / "report.html"), 7)
     names = page.locator("#standings td:nth-child(2)").all_text_contents()
     assert HOSTILE[0] in names
     assert set(names) <= set(map(text.printable, HOSTILE))

@@ -3,10 +3,12 @@
 import html
 import re
 
+import polars as pl
 import pytest
 
 import ladder_audit as la
 from ladder_audit.present.html import evidence
+from tests.builders import build, game
 from tests.present.helpers import CASES, case, frame, small_audit, small_log
 
 
@@ -37,11 +39,62 @@ def test_a_report_has_the_verdict_the_evidence_the_gaps_and_the_assumptions(sect
 
 
 def test_a_case_file_does_not_lay_an_opponents_breach_to_its_player(sections):
-    said = sections(small_audit(), player="CY")
-    assert "0 laid to cy; 1 to an opponent" in said["verdict"]
-    assert la.explain(small_audit(), "cy").summary in said["verdict"]
-    assert "g3" in said["changes"]
-    assert "found nothing" in sections(small_audit(), player="bo")["findings"]
+    said = sections(small_audit(), player="CY", note="Dear Cy,\nall is well.")
+    assert "no breach by cy, apart from 1 by an opponent" in said["summary"]
+    assert " ".join(la.explain(small_audit(), "cy").summary.split()) in said["summary"]
+    assert (said["note"], "g2" in said["tables"]) == ("Dear Cy, all is well.", True)
+    assert "1 breach by ada." in sections(small_audit(), player="ada")["summary"]
+    assert "findings" not in sections(small_audit(), player="bo")
+    assert "findings" not in sections(small_audit(), player="ada", until="2024-01-04")
+
+
+def test_a_case_file_on_a_pair_or_a_finding(sections):
+    audit = small_audit()
+    assert "1 breach between them" in sections(audit, pair=["cy", "ADA"])["summary"]
+    assert "no breach between them" in sections(audit, pair=["bo", "ada"])["summary"]
+    assert "The rule: After a game ends" in sections(audit, finding=audit.findings["id"][0])["summary"]
+
+
+def test_a_case_file_has_no_advice_and_no_evidence_on_accounts_unless_asked(tmp_path):
+    log = la.simulate("elo", players=20, days=60, cast={"careless": 1}, seed=1).log
+    audit = la.audit(log, {"extends": "elo", "challenge_range": 2}, partial=True)
+    unasked = la.audit(log, audit.rules, partial=True, ignore=["multi-account", "win-feeding"])
+    main, second = audit.findings.filter(check="multi-account")["players"][0]
+    assert audit.findings.filter(pl.col("players").list.contains(main))["message"].str.contains("--").any()
+    for subject in ({"player": main}, {"pair": [main, second]}):
+        page = la.report(audit, tmp_path / "a.html", **subject).read_text("utf-8")
+        assert re.findall(r"--[a-z]+", page.partition("</style>")[2]) == []
+        assert page == la.report(unasked, tmp_path / "a.html", **subject).read_text("utf-8")
+        assert "one person" in la.report(audit, tmp_path / "a.html", accounts=True, **subject).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({"player": "ada", "pair": ["ada", "bo"]}, "one subject"),
+        ({"pair": ["ada", "ADA"]}, "two different players"),
+        ({"about": "vacations"}, "goes with player="),
+        ({"note": "Hello"}, "is for a case file"),
+        ({"finding": "abcdef", "since": "2024-01-01"}, "its own time"),
+    ],
+)
+def test_a_case_file_that_makes_no_sense_is_refused(sections, asked, said):
+    with pytest.raises(la.LadderError, match=said):
+        sections(small_audit(), **asked)
+
+
+def test_rulings_show_in_the_report_and_the_case_file(sections):
+    games, rules = [game("b", "a"), game("a", "b", 2)], {"extends": "leapfrog", "rechallenge_wait": "7 days"}
+    [id] = la.audit(build(games), rules).findings["id"]
+    rulings = [
+        {"at": 3, "decision": "dismissed", "finding": id, "note": "both agreed; pass it on"},
+        {"at": 4, "decision": "upheld", "player": "a", "penalty": "bottom", "note": "rude"},
+    ]
+    audit = la.audit(build(games, rulings=rulings), rules)
+    whole, own = sections(audit), sections(audit, player="a")
+    assert "1 dismissed" in whole["verdict"]
+    assert all("both agreed; pass it on" in said["findings"] and "rude" in said["rulings"] for said in (whole, own))
+    assert "no breach by a, apart from 1 set aside" in own["summary"]
 
 
 def test_checks_that_did_not_run_never_read_as_clean(sections):
