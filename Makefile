@@ -24,7 +24,7 @@ lint: $(VENV)/.with-lint
 lab: $(VENV)/.with-lab
 	$(BIN)/jupyter lab notebooks
 
-bench: $(VENV)/.with-core
+bench: $(VENV)/.with-lab
 	$(BIN)/python benchmarks/speed.py
 
 clean:

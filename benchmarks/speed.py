@@ -132,6 +132,25 @@ class Benchmarks:
             measured = f"{asked.seconds * 1e3:.0f} ms (first: {first.seconds * 1e3:,.0f} ms)"
             report(work, measured, f"{_s(load)} DuckDB load", 100 * asked.seconds / load.seconds, most=2, unit="%")
 
+    def explorer(self):
+        folder = self.written(GAMES // 10, PLAYERS // 10, messy=True)
+        audit, boxes = la.audit(folder, "itsyourturn"), []
+        opened = call(lambda: boxes.append(la.explore(audit)))
+        controls, shown = (part.children for part in boxes[0].children[1].children)
+        (_, players, _, until, _), findings = controls, shown[3]
+        numbers, last = iter(range(1, 200)), audit.until.date()
+        actions = {
+            "open a finding": lambda n: setattr(findings, "index", n),
+            "pick a player": lambda n: setattr(players, "index", (n,)),
+            "pick a date": lambda n: setattr(until, "value", last - timedelta(days=n)),
+        }
+        [whole] = self.turns(partial(call, la.audit, folder, "itsyourturn"))
+        row("`explore` of 1M games: start", _s(opened), f"{_s(whole)} for the audit")
+        for work, act in actions.items():
+            first = call(act, next(numbers))
+            [later] = self.turns(lambda act=act: call(act, next(numbers)))
+            row(f"`explore`: {work}", f"{_s(later)} (first: {_s(first)})")
+
     def ladders(self):
         many, one = self.turns(self.audited(self.written(ladders=5_000)), self.audited(self.written()))
         report("10M games on 5,000 ladders", _s(many), f"{_s(one)} on one", many.seconds / one.seconds, most=1.5)
@@ -190,7 +209,7 @@ def _gib(cost: Cost) -> str:
 
 
 def main():
-    parts = ("audit", "messy", "replay", "functions", "queries", "ladders", "limit", "append", "start")
+    parts = ("audit", "messy", "replay", "functions", "queries", "explorer", "ladders", "limit", "append", "start")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--rounds", type=int, default=3)

@@ -54,11 +54,16 @@ class History(Setup):
         return [text.printable(warning) for warning in replay_warnings(self._replay)]
 
     @property
-    def until(self) -> datetime | None:
-        """`as_of`, or else the log's last game, event or penalty. None if it has no times."""
+    def now(self) -> datetime | None:
+        """How far the log tells of play: `as_of`, or else its last game or event. None if it has no times."""
         last: datetime | None = ladders.by_ladder(self._replay, "now").to_frame().max().item()
         elsewhere = self.log.batch.ends if self.log.batch else None
-        return self.as_of or max(filter(None, (last, elsewhere, *penalties(self.log)["at"].tail(1))), default=None)
+        return self.as_of or max(filter(None, (last, elsewhere)), default=None)
+
+    @property
+    def until(self) -> datetime | None:
+        """The date of the standings: `now`, or a later penalty."""
+        return self.as_of or max(filter(None, (self.now, *penalties(self.log)["at"].tail(1))), default=None)
 
     def standings(self, at: Moment | None = None, *, ladder: str | None = None) -> pl.DataFrame:
         """The table at an instant, best first; by default, at the end. A bare date is the end of that day.

@@ -76,7 +76,7 @@ def details_of(history: History, finding: dict[str, Any], facts: dict[str, Any])
         games = defenses.games_before(history, ladder, player, midnight)
         return games, list(defenses.tally(history, ladder, player, midnight, games))
     if check == "vacation-quota":
-        end = datetime.fromisoformat(facts["ended_at"]) if facts["ended_at"] else history.until or finding["at"]
+        end = datetime.fromisoformat(facts["ended_at"]) if facts["ended_at"] else history.now or finding["at"]
         taken = vacations.taken(history, ladder, finding["players"][0], end, end)
         return taken, list(vacations.dates(history, finding["players"][0], taken))
     if check in ("wrongful-timeout", "missed-timeout"):

@@ -24,7 +24,7 @@ _DAY, _NONE, _MOST_NAMED = timedelta(days=1), timedelta(), 8
 
 def account(history: History, ladder: int, player: str, period: Period) -> Account:
     """The days are those in the rolling window at the end of the period."""
-    settings, now = history.settings.each[ladder], period.until or history.until
+    settings, now = history.settings.each[ladder], period.until or history.now
     if not history.log.has("vacations") or now is None:
         lacks = "the games have no times" if history.log.has("vacations") else "the log has no vacations table"
         unknown = pl.DataFrame([(now, None, None, None)], _TOTALS, orient="row")

@@ -45,6 +45,7 @@ def vacation_days(
         raise NothingToDrawError(
             "the log has no vacations table, or its games have no times. Add them to draw vacations."
         )
+    scene = scene.narrowed(None, scene.history.now)  # a later ruling says nothing of vacations
     window, quota = scene.settings.vacation_window, scene.settings.vacation_quota
     away = absence.as_logged(scene.history).filter(scene.on_ladder)
     if scene.players:

@@ -110,7 +110,7 @@ def of_finding(audit: Audit, id: str) -> Case:
 def basis(audit: Audit, case: Case) -> dict[str, Any]:
     """The `scope` under its title, and the `limits` at its foot."""
     history, period = audit.history, case.period
-    until = (period and period.until) or history.until
+    until = (period and period.until) or history.now
     since = f" from {when(history, period.since)}" if period and period.since else ""
     where = f" on {text.some(case.ladders)}" if len(history.log.ladders) > 1 and case.ladders else ""
     span = f"{since} up to {when(history, until)}. Times are in {zone_of(history)}" if until else ""

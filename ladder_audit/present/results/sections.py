@@ -13,6 +13,7 @@ from ladder_audit.present.tables import aligned
 
 _MOST_ROWS = 60
 _CELL = "vertical-align:top;padding:.2em .6em"
+_SHORT, _WHOLE = 16, ";white-space:nowrap"  # so that a date is not broken at its hyphens
 _ASSUMED = "Assumed"
 
 
@@ -78,7 +79,7 @@ def _as_html(body: str | list[str] | pl.DataFrame) -> str:
     def row(cells: Iterable[object], tag: str) -> str:
         texts = ("" if cell is None else text.figure(cell) if isinstance(cell, float) else str(cell) for cell in cells)
         shown = (
-            f'<{tag} style="text-align:{side};{_CELL}">{html.escape(cell)}</{tag}>'
+            f'<{tag} style="text-align:{side};{_CELL}{_WHOLE * (len(cell) <= _SHORT)}">{html.escape(cell)}</{tag}>'
             for cell, side in zip(texts, sides, strict=True)
         )
         return f"<tr>{''.join(shown)}</tr>"

@@ -7,7 +7,7 @@ import pytest
 
 import ladder_audit as la
 from ladder_audit.checks.catalog import CHECKS
-from tests.builders import HOUR, audit_one, build, challenge, event, game, numbered, published, vacation
+from tests.builders import HOUR, audit_one, build, challenge, event, game, moment, numbered, published, vacation
 from tests.checks.declaring import own_limits
 from tests.checks.test_docstring_cases import CASES
 from tests.club.helpers import nights
@@ -217,6 +217,15 @@ def test_vacations_give_dates_and_the_days_used_and_left():
     assert "They reached the limit on 2024-01-17, and went 4 days over." in over.summary
     assert over.findings["check"].to_list() == ["vacation-quota"]
     assert "never away" in la.explain(audit, "c", about="vacations").summary
+
+
+def test_a_later_ruling_adds_no_days_to_a_vacation_and_takes_none_away(tmp_path):
+    ruled = [{"at": moment(900), "decision": "upheld", "player": "b", "penalty": "drop 1"}]
+    log = build([game("a", "b", 0, 10)], vacations=[vacation("a", 7), vacation("b", 1, 3)], rulings=ruled)
+    audit = la.audit(log, la.rule_set("leapfrog", vacation_quota="15 days"))
+    assert [la.explain(audit, name, about="vacations").totals["days_used"].item() for name in "ab"] == [3, 2]
+    assert "2024-01-01 to 2024-01-11" in " ".join(la.charts.vacation_days(audit).title.subtitle)
+    assert "up to 2024-01-11" in la.report(audit, tmp_path / "case.html", player="a").read_text("utf-8")
 
 
 def test_vacations_that_the_log_lacks_are_not_checked():
