@@ -7,6 +7,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.definition import Check, Severity, with_doubt_in_words
+from ladder_audit.checks.limits import PENDING_KEY
 from ladder_audit.engine.setup import Setup
 from ladder_audit.errors import LadderError
 from ladder_audit.schemas.models import TIME
@@ -56,9 +57,9 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
     if stray := set(rows["severity"]) - set(Severity):
         raise LadderError(f"the check {check.name} gave the severity {min(stray)!r}. Use breach, lead or notice.")
     unproved = pl.col("doubt").is_not_null() & (pl.col("severity") == Severity.BREACH.value)
+    rows = rows.with_columns(check=pl.lit(check.name))
     rows = rows.with_columns(
-        id=_ids(check, setup, rows),
-        check=pl.lit(check.name),
+        id=_ids(setup, rows),
         severity=pl.when(unproved).then(pl.lit(Severity.LEAD.value)).otherwise("severity"),
         message=pl.when(unproved)
         .then(pl.format("{message}. Only a lead, because {doubt}"))
@@ -111,7 +112,14 @@ def _skipped_rows(check: Check, setup: Setup) -> pl.Expr:
     return pl.when(affected | (check.scope != "ladder")).then(pl.lit("a bad row was skipped that could explain it"))
 
 
-def _ids(check: Check, setup: Setup, rows: pl.DataFrame) -> pl.Series:
+def as_pending(setup: Setup, findings: pl.DataFrame) -> pl.DataFrame:
+    """Each `id` that a limit's finding may have had while its challenge had no game, with the one that it has `now`."""
+    rows = findings.with_columns(defender=pl.col("players").list.head(2)).explode("defender").drop_nulls("defender")
+    rows = rows.with_columns(games=pl.lit([], _NAMES), key=PENDING_KEY, key_only=False)
+    return rows.select(id=_ids(setup, rows), now="id")
+
+
+def _ids(setup: Setup, rows: pl.DataFrame) -> pl.Series:
     """From the offending game, or else the player and the time. A player's key outlasts a rename."""
     names = setup.log.names
     player = pl.col("players").list.first()
@@ -120,6 +128,6 @@ def _ids(check: Check, setup: Setup, rows: pl.DataFrame) -> pl.Series:
     when = pl.when(pl.col("key").is_null()).then(pl.col("at").dt.strftime(text.ISO_FORMAT))
     as_lines = partial(pl.concat_str, separator="\n", ignore_nulls=True)
     subject = pl.coalesce(pl.col("games").list.first(), as_lines(who, when))
-    named = rows.select("message", name=as_lines(pl.lit(check.name), pl.col("ladder").cast(pl.String), subject, "key"))
+    named = rows.select("message", name=as_lines("check", pl.col("ladder").cast(pl.String), subject, "key"))
     numbered = named.select(as_lines("name", pl.col("message").rank("ordinal").over("name").fill_null(0))).to_series()
     return pl.Series([hashlib.blake2b(name.encode(), digest_size=8).hexdigest() for name in numbered], dtype=pl.String)

@@ -3,19 +3,22 @@
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import polars as pl
 
+from ladder_audit.auditing.findings import as_pending
 from ladder_audit.auditing.gate.waivers import read_waivers
 from ladder_audit.engine.setup import Setup, day_of
+from ladder_audit.log.identity.game_ids import OCCURRENCE
 
 WAIVED = "waived"
 SHORTEST_ID = 6  # characters, where an id is cut short
 _WRITTEN_ID = pl.col("finding").str.to_lowercase().str.strip_chars("[] ")
 _PENALTIES = {
-    "void": "game {game_id} is void",
-    "reverse": "the result of game {game_id} is reversed",
+    "void": "{game} is void",
+    "reverse": "the result of {game} is reversed",
     "bottom": "{player} goes to the bottom",
     "remove": "{player} is removed from the ladder",
     "drop 1": "{player} drops 1 rung",
@@ -33,8 +36,18 @@ def in_words(setup: Setup, ruling: dict[str, Any]) -> str:
     """`Upheld on 2025-04-10, and bo drops 3 rungs: second offence`."""
     said = f"{ruling['decision'].capitalize()} on {day_of(setup, ruling['at'])}"
     if penalty := ruling["penalty"]:
-        said += ", and " + _PENALTIES.get(penalty, f"{{player}} drops {penalty.split()[-1]} rungs").format_map(ruling)
+        words = _PENALTIES.get(penalty, f"{{player}} drops {penalty.split()[-1]} rungs")
+        said += ", and " + words.format(player=ruling["player"], game=_game(setup, ruling["game_id"]))
     return f"{said}: {ruling['note']}" if ruling["note"] else said
+
+
+def _game(setup: Setup, game_id: str | None) -> str:
+    """A generated id is in nobody's file, so that game goes by its players and date."""
+    if game_id and setup.log.has(f"games.{OCCURRENCE}"):
+        rows = setup.log.scan("games").filter(pl.col(OCCURRENCE).is_not_null(), game_id=game_id)
+        for one, other, at in rows.select("player1", "player2", pl.coalesce("ended_at", "started_at")).collect().rows():
+            return f"the game between {one} and {other}" + (f" of {day_of(setup, at)}" if at else "")
+    return f"game {game_id}"
 
 
 def with_rulings(setup: Setup, findings: pl.DataFrame) -> pl.DataFrame:
@@ -69,8 +82,10 @@ def with_waivers(findings: pl.DataFrame, file: str | os.PathLike[str]) -> pl.Dat
 
 
 def _with_ids(setup: Setup, findings: pl.DataFrame) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    pending = cache(lambda: as_pending(setup, findings))  # a ruling on a challenge holds for its game
     for ruling in setup.rulings.drop_nulls("finding").iter_slices(1):
-        ids = findings.filter(is_ruled_by(ruling))["id"].to_list()
+        is_ruled = is_ruled_by(ruling)
+        ids = findings.filter(is_ruled)["id"].to_list() or pending().filter(is_ruled)["now"].to_list()
         yield ruling.row(0, named=True), ids if len(ids) == 1 else []
 
 

@@ -35,6 +35,9 @@ WHO_CHALLENGED = (
 )
 """The opening of a message. Nobody is called the challenger unless the log says so."""
 
+PENDING_KEY = pl.format("{} {}", "defender", pl.col("at").to_physical())
+"""What a finding's id rests on while its challenge has no game."""
+
 REASONS = pl.Schema(
     dict.fromkeys(("opponent", "check", "reason", "lifts"), pl.String())
     | {"lifts_at": models.TIME, "against_all": pl.Boolean()}
@@ -210,7 +213,7 @@ def _findings(history: History, broken: pl.LazyFrame, doubts: Collection[str]) -
         pl.col("message"),
         players=["players"],
         games=[pl.when(is_game).then(pl.concat_list("game_id", "other_games"))],
-        key=pl.when(~is_game).then(pl.format("{} {}", "defender", pl.col("at").to_physical())),
+        key=pl.when(~is_game).then(PENDING_KEY),
         responsible=pl.col("responsible"),
         doubts=[*(make(history) for code, make in _DOUBTS.items() if code in doubts), pl.col("doubt")],
         severity="severity",

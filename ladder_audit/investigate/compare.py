@@ -64,11 +64,12 @@ class Comparison(Result):
         differing = sum(bool(one["gainers"] or one["losers"] or one["findings_changed"]) for one in others)
         tried = text.count(len(others), "other scenario")
         said = f"Against {baseline['scenario']}, ranks or findings differ in {differing} of {tried}."
-        for name in self.scenarios.filter(kind="penalty")["scenario"]:
+        for name, changed in self.scenarios.filter(kind="penalty").select("scenario", "findings_changed").rows():
             moved = self.standings.filter(pl.col("rank").ne_missing(pl.col("baseline_rank")), scenario=name)
             ranks = (pl.col(one).cast(pl.String).fill_null("off the ladder") for one in ("baseline_rank", "rank"))
             went = moved.sort("gain", maintain_order=True).select(pl.format("{} from {} to {}", "player", *ranks))
-            said = f"The penalty would move {text.some(went.to_series(), 5) or 'nobody'}. {said}"
+            rest = said if len(others) > 1 else f"It would change {text.count(changed, 'finding')}."
+            said = f"The penalty would move {text.some(went.to_series(), 5) or 'nobody'}. {rest}"
         if "reading" not in self.scenarios["kind"]:
             return said
         resting = self.findings.filter(pl.col("kind") == "reading", pl.col("effect") != "new")["id"].n_unique()

@@ -70,15 +70,17 @@ def add_ruling(
     if not any(ruling[name] for name in ("finding", "player", "game_id")):
         asked = option("finding") + ", " + option("player") + " or " + option("game")
         raise LadderError("a ruling must be about something. Give " + asked + ".")
-    word = parse_words(pl.Series([decision]), "rulings.decision").item()
+    word = parse_words(pl.Series([str(decision)]), "rulings.decision").item()
     if word not in models.DECISIONS:
         raise unknown("decision", decision, models.DECISIONS)
+    if word == "dismissed" and ruling["penalty"]:
+        raise LadderError("a dismissal carries no penalty. Uphold it, or leave out " + option("penalty") + ".")
     moment = decided_at(history, at)
     if ruling["penalty"]:
         with_penalty(history, ruling, moment)
-    cells = ruling | {"at": text.iso(moment), "decision": word, "note": " ".join((note or "").split()) or None}
+    cells = ruling | {"at": text.iso(moment), "decision": word, "note": " ".join(str(note or "").split()) or None}
     file, is_new = ruling_files.append(history.log, cells, None if to is None else Path(to).expanduser())
-    warn([] if is_new else [f"{file} has this ruling already, so it was not added. For a second one, change the note"])
+    warn([] if is_new else [f"{file} has this ruling already, so nothing was added, and its note is unchanged"])
     return file
 
 
@@ -91,7 +93,7 @@ def ruling_of(
     ladder: str | None,
 ) -> dict[str, str | None]:
     """The cells that say what a ruling is about, in the log's own spellings. `finding` is a row, or empty."""
-    log, penalty = history.log, parse_penalties(pl.Series([penalty], dtype=pl.String)).item()
+    log, penalty = history.log, parse_penalties(pl.Series([penalty], dtype=pl.String, strict=False)).item()
     moves = bool(penalty and re.match(models.OF_A_PLAYER, penalty))
     if penalty and not moves and penalty not in models.OF_A_GAME:
         raise LadderError(f"unknown penalty {penalty!r}. Use void, reverse, drop 3, bottom or remove.")

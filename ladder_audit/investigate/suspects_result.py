@@ -123,8 +123,8 @@ class Suspects(Result):
         if is_lead(pair, "win-feeding"):
             yield f"{second} seems to hand wins to {main}."
         elif not pair["lead"]:
-            yield "They are not a lead."
-        for side, sign in (("For one person", 1), ("For two people", -1)):
+            yield "The audit does not flag them."
+        for side, sign in (("What points to one person", 1), ("What points to two people", -1)):
             telling = own.filter(sign * weights >= TELLING).sort(-sign * pl.col("weight"), "signal")
             if telling.height:
                 yield f"\n\n{side}: {'; '.join(telling['sentence'].head(_NAMED))}."

@@ -50,10 +50,16 @@ def append(log: Log, cells: dict[str, str | None], to: Path | None) -> tuple[Pat
 
 
 def _is_new(row: pl.DataFrame, kept: str) -> bool:
-    """`kept` is CSV. The hour does not tell two rulings apart, and nor does the day if they are on a finding."""
+    """`kept` is CSV. The hour does not tell two rulings apart, and nor does the day if they are on a finding.
+
+    Another note makes another ruling only at another time and with no penalty, or mending a note would punish twice.
+    """
     day = 0 if row["finding"].count() else len("2024-03-09")
-    wanted, *others = ((at[:day], rest) for at, *rest in filter(None, csv.reader([_line(row), *kept.splitlines()])))
-    return wanted not in others
+    (when, *wanted, why), *others = (cells for cells in csv.reader([_line(row), *kept.splitlines()]) if len(cells) > 1)
+    return not any(
+        (at[:day], rest) == (when[:day], wanted) and (note == why or at == when or row["penalty"].count())
+        for at, *rest, note in others
+    )
 
 
 def _line(row: pl.DataFrame) -> str:

@@ -9,7 +9,7 @@ from ladder_audit.checks.phrases import after_the_log, doubt, format_setting, lo
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
 
-_NO_STARTS = "a defense depends on the rungs when a game started, which the log does not say"
+NO_STARTS = "a defense depends on the rungs when a game started, which the log does not say"
 _DOUBTS = ("unproved", "missing_rows")  # one day without them proves a run
 
 
@@ -42,7 +42,7 @@ def delinquent_defense(history: History) -> Findings:
         missing,
         history.doubt("step", in_any_order=unshuffled),
         history.doubt(pl.min_horizontal("first_step", "step"), in_any_order=unshuffled),
-        doubt(history.of_ladder("starts_missing"), _NO_STARTS),
+        doubt(history.of_ladder("starts_missing"), NO_STARTS),
         after_the_log(history, pl.col("at")),
     )
     days = days.with_columns(unproved=unproved, missing_rows=missing)

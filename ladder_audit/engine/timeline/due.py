@@ -12,13 +12,15 @@ from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.challenges import ANSWERED
 from ladder_audit.engine.timeline.ladders import on_own_ladders
-from ladder_audit.engine.timeline.steps import Timeline
+from ladder_audit.engine.timeline.steps import Timeline, with_forfeits
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import latest_in, start_of_day
 from ladder_audit.log.rulings import RULED, penalties
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.schemas.models import OF_A_PLAYER, TIME
+
+_REMOVED = pl.col("kind").eq_missing(RULED) & pl.col("value").eq_missing("remove")
 
 
 def with_removals(steps: Timeline, rules: LadderRules, away: pl.DataFrame) -> Timeline:
@@ -30,8 +32,11 @@ def with_removals(steps: Timeline, rules: LadderRules, away: pl.DataFrame) -> Ti
     return replace(steps, events=pl.concat([steps.events, removals], how="diagonal")).with_steps(added)
 
 
-def with_penalties(steps: Timeline, log: Log) -> Timeline:
-    """A step for each ruling that moves a player. One that names a game but no ladder is for that game's ladder."""
+def with_penalties(steps: Timeline, log: Log, playing_on: tuple[int, ...]) -> Timeline:
+    """A step for each ruling that moves a player. One that names a game but no ladder is for that game's ladder.
+
+    A player who is removed loses their open games as a leaver does, or winning one would bring them back.
+    """
     rows = with_game(penalties(log), log.games)
     rows = rows.with_columns(ladder=pl.coalesce("ladder", pl.lit(log.games["ladder"]).gather("game")))
     penalty = pl.col("penalty")
@@ -41,7 +46,7 @@ def with_penalties(steps: Timeline, log: Log) -> Timeline:
     )
     added = events.collect().with_row_index("row", steps.events.height)
     with_events = replace(steps, events=pl.concat([steps.events, added.drop("row")], how="diagonal"))
-    return with_events.with_steps(added.with_columns(kind=machine.PENALTY))
+    return with_forfeits(with_events.with_steps(added.with_columns(kind=machine.PENALTY)), playing_on, _REMOVED)
 
 
 def with_expiries(steps: Timeline, log: Log, rules: LadderRules, away: pl.DataFrame, horizon: Array) -> Timeline:
@@ -56,7 +61,7 @@ def with_expiries(steps: Timeline, log: Log, rules: LadderRules, away: pl.DataFr
     added = [
         rows.select("ladder", "row", at=expires, kind=machine.EXPIRE).filter(rules.column("on_expiry") != "nothing")
     ]
-    leaves = steps.events.filter(kind="leave")
+    leaves = steps.events.filter((pl.col("kind") == "leave") | _REMOVED)
     for side in ("challenger", "defender"):
         left = rows.join(leaves.select("ladder", "at", pl.col("player").alias(side)), on=["ladder", side])
         added.append(left.filter(pl.col("at") > issued).select("ladder", "row", "at", kind=machine.LAPSE))

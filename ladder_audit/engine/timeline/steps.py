@@ -157,7 +157,7 @@ def timeline(log: Log, playing_on: tuple[int, ...]) -> Timeline:
         steps = _with_tables(steps, listed.unique("table", maintain_order=True))
     no_forfeits = pl.DataFrame(schema={"game": pl.UInt32, "loser": pl.Int16})
     found = Timeline(to_replay, timed, *steps, events, listed, no_forfeits)
-    return _with_forfeits(found, playing_on) if (events["kind"] == "leave").any() else found
+    return with_forfeits(found, playing_on, pl.col("kind") == "leave")
 
 
 def _step(kind: pl.Expr | int, at: pl.Expr) -> list[pl.Expr]:
@@ -271,12 +271,14 @@ def _listed(log: Log, timed: bool) -> pl.DataFrame:
     return rows.sort("ladder", "at", "rank", nulls_last=True, maintain_order=True).with_columns(table=table).collect()
 
 
-def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
-    """End the open games of a player who leaves just before they go, in the order that the games started.
+def with_forfeits(steps: Timeline, playing_on: tuple[int, ...], leaving: pl.Expr) -> Timeline:
+    """End a player's open games just before each event that is their `leaving`, in the order that the games started.
 
     A game with no start in the log is open from its challenge. If it is dated as the leave is, its result stands.
     """
-    leave_steps = np.flatnonzero(steps.kind == LEAVE)
+    if not len(events := steps.events.select(leaving.arg_true()).to_series()):
+        return steps
+    leave_steps = np.sort(steps.step_of(steps.events.height, LEAVE, machine.PENALTY)[numbers(events)])
     leaves = steps.events[steps.row[leave_steps]].select("ladder", "player", leave=column(leave_steps).cast(pl.Int32))
     leaves = leaves.filter(~pl.col("ladder").to_physical().is_in(playing_on))
     to_replay, end_step = steps.games, steps.step_of(steps.games.rows.height, END, PLAY)
@@ -310,7 +312,7 @@ def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
     places, old_ends = numbers(forfeits["leave"]), numbers(forfeits["end"])
     started = steps.start_step[numbers(forfeits["game"])] < places
     stands = ~started & (steps.at.take(old_ends, mode="clip") == steps.at[places])
-    old_ends = np.sort(old_ends[old_ends != NO_STEP])
+    old_ends, lost = np.sort(old_ends[old_ends != NO_STEP]), forfeits.filter(~stands).select("game", loser="team")
 
     def rebuilt(values: Array, added: Array) -> Array:
         return np.insert(np.delete(values, old_ends), places - np.searchsorted(old_ends, places), added)
@@ -322,7 +324,9 @@ def _with_forfeits(steps: Timeline, playing_on: tuple[int, ...]) -> Timeline:
         kind=rebuilt(steps.kind, np.where(started, END, PLAY)),
         row=rebuilt(steps.row, numbers(forfeits["game"])),
         at=rebuilt(steps.at, steps.at[places]),
-        forfeits=forfeits.filter(~stands).select("game", loser="team"),
+        forfeits=pl.concat([steps.forfeits, lost], how="vertical_relaxed").unique(
+            "game", keep="last", maintain_order=True
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from ladder_audit.engine.views.league import league_games
 from ladder_audit.engine.views.moves import ledger
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import first_game_at
-from ladder_audit.log.rulings import RULED, corrections, penalties
+from ladder_audit.log.rulings import RULED, corrections, penalties, rulings
 from ladder_audit.messages import option
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
@@ -29,6 +29,9 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     yield from rules.warnings
     if zone := unknown_zone(plan, goes_by_days):
         yield zone
+    if log.has(models.BARE_DATES) and (zones := {one.tz for one in rules.each if one.tz} - {log.tz}):
+        days = f"bare dates were read as days in {log.tz}, but the rules are in {min(zones)}, so some may be a day out"
+        yield f"{days}. Load the log with " + option("tz", min(zones))
     yield from (
         spot.reason for spot in plan.blind_spots if spot.table == "games" and spot.kind in ("one_player", "gap")
     )
@@ -70,7 +73,7 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
             "List the club's members, and no outsider, in a players table"
         )
     if log.has("rulings.penalty"):
-        yield from _idle_penalties(replay)
+        yield from _doubtful_penalties(replay)
     if plan.options.opens_between:
         opened = published(replay).filter(pl.col("action") == machine.OPEN_AT).unique("table")
         if omitted := opened["omitted"].sum():
@@ -79,9 +82,11 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
             yield "the table given by " + option("from_table") + removed
 
 
-def _idle_penalties(replay: Replay) -> Iterator[str]:
-    """The rulings whose penalty could not be carried out."""
+def _doubtful_penalties(replay: Replay) -> Iterator[str]:
+    """The rulings whose penalty could not be carried out, or may not be meant."""
     plan, place = replay.plan, pl.format("{source_file} line {source_line}")
+    for where in rulings(plan.log).drop_nulls("penalty").filter(decision="dismissed").select(place).to_series():
+        yield f"{where}: this ruling is a dismissal, yet its penalty was applied. Uphold it, or delete the penalty"
     for where in plan.known(corrections(plan.log)).filter(pl.col("result").is_null()).select(place).to_series():
         yield f"{where}: a game with no winner cannot be reversed. Void it, or add a correction"
     moved = ledger(replay).filter(cause=RULED).select("at", "player").collect()

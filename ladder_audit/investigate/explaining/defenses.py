@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.checks.daily.delinquent_defense import NO_STARTS
 from ladder_audit.checks.phrases import local_date
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import microseconds
@@ -12,7 +13,7 @@ from ladder_audit.investigate.explaining.midnights import midnights
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.explaining.topic import Account
 from ladder_audit.investigate.result import UNPROVED
-from ladder_audit.investigate.sources import Period, doubts_between, games_of
+from ladder_audit.investigate.sources import Period, doubts_between, games_of, ladder_frame
 from ladder_audit.rules import prose
 from ladder_audit.schemas.models import TIME
 
@@ -37,16 +38,23 @@ def account(history: History, ladder: int, player: str, period: Period) -> Accou
     totals, short, owed = nights.select(_NIGHTS.names()).cast(_NIGHTS), nights.filter("short"), nights["quota"].count()
     if nights.is_empty():
         return Account([f"{player} was not on the ladder at any midnight then."], totals, _GAMES.to_frame(), [])
-    had = f"too few defenses at {short.height:,}" if short.height else "enough defenses at each"
-    answer = f"had {had} of the {text.count(owed, 'midnight')} when any were due" if owed else "owed no defenses then"
+    lost = history.view("delinquencies").filter(pl.col("ladder").to_physical() == ladder, player=player).collect()
+    lost = lost.filter(pl.col("at").is_in(short["at"].implode())).select((pl.col("target") - pl.col("rung")).sum())
+    answer = f"Defenses were due from {player} at {text.count(owed, 'midnight')}, and they had enough every time."
+    if short.height:
+        cost = f"which cost them {text.count(lost.item(), 'rung')}"
+        answer = f"The log shows {player} short of defenses at {text.count(short.height, 'midnight')}, {cost}."
+    answer = answer if owed else f"{player} owed no defenses then."
     tick, rung, quota = (short.head(1) if short.height else nights.tail(1)).select("tick", "rung", "quota").row(0)
     games = games_before(history, ladder, player, tick)
     due = f" On rung {rung}, {player} needed {quota}." if quota is not None else ""
     cautions = doubts_between(
         history, ladder, nights["tick"][0] - microseconds(settings.defense_window), nights["tick"][-1]
     )
+    if ladder_frame(history, [ladder]).select(history.of_ladder("starts_missing")).item():
+        answer, cautions = f"{answer} That is not proved, because {NO_STARTS}.", [*cautions, NO_STARTS]
     rule = " ".join(["The rule:", *prose.turned_on_by(settings, ["defenses"])])
-    paragraphs = [f"{player} {answer}.", " ".join(tally(history, ladder, player, tick, games)) + due, rule]
+    paragraphs = [answer, " ".join(tally(history, ladder, player, tick, games)) + due, rule]
     return Account([*paragraphs, UNPROVED] if cautions else paragraphs, totals, games, cautions)
 
 

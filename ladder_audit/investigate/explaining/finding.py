@@ -15,7 +15,7 @@ from ladder_audit.engine.ticks import microseconds
 from ladder_audit.frames import records
 from ladder_audit.investigate.explaining import grounds
 from ladder_audit.investigate.explaining.player_period import PlayerPeriod
-from ladder_audit.investigate.explaining.retelling import retold, seats_of_finding
+from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, retold, seats_of_finding
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
 from ladder_audit.investigate.sources import Period, Source, audit_of, finding_in
 from ladder_audit.rules import prose
@@ -91,8 +91,13 @@ def explain_finding(source: Source, id: str) -> FindingExplanation:
     excuse = f"It would be excused if {check.excuse or 'the rows that it rests on are wrong, or some are missing.'}"
     is_open = finding["severity"] != "notice" and not finding.get("decision")
     by_keeper = [_NOT_THE_PLAYERS] if is_open and finding["responsible"] == "operator" else []
+    verdict = (
+        "An admin has dismissed this finding"
+        if finding.get("decision") == "dismissed"
+        else _VERDICTS[finding["severity"]]
+    )
     summary = text.paragraphs(
-        [f"{_VERDICTS[finding['severity']]}: {text.sentence(retold(history, finding))}", *by_keeper],
+        [f"{verdict}: {text.sentence(retold(history, finding))}", *by_keeper],
         told,
         [f"The rule: {rule}"],
         [effect, excuse] if is_open else [effect],
@@ -117,21 +122,18 @@ def _effect(history: History, finding: dict[str, Any], facts: dict[str, Any]) ->
     last_day = datetime.fromisoformat(facts["last_day"]) if finding["check"] == "delinquent-defense" else finding["at"]
     seats = seats_of_finding(history, finding)
     games = finding["games"][:1] or seats["game_id"].unique().to_list()
-    if (
-        finding["check"] not in grounds.OF_ACCOUNTS
-        and "open" in seats.filter(pl.col("game_id").is_in(games))["outcome"]
-    ):
+    if finding["check"] not in OF_ACCOUNTS and "open" in seats.filter(pl.col("game_id").is_in(games))["outcome"]:
         yield "The game is still open, so it has changed no standing."
         return
     for player in filter(history.log.names.find, players):
         own = PlayerPeriod(history, ladder, history.log.player(player), Period(history, None, None))
-        if finding["check"] in grounds.OF_ACCOUNTS:
+        if finding["check"] in OF_ACCOUNTS:
             games = own.games.filter(pl.col("opponents").list.set_intersection(players).list.len() > 0)[
                 "game_id"
             ].to_list()
         by_rule = pl.col("own") & pl.col("cause").is_in(_BY_A_RULE) & pl.col("at").is_between(finding["at"], last_day)
         said += _moved(player, own.changes.filter(pl.col("game_id").is_in(games) if games else by_rule), own.measure)
-    subject = "It" if not games else "Their games together" if finding["check"] in grounds.OF_ACCOUNTS else "The game"
+    subject = "It" if not games else "Their games together" if finding["check"] in OF_ACCOUNTS else "The game"
     if said:
         yield f"{subject} {', and '.join(said)}."
     else:

@@ -122,6 +122,7 @@ def explain_game(
         [
             game_summary.result(history, game, players),
             *limits.verdict(judged),
+            *game_summary.other_findings(history, game, findings, judged["check"]),
             *game_summary.effects(game, players, moved),
         ],
         limits.margins(judged),

@@ -6,12 +6,14 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.auditing.ruled import in_words
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of, when
+from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, decisions, retold
 from ladder_audit.log.recognize.synonyms import NOTES, WRITTEN_SCORE
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.log.rulings import RULED
-from ladder_audit.schemas.models import VOID
+from ladder_audit.schemas.models import DRAW, FIRST_WINS, OF_A_GAME, SECOND_WINS, VOID
 
 
 def result(history: History, game: dict[str, Any], players: pl.DataFrame) -> str:
@@ -27,7 +29,8 @@ def result(history: History, game: dict[str, Any], players: pl.DataFrame) -> str
     else:
         said = f"{side('draw')} drew" if side("draw") else f"{side('void')} played"
     day = f" on {day_of(history, game['at'])}" if game["at"] else ""
-    is_unusual = not game["how"] and game["termination"] not in (None, "normal")
+    stands = game["result"] == game["logged_result"]
+    is_unusual = stands and not game["how"] and game["termination"] not in (None, "normal")
     return f"{said}{day} ({game['termination']})." if is_unusual else f"{said}{day}."
 
 
@@ -53,11 +56,44 @@ def details(history: History, game: dict[str, Any], players: pl.DataFrame) -> It
         has_changed = not (game["started_at"] and players["rung_start"].equals(players["rung_end"]))
         if len(rungs) and (has_changed if column == "rung_end" else game["started_at"]):
             yield f"{moment}, {' and '.join(rungs)}."
-    changes = history.view("corrections").filter(game=game["game"]).select("kind", "at", "result", "note").collect()
-    for kind, at, result, note in changes.rows():
-        made = f"a {'ruling' if kind == RULED else 'correction'}{f' on {day_of(history, at)}' if at else ''}"
-        yield f"Its row says {game['logged_result']}; {made} made it {result}" + (f' ("{note}").' if note else ".")
+    yield from _corrections(history, game)
     yield f"It is recorded in {game['source_file']} line {game['source_line']}."
+
+
+def _corrections(history: History, game: dict[str, Any]) -> Iterator[str]:
+    """Of this game; and of earlier ones, if they came after it and so changed rungs that its players had seen."""
+    rows = history.lookup(
+        history.view("corrections").drop("ladder").collect(), "ladder", "end_step", "player1", "player2"
+    )
+    own = rows.filter(game=game["game"]).select("kind", "at", "result", "note", "player1", "player2")
+    for kind, at, result, note, first, second in own.rows():
+        words = {FIRST_WINS: f"a win for {first}", SECOND_WINS: f"a win for {second}", DRAW: "a draw", VOID: "void"}
+        was, now = (words.get(one, "unfinished") for one in (game["logged_result"], result))
+        made = f"a {'ruling' if kind == RULED else 'correction'}{f' on {day_of(history, at)}' if at else ''}"
+        yield f"Its row has it as {was}; {made} made it {now}" + (f' ("{note}").' if note else ".")
+    if rows.filter(
+        pl.col("end_step") < game["step"], pl.col("at").to_physical() > game["tick"], ladder=game["ladder"]
+    ).height:
+        yield "An earlier game's result was changed later, and these standings follow the change."
+        yield "The limits are judged on the standings that the players saw."
+
+
+def other_findings(
+    history: History, game: dict[str, Any], findings: pl.DataFrame | None, limits: pl.Series
+) -> Iterator[str]:
+    """The game's findings that are not on those `limits`, and all that an admin decided about it."""
+    own = [] if findings is None else findings.filter(pl.col("games").list.first() == game["game_id"]).to_dicts()
+    said: list[str] = []
+    for finding in own:
+        if finding["check"] in limits:
+            said += (f"The decision on it: {one}" for one in decisions(finding["message"]))
+        elif finding["severity"] != "notice" and finding["check"] not in OF_ACCOUNTS:
+            said.append(f"The audit has a {finding['severity']} on it: {retold(history, finding)}")
+    on_it = history.rulings.filter((pl.col("ladder") == game["ladder"]).fill_null(True), game_id=game["game_id"])
+    rulings = (in_words(history, row) for row in on_it.remove(pl.col("penalty").is_in(OF_A_GAME)).rows(named=True))
+    yield from map(
+        text.sentence, [*said, *(f"The decision on it: {one}" for one in rulings if one not in " ".join(said))]
+    )
 
 
 def _as_written(row: pl.DataFrame) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ladder_audit.engine.setup import day_of, when
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.investigate.explaining import defenses, game_summary, vacations
 from ladder_audit.investigate.explaining.clock import turns_of
-from ladder_audit.investigate.explaining.retelling import seats_of_finding
+from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, seats_of_finding
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.sources import games_of
 from ladder_audit.schemas import models
@@ -22,7 +22,6 @@ _ROWS = pl.Schema(
     {"table": pl.String(), **dict.fromkeys(("issued_at", "started_at", "ended_at"), models.TIME), "what": pl.String()}
     | {"source_file": pl.String(), "source_line": pl.Int64()}
 )
-OF_ACCOUNTS = ("multi-account", "win-feeding")
 _LAST_TURNS = 4
 _BY_LAST_GAME = ("inactive-player", "idle-drop")
 

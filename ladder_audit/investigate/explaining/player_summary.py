@@ -145,7 +145,9 @@ def _wins_that_did_not_help(facts: PlayerPeriod) -> Iterator[str]:
 
 def _first_place_lost(facts: PlayerPeriod) -> Iterator[str]:
     losses = facts.games.filter(outcome="loss")
-    lost = facts.changes.filter(before=1).join(losses, on="game_id", how="anti", maintain_order="left")
+    lost = facts.changes.filter(pl.col("cause") != "ruling", before=1).join(
+        losses, on="game_id", how="anti", maintain_order="left"
+    )
     for by, dated in lost.select("by", "dated").tail(1).rows():
         yield f"{facts.player} lost first place without losing: {by} {dated}."
 

@@ -11,6 +11,7 @@ from ladder_audit.engine.setup import day_of
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.sources import games_by_id
 
+OF_ACCOUNTS = ("multi-account", "win-feeding")
 # A doubt is a fact and then, after a semicolon, what the admin can do about it.
 _ADVICE = re.compile(r"; (?:add|audit|give|mend|pass|set|write) .*?(?=\. [A-Z]|$)|[;.] `reconcile` [a-z ]+")
 _DECISION = re.compile(r"(?=\. (?:Upheld on|Dismissed on|Waived)\b)")
@@ -29,6 +30,11 @@ def seats_of_finding(history: History, finding: dict[str, Any]) -> pl.DataFrame:
 
 def without_advice(words: str) -> str:
     return _ADVICE.sub("", words)
+
+
+def decisions(message: str) -> list[str]:
+    """The rulings and waivers with which a finding's message ends, if any."""
+    return [decided.removeprefix(". ") for decided in _DECISION.split(message, maxsplit=1)[1:]]
 
 
 def retold(history: History, finding: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from ladder_audit.checks.citing import as_logged, citation, has_own_id
 from ladder_audit.checks.phrases import either, local_date
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.sources import tick_of_step, time_of_tick
+from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas import models
 
 FINISHED = ("win", "loss", "draw")
@@ -26,7 +27,7 @@ def seats_in(history: History, games: pl.Series) -> pl.DataFrame:
         opponents: The players on the other teams.
         ended, outcome: Whether the game is over; and `win`, `loss`, `draw`, `void` or `open`.
         step, tick, at: When the game ended, or else when it started.
-        how: `timeout`, `walkover`, `forfeit` or `retirement`, if the game was won so.
+        how: `timeout`, `walkover`, `forfeit`, `retirement` or `an admin's decision`, if the game was won so.
         cited, named: The game in words; and the same by its date and the opponents.
         did, dated: What the player did, as in `beat bo in game 7` and `beat bo on 2024-03-09`.
         not_counted: Why the game does not count, in words. Blank if it does.
@@ -46,7 +47,7 @@ def seats_in(history: History, games: pl.Series) -> pl.DataFrame:
         not_counted=_why_not_counted(history, seats["rematch_of"]),
     )
     day = local_date(history, "at")
-    own_id = pl.when(has_own_id(history)).then(pl.format(" ({game_id})")).otherwise(pl.lit(""))
+    own_id = pl.when(has_own_id(history)).then(pl.format(" (game {game_id})")).otherwise(pl.lit(""))
     by_day = pl.format("the {} of {} against {}{}", either("in_log", "game", "unplayed game"), day, _OPPONENTS, own_id)
     seats = seats.with_columns(
         pl.col("ladder").cast(pl.String),
@@ -62,12 +63,18 @@ def _how(history: History, seats: pl.DataFrame) -> pl.Expr:
     log, rows = history.log, seats.select(pl.when("in_log").then("game")).to_series()
     cells = [cell.gather(rows) for table in (log.source_cells, log.games) for cell in table if cell.dtype == pl.String]
     written, ending = pl.concat_str(*cells, pl.lit(""), separator=" | ", ignore_nulls=True), pl.col("termination")
+    ruled = history.view("corrections").filter(kind=RULED).select("game").collect()["game"]
+    changed = pl.col("result") != pl.col("logged_result")  # how the game ended then says nothing of who won it
     return (
-        pl.when(ending == "forfeit", written.str.contains(r"(?i)\b(w[/.]?o|walk.?over)\b"))
+        pl.when(changed, pl.col("game").is_in(ruled.implode()))
+        .then(pl.lit("an admin's decision"))
+        .when(changed)
+        .then(pl.when("forfeited_by_leaving").then(pl.lit("forfeit")))
+        .when(ending == "forfeit", written.str.contains(r"(?i)\b(w[/.]?o|walk.?over)\b"))
         .then(pl.lit("walkover"))
         .when(ending == "resign", written.str.contains(r"(?i)\b(re?td?|retire\w*)\b"))
         .then(pl.lit("retirement"))
-        .when(ending.is_in(["timeout", "forfeit"]), pl.col("result") == pl.col("logged_result"))
+        .when(ending.is_in(["timeout", "forfeit"]))
         .then(ending.cast(pl.String))
     )
 

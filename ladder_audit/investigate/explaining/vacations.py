@@ -23,12 +23,13 @@ _DAY, _NONE, _MOST_NAMED = timedelta(days=1), timedelta(), 8
 
 
 def account(history: History, ladder: int, player: str, period: Period) -> Account:
-    """The days are those in the rolling window at the end of the period."""
+    """The days are those in the rolling window at the end of the period, or else of the log or their last vacation."""
     settings, now = history.settings.each[ladder], period.until or history.now
     if not history.log.has("vacations") or now is None:
         lacks = "the games have no times" if history.log.has("vacations") else "the log has no vacations table"
         unknown = pl.DataFrame([(now, None, None, None)], _TOTALS, orient="row")
         return Account([f"{player}'s vacations were not checked: {lacks}."], unknown, _ROWS.to_frame(), [lacks])
+    now = period.until or max([now, *_logged(history, ladder, player)["end"]])
     quota, window = settings.vacation_quota, settings.vacation_window
     rows = taken(history, ladder, player, now, period.since)
     used = _DAY * float(rows["days_counted"].sum())
@@ -63,20 +64,22 @@ def taken(history: History, ladder: int, player: str, now: datetime, since: date
 def dates(history: History, player: str, rows: pl.DataFrame) -> Iterator[str]:
     """The rows of `taken` in words."""
     spans = [
-        f"{day_of(history, start)} to {day_of(history, end) if end else 'now'} ({text.span(_DAY * days)})"
+        f"{day_of(history, start)} to {day_of(history, end) if end else 'now'} "
+        f"({text.span(_DAY * days) if days else 'under a day'})"
         for start, end, days in rows.select("start", "end", "days").tail(_MOST_NAMED).rows()
     ]
     earlier = f", and {text.count(rows.height - len(spans), 'time')} before" if rows.height > len(spans) else ""
-    yield (
-        f"{player} was away from {', from '.join(spans)}{earlier}." if spans else f"The log shows {player} never away."
-    )
+    never = f"The log shows {player} never away in that time."
+    yield f"{player} was away from {', from '.join(spans)}{earlier}." if spans else never
+
+
+def _logged(history: History, ladder: int, player: str) -> pl.DataFrame:
+    return absence.as_logged(history).filter(pl.col("ladder").to_physical() == ladder, player=player)
 
 
 def _own(history: History, ladder: int, player: str, now: datetime) -> pl.DataFrame:
     """The player's vacations as they stood at a time."""
-    rows = absence.as_logged(history).filter(
-        pl.col("ladder").to_physical() == ladder, pl.col("start") <= now, player=player
-    )
+    rows = _logged(history, ladder, player).filter(pl.col("start") <= now)
     is_open = pl.col("open") | (pl.col("end") > now)
     return rows.with_columns(open=is_open, end=pl.when(is_open).then(now).otherwise("end"))
 

@@ -157,7 +157,7 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
         "finding": words("finding findingid"),
         "player": _PLAYER,
         "game_id": (*_GAME_ID, "game"),
-        "penalty": words("penalty sanction action"),
+        "penalty": words("penalty sanction punishment consequence action"),
         "note": NOTES,
     },
     "aliases": {"alias": words("alias spelling misspelling aka"), "player": (*_PLAYER, "canonical")},

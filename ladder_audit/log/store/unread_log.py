@@ -26,7 +26,8 @@ class _UnreadLog(Log):
 
 
 def whole_store(path: Path, loaded: Log, rows: int) -> Log:
-    """`loaded` is the part that a load worked on. Its warnings and its origin stay."""
+    """`loaded` is the part that a load worked on. Its warnings and its origin stay, but rulings go to the store."""
+    loaded = replace(loaded, origin=replace(loaded.origin, source=path.absolute()))
     if rows == sum(loaded.table(name).height for name in loaded.tables):
         return loaded
     if rows <= AT_ONCE:

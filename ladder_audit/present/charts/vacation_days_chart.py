@@ -1,5 +1,6 @@
 """The vacation-days chart: days away in the rolling window, against the quota."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import altair as alt
@@ -40,16 +41,18 @@ def vacation_days(
         >>> la.charts.vacation_days(history).title.text
         'Vacation in the past 365 days'
     """
-    scene = Scene.of(source, players, ladder, since, until)
+    scene = Scene.of(source, players, ladder, None, None)
     if not scene.history.log.has("vacations") or not scene.timed:
         raise NothingToDrawError(
             "the log has no vacations table, or its games have no times. Add them to draw vacations."
         )
-    scene = scene.narrowed(None, scene.history.now)  # a later ruling says nothing of vacations
     window, quota = scene.settings.vacation_window, scene.settings.vacation_quota
     away = absence.as_logged(scene.history).filter(scene.on_ladder)
     if scene.players:
         away = away.filter(pl.col("player").is_in(scene.players))
+    # A vacation may outlast the games, and a later ruling says nothing of vacations.
+    last = max([scene.narrowed(None, scene.history.now).last, *away["end"].to_physical().top_k(1)])
+    scene = replace(scene, last=last).narrowed(since, until)
     totals = _totals(scene, away)
     peaks = totals.group_by("player").agg(pl.col("days").max()).sort("days", "player", descending=[True, False])
     names = scene.players or peaks.filter(pl.col("days") > 0)["player"].head(DEFAULT_PLAYERS).to_list()

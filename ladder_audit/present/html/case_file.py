@@ -16,11 +16,10 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of, when
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.explain import TOPICS, explain
-from ladder_audit.investigate.explaining.grounds import OF_ACCOUNTS
-from ladder_audit.investigate.explaining.retelling import retold, without_advice
-from ladder_audit.investigate.sources import Period, findings_of
+from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, retold, without_advice
+from ladder_audit.investigate.sources import Period, findings_of, games_of
 from ladder_audit.investigate.suspects import suspects
-from ladder_audit.log.identity.game_ids import OCCURRENCE
+from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
 from ladder_audit.present.charts.defenses_chart import defenses
 from ladder_audit.present.charts.export import as_png
 from ladder_audit.present.charts.trajectory_chart import trajectory
@@ -115,7 +114,7 @@ def basis(audit: Audit, case: Case) -> dict[str, Any]:
     where = f" on {text.some(case.ladders)}" if len(history.log.ladders) > 1 and case.ladders else ""
     span = f"{since} up to {when(history, until)}. Times are in {zone_of(history)}" if until else ""
     rules = history.rules.title or history.rules.name
-    return {"scope": f"Rules: {rules}. It covers the log{where}{span}.", "limits": list(_limits(audit, case))}
+    return {"scope": f"Rules: {rules}. It covers the games{where}{span}.", "limits": list(_limits(audit, case))}
 
 
 def _limits(audit: Audit, case: Case) -> Iterator[str]:
@@ -157,12 +156,15 @@ def _tally(found: pl.DataFrame, player: str | None, audit: Audit, checks: Sequen
     standing = breaches.remove(excused)
     own = standing.filter(pl.col("players").list.first() == player, responsible="player") if player else standing
     by = f" by {player}" if player else " between them"
-    said = f"The rules that could be checked show {_breaches(own.height)}{by}"
-    aside = [f"{breaches.height - standing.height:,} set aside by an admin"] * (breaches.height > standing.height)
-    aside += [f"{standing.height - own.height:,} by an opponent, the site or nobody known"] * (
-        standing.height > own.height
+    aside, others = breaches.height - standing.height, standing.height - own.height
+    said = [f"The rules that could be checked show {_breaches(own.height)}{by}."]
+    said += [f"That leaves out {_breaches(aside)} that an admin set aside."] if aside else []
+    said += (
+        [f"The log has {_breaches(others)} involving {player} that it does not show to be their fault."]
+        if others
+        else []
     )
-    return f"{said}, apart from {' and '.join(aside)}." if aside else f"{said}."
+    return " ".join(said)
 
 
 def _breaches(number: int) -> str:
@@ -170,16 +172,17 @@ def _breaches(number: int) -> str:
 
 
 def _lists(audit: Audit, found: pl.DataFrame, players: Sequence[str], period: Period) -> dict[str, list[str]]:
-    """The findings, gravest and then latest first; and the rulings on these players that are on none of them."""
+    """The findings, gravest and then latest first; and any other rulings on these players or their games."""
     history = audit.history
     first = found.reverse().sort(pl.col("severity").cast(pl.Enum(Severity)), maintain_order=True).head(_MOST_FINDINGS)
     findings = [
         f"{row['severity'].capitalize()}{_on(history, row['at'])}: {text.sentence(retold(history, row))}"
         for row in first.rows(named=True)
     ]
-    rulings = history.rulings.filter(
-        pl.col("player").is_in(players), pl.col("finding").is_null() | pl.col("penalty").is_not_null()
-    )
+    games = [game for player in players for game in games_of(history, player)["game"]]
+    on_them = pl.coalesce(pl.col("player").is_in(players), pl.col("game").is_in(games))
+    rulings = with_game(history.rulings, history.log.games)
+    rulings = rulings.filter(on_them, pl.col("finding").is_null() | pl.col("penalty").is_not_null())
     rulings = rulings.filter(pl.col("at").to_physical().is_between(period.first, period.last))
     shown = [in_words(history, row) for row in rulings.reverse().rows(named=True)]
     decided = [text.sentence(one) for one in shown if not any(one in finding for finding in findings)]

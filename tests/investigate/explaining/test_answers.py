@@ -152,7 +152,7 @@ def test_the_games_that_count_add_up_to_the_replays_defenses():
     for player, day in [("umber_walrus", "2024-01-22"), ("mellowlynx", "2024-01-15"), ("copper_ibis", "2024-02-01")]:
         found = la.explain(history, player, about="defenses", since=day, until=day)
         assert found.rows["counted"].sum() == found.totals["defenses"].item() > 0
-    assert found.summary.startswith("copper_ibis had enough defenses at each of the 1 midnight")
+    assert found.summary.startswith("Defenses were due from copper_ibis at 1 midnight, and they had enough")
     assert "these rules ask for none" in la.explain(la.replay(history.log, "elo"), player, about="defenses").summary
 
 
@@ -226,6 +226,29 @@ def test_a_later_ruling_adds_no_days_to_a_vacation_and_takes_none_away(tmp_path)
     assert [la.explain(audit, name, about="vacations").totals["days_used"].item() for name in "ab"] == [3, 2]
     assert "2024-01-01 to 2024-01-11" in " ".join(la.charts.vacation_days(audit).title.subtitle)
     assert "up to 2024-01-11" in la.report(audit, tmp_path / "case.html", player="a").read_text("utf-8")
+
+
+def test_a_vacation_after_the_last_game_counts_as_it_does_in_the_audit():
+    log = build([game("a", "b", 0, 10)], vacations=[vacation("a", 7, 32), vacation("b", 20, 39)])
+    audit = la.audit(log, la.rule_set("leapfrog", vacation_quota="15 days"))
+    found = [la.explain(audit, name, about="vacations") for name in "ab"]
+    assert [(one.totals["days_used"].item(), one.findings.height) for one in found] == [(25, 1), (19, 1)]
+    assert "2024-01-01 to 2024-02-09" in " ".join(la.charts.vacation_days(audit, "b").title.subtitle)
+
+
+def test_too_few_defenses_are_not_proved_without_start_times():
+    log = build([game("1", "3"), game("1", "4", 1), game("5", "4", 11)], FIVE, drop=["started_at"])
+    found = la.explain(la.audit(log, la.rule_set("leapfrog", defenses=2, defense_top=1)), "1", about="defenses")
+    assert found.summary.startswith(
+        "The log shows 1 short of defenses at 1 midnight, which cost them 4 rungs. That is not"
+    )
+    assert (found.findings["severity"].to_list(), len(found.cautions)) == (["lead"], 1)
+
+
+def test_bare_dates_that_were_read_in_another_zone_than_the_rules_give_a_warning():
+    rules, games = la.rule_set("leapfrog", tz="America/New_York"), [game("a", "b")]
+    assert "some may be a day out" in la.replay(build(games, dates=True), rules).warnings[0]
+    assert la.replay(build(games, dates=True, options={"tz": "America/New_York"}), rules).warnings == []
 
 
 def test_vacations_that_the_log_lacks_are_not_checked():
