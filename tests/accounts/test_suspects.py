@@ -197,11 +197,17 @@ def test_a_pair_with_little_evidence_is_neither_cleared_nor_given_roles(cli, tmp
     games = pl.DataFrame({"winner": ["Dave Smith", "D. Smith", "cy"], "loser": ["bo", "cy", "bo"]})
     games.write_csv(tmp_path / "games.csv")
     found = la.suspects(la.load(games), "leapfrog", pair=("Dave Smith", "D. Smith"))
-    for words in ("not a lead", "little evidence either way", "does not clear them", "never played", "only in part"):
+    for words in (
+        "does not flag them",
+        "little evidence either way",
+        "does not clear them",
+        "never played",
+        "only in part",
+    ):
         assert words in found.summary
     assert found.to_dict()["summary"] == found.summary
     out = cli("suspects", tmp_path, "--rules", "leapfrog", "--pair", "Dave Smith", "D. Smith").out
-    assert found.summary in " ".join(out.split())
+    assert " ".join(found.summary.split()) in " ".join(out.split())
     assert "main account" not in out
 
 
@@ -209,9 +215,9 @@ def test_the_summary_names_leads_and_says_that_they_are_not_proof(log):
     ranking, pair = (la.suspects(log, "leapfrog", pair=pair).summary for pair in (None, ("zed", "ada")))
     assert ranking.startswith("1 lead among")
     assert "ada and zed (multi-account, win-feeding)" in ranking
-    assert "ada is the likely main account. They finished 8 games against each other: ada won 8" in pair
+    assert "ada is the likely main account." in pair and "They finished 8 games against each other: ada won 8" in pair
     assert all("is not proof" in summary and "little evidence" not in summary for summary in (ranking, pair))
     strict = la.rule_set("leapfrog", multi_account_bits=50, win_feeding_bits="off")
     summary = la.suspects(log, strict, pair=("ada", "zed")).summary
-    assert "Some evidence links them" in summary
+    assert "Some evidence links ada and zed" in summary
     assert summary.endswith("Not checked: win-feeding.")

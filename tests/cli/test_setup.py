@@ -31,7 +31,7 @@ def test_completions(before, typed, offered):
 
 def test_notebooks_are_copied_out_but_never_over_a_users_own(cli, tmp_path):
     folder = tmp_path / "new" / "folder"
-    assert len(cli("notebooks", folder).out.splitlines()) == len(list(folder.glob("*.ipynb"))) == 6
+    assert len(cli("notebooks", folder).out.splitlines()) == len(list(folder.glob("*.ipynb"))) == 7
     edited = min(folder.iterdir())
     edited.write_text("mine")
     assert (f"kept {edited}" in cli("notebooks", folder).err, edited.read_text()) == (True, "mine")

@@ -38,7 +38,7 @@ def test_json_is_marked_when_rows_were_skipped(cli, log, question):
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        (("explain",), "--player NAME or --game ID"),
+        (("explain",), "--player NAME, --game ID or --finding ID"),
         (("challenges", "--player", "adda"), "Did you mean 'ada'"),
         (("reconcile",), "no published standings"),
     ],

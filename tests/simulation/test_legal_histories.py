@@ -72,7 +72,7 @@ def test_the_engine_gives_the_tables_that_the_list_model_published(rules):
 
 
 @pytest.mark.parametrize("how", DAMAGE)
-@pytest.mark.parametrize("rules", TABLES)
+@pytest.mark.parametrize("rules", ["pyramid", "cases", "ogs"])  # test_poor_exports.py does this and more to the others
 def test_no_breach_in_a_poorer_export(rules, how):
     for tables in (history(rules).tables, unpublished(rules)):
         assert breaches(audited(la.load(DAMAGE[how](tables)), rules).findings) == []

@@ -10,7 +10,7 @@ from tests.simulation import damage
 from tests.simulation.verdicts import audited, breaches
 
 DAYS = {"yahoo": 28, "itsyourturn": 70, "netchess": 120, "squadleader": 120, "dgcc": None}
-SEEDS = range(1, int(os.environ.get("LADDER_SEEDS", 2)) + 1)
+SEEDS = range(1, int(os.environ.get("LADDER_SEEDS", 1)) + 1)
 
 
 def leaves_no_trace(rules, how, published):

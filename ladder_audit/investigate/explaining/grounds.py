@@ -23,7 +23,7 @@ _ROWS = pl.Schema(
     | {"source_file": pl.String(), "source_line": pl.Int64()}
 )
 _LAST_TURNS = 4
-_BY_LAST_GAME = ("inactive-player", "idle-drop")
+_BY_LAST_GAME = ("inactive-player", "idle-drop")  # these rest on the games at each end of a gap
 
 
 def rows_of(history: History, finding: dict[str, Any]) -> pl.DataFrame:
@@ -31,9 +31,11 @@ def rows_of(history: History, finding: dict[str, Any]) -> pl.DataFrame:
     seats = seats_of_finding(history, finding)
     if finding["check"] in _BY_LAST_GAME:
         played = seats_in(history, games_of(history, finding["players"][0])["game"]).filter("counts", "ended")
-        seats = played.filter(
-            pl.col("at") <= finding["at"], ladder=finding["ladder"], player=finding["players"][0]
-        ).tail(1)
+        own, is_before = (
+            played.filter(ladder=finding["ladder"], player=finding["players"][0]),
+            pl.col("at") <= finding["at"],
+        )
+        seats = pl.concat([own.filter(is_before).tail(1), own.remove(is_before).head(1)])
     if finding["check"] == "season-length":
         on_the_night = local_date(history, "start") == day_of(history, finding["at"])
         night = history.view("games").filter(on_the_night, ladder=finding["ladder"]).select("game").collect()
