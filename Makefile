@@ -13,8 +13,6 @@ demo: $(VENV)/.with-core
 	$(BIN)/ladder-audit chart $(SAMPLE) --rules itsyourturn -o build/trajectory.png
 
 test: $(VENV)/.with-test
-	@# Many tests start Python, which would compile the package each time where it may not write bytecode.
-	$(BIN)/python -m compileall -q ladder_audit
 	@# The tests' frames are tiny, and threads would only contend with the other test processes.
 	POLARS_MAX_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -93,30 +92,28 @@ def as_log(order, games, events, ladders=("main",)):
     return build(rows, order, vacations=away, **tables)
 
 
-@pytest.mark.parametrize("name", ON_RUNGS)
+# Loading a history takes longer than replaying it, so these two tests try each one under all of their rule sets.
 @seeded
 @given(histories())
-def test_the_engine_agrees_with_a_plain_list(name, history):
+def test_the_engine_agrees_with_a_plain_list(history):
     order, games, events = history
-    rules = ON_RUNGS[name]
-    if rules.settings.entry == "first_win":
-        events = [row for row in events if row[2] != "join"]
-    until = MONTH + 24 if name == "idle-month" else None
-    model = Model(rules.settings, list(order), vacations=VACATIONS).play(games, events, until)
-    expected = [(rung, player, *model.record.get(player, (0, 0, 0))) for rung, player in enumerate(model.order, 1)]
+    no_joins = [row for row in events if row[2] != "join"]
     # Each ladder is replayed on its own, so a second copy of it changes nothing.
-    table = la.replay(as_log(order, games, events, "xy"), rules, as_of=until and moment(day(until))).standings()
-    for ladder in "xy":
-        assert (
-            table.filter(pl.col("ladder") == ladder).select("rank", "player", "wins", "losses", "draws").rows()
-            == expected
-        )
+    logs = [(rows, as_log(order, games, rows, "xy")) for rows in (events, no_joins)]
+    for name, rules in ON_RUNGS.items():
+        rows, log = logs[rules.settings.entry == "first_win"]
+        until = MONTH + 24 if name == "idle-month" else None
+        model = Model(rules.settings, list(order), vacations=VACATIONS).play(games, rows, until)
+        expected = [(rung, player, *model.record.get(player, (0, 0, 0))) for rung, player in enumerate(model.order, 1)]
+        table = la.replay(log, rules, as_of=until and moment(day(until))).standings()
+        for ladder in "xy":
+            own = table.filter(ladder=ladder).select("rank", "player", "wins", "losses", "draws")
+            assert own.rows() == expected, name
 
 
-@pytest.mark.parametrize("name", ["itsyourturn", "yahoo", "netchess", "idle", "elo", "squadleader", "dgcc"])
 @seeded
 @given(histories(), st.integers(0, 300))
-def test_standings_at_a_time_equal_a_replay_of_the_log_cut_there(name, history, hour):
+def test_standings_at_a_time_equal_a_replay_of_the_log_cut_there(history, hour):
     order, games, events = history
     hour = max(hour, games[0].start)
     cut_games = [
@@ -124,9 +121,10 @@ def test_standings_at_a_time_equal_a_replay_of_the_log_cut_there(name, history, 
     ]
     cut = as_log(order, cut_games, [row for row in events if row[0] <= hour])
     whole, at = as_log(order, games, events), moment(day(hour))
-    expected = la.replay(cut, EVERY_KIND[name], as_of=at).standings()
-    assert la.replay(whole, EVERY_KIND[name]).standings(at).equals(expected)
-    assert la.replay(whole, EVERY_KIND[name], as_of=at).standings().equals(expected)
+    for name in ("itsyourturn", "yahoo", "netchess", "idle", "elo", "squadleader", "dgcc"):
+        expected = la.replay(cut, EVERY_KIND[name], as_of=at).standings()
+        assert la.replay(whole, EVERY_KIND[name]).standings(at).equals(expected), name
+        assert la.replay(whole, EVERY_KIND[name], as_of=at).standings().equals(expected), name
 
 
 @pytest.mark.parametrize("name", ["yahoo", "netchess", "ogs"])

@@ -10,7 +10,7 @@ def test_a_waived_finding_is_shown_as_set_aside(cli, tmp_path):
         assert cli("report", CASES / "waiver", *subject, "-o", tmp_path / "page.html").code == 0
         page = (tmp_path / "page.html").read_text("utf-8")
         assert "Waived: Ruling 15: dismissed, both agreed" in page
-    assert "no breach by Cat, apart from 1 set aside" in page
+    assert "no breach by Cat. That leaves out 1 breach that an admin set aside" in page
     assert "both agreed" in cli("explain", CASES / "waiver", "--finding", "7440343b").out
 
 

@@ -119,7 +119,7 @@ def test_a_game_that_does_not_count_says_why(second, tables, words):
     found = la.explain(audit, game="g2")
     assert not found.game["counted"]
     assert words in found.summary
-    assert "against ada (g2) does not count" in la.explain(audit, "ed").summary
+    assert "against ada (game g2) does not count" in la.explain(audit, "ed").summary
 
 
 def test_a_games_clock_shows_a_timeout_given_early():
@@ -166,7 +166,7 @@ def test_the_record_leaves_out_games_that_did_not_count():
     games = ["ada bo", {"pair": "ada cy", "counted": False}, {"pair": "di ada", "counted": False}]
     summary = la.explain(la.replay(log_of(games), "leapfrog"), "ada").summary
     assert "ada won 1 game, lost 0 and drew 0, leaving out 2 games that did not count." in summary
-    assert "against cy (g2) and the game of 2024-01-04 against di (g3) do not count" in summary
+    assert "against cy (game g2) and the game of 2024-01-04 against di (game g3) do not count" in summary
 
 
 def test_rewording_the_notes_and_citations_changes_no_count(monkeypatch):
@@ -177,9 +177,9 @@ def test_rewording_the_notes_and_citations_changes_no_count(monkeypatch):
     found = la.explain(history, "ada")
     assert set(found.games["note"]) == {"reworded"}
     assert "ada won 5 games, lost 0 and drew 0, leaving out 2 games that did not count." in found.summary
-    assert "(g5) moved them nowhere, because reworded." in found.summary
+    assert "(game g5) moved them nowhere, because reworded." in found.summary
     assert "already ahead in 4 earlier wins" in found.summary
-    assert "(g6) and the game of 2024-01-08 against di (g7) do not count" in found.summary
+    assert "(game g6) and the game of 2024-01-08 against di (game g7) do not count" in found.summary
 
 
 def test_an_id_on_two_ladders_needs_the_ladder():
@@ -255,7 +255,7 @@ def test_every_win_that_moved_nobody_is_accounted_for():
     assert summary.count("because the winner was already first") == 1
     assert "already ahead in 4 earlier wins" in summary
     halfway = la.replay(log_of(["bo ada"]), la.rule_set("leapfrog", movement="halfway"))
-    assert "winning the game of 2024-01-02 against ada (g1) earned no rung" in la.explain(halfway, "bo").summary
+    assert "winning the game of 2024-01-02 against ada (game g1) earned no rung" in la.explain(halfway, "bo").summary
 
 
 def test_each_mover_in_a_game_with_no_id_is_named_with_their_own_opponent():

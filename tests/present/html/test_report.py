@@ -40,7 +40,7 @@ def test_a_report_has_the_verdict_the_evidence_the_gaps_and_the_assumptions(sect
 
 def test_a_case_file_does_not_lay_an_opponents_breach_to_its_player(sections):
     said = sections(small_audit(), player="CY", note="Dear Cy,\nall is well.")
-    assert "no breach by cy, apart from 1 by an opponent" in said["summary"]
+    assert "no breach by cy. The log has 1 breach involving cy that it does not show to be" in said["summary"]
     assert " ".join(la.explain(small_audit(), "cy").summary.split()) in said["summary"]
     assert (said["note"], "g2" in said["tables"]) == ("Dear Cy, all is well.", True)
     assert "1 breach by ada." in sections(small_audit(), player="ada")["summary"]
@@ -94,7 +94,7 @@ def test_rulings_show_in_the_report_and_the_case_file(sections):
     whole, own = sections(audit), sections(audit, player="a")
     assert "1 dismissed" in whole["verdict"]
     assert all("both agreed; pass it on" in said["findings"] and "rude" in said["rulings"] for said in (whole, own))
-    assert "no breach by a, apart from 1 set aside" in own["summary"]
+    assert "no breach by a. That leaves out 1 breach that an admin set aside" in own["summary"]
 
 
 def test_checks_that_did_not_run_never_read_as_clean(sections):
