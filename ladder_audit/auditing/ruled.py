@@ -11,7 +11,6 @@ import polars as pl
 from ladder_audit.auditing.findings import as_pending
 from ladder_audit.auditing.gate.waivers import read_waivers
 from ladder_audit.engine.setup import Setup, day_of
-from ladder_audit.log.identity.game_ids import OCCURRENCE
 
 WAIVED = "waived"
 SHORTEST_ID = 6  # characters, where an id is cut short
@@ -32,33 +31,24 @@ def is_ruled_by(rulings: pl.DataFrame) -> pl.Expr:
     return pl.any_horizontal(pl.lit(False), *starts)
 
 
-def in_words(setup: Setup, ruling: dict[str, Any]) -> str:
-    """`Upheld on 2025-04-10, and bo drops 3 rungs: second offence`."""
+def in_words(setup: Setup, ruling: dict[str, Any], game: str | None = None) -> str:
+    """`Upheld on 2025-04-10, and bo drops 3 rungs: second offence`. `game` is what to call its game, if not by id."""
     said = f"{ruling['decision'].capitalize()} on {day_of(setup, ruling['at'])}"
     if penalty := ruling["penalty"]:
         words = _PENALTIES.get(penalty, f"{{player}} drops {penalty.split()[-1]} rungs")
-        said += ", and " + words.format(player=ruling["player"], game=_game(setup, ruling["game_id"]))
+        said += ", and " + words.format(player=ruling["player"], game=game or f"game {ruling['game_id']}")
     return f"{said}: {ruling['note']}" if ruling["note"] else said
-
-
-def _game(setup: Setup, game_id: str | None) -> str:
-    """A generated id is in nobody's file, so that game goes by its players and date."""
-    if game_id and setup.log.has(f"games.{OCCURRENCE}"):
-        rows = setup.log.scan("games").filter(pl.col(OCCURRENCE).is_not_null(), game_id=game_id)
-        for one, other, at in rows.select("player1", "player2", pl.coalesce("ended_at", "started_at")).collect().rows():
-            return f"the game between {one} and {other}" + (f" of {day_of(setup, at)}" if at else "")
-    return f"game {game_id}"
 
 
 def with_rulings(setup: Setup, findings: pl.DataFrame) -> pl.DataFrame:
     """If the log has rulings, add the latest `decision` on each finding and its `note`, and all in its message."""
     if not setup.log.has("rulings"):
         return findings
-    rows = [
-        (id, ruling["decision"], ruling["note"], in_words(setup, ruling))
-        for ruling, ids in _with_ids(setup, findings)
-        for id in ids
-    ]
+    rows = []
+    for ruling, ids in _with_ids(setup, findings):
+        for id, game in findings.filter(pl.col("id").is_in(ids)).select("id", pl.col("games").list.first()).rows():
+            words = in_words(setup, ruling, "the flagged game" if game == ruling["game_id"] else None)
+            rows.append((id, ruling["decision"], ruling["note"], words))
     return _marked(findings, rows)
 
 

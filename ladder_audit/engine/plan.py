@@ -62,7 +62,7 @@ class Plan:
         if rules.any(lambda settings: settings.over_quota == "removed" and settings.vacation_quota):
             steps = due.with_removals(steps, rules, vacations.merged(self.vacation_rows))
         if self.log.has("rulings.penalty"):
-            steps = due.with_penalties(steps, self.log, self._playing_on)
+            steps = due.with_penalties(steps, self.log, self._playing_on, self.clocks[1])
         if steps.games.rows.height > steps.games.logged:
             steps = due.with_expiries(steps, self.log, rules, vacations.maybe_away(self.vacation_rows), self._horizon)
         if rules.any(lambda settings: settings.drops_idle and settings.idle_period == "month"):

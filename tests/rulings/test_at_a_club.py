@@ -88,8 +88,32 @@ def test_a_game_says_when_its_rungs_were_worked_out_again(tmp_path):
     assert ["was changed later" in la.explain(audit, game=id).summary for id in (1, 2, 3)] == [False, True, False]
 
 
-def test_a_ruling_cites_a_game_with_no_id_by_its_players_and_date(tmp_path):
+def test_a_case_file_cites_a_ruled_game_with_no_id_by_its_date(tmp_path):
     write_tables(tmp_path, games=HEADER.removeprefix("Id,") + TOO_FAR.removeprefix("1,"), players=PLAYERS)
     audit = la.audit(tmp_path, "club")
-    la.add_ruling(audit, "upheld", finding=audit.findings["id"].item(), penalty="void", at="2025-03-06")
-    assert "the game between h and a of 2025-03-05 is void" in la.audit(tmp_path, "club").findings["message"].item()
+    la.add_ruling(audit, "upheld", game=audit.history.games["game_id"].item(), penalty="void", at="2025-03-06")
+    page = la.report(la.audit(tmp_path, "club"), tmp_path / "case.html", player="h").read_text("utf-8")
+    assert "and the game of 2025-03-05 is void" in page
+
+
+@pytest.mark.parametrize("penalty", ["remove", "void"])
+def test_a_ruling_long_after_the_log_ends_makes_nobody_late_in_an_open_game(tmp_path, penalty):
+    log = la.sample("itsyourturn")
+    before, (game, player) = (
+        la.audit(log, "itsyourturn"),
+        log.games.filter(result="*").select("game_id", "player1").row(0),
+    )
+    file = tmp_path / "rulings.csv"
+    la.add_ruling(before, "upheld", player=player, game=game, penalty=penalty, at="2025-06-01", to=file)
+    after = la.audit(la.load([log.folder, file]), "itsyourturn")
+    assert after.findings["message"].to_list() == before.findings["message"].to_list()
+
+
+def test_rulings_on_games_with_no_ids_read_the_same_in_batches(tmp_path):
+    rows = "".join(f"{ladder},2025-03-01,2025-03-05,h,a,h,6-4 6-4\n" for ladder in "xy")
+    audit = la.audit(write_tables(tmp_path, games=HEADER.replace("Id", "Ladder") + rows, players=PLAYERS), "club")
+    for id in audit.findings["id"]:
+        la.add_ruling(audit, "upheld", finding=id, penalty="void", at="2025-03-06")
+    whole, batched = (la.audit(tmp_path, "club", memory_limit=limit).findings for limit in (None, "1KB"))
+    assert whole["message"].str.contains("and the flagged game is void").to_list() == [True, True]
+    assert batched.rows() == whole.rows()

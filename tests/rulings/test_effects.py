@@ -117,7 +117,7 @@ def test_voiding_the_offending_game_leaves_its_finding_a_breach():
     [id] = la.audit(build(games, ORDER), rules).findings["id"]
     audit = la.audit(build(games, ORDER, rulings=[ruling(5, "void", game_id="g2", finding=id, note="too soon")]), rules)
     assert audit.findings.select("id", "severity", "decision", "note").rows() == [(id, "breach", "upheld", "too soon")]
-    assert audit.findings["message"][0].endswith("Upheld on 2024-01-06, and game g2 is void: too soon")
+    assert audit.findings["message"][0].endswith("Upheld on 2024-01-06, and the flagged game is void: too soon")
 
 
 def test_tables_published_before_and_after_a_ruling_both_match():

@@ -59,13 +59,13 @@ def turns(history: History) -> pl.DataFrame:
         since=pl.when(follows).then(last_move).otherwise("started_at"),
         since_latest=pl.when(follows).then(pl.col("at_latest").shift()).otherwise("start_latest"),
     )
-    is_open = pl.col("end").is_null()
+    is_open = (pl.col("end") > history.of_ladder("now")).fill_null(True)  # a ruling may close it after the log ends
     game_over = either(pl.col("termination") == "timeout", "they were timed out", "the game ended")
     awaited = moves.unique("game", keep="last", maintain_order=True).select(
         *shared,
         player="opponent",
         rival="player",
-        until=pl.coalesce("end", history.of_ladder("now")),
+        until=pl.min_horizontal("end", history.of_ladder("now")),
         is_open=is_open,
         ending=pl.when(is_open).then(pl.lit("the log ends")).otherwise(game_over),
         since="at",

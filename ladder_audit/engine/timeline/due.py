@@ -32,10 +32,11 @@ def with_removals(steps: Timeline, rules: LadderRules, away: pl.DataFrame) -> Ti
     return replace(steps, events=pl.concat([steps.events, removals], how="diagonal")).with_steps(added)
 
 
-def with_penalties(steps: Timeline, log: Log, playing_on: tuple[int, ...]) -> Timeline:
+def with_penalties(steps: Timeline, log: Log, playing_on: tuple[int, ...], ends: Array) -> Timeline:
     """A step for each ruling that moves a player. One that names a game but no ladder is for that game's ladder.
 
-    A player who is removed loses their open games as a leaver does, or winning one would bring them back.
+    A player who is removed loses their open games as a leaver does, or winning one would bring them back. After a
+    ladder's log `ends`, it does not show which games were still open.
     """
     rows = with_game(penalties(log), log.games)
     rows = rows.with_columns(ladder=pl.coalesce("ladder", pl.lit(log.games["ladder"]).gather("game")))
@@ -46,7 +47,9 @@ def with_penalties(steps: Timeline, log: Log, playing_on: tuple[int, ...]) -> Ti
     )
     added = events.collect().with_row_index("row", steps.events.height)
     with_events = replace(steps, events=pl.concat([steps.events, added.drop("row")], how="diagonal"))
-    return with_forfeits(with_events.with_steps(added.with_columns(kind=machine.PENALTY)), playing_on, _REMOVED)
+    in_time = pl.col("at").to_physical() <= pl.lit(column(ends)).gather(pl.col("ladder").to_physical())
+    ruled = with_events.with_steps(added.with_columns(kind=machine.PENALTY))
+    return with_forfeits(ruled, playing_on, _REMOVED & in_time)
 
 
 def with_expiries(steps: Timeline, log: Log, rules: LadderRules, away: pl.DataFrame, horizon: Array) -> Timeline:

@@ -19,7 +19,7 @@ from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
 from ladder_audit.engine.timeline.meetings import meetings
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.times import latest_in
-from ladder_audit.log.rulings import corrections
+from ladder_audit.log.rulings import RULED, corrections
 from ladder_audit.schemas import models
 
 _EVENT_STEPS = {"join": machine.JOIN, "leave": LEAVE, "move_to": machine.MOVE_TO}
@@ -336,8 +336,9 @@ def clocks(log: Log, playing_on: tuple[int, ...]) -> tuple[Array, Array]:
     steps = timeline(log, playing_on)
     start, end = np.full(len(log.ladders), FOREVER), np.full(len(log.ladders), NEVER)
     at, bounds = steps.at, steps.ladder_from
-    if steps.listed.height:
-        at, bounds = at[steps.kind != TABLE], bounds - np.searchsorted(np.sort(steps.table_step), bounds)
+    if steps.listed.height or log.has("rulings.penalty"):
+        no_play = np.union1d(steps.table_step, _ended_by_rulings(log, steps))
+        at, bounds = np.delete(at, no_play), bounds - np.searchsorted(no_play, bounds)
     used = bounds[1:] > bounds[:-1]
     start[used], end[used] = at[bounds[:-1][used]], at[bounds[1:][used] - 1]
     if steps.timed:
@@ -348,3 +349,10 @@ def clocks(log: Log, playing_on: tuple[int, ...]) -> tuple[Array, Array]:
             found = on_every_ladder(log, last).collect()
             np.maximum.at(end, numbers(found["ladder"]), numbers(found[name], np.int64))
     return start, np.where(used, end, NEVER)
+
+
+def _ended_by_rulings(log: Log, steps: Timeline) -> Array:
+    """The steps at which a ruling closes a game that the log has as open."""
+    games = corrections(log).filter(kind=RULED)["game"]
+    ends = steps.step_of(steps.games.rows.height, END)[numbers(games.filter(log.games["result"][games] == models.OPEN))]
+    return np.extract(ends != NO_STEP, ends)

@@ -10,7 +10,8 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
-from ladder_audit.auditing.ruled import WAIVED, in_words
+from ladder_audit.auditing.ruled import WAIVED, in_words, is_ruled_by
+from ladder_audit.checks.citing import citation
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of, when
@@ -184,8 +185,9 @@ def _lists(audit: Audit, found: pl.DataFrame, players: Sequence[str], period: Pe
     rulings = with_game(history.rulings, history.log.games)
     rulings = rulings.filter(on_them, pl.col("finding").is_null() | pl.col("penalty").is_not_null())
     rulings = rulings.filter(pl.col("at").to_physical().is_between(period.first, period.last))
-    shown = [in_words(history, row) for row in rulings.reverse().rows(named=True)]
-    decided = [text.sentence(one) for one in shown if not any(one in finding for finding in findings)]
+    rows = rulings.with_columns(cited=citation(history)).reverse().iter_slices(1)
+    others = (row.row(0, named=True) for row in rows if first.filter(is_ruled_by(row)).is_empty())
+    decided = [text.sentence(in_words(history, row, row["cited"])) for row in others]
     return {
         "Findings": _with_rest(findings, found.height),
         "Rulings": _with_rest(decided[:_MOST_RULINGS], len(decided)),
