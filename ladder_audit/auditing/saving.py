@@ -7,6 +7,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.auditing.record import AuditRecord
 from ladder_audit.engine.history import History, replay_tables
+from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError
 from ladder_audit.files import replacing
 from ladder_audit.log.database import open_database
@@ -40,7 +41,7 @@ def save(audit: AuditRecord, history: History, path: Path) -> Path:
     with replacing(path) as draft:
         if ending == ".xlsx":
             sheets = {"about": about} | results | _for_a_committee(history)
-            write_workbook(draft, sheets, audit.rules.settings.tz or log.tz)
+            write_workbook(draft, sheets, zone_of(audit.setup))
         else:
             with open_database(draft, read_only=False) as database:
                 write_store(database, log, more={ABOUT_AUDIT: about} | results)
@@ -67,7 +68,7 @@ def _about(audit: AuditRecord) -> pl.DataFrame:
         ("rules", audit.rules.name),
         ("ladder", audit.ladder),
         ("as of", audit.until and text.iso(audit.until)),
-        ("time zone", audit.rules.settings.tz or log.tz),
+        ("time zone", zone_of(audit.setup)),
         *(("file", file) for file in log.origin.paths),
         *(("assumed", assumption) for assumption in audit.assumptions),
         *(("warning", str(warning)) for warning in (*log.warnings, *audit.warnings)),

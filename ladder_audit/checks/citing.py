@@ -4,6 +4,7 @@ import polars as pl
 
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
+from ladder_audit.engine.setup import zone_of
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.schemas import models
 
@@ -12,7 +13,7 @@ def citation(history: History, game: str = "game", *, before_id: str = "game ", 
     """`game 7`, for a column of games. A generated id is in nobody's file, so that game goes by date or line."""
     game_id, started_at, issued_at, file, line = (pl.lit(column).gather(game) for column in _cited_columns(history))
     at = pl.coalesce(as_logged(history, "ended_at", game).cast(models.TIME), started_at, issued_at)
-    date = at.dt.convert_time_zone(history.rules.settings.tz or history.log.tz).dt.strftime("%Y-%m-%d")
+    date = at.dt.convert_time_zone(zone_of(history)).dt.strftime("%Y-%m-%d")
     words = (
         pl.when(has_own_id(history, game))
         .then(before_id + game_id)

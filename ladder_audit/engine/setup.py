@@ -80,9 +80,14 @@ class Setup:
         return self.settings.local(moment)
 
 
+def zone_of(setup: Setup) -> str:
+    """The zone in which times are shown and typed."""
+    return setup.rules.settings.tz or setup.log.tz
+
+
 def when(setup: Setup, moment: datetime, *, exact: bool = False) -> str:
     """A time on the ladder's own clock. Unless `exact`, the first or last instant of a day is just its date."""
-    local = moment.astimezone(ZoneInfo(setup.rules.settings.tz or setup.log.tz))
+    local = moment.astimezone(ZoneInfo(zone_of(setup)))
     if local.time() in (time.min, time.max) and not exact:
         return f"{local:%Y-%m-%d}"
     return f"{local:%Y-%m-%d %H:%M} {'UTC' if local.utcoffset() == UTC.utcoffset(None) else local.tzname()}"

@@ -12,6 +12,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.engine.history import History
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError, unknown, warn
 from ladder_audit.investigate.sources import Source, audit_of, finding_in, game_number, history_of, ladders_of
 from ladder_audit.log import ruling_files
@@ -118,8 +119,7 @@ def ruling_of(
 
 
 def decided_at(history: History, at: Moment | None) -> datetime:
-    zone = history.rules.settings.tz or history.log.tz
-    return datetime.now(UTC).replace(microsecond=0) if at is None else instant(at, zone)
+    return datetime.now(UTC).replace(microsecond=0) if at is None else instant(at, zone_of(history))
 
 
 def with_penalty(history: History, ruling: dict[str, str | None], at: datetime) -> Log:

@@ -9,6 +9,7 @@ from ladder_audit import text
 from ladder_audit.checks.citing import citation
 from ladder_audit.checks.phrases import either
 from ladder_audit.engine.history import History, with_notes
+from ladder_audit.engine.setup import zone_of
 from ladder_audit.investigate.explaining.seats import FINISHED
 from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
 from ladder_audit.log.rulings import RULED
@@ -81,7 +82,7 @@ def _with_what_movers_did(history: History, path: pl.DataFrame, seats: pl.DataFr
         )
         .otherwise(pl.coalesce(cause.replace_strict(_WITHOUT_A_GAME, default=None), "did"))
     )
-    day = pl.col("at").dt.convert_time_zone(history.rules.settings.tz or history.log.tz).dt.strftime(" on %Y-%m-%d")
+    day = pl.col("at").dt.convert_time_zone(zone_of(history)).dt.strftime(" on %Y-%m-%d")
     dated = pl.when(cause.is_in(FINISHED)).then("dated").otherwise(pl.concat_str("did", day, ignore_nulls=True))
     return moves.with_columns(dated=dated)
 

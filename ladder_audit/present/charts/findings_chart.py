@@ -8,6 +8,7 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
+from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.sources import span_of
 from ladder_audit.present.charts import theme
@@ -54,7 +55,7 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     if undated == found.height:
         return theme.message("No finding has a time." if undated else "The checks that ran found nothing.", title)
 
-    zone = history.rules.settings.tz or history.log.tz
+    zone = zone_of(history)
     at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
     found = found.select("check", pl.col("severity").cast(pl.Enum(list(map(str, Severity)))), at).drop_nulls("at")
     # The axis spans the whole log, so that quiet stretches show as such.

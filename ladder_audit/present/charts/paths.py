@@ -4,6 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import with_notes
+from ladder_audit.investigate.sources import tick_of_step
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
@@ -91,7 +92,9 @@ def results(scene: Scene, players: list[str]) -> pl.DataFrame:
     """The players' counted games that ended in the period."""
     own = scene.scored_seats.filter(pl.col("player").is_in(players))
     rows = own.select("player", "game", "team", "score", "end_step").collect()
-    return rows.with_columns(tick=scene.ticks_of(rows["end_step"])).filter(scene.in_period).sort("end_step")
+    return (
+        rows.with_columns(tick=tick_of_step(scene.history, pl.col("end_step"))).filter(scene.in_period).sort("end_step")
+    )
 
 
 def result_marks(scene: Scene, rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:

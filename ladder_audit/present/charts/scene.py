@@ -117,9 +117,6 @@ class Scene:
         players = self.history.order_at(tick, self.ladder).head(places).cast(pl.String)
         return players.to_frame().with_columns(rank=pl.int_range(1, pl.len() + 1))
 
-    def ticks_of(self, steps: pl.Series) -> pl.Series:
-        return self.history.view("steps").select(pl.col("tick").gather(steps)).collect().to_series()
-
     def leaders(self) -> list[str]:
         """The top few at the end; or, if the ladder had emptied by then, those who moved most."""
         top = self.top(self.last, DEFAULT_PLAYERS)["player"]

@@ -14,7 +14,7 @@ from ladder_audit.auditing.ruled import WAIVED, in_words, is_ruled_by
 from ladder_audit.checks.citing import citation
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
-from ladder_audit.engine.setup import day_of, when
+from ladder_audit.engine.setup import day_of, when, zone_of
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.explain import TOPICS, explain
 from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, retold, without_advice
@@ -26,7 +26,7 @@ from ladder_audit.present.charts.export import as_png
 from ladder_audit.present.charts.trajectory_chart import trajectory
 from ladder_audit.present.charts.vacation_days_chart import vacation_days
 from ladder_audit.present.html import overview
-from ladder_audit.present.html.cells import Table, table, zone_of
+from ladder_audit.present.html.cells import Table, table
 from ladder_audit.reconciling.partings import partings
 from ladder_audit.rules import prose
 

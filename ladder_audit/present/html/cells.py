@@ -6,8 +6,6 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from ladder_audit.engine.history import History
-
 
 @dataclass(frozen=True)
 class Table:
@@ -15,10 +13,6 @@ class Table:
     numeric: list[bool]
     rows: list[list[str]]
     left_out: int = 0
-
-
-def zone_of(history: History) -> str:
-    return history.rules.settings.tz or history.log.tz
 
 
 def cell(value: object, zone: str) -> str:

@@ -12,7 +12,8 @@ from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
-from ladder_audit.present.html.cells import Table, cell, label, zone_of
+from ladder_audit.engine.setup import zone_of
+from ladder_audit.present.html.cells import Table, cell, label
 
 MOST_FINDINGS = 3_000  # beyond this a browser is slow to open and to filter the page
 _MOST_GAMES = 12

@@ -8,6 +8,7 @@ import altair as alt
 import polars as pl
 
 from ladder_audit.auditing.result import Audit
+from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS
 from ladder_audit.present.charts.bump_chart import bump
 from ladder_audit.present.charts.defenses_chart import defenses
 from ladder_audit.present.charts.evidence_chart import evidence
@@ -42,6 +43,6 @@ def _of_ladder(audit: Audit, ladder: str) -> Iterator[Callable[[], alt.LayerChar
         yield partial(defenses, audit, ladder=ladder)
     if history.log.has("standings"):
         yield partial(published, audit, ladder=ladder)
-    leads = audit.findings.filter(pl.col("check").is_in(["multi-account", "win-feeding"]), pl.col("ladder") == ladder)
+    leads = audit.findings.filter(pl.col("check").is_in(OF_ACCOUNTS), pl.col("ladder") == ladder)
     for check, pair in leads.select("check", "players").head(_MOST_PAIRS).rows():
         yield partial(evidence, audit, pair, ladder=ladder, check=check)

@@ -9,7 +9,8 @@ from ladder_audit.auditing.choosing import available_checks, called_for
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
-from ladder_audit.present.html.cells import Table, cell, table, zone_of
+from ladder_audit.engine.setup import zone_of
+from ladder_audit.present.html.cells import Table, cell, table
 
 MOST_LADDERS = 20
 _MOST_PLACES = 500

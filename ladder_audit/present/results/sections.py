@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.engine.setup import Setup
+from ladder_audit.engine.setup import Setup, zone_of
 from ladder_audit.present.tables import aligned
 
 _MOST_ROWS = 60
@@ -94,7 +94,7 @@ def readable(history: Setup, frame: pl.DataFrame) -> pl.DataFrame:
     if "source_file" in frame.columns:
         frame = frame.with_columns(source=pl.format("{source_file}:{source_line}")).drop("source_file", "source_line")
     for name in frame.select(pl.col(pl.Datetime)).columns:
-        local = frame[name].dt.convert_time_zone(history.rules.settings.tz or history.log.tz)
+        local = frame[name].dt.convert_time_zone(zone_of(history))
         dates_only = local.dt.time().is_in([time.min, time.max]).all()
         frame = frame.with_columns(local.dt.strftime("%Y-%m-%d" if dates_only else "%Y-%m-%d %H:%M"))
     return frame.with_columns(
