@@ -46,11 +46,19 @@ class Person:
     only_rivals: bool = False
     """Others do not challenge them, unless the rules demand the game."""
     follows: str | None = None
-    """Someone after whose visits they come within minutes, with a chance of `follow_rate`."""
+    """Someone after whose visits they come, with a chance of `follow_rate`."""
     follow_rate: float = 0.8
+    follow_minutes: tuple[float, float] = (2, 10)
+    """How soon after: the least and the most. Below 0, they come first."""
+    weekdays: Sequence[int] = range(7)
+    """The days on which they come, from 0 for Monday. The rules may bring them on others."""
+    avoids: Sequence[str] = ()
+    """Those whom they play only if the rules demand it."""
 
     def visits(self, rng: Random, day: int) -> list[float]:
         """The hours at which they come on a day."""
+        if day % 7 not in self.weekdays:
+            return []
         count = sum(rng.random() < self.visits_a_day / 8 for _ in range(8))
         return [rng.gauss(self.hour, self.hour_spread) % 24 for _ in range(count)]
 

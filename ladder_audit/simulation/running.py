@@ -53,8 +53,9 @@ def simulate(
         days: Or stop after this many days, counted from 1 January 2024.
         seed: The same arguments and seed give the same history.
         faults: Names of checks to break, once for each mention, or a dict of counts by name.
-        cast: How many to add of `careless` and `careful` second accounts, `rings` of feeders and `friends` who feed;
-            and of innocent `households`, `rivals`, `quitters` and people on a `campus`. The log then has logins.
+        cast: How many to add of each part. The log then has logins. Second accounts are `careless`, `careful`,
+            `alternates`, `shadows` and `returners`. Wins are handed over by `friends`, `rings`, `favors` and `traders`.
+            The innocent are `households`, `families`, `couples`, `heirs`, `offices`, `campus`, `rivals` and `quitters`.
         standings: Publish a table each week, or after each club night.
         side_ladders: Where the rules have membership, let members open two more ladders from waiting lists.
 
@@ -154,7 +155,7 @@ def _check_size(rules: RuleSet, players: int | Sequence[Person], games: int | No
     for name, uses in Counter(name.strip().casefold() for name in names).most_common(1):
         if uses > 1:
             raise LadderError(f"{uses} people are named {name!r}. Give each a name of their own.")
-    for other in (other for person in players for other in (*person.rivals, person.follows)):
+    for other in (other for person in players for other in (*person.rivals, *person.avoids, person.follows)):
         if other is not None and other not in names:
             raise unknown("person", other, names)
 

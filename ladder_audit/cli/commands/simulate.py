@@ -35,7 +35,8 @@ def _counts(_: click.Context, option: click.Parameter, given: Sequence[str]) -> 
     metavar="PART[=N]",
     multiple=True,
     callback=_counts,
-    help="Add people, and logins: careless, careful, rings, friends, households, campus, rivals or quitters.",
+    help="Add people, and logins: careless, careful, alternates, shadows, returners, friends, rings, favors, traders, "
+    "households, families, couples, heirs, offices, campus, rivals or quitters.",
 )
 @click.option("--standings", is_flag=True, help="Publish a table each week, or after each club night.")
 @click.option(

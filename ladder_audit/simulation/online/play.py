@@ -118,8 +118,10 @@ def _is_willing(world: World, ladder: Ladder, name: str, other: str) -> bool:
         return False
     if world.not_defending and min(name, other, key=ladder.rung) in world.not_defending:
         return False
+    if other in person.avoids or name in rival.avoids:
+        return False
     if other in person.rivals:
         return True
     hours_off = abs((world.clock.local(world.now).hour - rival.hour + 12) % 24 - 12)
-    is_awake = world.pace != "live" or hours_off <= 2 * rival.hour_spread + 1
-    return is_awake and (not rival.only_rivals or name in rival.rivals)
+    is_about = hours_off <= 2 * rival.hour_spread + 1 and world.clock.today.weekday() in rival.weekdays
+    return (is_about or world.pace != "live") and (not rival.only_rivals or name in rival.rivals)

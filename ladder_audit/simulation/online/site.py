@@ -39,7 +39,8 @@ def _begin_day(world: World, followers: dict[str | None, list[Person]]) -> None:
             clock.after(hour * HOUR, partial(play.visit, world, person))
             for follower in followers[person.name]:
                 if rng.random() < follower.follow_rate:
-                    clock.after(hour * HOUR + rng.uniform(2, 10) * MINUTE, partial(play.visit, world, follower))
+                    delay = rng.uniform(*follower.follow_minutes) * MINUTE
+                    clock.after(hour * HOUR + delay, partial(play.visit, world, follower))
     last_call = clock.midnight_after(world.now) - defenses.LAST_CALL
     if world.settings.defenses and clock.day >= world.settings.defense_grace - 2:
         for left in range(_EVENING_ROUNDS):
