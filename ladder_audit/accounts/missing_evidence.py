@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ladder_audit.accounts.logins import KINDS, logins
+from ladder_audit.accounts.activity.logins import KINDS, logins
 from ladder_audit.accounts.numbering import accounts
 from ladder_audit.engine.history import History
 from ladder_audit.reasons import Counted, Reason

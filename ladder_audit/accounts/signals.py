@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
-from ladder_audit.accounts import in_step, logins, timing
-from ladder_audit.accounts.feeding import MOST_FOR_RUNGS
+from ladder_audit.accounts.activity import in_step, logins, timing
+from ladder_audit.accounts.play.feeding import MOST_FOR_RUNGS
 from ladder_audit.engine.history import History
 from ladder_audit.rules.prose import show
 from ladder_audit.text import count_of

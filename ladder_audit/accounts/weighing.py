@@ -3,12 +3,14 @@
 import numpy as np
 import polars as pl
 
-from ladder_audit.accounts import feeding, in_step, logins, signals, similar_names, timing
+from ladder_audit.accounts import signals, similar_names
+from ladder_audit.accounts.activity import in_step, logins, timing
 from ladder_audit.accounts.as_arrays import setting
-from ladder_audit.accounts.games_between import games_between, usual_climb
-from ladder_audit.accounts.head_to_head import games_played, head_to_head, rows_of
 from ladder_audit.accounts.numbering import accounts, described
-from ladder_audit.accounts.quick_games import has_quick_games
+from ladder_audit.accounts.play import feeding
+from ladder_audit.accounts.play.games_between import games_between, usual_climb
+from ladder_audit.accounts.play.head_to_head import games_played, head_to_head, rows_of
+from ladder_audit.accounts.play.quick_games import has_quick_games
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ladder_audit.accounts import weighing
-from ladder_audit.accounts.logins import logins
+from ladder_audit.accounts.activity.logins import logins
 from ladder_audit.accounts.signals import BASE_RATE, TELLING
 from ladder_audit.checks.definition import as_findings
 from ladder_audit.engine.history import History

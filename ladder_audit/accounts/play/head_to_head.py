@@ -7,7 +7,7 @@ import polars as pl
 
 from ladder_audit.accounts.as_arrays import PLAYED, all_singles, by_meeting, of_opponents, opponents, values
 from ladder_audit.accounts.numbering import account_of, accounts
-from ladder_audit.accounts.quick_games import quick_games
+from ladder_audit.accounts.play.quick_games import quick_games
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ladder_audit.accounts.chance import logistic
-from ladder_audit.accounts.head_to_head import games_lost, games_played, head_to_head
 from ladder_audit.accounts.numbering import accounts
+from ladder_audit.accounts.play.head_to_head import games_lost, games_played, head_to_head
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.accounts import chance, shortlist
+from ladder_audit.accounts.activity.crowds import Crowd, count_between, key
+from ladder_audit.accounts.activity.logins import logins
 from ladder_audit.accounts.as_arrays import spans
-from ladder_audit.accounts.crowds import Crowd, count_between, key
-from ladder_audit.accounts.logins import logins
 from ladder_audit.accounts.numbering import accounts
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers

@@ -7,10 +7,10 @@ import polars as pl
 
 from ladder_audit.accounts import chance
 from ladder_audit.accounts.as_arrays import games_by_ladder, setting
-from ladder_audit.accounts.head_to_head import games_lost, games_seated, has_result, head_to_head
 from ladder_audit.accounts.numbering import accounts
-from ladder_audit.accounts.quick_games import has_quick_games
-from ladder_audit.accounts.strength import edge_over
+from ladder_audit.accounts.play.head_to_head import games_lost, games_seated, has_result, head_to_head
+from ladder_audit.accounts.play.quick_games import has_quick_games
+from ladder_audit.accounts.play.strength import edge_over
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from ladder_audit.accounts.as_arrays import spans
-from ladder_audit.accounts.head_to_head import head_to_head
 from ladder_audit.accounts.numbering import accounts
-from ladder_audit.accounts.quick_games import quick_games
+from ladder_audit.accounts.play.head_to_head import head_to_head
+from ladder_audit.accounts.play.quick_games import quick_games
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
 

@@ -1,0 +1,1 @@
+"""Measures of when and where two accounts are used."""

@@ -1,0 +1,1 @@
+"""Measures of the games that two accounts play."""
