@@ -3,14 +3,15 @@
 import numpy as np
 import polars as pl
 
-from ladder_audit.accounts import signals, similar_names
-from ladder_audit.accounts.activity import in_step, logins, timing
+from ladder_audit.accounts import similar_names
+from ladder_audit.accounts.activity import devices, in_step, logins, periods, timing
 from ladder_audit.accounts.as_arrays import setting
 from ladder_audit.accounts.numbering import accounts, described
-from ladder_audit.accounts.play import feeding
+from ladder_audit.accounts.play import common_opponents, feeders, feeding
 from ladder_audit.accounts.play.games_between import games_between, usual_climb
 from ladder_audit.accounts.play.head_to_head import games_played, head_to_head, rows_of
 from ladder_audit.accounts.play.quick_games import has_quick_games
+from ladder_audit.accounts.signals import catalog
 from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
@@ -21,7 +22,7 @@ CHECKS = {"multi-account": ("multi", "multi_account_bits"), "win-feeding": ("fee
 
 def candidates(history: History, each_ladder: int = 0) -> pl.DataFrame:
     """Pairs of accounts that are worth weighing. `each_ladder` asks for that many one-way pairs, however weak."""
-    found, namesakes = [feeding.candidates(history, each_ladder)], similar_names.candidates(history)
+    found, namesakes = [feeders.candidates(history, each_ladder)], similar_names.candidates(history)
     if history.log.has("logins|moves"):
         found += [logins.candidates(history), timing.candidates(history)]
     elif not each_ladder and not (setting(history, "multi_account_bits") <= 0).any():
@@ -43,7 +44,7 @@ def weigh(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     """Each pair once, with its measures, its signals' weights, their totals, and whether it is a lead of each check."""
     pairs = pairs.select(low=pl.min_horizontal("one", "other"), high=pl.max_horizontal("one", "other"))
     low, high = (numbers(side) for side in pairs.unique().sort("low", "high"))
-    measured = _measure(history, low, high).with_columns(signals.weights(history))
+    measured = _measure(history, low, high).with_columns(catalog.weights(history))
     totals = {prefix: pl.sum_horizontal(pl.col(f"^{prefix}:.*$")).round(2) + 0.0 for prefix, _ in CHECKS.values()}
     measured = measured.with_columns(**totals).with_columns(feeding=pl.when("enough_games").then("feeding"))
     return measured.with_columns(
@@ -67,10 +68,15 @@ def _measure(history: History, low: Array, high: Array) -> pl.DataFrame:
     measures = [
         *(logins.measure(history, pairs, kind) for kind in logins.KINDS),
         timing.measure(history, pairs, played),
+        periods.measure(history, pairs),
         in_step.measure(history, pairs),
         similar_names.measure(history, pairs),
+        feeders.measure(history, pairs),
     ]
-    return pairs.with_columns(*(column for measure in measures for column in measure), climb=climb)
+
+    pairs = pairs.with_columns(*(column for measure in measures for column in measure), climb=climb)
+    # These two look only at the pairs that the others have tied together.
+    return pairs.with_columns(*devices.measure(history, pairs), *common_opponents.measure(history, pairs))
 
 
 def _main_first(history: History, low: Array, high: Array, rows: Array) -> tuple[Array, Array]:
@@ -101,7 +107,7 @@ def evidence(history: History, pairs: pl.DataFrame, *, reveal: bool = False) -> 
             feeding_weight=pl.when("enough_games").then(f"feeding:{signal.name}"),
             sentence=signal.sentence,
         )
-        for signal in signals.signals(history, reveal=reveal)
+        for signal in catalog.signals(history, reveal=reveal)
     ).sort("order", maintain_order=True)
 
 

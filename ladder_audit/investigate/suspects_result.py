@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from ladder_audit import text
-from ladder_audit.accounts.signals import BASE_RATE, TELLING
+from ladder_audit.accounts.signals.signal import BASE_RATE, TELLING
 from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.result import Result, basis
@@ -121,7 +121,8 @@ class Suspects(Result):
             leaning = f"Some evidence links {both}" if favor > against else f"The evidence on {both} is mixed"
             yield f"{leaning}, but it does not show that they are one person."
         if is_lead(pair, "win-feeding"):
-            yield f"{second} seems to hand wins to {main}."
+            both_ways = "short games" in own["signal"]
+            yield f"{both} seem to hand wins to each other." if both_ways else f"{second} seems to hand wins to {main}."
         elif not pair["lead"]:
             yield "The audit does not flag them."
         for side, sign in (("What points to one person", 1), ("What points to two people", -1)):

@@ -18,3 +18,9 @@ def test_a_climb_by_timeouts_is_called_that(cli):
     said = " ".join(cli("explain", CASES / "timeout-climb", "--rules", "ogs", "--player", "p30").out.split())
     assert "Their wins by timeout moved them up 28 rungs." in said
     assert "beat" not in said
+
+
+def test_two_who_trade_wins_in_turn_are_a_lead(cli):
+    said = " ".join(cli("audit", CASES / "win-trading", "--rules", "elo").out.split())
+    assert "kit and lux may be trading wins: 20 of their 20 games were short, whoever won" in said
+    assert "1 lead" in said

@@ -7,6 +7,7 @@ from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 
 KINDS = {"device": "device", "address": "ip"}
+_CARRIERS = 5  # about how many a site's players have
 
 
 @once
@@ -52,23 +53,31 @@ def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
     """The rarest device or address that each pair shares, in columns named after `kind`."""
     uses = _uses(history)[kind]
     shared, players = uses.filter(pl.col("users") > 1), uses["player"].unique()
-    others, beyond_pair = max(len(players) - 1, 1), pl.col("users") - 2
-    rarity = (1 - beyond_pair / others) / (1 + (2.5 * beyond_pair / history.setting("crowd_size")) ** 2)
+    others, beyond_pair, rarity = max(len(players) - 1, 1), pl.col("users") - 2, pl.col("rarity")
+    of_each = (1 - beyond_pair / others) / (1 + (2.5 * beyond_pair / history.setting("crowd_size")) ** 2)
     # Sharing says more where few accounts share anything.
     seldom = pl.lit(len(players) / max(shared["player"].n_unique(), 1)).log(2).clip(0, 3)
+    link = (others / (pl.col("users") - 1)).log(2) + seldom
+    # A phone passes through many rare addresses, and so meets strangers: most of all, those with the same carrier.
+    by_chance = _CARRIERS * (rarity * (beyond_pair + pl.col("logins_main").is_null())).sum().over("pair") / others
+    beyond_chance = pl.col("times") * (1 + 1 / pl.col("by_chance")).log(2)
     found = (
         pairs.select("pair", "ladder", "main_player", "second_player")
         .join(shared, left_on="second_player", right_on="player")
-        .join(shared, left_on=["main_player", "value"], right_on=["player", "value"], suffix="_main")
-        .with_columns(rarity=rarity)
+        .join(shared, how="left", left_on=["main_player", "value"], right_on=["player", "value"], suffix="_main")
+        .with_columns(rarity=of_each)
+        .with_columns(by_chance=by_chance)
+        .drop_nulls("logins_main")
         .sort("pair", "users", pl.min_horizontal("share", "share_main").neg(), "value")
         .group_by("pair")
         .agg(
-            pl.col("value", "row", "users", "logins", "logins_main", "rarity").first(),
+            pl.col("value", "row", "users", "logins", "logins_main", "rarity", "by_chance").first(),
             count=pl.len(),
-            reliance=pl.min_horizontal((pl.col(one) * pl.col("rarity")).sum() for one in ("share", "share_main")),
+            times=(pl.min_horizontal("logins", "logins_main") * rarity).sum(),
+            reliance=pl.min_horizontal((pl.col(one) * rarity).sum() for one in ("share", "share_main")),
         )
-        .with_columns(link=pl.col("rarity") * ((others / (pl.col("users") - 1)).log(2) + seldom))
+        .with_columns(rarity=pl.min_horizontal(rarity, (beyond_chance / link).fill_nan(None)))
+        .with_columns(link=rarity * link)
     )
     known = pl.all_horizontal(pl.col("main_player", "second_player").is_in(players.implode()))
     found = pairs.select("pair", known=known).join(found, on="pair", how="left", maintain_order="left")

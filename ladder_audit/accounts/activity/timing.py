@@ -24,8 +24,9 @@ _DEVICE_LASTS = _HOUR  # after a login, for moves, which name no device
 _LIVE_GAME = 6 * _HOUR  # a game no longer than this had both players there throughout
 _NEIGHBORS = 3  # later sittings that each is paired with, in looking for candidates
 _HOUSEFUL = 10  # accounts, fewer than which at one address are not yet a crowd
+_CLOSE_FOR_EACH_AT_ONCE = 5  # times that two people who sit down together are minutes apart, for each time at once
 _PROBES = 1_000_000  # sittings compared at once, which bounds memory
-_COUNTS = ("sittings", "followed", "expected", "at_once", "unhurried")
+_COUNTS = ("sittings", "followed", "expected", "at_once", "unhurried", "together", "arrivals")
 UNHURRIED = 3  # times `follow_within`, which also counts as following if both are on one device
 
 
@@ -141,7 +142,10 @@ def _neighbors(sittings: pl.DataFrame, place: str, within: int) -> pl.DataFrame:
 def measure(history: History, pairs: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     """Of the `sittings` of each pair's less active account, how many `followed` or led the other's, how many were
     `expected` to, and how many were `at_once` with the other on a different device. Where following on one
-    device is plainer with the `unhurried` limit, that is used."""
+    device is plainer with the `unhurried` limit, that is used.
+
+    In so many the two were `together`, in any way. `arrivals` of those look like two people who sit down together.
+    """
     counts, second_fewer = np.zeros((len(_COUNTS), pairs.height)), np.ones(pairs.height, bool)
     main, second, ladder = (numbers(pairs[name]) for name in ("main_player", "second_player", "ladder"))
     for within, moment, ladders in _windows(history):
@@ -220,4 +224,8 @@ def _compare(
     if len(asked):
         about = sat.share_about(rows[asked], other[asked], ladder[owner[asked]])
         expected = np.maximum(expected, np.bincount(owner[asked], about, len(pair)))
-    return [total(counted), followed, expected, total(at_once), unhurried]
+    # One person goes from one device to another in the same order each time, and needs a moment to do so.
+    together, later = gap <= sat.within, start > sat.start[nearest]
+    either_first = 2 * np.minimum(*(total(together & ~at_once & ~same_device & order) for order in (later, ~later)))
+    arrivals = np.minimum(np.maximum(either_first, _CLOSE_FOR_EACH_AT_ONCE * total(at_once)), followed)
+    return [total(counted), followed, expected, total(at_once), unhurried, total(together), arrivals]

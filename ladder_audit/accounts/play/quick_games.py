@@ -1,5 +1,6 @@
 """Which games ended quickly, as one that is handed over tends to."""
 
+import numpy as np
 import polars as pl
 
 from ladder_audit.accounts.as_arrays import games_by_ladder, values
@@ -18,6 +19,12 @@ def quick_games(history: History) -> Array:
     if history.log.has("games.termination"):
         quick = quick.fill_null(ending == "resign") | (ending == "timeout") | (ending == "forfeit")
     return values(history, "all_games", quick.fill_null(False) & ~pl.col("forfeited_by_leaving"))
+
+
+@once
+def short_games(history: History) -> Array:
+    """By game: quick, and known to be short."""
+    return np.logical_and(quick_games(history), values(history, "all_games", _is_short(history).fill_null(False)))
 
 
 @once

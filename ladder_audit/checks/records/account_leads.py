@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.accounts import weighing
 from ladder_audit.accounts.activity.logins import logins
-from ladder_audit.accounts.signals import BASE_RATE, TELLING
+from ladder_audit.accounts.signals.signal import BASE_RATE, TELLING
 from ladder_audit.checks.definition import as_findings
 from ladder_audit.engine.history import History
 
@@ -28,7 +28,10 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
     games = history.lookup(weighing.games_of(history, pairs), "game_id", "end", "source_file", "source_line")
     # A multi-account lead is not about a game, and its id must not change when the two first play.
     cited = [pl.col("game_id"), pl.col("source_file", "source_line").first()] if is_feeding else []
-    games = (games.filter("won") if is_feeding else games).group_by("pair").agg(*cited, last_game=pl.col("end").max())
+    # Either of two traders may come to look like the main account, and that must not change the id.
+    traded = pl.lit(pairs["pair"].filter(pairs["traded"])).implode()
+    handed = pl.when(pl.col("pair").is_in(traded)).then("quick").otherwise("won")
+    games = (games.filter(handed) if is_feeding else games).group_by("pair").agg(*cited, last_game=pl.col("end").max())
     rings = weighing.rings(history).select(main="account", ring=pl.col("player").implode().over("ring"))
     last_login = logins(history).group_by(second_player="player").agg(last_login=pl.col("latest").max())
     for more in (reasons, against, signals, games, rings, last_login):
@@ -41,7 +44,7 @@ def leads(history: History, check: str, claim: pl.Expr) -> pl.DataFrame:
         at="last_game" if is_feeding else pl.max_horizontal("last_game", "last_login"),
         players=["main_name", "second_name"],
         responsible="player",
-        key=(keys if is_feeding else keys.list.sort()).list.join("\n"),
+        key=pl.when(is_feeding & ~pl.col("traded")).then(keys).otherwise(keys.list.sort()).list.join("\n"),
         weight=total,
         threshold=history.setting(threshold),
         evidence=["signals", "ring"],

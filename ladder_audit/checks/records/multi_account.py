@@ -13,9 +13,9 @@ from ladder_audit.engine.history import History
 def multi_account(history: History) -> Findings:
     """Flag two accounts on the same ladder that look like one person, the likely main account first.
 
-    Shared devices and addresses, following each other, names, comings and goings, and games between the two are each
-    weighed against how common they are in the log. Being active at once, even games and separate histories count
-    against. `suspects --pair` shows every signal.
+    Shared devices and addresses, one account starting as the other stops, following or avoiding each other, names,
+    comings and goings, and games between the two are each weighed against how common they are in the log. Being active
+    at once, even games and separate histories count against. `suspects --pair` shows every signal.
 
     Excused if two people are shown to hold the accounts, as in a family or an office that shares a computer.
 

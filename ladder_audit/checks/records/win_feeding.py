@@ -12,9 +12,9 @@ from ladder_audit.engine.history import History
 def win_feeding(history: History) -> Findings:
     """Flag an account that seems to hand wins to another, the one that gains first.
 
-    It weighs results that strength does not explain, quick losses, playing little but one opponent, and rungs gained,
-    and allows for the number of pairs tested. It does not say who holds the accounts. `suspects --pair` shows every
-    signal.
+    It weighs results that strength does not explain, quick losses, short games that the two win in turn, playing
+    little but one opponent, other feeders of the same account, and rungs gained. It allows for the number of pairs
+    tested, and does not say who holds the accounts. `suspects --pair` shows every signal.
 
     Excused if the games were played in earnest, as their records or a witness may show.
 
@@ -22,4 +22,6 @@ def win_feeding(history: History) -> Findings:
 
     Not flagged: bo loses five games of ordinary length to ann, who beats most players, and plays others as often.
     """
-    return leads(history, "win-feeding", pl.format("{main_name} may be getting wins from {second_name}"))
+    trading = pl.format("{main_name} and {second_name} may be trading wins")
+    feeding = pl.format("{main_name} may be getting wins from {second_name}")
+    return leads(history, "win-feeding", pl.when("both_ways").then(trading).otherwise(feeding))

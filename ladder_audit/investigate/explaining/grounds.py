@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ladder_audit.accounts.signals import BASE_RATE, TELLING
+from ladder_audit.accounts.signals.signal import BASE_RATE, TELLING
 from ladder_audit.checks.phrases import either, local_date
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of, when

@@ -1,0 +1,80 @@
+"""How two accounts divide their devices. A household shares one computer, at home. One person shares them all."""
+
+from datetime import timedelta
+
+import polars as pl
+from polars import col
+
+from ladder_audit.accounts.activity.logins import logins
+from ladder_audit.cache import once
+from ladder_audit.engine.history import History
+
+_TRIP = timedelta(days=3)  # an address that comes round again after longer may only have been given out again
+_HOUSEMATES = 3  # other accounts at an address, beyond which it is nobody's home
+_MANY = 0.2  # of the accounts
+_SOME_TURNS = 2  # a device that was handed on has one
+
+
+def _returns(values: pl.Expr) -> pl.Expr:
+    """How often one that was left comes back. An id that resets never does, nor a home's address that changes."""
+    known = values.drop_nulls()
+    return ((known != known.shift()) & ~known.is_first_distinct()).sum()
+
+
+@once
+def _many_roam(history: History) -> bool:
+    """Whether the log shows enough accounts leaving home for it to mean something when a pair does not."""
+    roam = logins(history).group_by("player").agg(roams=_returns(col("address")) > 0)["roams"]
+    return roam.sum() > _MANY * len(roam)
+
+
+@once
+def _visits(history: History) -> pl.DataFrame:
+    """The logins with a device, in `order`. `away` is the address, if the device went home from it to a quieter one."""
+    users, others = col("player").n_unique(), col("others")
+    rows = logins(history).drop_nulls("device").with_row_index("order")
+    rows = rows.with_columns(
+        users=users.over("device"),
+        others=pl.when(col("address").is_not_null()).then(users.over("address") - users.over("address", "device")),
+        is_back=col("latest").diff().over("address", "device") <= _TRIP,
+    )
+    goes_home = (col("is_back") & (others <= _HOUSEMATES) & (others < others.shift())).shift(-1).over("device")
+    return rows.select("order", "player", "device", "address", "users", away=pl.when(goes_home).then("address"))
+
+
+def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Of the period in which both accounts were in use, for the pairs that share a device which is not a crowd's.
+
+    A device is joint if the two take turns on it at least half as often as they do in all. There are `joint_devices`
+    of them, which usually have `joint_users`, and the pair went back from one to another in so many `switches`. Each
+    account used one in at least so many `places` away from home, or perhaps they all `stayed_home`. `own_main` and
+    `own_second` are each account's share of logins on devices that are clearly not joint.
+    """
+    sharing = pairs.filter(col("device_users") <= history.setting("crowd_size"))
+    accounts = (sharing.select("pair", player=f"{role}_player", is_main=role == "main") for role in ("main", "second"))
+    order, is_main, joint = col("order"), col("is_main"), col("joint")
+    sides, turns, used = (is_main, ~is_main), (is_main != is_main.shift()).sum(), col("device").filter(joint)
+    where = col("address").filter(joint)
+    begins = pl.max_horizontal(order.filter(side).min() for side in sides)
+    ends = pl.min_horizontal(order.filter(side).max() for side in sides)
+    found = (
+        pl.concat(accounts)
+        .lazy()
+        .join(_visits(history).lazy(), on="player")
+        .filter(order.is_between(begins, ends).over("pair"))
+        .sort("pair", "order")
+        .with_columns(usual_turns=(turns / pl.len()).over("pair") * (pl.len().over("pair", "device") - 1))
+        .with_columns(joint=turns.over("pair", "device") >= (col("usual_turns") / 2).clip(_SOME_TURNS))
+        .with_columns(own=~joint & (col("usual_turns") >= _SOME_TURNS))
+        .group_by("pair")
+        .agg(
+            joint_devices=used.n_unique(),
+            joint_users=col("users").filter(joint).quantile(0.5, "higher").cast(pl.Int64),
+            switches=_returns(used),
+            stayed_home=(_returns(where) == 0) & (where.count() >= 2 * where.n_unique()) & _many_roam(history),
+            places=pl.min_horizontal(col("away").filter(joint & side).drop_nulls().n_unique() for side in sides),
+            own_main=col("own").filter(is_main).mean(),
+            own_second=col("own").filter(~is_main).mean(),
+        )
+    )
+    return pairs.select("pair").join(found.collect(), on="pair", how="left", maintain_order="left").drop("pair")
