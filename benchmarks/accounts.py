@@ -2,20 +2,26 @@
 
 python benchmarks/accounts.py tuning      the mixes and seeds on which the weights were chosen
 python benchmarks/accounts.py held-out    others, for measuring only
+python benchmarks/accounts.py chance      false leads among ten million coin-flip games
 """
 
 import argparse
 import warnings
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+import polars as pl
+
 import ladder_audit as la
+from ladder_audit.accounts.play.head_to_head import head_to_head
 from ladder_audit.simulation import Simulation, population
 from ladder_audit.simulation.accounts import Cast, Mix, cast, with_traces
 
 CHECKS = ("multi-account", "win-feeding")
+# The columns of logins that each export keeps. With none, it has only the games.
+EXPORTS = {"with logins": ("ip", "device"), "device only": ("device",), "ip only": ("ip",), "games alone": ()}
 
 
 class Scene(NamedTuple):
@@ -23,37 +29,46 @@ class Scene(NamedTuple):
     players: int
     days: int
     mix: Mix
-    seeds: Iterable[int]
+    seeds: range
 
 
-# The columns of a mix: careless, careful, rings, friends, households, campus, rivals, quitters.
+def mix(seconds: tuple[int, ...], feeders: tuple[int, ...], homes: tuple[int, ...], others: tuple[int, ...]) -> Mix:
+    parts = (
+        *zip(("careless", "careful", "alternates", "shadows", "returners"), seconds, strict=True),
+        *zip(("friends", "rings", "favors", "traders"), feeders, strict=True),
+        *zip(("households", "families", "couples", "heirs"), homes, strict=True),
+        *zip(("offices", "campus", "rivals", "quitters"), others, strict=True),
+    )
+    return Mix(**dict(parts))
+
+
 SCENES = {
     "tuning": [
-        Scene("leapfrog", 200, 60, Mix(6, 3, 1, 1, 10, 25, 6, 6), range(8)),
-        Scene("elo", 60, 90, Mix(2, 1, 0, 1, 4, 10, 3, 2), range(10)),
-        Scene("itsyourturn", 100, 150, Mix(4, 2, 1, 0, 6, 15, 3, 3), range(5)),
-        Scene("netchess", 60, 150, Mix(3, 1, 0, 1, 4, 0, 2, 2), range(4)),
-        Scene("swap", 400, 45, Mix(10, 5, 2, 3, 25, 80, 10, 12), range(1000, 1003)),
-        Scene("squadleader", 120, 200, Mix(4, 2, 1, 1, 5, 12, 6, 2), range(1000, 1003)),
-        Scene("elo", 30, 120, Mix(1, 1, 0, 0, 3, 0, 1, 2), range(1000, 1008)),
-        Scene("cases", 150, 75, Mix(5, 1, 1, 2, 12, 40, 2, 8), range(1000, 1003)),
-        Scene("yahoo", 80, 45, Mix(3, 2, 0, 1, 4, 10, 4, 3), range(1000, 1002)),
-        Scene("itsyourturn", 150, 180, Mix(6, 2, 1, 1, 12, 30, 5, 5), range(1000, 1002)),
-        Scene("leapfrog", 150, 90, Mix(0, 0, 0, 0, 15, 30, 10, 10), range(1000, 1003)),
+        Scene("leapfrog", 200, 60, mix((5, 3, 3, 3, 3), (1, 1, 1, 2), (8, 5, 4, 4), (2, 25, 6, 6)), range(5)),
+        Scene("elo", 60, 90, mix((2, 1, 1, 1, 1), (1, 0, 1, 1), (3, 2, 2, 2), (1, 10, 3, 2)), range(10, 18)),
+        Scene("itsyourturn", 100, 150, mix((3, 2, 2, 2, 2), (0, 1, 1, 1), (5, 3, 3, 3), (1, 15, 3, 3)), range(20, 23)),
+        Scene("netchess", 60, 150, mix((2, 1, 1, 1, 1), (1, 0, 0, 1), (3, 2, 2, 2), (1, 0, 2, 2)), range(30, 33)),
+        Scene("swap", 400, 45, mix((8, 5, 4, 4, 4), (3, 2, 2, 2), (20, 10, 8, 8), (4, 80, 10, 12)), range(40, 42)),
+        Scene("squadleader", 120, 200, mix((3, 2, 2, 2, 2), (1, 1, 1, 1), (4, 3, 3, 3), (1, 12, 6, 2)), range(50, 53)),
+        Scene("elo", 30, 120, mix((1, 1, 1, 0, 1), (0, 0, 0, 0), (2, 1, 1, 1), (0, 0, 1, 2)), range(60, 66)),
+        Scene("yahoo", 80, 45, mix((2, 2, 1, 2, 1), (1, 0, 1, 1), (4, 3, 2, 2), (1, 10, 4, 3)), range(70, 72)),
+        Scene("leapfrog", 150, 90, mix((0, 0, 0, 0, 0), (0, 0, 0, 0), (12, 10, 8, 8), (3, 30, 10, 10)), range(80, 83)),
     ],
     # Once the weights are changed in view of these, move them to the list above and write new ones.
     "held-out": [
-        Scene("leapfrog", 300, 70, Mix(8, 4, 2, 2, 18, 50, 8, 9), range(2000, 2004)),
-        Scene("swap", 45, 100, Mix(2, 1, 0, 1, 4, 8, 2, 2), range(2000, 2008)),
-        Scene("elo", 180, 50, Mix(5, 3, 1, 2, 9, 0, 7, 5), range(2000, 2004)),
-        Scene("cases", 90, 110, Mix(4, 1, 1, 0, 8, 20, 4, 4), range(2000, 2004)),
-        Scene("squadleader", 70, 240, Mix(3, 2, 0, 2, 5, 0, 3, 3), range(2000, 2004)),
-        Scene("yahoo", 60, 60, Mix(3, 1, 1, 0, 5, 12, 2, 2), range(2000, 2003)),
-        Scene("itsyourturn", 120, 200, Mix(5, 3, 1, 1, 8, 20, 4, 4), range(2000, 2003)),
-        Scene("netchess", 80, 180, Mix(4, 2, 0, 1, 6, 10, 3, 3), range(2000, 2003)),
-        Scene("ogs", 70, 150, Mix(3, 1, 0, 1, 5, 15, 2, 2), range(2000, 2003)),
-        Scene("pyramid", 36, 120, Mix(2, 1, 0, 0, 3, 0, 2, 1), range(2000, 2004)),
-        Scene("elo", 220, 80, Mix(0, 0, 0, 0, 25, 60, 12, 12), range(2000, 2003)),
+        Scene("leapfrog", 300, 70, mix((8, 4, 4, 3, 4), (2, 2, 2, 2), (14, 6, 6, 6), (3, 50, 8, 9)), range(300, 304)),
+        Scene("swap", 45, 100, mix((2, 1, 1, 1, 1), (1, 0, 0, 1), (3, 2, 1, 1), (1, 8, 2, 2)), range(310, 318)),
+        Scene("elo", 180, 50, mix((5, 3, 2, 3, 2), (2, 1, 2, 1), (8, 4, 5, 3), (2, 0, 7, 5)), range(320, 324)),
+        Scene("cases", 90, 110, mix((4, 1, 2, 1, 2), (0, 1, 1, 1), (6, 3, 2, 3), (1, 20, 4, 4)), range(330, 334)),
+        Scene("squadleader", 70, 240, mix((3, 2, 1, 2, 1), (2, 0, 0, 1), (4, 2, 2, 2), (0, 0, 3, 3)), range(340, 344)),
+        Scene("yahoo", 60, 60, mix((3, 1, 2, 1, 1), (0, 1, 0, 1), (4, 2, 2, 1), (1, 12, 2, 2)), range(350, 353)),
+        Scene(
+            "itsyourturn", 120, 200, mix((5, 3, 2, 2, 3), (1, 1, 0, 0), (6, 4, 3, 3), (2, 20, 4, 4)), range(360, 363)
+        ),
+        Scene("netchess", 80, 180, mix((4, 2, 1, 2, 2), (1, 0, 1, 0), (5, 2, 3, 2), (1, 10, 3, 3)), range(370, 373)),
+        Scene("ogs", 70, 150, mix((3, 1, 2, 1, 1), (1, 0, 0, 0), (4, 3, 2, 2), (1, 15, 2, 2)), range(380, 383)),
+        Scene("pyramid", 36, 120, mix((2, 1, 1, 1, 1), (0, 0, 0, 0), (2, 1, 1, 1), (0, 0, 2, 1)), range(390, 394)),
+        Scene("elo", 220, 80, mix((0, 0, 0, 0, 0), (0, 0, 0, 0), (20, 9, 9, 9), (4, 60, 12, 12)), range(400, 403)),
     ],
 }
 
@@ -65,70 +80,74 @@ def simulated(scene: Scene, seed: int) -> tuple[Simulation, Cast]:
     return with_traces(simulation, people), people
 
 
-def score(simulation: Simulation, people: Cast) -> Counter[tuple[str, str, str]]:
-    """Counts by condition, by `leads`, `right`, `planted` or `found`, and by the role of the account concerned."""
-    counts: Counter[tuple[str, str, str]] = Counter()
-    planted = {
-        check: [players for kind, players in simulation.planted.select("check", "players").rows() if kind == check]
-        for check in CHECKS
-    }
-    held = {frozenset(pair) for pair in planted["multi-account"]}
-    feeders = {frozenset((person.main, person.name)) for person in people.people if hasattr(person, "main")}
-    seconds = {name for pair in held for name in pair if name in people.owner}
-    conditions = (
-        ("with logins", simulation.log, CHECKS[:1], held, seconds),
-        (
-            "games alone",
-            la.load(simulation.tables["games"]),
-            CHECKS,
-            held | feeders,
-            {feeder for _, feeder in planted["win-feeding"]},
-        ),
-    )
-    for condition, log, checks, true_pairs, wanted in conditions:
-        leads = set(map(frozenset, la.audit(log, simulation.rules, select=checks).findings["players"].to_list()))
+def outcomes(simulation: Simulation, people: Cast) -> Iterator[tuple[str, str, str, bool]]:
+    """By export and story: each `lead` and whether it is right, and each `planted` account and whether it is found.
+
+    With logins, `multi-account` must find second accounts. From games alone, either check must find those that feed.
+    """
+    planted = {check: simulation.planted.filter(check=check)["players"].to_list() for check in CHECKS}
+    held = set(map(frozenset, planted["multi-account"]))
+    feeding = {frozenset((person.main, person.name)) for person in people.people if hasattr(person, "main")}
+    for export, columns in EXPORTS.items():
+        tables = simulation.tables
+        if columns:
+            tables = tables | {"logins": tables["logins"].select("player", "at", *columns)}
+            checks, true_pairs = CHECKS[:1], held
+            wanted = {name for pair in held for name in pair if name in people.owner}
+        else:
+            tables, checks, true_pairs = {"games": tables["games"]}, CHECKS, held | feeding
+            wanted = {feeder for _, feeder in planted["win-feeding"]}
+        findings = la.audit(la.load(tables), simulation.rules, select=checks).findings
+        leads = set(map(frozenset, findings["players"].to_list()))
         for pair in leads:
-            role = max(people.role.get(name, "") for name in pair) or "ordinary"
-            counts[condition, "leads", role] += 1
-            counts[condition, "right", role] += pair in true_pairs
+            yield export, max(people.role.get(name, "") for name in pair) or "strangers", "lead", pair in true_pairs
         for name in wanted:
-            counts[condition, "planted", people.role[name]] += 1
-            counts[condition, "found", people.role[name]] += any(name in pair for pair in leads & true_pairs)
-    return counts
+            yield export, people.role[name], "planted", any(name in pair for pair in leads & true_pairs)
 
 
-def totals(counts: Counter[tuple[str, str, str]], condition: str) -> tuple[int, ...]:
-    return tuple(
-        sum(count for key, count in counts.items() if key[:2] == (condition, figure))
-        for figure in ("right", "leads", "found", "planted")
+def report(rows: list[tuple[str, str, str, bool]]) -> None:
+    results = pl.DataFrame(rows, ["export", "story", "kind", "right"], orient="row")
+    right = pl.col("right")
+    share = pl.format("{} of {}", right.sum(), pl.len())
+    is_lead = pl.col("kind") == "lead"
+    overall = results.group_by("export", measure=pl.when(is_lead).then(pl.lit("precision")).otherwise(pl.lit("recall")))
+    tables = {
+        "In all": overall.agg(figure=pl.format("{} ({})", right.mean().round(3), share)),
+        "Found": results.filter(~is_lead).group_by("export", "story").agg(figure=share),
+        "False leads": results.filter(is_lead, ~right).group_by("export", "story").agg(figure=pl.len()),
+    }
+    with pl.Config(tbl_rows=-1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, tbl_width_chars=160):
+        for title, table in tables.items():
+            print(title, table.pivot("export", list(EXPORTS), values="figure").sort(pl.first()), sep="\n")
+
+
+def by_chance(games: int = 10_000_000, players: int = 100_000) -> None:
+    """Each game is between players at most 20 apart in a list. One in ten is short."""
+    rng = np.random.default_rng(0)
+    one = rng.integers(players, size=games)
+    flips = {
+        "player1": one,
+        "player2": (one + rng.integers(1, 21, size=games)) % players,
+        "result": pl.Series(["1-0", "0-1"]).gather(rng.integers(2, size=games)),
+        "plies": rng.integers(11, 111, size=games),
+    }
+    audit = la.audit(la.load(pl.DataFrame(flips)), "leapfrog", select=CHECKS)
+    pairs = head_to_head(audit.history)
+    one_way = ((pairs.games >= 5) & (pairs.lost.max(axis=0) == pairs.games)).sum()
+    print(
+        f"{len(pairs.games):,} pairs met, {one_way:,} are one-way over five games or more, {len(audit.findings)} leads"
     )
-
-
-def summary(counts: Counter[tuple[str, str, str]], condition: str) -> str:
-    right, leads, found, planted = totals(counts, condition)
-    precision, recall = (f"{part / whole:.3f}" if whole else "-" for part, whole in ((right, leads), (found, planted)))
-    return f"{condition}: precision {precision} ({right}/{leads}), recall {recall} ({found}/{planted})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("scenes", choices=SCENES)
+    parser.add_argument("part", choices=[*SCENES, "chance"])
+    part = parser.parse_args().part
     warnings.simplefilter("ignore", la.LadderWarning)
-    conditions, everything = ("with logins", "games alone"), Counter[tuple[str, str, str]]()
-    for scene in SCENES[parser.parse_args().scenes]:
-        counts = Counter[tuple[str, str, str]]()
-        for seed in scene.seeds:
-            counts.update(score(*simulated(scene, seed)))
-        print(f"{scene.rules:<12}{scene.players:>4} players ", "; ".join(summary(counts, one) for one in conditions))
-        everything.update(counts)
-    for condition in conditions:
-        print(f"\n{summary(everything, condition)}")
-        for role in sorted({key[2] for key in everything}):
-            right, leads, found, planted = (
-                everything[condition, figure, role] for figure in ("right", "leads", "found", "planted")
-            )
-            if planted or leads > right:
-                print(f"  {role:<18}found {found} of {planted}; false leads {leads - right}")
+    if part == "chance":
+        by_chance()
+    else:
+        report([row for scene in SCENES[part] for seed in scene.seeds for row in outcomes(*simulated(scene, seed))])
 
 
 if __name__ == "__main__":
