@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 from polars import col
 
-from ladder_audit.accounts.activity.logins import logins
+from ladder_audit.accounts.activity.logins import logins, uses_of
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 
@@ -30,16 +30,24 @@ def _many_roam(history: History) -> bool:
 
 @once
 def _visits(history: History) -> pl.DataFrame:
-    """The logins with a device, in `order`. `away` is the address, if the device went home from it to a quieter one."""
-    users, others = col("player").n_unique(), col("others")
-    rows = logins(history).drop_nulls("device").with_row_index("order")
+    """The logins of those who share a device, in `order`.
+
+    `away` is the address, if the device went home from it to a quieter one.
+    """
+    rows, others = logins(history).drop_nulls("device").with_row_index("order"), col("others")
+    for kind, uses in uses_of(history).items():
+        users = uses.unique("value").select(col("value").alias(kind), col("users").alias(f"{kind}_users"))
+        rows = rows.join(users, on=kind, how="left", maintain_order="left")
+    # Most of a large site has no shared device.
+    rows = rows.filter(col("player").is_in(col("player").filter(col("device_users") > 1).unique().implode()))
     rows = rows.with_columns(
-        users=users.over("device"),
-        others=pl.when(col("address").is_not_null()).then(users.over("address") - users.over("address", "device")),
+        others=col("address_users") - col("player").n_unique().over("address", "device"),
         is_back=col("latest").diff().over("address", "device") <= _TRIP,
     )
     goes_home = (col("is_back") & (others <= _HOUSEMATES) & (others < others.shift())).shift(-1).over("device")
-    return rows.select("order", "player", "device", "address", "users", away=pl.when(goes_home).then("address"))
+    return rows.select(
+        "order", "player", "device", "address", users="device_users", away=pl.when(goes_home).then("address")
+    )
 
 
 def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:

@@ -30,7 +30,7 @@ def logins(history: History) -> pl.DataFrame:
 
 
 @once
-def _uses(history: History) -> dict[str, pl.DataFrame]:
+def uses_of(history: History) -> dict[str, pl.DataFrame]:
     """For each player and `value`: the `logins` from it, their `share` of the player's, and the `users` of it."""
     return {
         kind: logins(history)
@@ -46,12 +46,12 @@ def candidates(history: History) -> pl.DataFrame:
     """Pairs that share a device or address which few use, or which both often use."""
     # Passing through one of a carrier's pool of addresses would pair each account with hundreds, and says nothing.
     telling = (pl.col("users") <= 3) | (pl.col("share") >= 0.05)
-    return pl.concat(shortlist.sharing(history, uses.filter(telling)) for uses in _uses(history).values())
+    return pl.concat(shortlist.sharing(history, uses.filter(telling)) for uses in uses_of(history).values())
 
 
 def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
     """The rarest device or address that each pair shares, in columns named after `kind`."""
-    uses = _uses(history)[kind]
+    uses = uses_of(history)[kind]
     shared, players = uses.filter(pl.col("users") > 1), uses["player"].unique()
     others, beyond_pair, rarity = max(len(players) - 1, 1), pl.col("users") - 2, pl.col("rarity")
     of_each = (1 - beyond_pair / others) / (1 + (2.5 * beyond_pair / history.setting("crowd_size")) ** 2)
