@@ -81,13 +81,14 @@ def simulated(scene: Scene, seed: int) -> tuple[Simulation, Cast]:
 
 
 def outcomes(simulation: Simulation, people: Cast) -> Iterator[tuple[str, str, str, bool]]:
-    """By export and story: each `lead` and whether it is right, and each `planted` account and whether it is found.
+    """By export and story: whether each lead is right (`precision`), and each planted account is found (`recall`).
 
     With logins, `multi-account` must find second accounts. From games alone, either check must find those that feed.
     """
     planted = {check: simulation.planted.filter(check=check)["players"].to_list() for check in CHECKS}
     held = set(map(frozenset, planted["multi-account"]))
     feeding = {frozenset((person.main, person.name)) for person in people.people if hasattr(person, "main")}
+    feeders = {feeder for _, feeder in planted["win-feeding"]}
     for export, columns in EXPORTS.items():
         tables = simulation.tables
         if columns:
@@ -96,25 +97,28 @@ def outcomes(simulation: Simulation, people: Cast) -> Iterator[tuple[str, str, s
             wanted = {name for pair in held for name in pair if name in people.owner}
         else:
             tables, checks, true_pairs = {"games": tables["games"]}, CHECKS, held | feeding
-            wanted = {feeder for _, feeder in planted["win-feeding"]}
+            wanted = feeders
         findings = la.audit(la.load(tables), simulation.rules, select=checks).findings
         leads = set(map(frozenset, findings["players"].to_list()))
         for pair in leads:
-            yield export, max(people.role.get(name, "") for name in pair) or "strangers", "lead", pair in true_pairs
+            yield (
+                export,
+                max(people.role.get(name, "") for name in pair) or "strangers",
+                "precision",
+                pair in true_pairs,
+            )
         for name in wanted:
-            yield export, people.role[name], "planted", any(name in pair for pair in leads & true_pairs)
+            yield export, people.role[name], "recall", any(name in pair for pair in leads & true_pairs)
+            yield export, people.role[name], "never feed", name not in feeders
 
 
 def report(rows: list[tuple[str, str, str, bool]]) -> None:
-    results = pl.DataFrame(rows, ["export", "story", "kind", "right"], orient="row")
-    right = pl.col("right")
+    results, right = pl.DataFrame(rows, ["export", "story", "measure", "right"], orient="row"), pl.col("right")
     share = pl.format("{} of {}", right.sum(), pl.len())
-    is_lead = pl.col("kind") == "lead"
-    overall = results.group_by("export", measure=pl.when(is_lead).then(pl.lit("precision")).otherwise(pl.lit("recall")))
     tables = {
-        "In all": overall.agg(figure=pl.format("{} ({})", right.mean().round(3), share)),
-        "Found": results.filter(~is_lead).group_by("export", "story").agg(figure=share),
-        "False leads": results.filter(is_lead, ~right).group_by("export", "story").agg(figure=pl.len()),
+        "In all": results.group_by("export", "measure").agg(figure=pl.format("{} ({})", right.mean().round(3), share)),
+        "Found": results.filter(measure="recall").group_by("export", "story").agg(figure=share),
+        "False leads": results.filter(~right, measure="precision").group_by("export", "story").agg(figure=pl.len()),
     }
     with pl.Config(tbl_rows=-1, tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, tbl_width_chars=160):
         for title, table in tables.items():

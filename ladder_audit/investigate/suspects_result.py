@@ -121,8 +121,8 @@ class Suspects(Result):
             leaning = f"Some evidence links {both}" if favor > against else f"The evidence on {both} is mixed"
             yield f"{leaning}, but it does not show that they are one person."
         if is_lead(pair, "win-feeding"):
-            both_ways = "short games" in own["signal"]
-            yield f"{both} seem to hand wins to each other." if both_ways else f"{second} seems to hand wins to {main}."
+            in_return = ", and to get some back" if "short games" in own["signal"] else ""
+            yield f"{second} seems to hand wins to {main}{in_return}."
         elif not pair["lead"]:
             yield "The audit does not flag them."
         for side, sign in (("What points to one person", 1), ("What points to two people", -1)):

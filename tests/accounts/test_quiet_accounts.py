@@ -1,5 +1,6 @@
 """Second accounts that never feed, each beside the innocent people who look most like it."""
 
+from copy import deepcopy
 from datetime import timedelta
 
 import polars as pl
@@ -55,7 +56,7 @@ def test_the_same_computer_and_phone_on_other_days(site):
     log = on_other_days(site, [PC, PHONE], [PC, PHONE])
     assert is_lead(log)
     assert told(log, "personal devices").startswith(
-        "both used the same 2 devices over one period, changing back 28 times"
+        "both used the same 2 devices over one period, going back and forth between them 28 times"
     )
 
 
@@ -82,8 +83,9 @@ def test_a_familys_computer_is_one_device_however_often_its_id_and_address_chang
 @pytest.mark.parametrize(
     ("of_ada", "of_zed", "why"),
     [
-        ([PC, (HOME, "tablet")], [PC, (HOME, "tablet")], "though never away from home"),
-        ([PC, PHONE, ("work", "desk")], [PC, PHONE, (HOME, "tablet")], "were on devices of its own"),
+        ([PC, (HOME, "tablet")], [PC, (HOME, "tablet")], "used them in only one place"),
+        ([PC, (HOME, "tablet"), ("carrier", "tablet")], [PC, (HOME, "tablet")], "used them in only one place"),
+        ([PC, PHONE, ("work", "desk")], [PC, PHONE, (HOME, "tablet")], "were on a device of its own"),
     ],
 )
 def test_two_shared_devices_count_for_less_at_home_or_beside_ones_own(site, of_ada, of_zed, why):
@@ -128,6 +130,9 @@ def test_a_computer_whose_address_comes_and_goes_has_not_left_home(site, address
 
 
 def hand_over(site, of_ada, of_zed, hour=19):
+    for game in site.games:
+        if "ada" in game.values():
+            game["started_at"] = game["ended_at"] = at(site.random.uniform(0, 24))
     visits(site, "ada", range(25), *of_ada)
     visits(site, "zed", range(28, 60), *of_zed, hour=hour)
 
@@ -162,16 +167,65 @@ def test_a_hand_over_outlasts_a_last_look_at_the_old_account_and_needs_no_times_
     tables = site.tables()
     log = la.load(tables | {"logins": tables["logins"].with_columns(pl.col("at").dt.date())})
     assert told(log, "hand-over") == (
-        "zed began within 4 days of when ada stopped (but for 1 later login), as did no other account, "
-        "and kept 2 devices (100% of the logins about then)"
+        "ada stopped (but for 1 later login) and zed began within 4 days, "
+        "on the same 2 devices for 100% of the logins (no other account began about then)"
     )
     assert is_lead(log)
 
 
-def test_nobody_has_stopped_before_the_cut_off_shows_it(site):
+@pytest.mark.parametrize("day", [29, 33])
+def test_nobody_has_stopped_after_a_few_days_of_silence(site, day):
     hand_over(site, [PC, PHONE], [PC, PHONE])
-    site.play("zed", "p1", at(27))
-    assert leads(site.log(), "multi-account", as_of=at(29)) == []
+    site.play("zed", "p1", at(28))
+    assert leads(site.log(), "multi-account", as_of=at(day)) == []
+
+
+@pytest.mark.parametrize(("player", "days"), [("ada", range(30, 60, 5)), ("zed", range(0, 20, 5))])
+def test_an_account_that_plays_without_logging_in_is_still_in_use(site, player, days):
+    hand_over(site, [PC], [PC])
+    for day in days:
+        site.play(player, "p1", at(day))
+    assert "hand-over" not in weights(site.log(), "ada", "zed")
+
+
+def test_bare_months_show_neither_a_hand_over_nor_changes_of_device(site):
+    hand_over(site, [PC, PHONE], [PC, PHONE])
+    tables = site.tables()
+    log = la.load(tables | {"logins": tables["logins"].with_columns(pl.col("at").dt.strftime("%Y-%m"))})
+    assert not {"hand-over", "personal devices"} & weights(log, "ada", "zed").keys()
+
+
+def test_a_site_that_renames_its_accounts_has_no_leads():
+    site = Site()
+    for row in (*site.games, *site.logins):
+        for name in row.keys() & {"player", "player1", "player2"}:
+            row[name] = row[name] if row.get("at", row.get("started_at")) < at(30) else f"{row[name][::-1]}x{row[name]}"
+    assert leads(site.log(), "multi-account") == []
+
+
+def test_a_placeholder_is_no_device(site):
+    unknown = (HOME, "unknown")
+    for other in site.players[2:]:
+        visits(site, other, [5], (other, "unknown"))
+    assert is_lead(on_other_days(deepcopy(site), [PC, PHONE, unknown], [PC, PHONE, unknown]))
+    hand_over(site, [PC, unknown], [("flat", "pc"), ("flat", "unknown")])
+    assert not is_lead(site.log())
+
+
+def test_with_bare_dates_the_order_of_rows_does_not_matter(site):
+    for _ in range(2):
+        on_other_days(site, *(site.random.choices([PC, PHONE, (HOME, "phone")], k=30) for _ in range(2)))
+    logins = site.tables()["logins"].with_columns(pl.col("at").dt.date())
+    one, other = (la.load(site.tables() | {"logins": rows}) for rows in (logins, logins.reverse()))
+    assert la.suspects(one, "leapfrog").to_json() == la.suspects(other, "leapfrog").to_json()
+
+
+def test_four_accounts_on_one_computer_and_phone_are_a_ring(site):
+    names = ["ada", "kit", "lee", "zed"]
+    for turn, name in enumerate(names):
+        site.play(name, "p1", at(30))
+        visits(site, name, range(turn, 120, 4), *site.random.choices([PC, PHONE, (HOME, "phone")], k=30))
+    assert la.suspects(site.log(), "leapfrog").rings["players"].list.sort().to_list() == [names]
 
 
 def test_keeping_apart_counts_but_does_not_make_a_family_one_person(site):
@@ -183,7 +237,7 @@ def test_keeping_apart_counts_but_does_not_make_a_family_one_person(site):
     assert weights(site.log(), "ada", "zed")["kept apart"] == 1.5
     said = told(site.log(), "kept apart")
     assert "within 10 minutes of each other in 0 of 60 sittings" in said
-    assert "no game together, where their games with 12 common opponents predict" in said
+    assert "no game together, where their play against 12 common opponents predicts" in said
     assert not is_lead(site.log())
 
 
@@ -201,7 +255,7 @@ def test_a_couple_come_in_either_order_or_at_once(minutes, expected):
         site.login("ada", first := at(day, site.random.uniform(12, 22)), HOME, "hers")
         site.login("zed", first + timedelta(minutes=site.random.uniform(*minutes)), HOME, "his")
     assert is_lead(site.log()) == expected
-    assert ("two people who sit down together" in told(site.log(), "following")) != expected
+    assert ("two people sitting down together" in told(site.log(), "following")) != expected
 
 
 def test_a_carriers_address_in_passing_does_not_make_a_friend_the_same_person():

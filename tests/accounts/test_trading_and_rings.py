@@ -19,12 +19,19 @@ def test_short_games_are_a_lead_whoever_wins(pair, wins):
     log = trade(Site(), *pair, wins).log()
     assert [set(found) for found in leads(log, "win-feeding")] == [set(pair)]
     assert not {"one-way results", "quick losses"} & weights(log, *pair).keys()
-    assert "seem to hand wins to each other" in la.suspects(log, "leapfrog", pair=pair).summary
+    assert "and to get some back" in la.suspects(log, "leapfrog", pair=pair).summary
 
 
-@pytest.mark.parametrize("how", [{"plies": 60}, {"plies": 60, "termination": "timeout"}])
-def test_long_games_won_in_turn_are_not(how):
+@pytest.mark.parametrize("how", [{"plies": 60}, {"plies": 60, "termination": "timeout"}, {"termination": "forfeit"}])
+def test_long_or_unplayed_games_won_in_turn_are_not(how):
     assert leads(trade(Site(), "kit", "lux", "12" * 10, **how).log(), "win-feeding") == []
+
+
+def test_a_circle_of_traders_is_not_each_others_habit():
+    site, pairs = Site(), [("kit", "lux"), ("kit", "max"), ("lux", "max")]
+    for pair in pairs:
+        trade(site, *pair, "12" * 10)
+    assert sorted(tuple(sorted(pair)) for pair in leads(site.log(), "win-feeding")) == pairs
 
 
 def test_resigning_in_turn_is_not_trading_where_no_game_has_a_length():
@@ -39,12 +46,20 @@ def test_two_who_lose_quickly_to_everyone_are_not_trading():
     assert leads(site.log(), "win-feeding") == []
 
 
-def test_a_trading_finding_keeps_its_id_when_the_other_account_pulls_ahead():
-    early, late = (trade(Site(), "kit", "lux", wins).log() for wins in ("2121212111", "2121212111" + "2" * 7))
-    early, late = (la.audit(log, "leapfrog", select="win-feeding").findings for log in (early, late))
+def test_a_trading_finding_keeps_its_id_whichever_account_is_named_first():
+    early, late = trade(Site(), "kit", "lux", "21" * 5), trade(Site(), "kit", "lux", "21" * 5 + "22")
+    late.play("lux", "p1", at(80))
+    early, late = (la.audit(site.log(), "leapfrog", select="win-feeding").findings for site in (early, late))
     assert (early["players"].item().to_list(), late["players"].item().to_list()) == (["kit", "lux"], ["lux", "kit"])
     assert early["id"].item() == late["id"].item()
     assert len(early["games"].item()) == 10
+
+
+def test_one_who_gets_a_few_wins_back_is_still_a_feeder_under_the_same_id():
+    sites = (trade(Site(), "lux", "kit", wins) for wins in ("1" * 12, "1" * 12 + "222"))
+    plain, mixed = (la.audit(site.log(), "leapfrog", select="win-feeding").findings for site in sites)
+    assert mixed["message"].item().startswith("lux may be getting wins from kit")
+    assert plain["id"].item() == mixed["id"].item()
 
 
 def favors(friends):

@@ -22,5 +22,5 @@ def test_a_climb_by_timeouts_is_called_that(cli):
 
 def test_two_who_trade_wins_in_turn_are_a_lead(cli):
     said = " ".join(cli("audit", CASES / "win-trading", "--rules", "elo").out.split())
-    assert "kit and lux may be trading wins: 20 of their 20 games were short, whoever won" in said
+    assert "kit and lux may be trading wins: 20 of their 20 games were short, whoever won (kit 10, lux 10)" in said
     assert "1 lead" in said

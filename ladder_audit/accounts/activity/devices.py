@@ -5,13 +5,14 @@ from datetime import timedelta
 import polars as pl
 from polars import col
 
-from ladder_audit.accounts.activity.logins import logins, uses_of
+from ladder_audit.accounts.activity.logins import dated_logins, logins
 from ladder_audit.cache import once
 from ladder_audit.engine.history import History
 
 _TRIP = timedelta(days=3)  # an address that comes round again after longer may only have been given out again
 _HOUSEMATES = 3  # other accounts at an address, beyond which it is nobody's home
 _MANY = 0.2  # of the accounts
+_SETTLED = 6  # logins, beyond two at each address, after which an account would have been seen to leave home
 _SOME_TURNS = 2  # a device that was handed on has one
 
 
@@ -34,10 +35,7 @@ def _visits(history: History) -> pl.DataFrame:
 
     `away` is the address, if the device went home from it to a quieter one.
     """
-    rows, others = logins(history).drop_nulls("device").with_row_index("order"), col("others")
-    for kind, uses in uses_of(history).items():
-        users = uses.unique("value").select(col("value").alias(kind), col("users").alias(f"{kind}_users"))
-        rows = rows.join(users, on=kind, how="left", maintain_order="left")
+    rows, others = dated_logins(history).drop_nulls("device").with_row_index("order"), col("others")
     # Most of a large site has no shared device.
     rows = rows.filter(col("player").is_in(col("player").filter(col("device_users") > 1).unique().implode()))
     rows = rows.with_columns(
@@ -55,20 +53,26 @@ def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
 
     A device is joint if the two take turns on it at least half as often as they do in all. There are `joint_devices`
     of them, which usually have `joint_users`, and the pair went back from one to another in so many `switches`. Each
-    account used one in at least so many `places` away from home, or perhaps they all `stayed_home`. `own_main` and
+    account used one in at least so many `places` away from home, or perhaps one account `stayed_home`. `own_main` and
     `own_second` are each account's share of logins on devices that are clearly not joint.
     """
-    sharing = pairs.filter(col("device_users") <= history.setting("crowd_size"))
-    accounts = (sharing.select("pair", player=f"{role}_player", is_main=role == "main") for role in ("main", "second"))
+    sharing = pairs.with_columns(crowd=history.setting("crowd_size")).filter(col("device_users") <= col("crowd"))
+    accounts = (
+        sharing.select("pair", "crowd", player=f"{role}_player", is_main=role == "main") for role in ("main", "second")
+    )
     order, is_main, joint = col("order"), col("is_main"), col("joint")
     sides, turns, used = (is_main, ~is_main), (is_main != is_main.shift()).sum(), col("device").filter(joint)
-    where = col("address").filter(joint)
+    addresses = [col("address").filter(joint & side) for side in sides]
+    stayed = pl.any_horizontal(
+        (_returns(one) == 0) & (one.count() >= 2 * one.n_unique() + _SETTLED) for one in addresses
+    )
     begins = pl.max_horizontal(order.filter(side).min() for side in sides)
     ends = pl.min_horizontal(order.filter(side).max() for side in sides)
     found = (
         pl.concat(accounts)
         .lazy()
         .join(_visits(history).lazy(), on="player")
+        .filter(col("users") <= col("crowd"))  # such as a device named "unknown"
         .filter(order.is_between(begins, ends).over("pair"))
         .sort("pair", "order")
         .with_columns(usual_turns=(turns / pl.len()).over("pair") * (pl.len().over("pair", "device") - 1))
@@ -79,7 +83,7 @@ def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
             joint_devices=used.n_unique(),
             joint_users=col("users").filter(joint).quantile(0.5, "higher").cast(pl.Int64),
             switches=_returns(used),
-            stayed_home=(_returns(where) == 0) & (where.count() >= 2 * where.n_unique()) & _many_roam(history),
+            stayed_home=stayed & _many_roam(history),
             places=pl.min_horizontal(col("away").filter(joint & side).drop_nulls().n_unique() for side in sides),
             own_main=col("own").filter(is_main).mean(),
             own_second=col("own").filter(~is_main).mean(),

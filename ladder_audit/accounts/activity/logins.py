@@ -22,15 +22,16 @@ def logins(history: History) -> pl.DataFrame:
     def numbered(column: str) -> pl.Expr:
         return pl.when(pl.col(column).is_not_null()).then(pl.col("turn").min().over(column)).rank("dense")
 
-    rows = rows.sort("at", "player", maintain_order=True).with_row_index("turn")
+    rows = rows.sort("at", "player", *KINDS.values(), maintain_order=True).with_row_index("turn")
     player = pl.col("player").to_physical().cast(pl.Int32)
     exact = pl.when(pl.col("at_precision").is_null()).then(pl.col("at").dt.epoch("s"))
+    dated = (pl.col("at_precision") == "day").fill_null(True)
     numbers = {kind: numbered(column).cast(pl.Int32) for kind, column in KINDS.items()}
-    return rows.select("row", player=player, at=exact, latest="at", **numbers).collect()
+    return rows.select("row", player=player, at=exact, latest="at", dated=dated, **numbers).collect()
 
 
 @once
-def uses_of(history: History) -> dict[str, pl.DataFrame]:
+def _uses(history: History) -> dict[str, pl.DataFrame]:
     """For each player and `value`: the `logins` from it, their `share` of the player's, and the `users` of it."""
     return {
         kind: logins(history)
@@ -42,16 +43,26 @@ def uses_of(history: History) -> dict[str, pl.DataFrame]:
     }
 
 
+@once
+def dated_logins(history: History) -> pl.DataFrame:
+    """Those that give at least the day, and so have an order, each with its `device_users` and `address_users`."""
+    rows = logins(history).filter("dated")
+    for kind, uses in _uses(history).items():
+        users = uses.unique("value").select(pl.col("value").alias(kind), pl.col("users").alias(f"{kind}_users"))
+        rows = rows.join(users, on=kind, how="left", maintain_order="left")
+    return rows
+
+
 def candidates(history: History) -> pl.DataFrame:
     """Pairs that share a device or address which few use, or which both often use."""
     # Passing through one of a carrier's pool of addresses would pair each account with hundreds, and says nothing.
     telling = (pl.col("users") <= 3) | (pl.col("share") >= 0.05)
-    return pl.concat(shortlist.sharing(history, uses.filter(telling)) for uses in uses_of(history).values())
+    return pl.concat(shortlist.sharing(history, uses.filter(telling)) for uses in _uses(history).values())
 
 
 def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
     """The rarest device or address that each pair shares, in columns named after `kind`."""
-    uses = uses_of(history)[kind]
+    uses = _uses(history)[kind]
     shared, players = uses.filter(pl.col("users") > 1), uses["player"].unique()
     others, beyond_pair, rarity = max(len(players) - 1, 1), pl.col("users") - 2, pl.col("rarity")
     of_each = (1 - beyond_pair / others) / (1 + (2.5 * beyond_pair / history.setting("crowd_size")) ** 2)

@@ -24,6 +24,8 @@ class _Habits:
     lost_quickly: Array  # by account
     won: Array  # by account, from opponents who do not mostly lose quickly to it
     won_quickly: Array
+    swapped: Array  # by side and pair: its quick losses, if nearly all of their games are short and go both ways
+    all_swapped: Array  # by account
 
 
 def _mostly_quick(quick: Array, lost: Array) -> Array:
@@ -39,8 +41,11 @@ def _habits(history: History) -> _Habits:
     quick_votes = np.bincount(everyone.ladder, votes * quickly / np.maximum(lost, 1), ladders)
     rate = (quick_votes + 0.2) / (np.bincount(everyone.ladder, votes, ladders) + 2)
     plain = ~_mostly_quick(pairs.lost_quickly, pairs.lost)
-    won = (everyone.total(pairs.sides[::-1], losses * plain) for losses in (pairs.lost, pairs.lost_quickly))
-    return _Habits(rate, quickly, *won)
+    won, won_quickly = (everyone.total(pairs.sides[::-1], lost * plain) for lost in (pairs.lost, pairs.lost_quickly))
+    # By time alone, a group that plays fast games would look the same.
+    short = short_both_ways(history, np.arange(len(pairs.games))) if history.log.has("games.plies") else 0
+    swapped = pairs.lost_quickly * (short > 0.8 * pairs.games)
+    return _Habits(rate, quickly, won, won_quickly, swapped, everyone.total(pairs.sides, swapped))
 
 
 def short_both_ways(history: History, rows: Array) -> Array:
@@ -69,8 +74,10 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
     habit = (quick_elsewhere[0] + quick_back + 3 * usual) / tries
     habit += (1 - habit) * np.maximum(crushes - usual, 0)
 
-    short = short_both_ways(history, rows)
-    shared_habit = (quick_elsewhere.sum(axis=0) + 6 * usual) / (lost_elsewhere.sum(axis=0) + 6)
+    # Wins that are traded with a third account are no habit, or else a circle of traders would excuse itself.
+    swapped = habits.all_swapped[[second, main]].sum(axis=0) - habits.swapped[:, rows].sum(axis=0) * met
+    both_lost, both_quickly = (counts.sum(axis=0) - swapped for counts in (lost_elsewhere, quick_elsewhere))
+    short, shared_habit = short_both_ways(history, rows), (both_quickly + 6 * usual) / (both_lost + 6)
     return pl.select(
         quick=quick,
         quick_back=quick_back,
@@ -80,8 +87,8 @@ def measure(history: History, main: Array, second: Array, rows: Array) -> pl.Dat
         crushes=crushes,
         quick_bits=_bits(quick, wins, habit, np.minimum(tries, _SUREST)),
         short=short,
-        both_lost=lost_elsewhere.sum(axis=0),
-        both_quickly=quick_elsewhere.sum(axis=0),
+        both_lost=both_lost,
+        both_quickly=both_quickly,
         short_bits=_bits(short, games, shared_habit, np.full(len(rows), _SUREST)),
     )
 

@@ -23,8 +23,10 @@ def quick_games(history: History) -> Array:
 
 @once
 def short_games(history: History) -> Array:
-    """By game: quick, and known to be short."""
-    return np.logical_and(quick_games(history), values(history, "all_games", _is_short(history).fill_null(False)))
+    """By game: played, and known to be short."""
+    unplayed = (pl.col("termination") == "forfeit") | (pl.col("plies") == 0)
+    short = _is_short(history).fill_null(False) & ~unplayed.fill_null(False)
+    return np.logical_and(quick_games(history), values(history, "all_games", short))
 
 
 @once

@@ -41,21 +41,26 @@ def personal_devices() -> Signal:
     """A household shares a computer, at home. It seldom shares all that it has, or anything that leaves the house."""
     switches, places, others = col("switches"), col("places"), col("joint_users") - 2
     several = pl.format("both used the same {joint_devices} devices over one period")
-    several = pl.when(switches > 0).then(pl.format("{}, changing back {}", several, count_of(switches, "time")))
+    several = pl.format("{}, going back and forth between them {}", several, count_of(switches, "time"))
     away = pl.format("each took a device that they share to at least {} away from home", count_of(places, "place"))
-    users = pl.when(others > 0).then(pl.format("shared with {}", other_accounts(others)))
-    home = pl.when("stayed_home").then(pl.lit("though never away from home"))
-    owns = (
-        pl.when(col(f"own_{role}") >= 0.02).then(pl.format("{} of {}'s", percent(col(f"own_{role}")), name))
-        for role, name in (("main", MAIN), ("second", SECOND))
-    )
-    own = pl.format("though {} logins were on devices of its own", joined(" and ", *owns).replace("", None))
-    sentence = joined(", ", joined(", and ", several, pl.when(places > 0).then(away)), users, home, own)
+    seen = joined(", and ", pl.when(switches > 0).then(several), pl.when(places > 0).then(away))
+    doubts = [
+        pl.when(others > 0).then(pl.format("{} used them too", other_accounts(others))),
+        pl.when("stayed_home").then(pl.lit("at least one account used them in only one place")),
+        *(
+            pl.when(own >= 0.02).then(pl.format("{} of {}'s logins were on a device of its own", percent(own), name))
+            for own, name in ((col("own_main"), MAIN), (col("own_second"), SECOND))
+        ),
+    ]
+    sentence = joined(", though ", seen, joined(" and ", *doubts).replace("", None))
+
     of_several, of_away = ((2 * (1 + times).log(2)).clip(0, 6) for times in (switches + places, places))
     # A tablet may be shared at home, and a laptop may be borrowed by someone who has a phone.
     of_several = (switches > 0) * of_several * pl.when("stayed_home").then(0.4).otherwise(1 - _ONE_HAS_OWN / 4)
-    bits = pl.max_horizontal(of_several, of_away * (1 - _ONE_HAS_OWN)) * (1 - _BOTH_HAVE_OWN) / (1 + (others / 2) ** 2)
-    return Signal("personal devices", switches + places > 0, sentence, bits)
+    bits = pl.max_horizontal(of_several, of_away * (1 - _ONE_HAS_OWN)) * (1 - _BOTH_HAVE_OWN)
+    # More users suggest a family or an office, unless they share several devices and carry one about as well.
+    halved_by = pl.when(switches > 0, places > 1).then(6).otherwise(2)
+    return Signal("personal devices", switches + places > 0, sentence, bits / (1 + (others / halved_by) ** 2))
 
 
 def hand_over() -> Signal:
@@ -63,25 +68,24 @@ def hand_over() -> Signal:
     earlier, later = (either(col("main_first"), *names) for names in ((MAIN, SECOND), (SECOND, MAIN)))
     devices, hours, stragglers = col("kept_devices"), col("hours_apart"), col("stragglers")
     but_for = either(stragglers > 0, pl.format(" (but for {})", count_of(stragglers, "later login")))
-    pause, others = count_of(col("pause_days"), "day"), other_accounts(col("newcomers"))
-    began = pl.format("{} began within {} of when {} stopped{}, as did {}", later, pause, earlier, but_for, others)
-    kept = pl.format(
-        "and kept {} ({} of the logins about then)", count_of(devices, "device"), percent(col("kept_share"))
+    began = pl.format(
+        "{} stopped{} and {} began within {}", earlier, but_for, later, count_of(col("pause_days"), "day")
     )
-    kept = pl.when(devices > 0).then(kept).when(devices == 0).then(pl.lit("but on other devices"))
-    habit = (
-        pl.when(hours <= 1)
-        .then(pl.lit("at the same time of day"))
-        .otherwise(pl.format("at a time of day {} hours off", hours))
+    same = either(devices == 1, "the same device", pl.format("the same {} devices", devices))
+    kept = pl.when(devices > 0).then(pl.format("on {} for {} of the logins", same, percent(col("kept_share"))))
+    other_hours = pl.format("but about {} from its usual time of day", count_of(hours.round().cast(pl.Int64), "hour"))
+    sentence = joined(
+        ", ",
+        began,
+        kept.when(devices == 0).then(pl.lit("on other devices")),
+        pl.when(hours < 1.5).then(pl.lit("at the same time of day")).otherwise(other_hours),
     )
+    sentence = pl.format("{} ({} began about then)", sentence, other_accounts(col("newcomers")))
+
     one = 1.5 + 2 * col("kept_share") + (2.5 - hours).clip(-1.5, 1.5).fill_null(0)
     same_home = pl.when("address_known").then(col("address_rarity").fill_null(0)).otherwise(0.5)
     bits = pl.when(devices > 1).then(one + 3).when(devices == 1).then(one * (1 + same_home) / 2).otherwise(0)
-    link = ((col("accounts") / (col("newcomers") + 1)).log(2) - 2).clip(0)
-    return Signal(
-        "hand-over",
-        col("handed_over"),
-        joined(", ", began, kept, habit),
-        bits * col("device_rarity").fill_null(0),
-        link,
-    )
+    # If much of the site began at once, it has probably renamed its accounts.
+    seldom = (2 - col("newcomer_share") / 0.15).clip(0, 1)
+    link = (1 / (col("newcomer_share") + 1 / col("accounts"))).log(2) - 2
+    return Signal("hand-over", col("handed_over"), sentence, bits * seldom, link.clip(0))

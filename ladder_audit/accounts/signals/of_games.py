@@ -37,7 +37,10 @@ def quick_losses() -> Signal:
 def short_games() -> Signal:
     """Where the two take turns to lose, this stands in for one-way results and quick losses."""
     habit = either(col("both_lost") > 0, pl.format("{both_quickly} of {both_lost} lost to others and "))
-    sentence = pl.format("{short} of their {games} games were short, whoever won, against {}{}", habit, _USUAL)
+    short = pl.format(
+        "{short} of their {games} games were short, whoever won ({main_name} {wins}, {second_name} {losses})"
+    )
+    sentence = pl.format("{}, against {}{}", short, habit, _USUAL)
     return Signal("short games", col("enough_games") & col("both_ways"), sentence, _THROWN, feeding=col("quick_bits"))
 
 

@@ -22,7 +22,7 @@ def following(history: History) -> Signal:
     sentence = pl.format(
         "{} was active just before or after {} (within {}) {}, where {}", fewer, more, window, often, usual
     )
-    arrivals = pl.format("and {arrivals} look like two people who sit down together")
+    arrivals = pl.format("though {arrivals} of those look like two people sitting down together")
     sentence = joined(", ", sentence, pl.when(col("arrivals") > col("expected") + 2).then(arrivals))
     surprise = (col("following_bits") - 2).clip(0)
     share = (col("followed") - pl.max_horizontal("expected", "arrivals")) / (col("sittings") - col("expected") + 1)
@@ -48,7 +48,7 @@ def kept_apart(history: History) -> Signal:
     active = pl.format("they were active within {} of each other", limit(history, "follow_within"))
     active = pl.format("{} in {together} of {}, where their hours predict {}", active, _SITTINGS, expected.round(1))
     opponents = count_of(col("common_opponents"), "common opponent")
-    met = pl.format("they finished no game together, where their games with {} predict {}", opponents, games)
+    met = pl.format("they finished no game together, where their play against {} predicts {} games", opponents, games)
     sentence = joined(", and ", pl.when(seldom).then(active), pl.when(unmet).then(met))
     bits = pl.sum_horizontal(pl.when(seldom).then(expected / 4 - together / 2), pl.when(unmet).then(games / 3))
     return Signal("kept apart", seldom | unmet, sentence, bits.clip(0, 1.5) * SHARED_PLACE)

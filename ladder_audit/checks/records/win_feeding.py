@@ -24,4 +24,4 @@ def win_feeding(history: History) -> Findings:
     """
     trading = pl.format("{main_name} and {second_name} may be trading wins")
     feeding = pl.format("{main_name} may be getting wins from {second_name}")
-    return leads(history, "win-feeding", pl.when("both_ways").then(trading).otherwise(feeding))
+    return leads(history, "win-feeding", pl.when("traded").then(trading).otherwise(feeding))
