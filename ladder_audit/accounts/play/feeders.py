@@ -33,8 +33,8 @@ def _givers(history: History) -> pl.DataFrame:
     given = np.where(found["traded"], -np.inf, results + quick + np.minimum(focus, np.maximum(results + quick, 0)))
     alike = (given >= _ALIKE).astype(np.int64)
     others = everyone.total(main, alike)[main] - alike
-    # An honest opponent of an account that is fed must not become a lead, so a ring at most doubles a pair's own bits.
-    ring = np.maximum(np.minimum(_raised(history, main, regulars[main], given, prior), given), 0) * (others > 0)
+    # An honest opponent of an account that is fed must not become a lead, so a ring adds at most twice its own bits.
+    ring = np.maximum(np.minimum(_raised(history, main, regulars[main], given, prior), 2 * given), 0) * (others > 0)
     return pl.select(
         main=main,
         second=second,
