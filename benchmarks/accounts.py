@@ -138,9 +138,7 @@ def by_chance(games: int = 10_000_000, players: int = 100_000) -> None:
     audit = la.audit(la.load(pl.DataFrame(flips)), "leapfrog", select=CHECKS)
     pairs = head_to_head(audit.history)
     one_way = ((pairs.games >= 5) & (pairs.lost.max(axis=0) == pairs.games)).sum()
-    print(
-        f"{len(pairs.games):,} pairs met, {one_way:,} are one-way over five games or more, {len(audit.findings)} leads"
-    )
+    print(f"Pairs: {len(pairs.games):,}; one-way over five games or more: {one_way:,}; leads: {len(audit.findings)}")
 
 
 def main() -> None:

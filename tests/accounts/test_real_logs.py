@@ -19,10 +19,20 @@ def busiest_first(log):
 
 
 @pytest.mark.parametrize("rules", ["elo", "leapfrog"])
-def test_leads_are_rare(log, rules):
-    assert leads(log, "multi-account", rules) == []
-    named = {player for pair in leads(log, "win-feeding", rules) for player in pair}
-    assert len(named) <= len(busiest_first(log)) / 100
+def test_there_are_no_leads(log, rules):
+    assert leads(log, "multi-account,win-feeding", rules) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((name, {}) for name in ("club_chess.csv", "glicko_pong", "king_of_the_hill", "margin_pong.json")),
+        *((name, {}) for name in ("lichess.ndjson", "lichess.pgn", "table_tennis.csv", "backgammon/MatchList.md")),
+        ("foosball_doubles.csv", {"map": {"winner": "WO", "partner1": "WD", "loser": "LO", "partner2": "LD"}}),
+    ],
+)
+def test_nor_in_the_other_logs(real_logs, name, options):
+    assert leads(la.load(real_logs / name, skip_bad_rows=True, **options), "multi-account,win-feeding", "elo") == []
 
 
 @pytest.mark.parametrize("place", [0, 8])
