@@ -78,8 +78,8 @@ def giving_side(history: History, rows: Array) -> Array:
 def measure(history: History, main: Array, second: Array, rows: Array) -> pl.DataFrame:
     """The figures and weights of `second` feeding `main`. `rows` are their places in `head_to_head`, or -1.
 
-    Where short games that go `both_ways` explain more, `quick_bits` are theirs. If neither side gives
-    more than the other, they are `traded`.
+    Where short games that go `both_ways` explain more, `quick_bits` are theirs. They are `traded` if neither side
+    is the giver.
     """
     everyone, pairs, played, usual = accounts(history), head_to_head(history), games_seated(history), _usual(history)
     ladder, side, met = everyone.ladder[main], (second > main).astype(np.intp), rows >= 0
