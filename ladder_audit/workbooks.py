@@ -1,5 +1,6 @@
 """Write frames as the sheets of a workbook, in which text stays text."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ladder_audit import errors
+from ladder_audit.files import write_file
 
 if TYPE_CHECKING:
     from xlsxwriter import Workbook
@@ -19,13 +21,15 @@ def write_workbook(path: Path, sheets: Mapping[str, pl.DataFrame], tz: str) -> N
     """Times are on the clock of `tz`, since a spreadsheet has no zones."""
     from xlsxwriter import Workbook
 
-    with path.open("wb") as file, Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+    packed = io.BytesIO()  # XlsxWriter would leave its archive open on a full disk
+    with Workbook(packed, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         for name, frame in sheets.items():
             if frame.height > MOST_ROWS:
                 fault = f"{name} has {frame.height:,} rows, more than a sheet can hold. Save a .duckdb file for it"
                 errors.warn([fault])
                 frame = pl.DataFrame({"left out": [fault]})
             _add_sheet(book, name, _as_cells(frame, tz))
+    write_file(path, packed.getvalue())
 
 
 def _as_cells(frame: pl.DataFrame, tz: str) -> pl.DataFrame:

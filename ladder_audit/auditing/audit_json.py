@@ -14,6 +14,7 @@ from ladder_audit.rules.prose import show
 from ladder_audit.version import __version__
 
 SCHEMA_VERSION = 1
+MADE_BY = {"schema_version": SCHEMA_VERSION, "tool": {"name": "ladder-audit", "version": __version__}}
 _NOT_ASCII = re.compile("[^\x00-\x7e]+")  # escaped, as `json` does, so that no terminal or code page can act on it
 
 
@@ -22,8 +23,7 @@ def _about(audit: AuditRecord) -> dict[str, Any]:
     files = digests(log)
     listing = "".join(f"{digest}  {file}\n" for file, digest in files.items())
     return {
-        "schema_version": SCHEMA_VERSION,
-        "tool": {"name": "ladder-audit", "version": __version__},
+        **MADE_BY,
         "incomplete": audit.incomplete,
         "rules": {"name": audit.rules.name, "assumptions": audit.assumptions},
         "as_of": audit.until and text.iso(audit.until),

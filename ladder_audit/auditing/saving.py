@@ -9,8 +9,7 @@ from ladder_audit.auditing.record import AuditRecord
 from ladder_audit.engine.history import History, replay_tables
 from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError
-from ladder_audit.files import replacing
-from ladder_audit.log.database import open_database
+from ladder_audit.log.database import new_database
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.store.file_format import ABOUT_AUDIT, open_store, write_store
 from ladder_audit.schemas import models
@@ -38,13 +37,11 @@ def save(audit: AuditRecord, history: History, path: Path) -> Path:
     if path.is_file() and path.stat().st_size and not _is_saved_audit(path):
         raise LadderError(f"{path} is no saved audit, so it is left alone. Give another file.")
     about, results = _about(audit), result_tables(audit, history)
-    with replacing(path) as draft:
-        if ending == ".xlsx":
-            sheets = {"about": about} | results | _for_a_committee(history)
-            write_workbook(draft, sheets, zone_of(audit.setup))
-        else:
-            with open_database(draft, read_only=False) as database:
-                write_store(database, log, more={ABOUT_AUDIT: about} | results)
+    if ending == ".xlsx":
+        write_workbook(path, {"about": about} | results | _for_a_committee(history), zone_of(audit.setup))
+    else:
+        with new_database(path) as database:
+            write_store(database, log, more={ABOUT_AUDIT: about} | results)
     return path
 
 

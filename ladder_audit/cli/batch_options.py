@@ -23,7 +23,6 @@ scale_options = shared.together(
 def log_to_audit(options: shared.Options) -> "la.Log | Path":
     """A store is left unread if it is to be audited in batches, and no option changes how it is read."""
     if (options["memory_limit"] or options["scheduler"]) and (path := shared.store_as_it_is(options)):
-        shared.protect_sources(options["output"], [path, options["rules"]])
         return path
     return shared.read_log(options)
 

@@ -47,6 +47,11 @@ def table_for(context: click.Context, option: click.Parameter) -> dict[str, Any]
     return found
 
 
+def path() -> Path | None:
+    """Of the options file that was read, if one was."""
+    return click.get_current_context().meta.get(_PATH)
+
+
 def origin_of_settings() -> str:
     meta = click.get_current_context().meta
     return f"{meta[_PATH]}: [set], or --set" if meta.get(_TABLES, {}).get("--set") else "--set"

@@ -164,11 +164,16 @@ def replay_options(rules: str | None = None, *, several_rules: bool = False, req
 def chosen_format(options: Options) -> str:
     """`--format`, or else the one that the output file's name suggests."""
     form, output = options["form"], options["output"]
-    if isinstance(form, str):
-        return form
-    suffix = output.suffix.lstrip(".").lower() if output else ""
-    suggested = _SUFFIXES.get(suffix, suffix)
-    return str(suggested if suggested in form else form[0])
+    return form if isinstance(form, str) else str((output and format_by_ending(output, form)) or form[0])
+
+
+def format_by_ending(path: Path, formats: Sequence[str]) -> str | None:
+    suffix = path.suffix.lstrip(".").lower()
+    return form if (form := _SUFFIXES.get(suffix, suffix)) in formats else None
+
+
+def inputs(options: Options) -> list[str | Path | None]:
+    return [*options["log"], *options["tables"].values(), options.get("rules"), config.path()]
 
 
 def reading(options: Options) -> Options:
@@ -180,7 +185,7 @@ def read_log(options: Options) -> "la.Log":
     """With `--ladder`, only that ladder is read of a store."""
     from ladder_audit.log.store.by_ladder import read_ladder
 
-    protect_sources(options.get("output"), [*options["log"], *options["tables"].values(), options.get("rules")])
+    protect_sources(options.get("output"), inputs(options))
     one_ladder = options.get("ladder") and not options.get("from_table")
     if one_ladder and (log := read_ladder(store_as_it_is(options), options["ladder"])):
         warn(log.warnings)

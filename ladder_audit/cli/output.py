@@ -1,15 +1,15 @@
 """Where a command's words go: data to stdout or a file, and everything else to stderr."""
 
-import contextlib
 import sys
 from pathlib import Path
 
 import click
 
-from ladder_audit.errors import LadderError
+from ladder_audit.files import cannot_write, write_file
 from ladder_audit.messages import with_flags
 
 CLEAN, FINDINGS, BAD_INPUT, INTERNAL_ERROR = range(4)
+STDOUT = Path("-")
 
 
 def say(message: str) -> None:
@@ -22,13 +22,14 @@ def say(message: str) -> None:
 def emit(data: str, output: Path | None = None) -> None:
     """UTF-8 with plain newlines, whatever the host's locale."""
     encoded = (data if data.endswith("\n") else data + "\n").encode()
-    if output is None:
-        with contextlib.suppress(BrokenPipeError):  # as after `| head`; the exit code still tells the truth
-            sys.stdout.flush()
-            sys.stdout.buffer.write(encoded)
-            sys.stdout.buffer.flush()
+    if output and output != STDOUT:
+        write_file(output, encoded)
         return
     try:
-        output.write_bytes(encoded)
+        sys.stdout.flush()
+        sys.stdout.buffer.write(encoded)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # as after `| head`; the exit code still tells the truth
+        pass
     except OSError as error:
-        raise LadderError(f"{output}: cannot be written ({error.strerror}). Give -o another place.") from error
+        raise cannot_write("the output", error) from error

@@ -24,6 +24,7 @@ from ladder_audit.cli.commands import (
 )
 from ladder_audit.cli.output import BAD_INPUT, INTERNAL_ERROR, say
 from ladder_audit.errors import LadderError, LadderWarning
+from ladder_audit.files import cannot_write, disk_fault
 from ladder_audit.messages import with_flags
 from ladder_audit.version import __version__
 
@@ -60,7 +61,10 @@ def run(arguments: Sequence[str] | None = None) -> int:
             return 130
         except (KeyboardInterrupt, SystemExit):
             raise
-        except BaseException:  # a Polars panic is no Exception, and must not exit with the code for findings
+        except BaseException as error:  # a Polars panic is no Exception, and must not exit with the code for findings
+            if disk_fault(error):  # as in a library's temporary files
+                say(f"error: {cannot_write(getattr(error, 'filename', None) or 'a temporary file', error)}")
+                return BAD_INPUT
             traceback.print_exc()
             say("internal error: the fault is in ladder-audit, not your log. Please report it with the lines above.")
             return INTERNAL_ERROR
@@ -72,6 +76,6 @@ def main() -> None:
     gc.freeze()  # and more at exit
     try:
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError:  # a closed pipe, or a full disk that has been reported
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(code)

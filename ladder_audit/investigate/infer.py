@@ -15,6 +15,7 @@ from ladder_audit.bundled import preset_names
 from ladder_audit.engine.history import History
 from ladder_audit.engine.replaying import make_plan
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.files import write_file
 from ladder_audit.frames import records
 from ladder_audit.investigate.fitting import Candidate, Fitter
 from ladder_audit.investigate.result import Result
@@ -100,10 +101,7 @@ class Inference(Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rule file, which `--rules` and `rule_set` read."""
-        try:
-            Path(path).write_bytes(self.to_toml().encode())
-        except OSError as error:
-            raise LadderError(f"{path}: cannot be written ({error.strerror}). Give another place.") from error
+        write_file(Path(path), self.to_toml().encode())
 
 
 def infer(

@@ -1,5 +1,6 @@
 """DuckDB connections and queries. They never download anything, and never use the host's time zone."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ladder_audit.errors import LadderError
+from ladder_audit.files import cannot_write, disk_fault, replacing
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 # So that DuckDB clients from 1.0 on can open a store.
 _PORTABLE = "v1.0.0"
+_LOCKED = re.compile(r"\block\b|used by another process", re.IGNORECASE)  # the second is how Windows says it
+_DAMAGED = re.compile("corrupt|not a valid|could not read enough bytes|serializ", re.IGNORECASE)
 
 
 def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC") -> "DuckDBPyConnection":
@@ -45,7 +49,7 @@ def sandbox(tz: str) -> "DuckDBPyConnection":
 
 
 @contextmanager
-def open_database(path: Path, *, read_only: bool) -> Iterator["DuckDBPyConnection"]:
+def open_database(path: Path, *, read_only: bool, known_as: Path | None = None) -> Iterator["DuckDBPyConnection"]:
     """A connection to a file, with DuckDB's errors turned into ones that name a remedy."""
     import duckdb
 
@@ -53,13 +57,33 @@ def open_database(path: Path, *, read_only: bool) -> Iterator["DuckDBPyConnectio
         with connect(path, read_only=read_only) as database:
             yield database
     except duckdb.Error as error:
-        reason = str(error).partition("\n")[0]
-        if "lock" in reason.lower().split() or isinstance(error, duckdb.ConnectionException):
-            raise LadderError(
-                f"{path} is locked: another process or connection has it open. Close that one, or wait for it to "
-                f"finish, and try again. ({reason})"
-            ) from error
-        raise LadderError(f"{path}: DuckDB cannot use this file ({reason}). Check it, or build it anew.") from error
+        raise _explained(known_as or path, error) from error
+
+
+@contextmanager
+def new_database(path: Path) -> Iterator["DuckDBPyConnection"]:
+    """A database that appears at `path` only once it is whole."""
+    with replacing(path) as draft, open_database(draft, read_only=False, known_as=path) as database:
+        yield database
+        database.execute("checkpoint")  # closing does this too, but would not report a full disk
+
+
+def _explained(path: Path, error: Exception) -> LadderError:
+    """Only signs of damage lead to the advice to build the file again."""
+    import duckdb
+
+    reason = str(error).partition("\n")[0]
+    if disk_fault(error):
+        return cannot_write(path, error)
+    if _LOCKED.search(reason) or isinstance(error, duckdb.ConnectionException):
+        return LadderError(
+            f"{path} is locked: another process or connection has it open. Close that one, or wait for it to "
+            f"finish, and try again. ({reason})"
+        )
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return LadderError(f"{path}: there is too little memory to work on it ({reason}). The file is unharmed.")
+    remedy = " Restore it from a copy, or build it anew." if _DAMAGED.search(reason) else ""
+    return LadderError(f"{path}: DuckDB cannot use this file ({reason}).{remedy}")
 
 
 def database_of(tables: Mapping[str, pl.DataFrame], tz: str) -> "DuckDBPyConnection":

@@ -11,6 +11,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
+from ladder_audit.files import cannot_write
 from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
 from ladder_audit.rules.ruleset import RuleSet
@@ -74,8 +75,7 @@ class Simulation:
             planted = self.planted.with_columns(pl.col("players", "games").list.join("; ").replace("", None))
             planted.write_csv(target / "answers" / "planted.csv", datetime_format=_TIME_FORMAT)
         except OSError as error:
-            reason = error.strerror or error
-            raise LadderError(f"{target}: cannot be written ({reason}). Give another folder.") from error
+            raise cannot_write(target, error) from error
 
     def __repr__(self) -> str:
         games, faults = text.count(self.tables["games"].height, "game"), text.count(self.planted.height, "fault")

@@ -62,7 +62,7 @@ def test_exit_codes(cli, log):
         ([ONE], ["--as-of", "tomorrow"], "not a time"),
         ([ONE], ["--ladder", "x"], "unknown ladder"),
         ([ONE], ["--format", "xml"], "--format"),
-        ([ONE], ["-o", "no/such/folder/out.json"], "cannot be written"),
+        ([ONE], ["-o", f"{__file__}/out.json"], "cannot be written"),
     ],
 )
 def test_bad_input_exits_2_with_a_message(cli, log, rows, options, said):

@@ -15,7 +15,7 @@ from ladder_audit.checks.definition import Severity
 from ladder_audit.decoding import decode
 from ladder_audit.errors import LadderError, warn
 
-_REMEDY = "Make one with: ladder-audit audit LOG --fail-on never -o FILE.json"
+_REMEDY = "Make one with: ladder-audit audit LOG --fail-on never -o baseline.json"
 
 
 class _Finding(NamedTuple):
@@ -71,6 +71,9 @@ def read_baseline(file: str | os.PathLike[str]) -> Baseline:
         record = json.loads(decoded.text)
         if record["schema_version"] > SCHEMA_VERSION:
             raise LadderError(f"{path}: the baseline is from a newer release. Upgrade ladder-audit.")
+        if "error" in record or record.get("gate", {}).get("left_out"):
+            kind = "that failed" if "error" in record else "made with --new-only"
+            raise LadderError(f"{path}: this is the report of an audit {kind}, so it cannot be a baseline. {_REMEDY}")
         waived = {waiver["id"] for waiver in record.get("gate", {}).get("waived", [])}
         findings = {one.id: one for one in map(_Finding.of, record["findings"]) if one.id not in waived}
         warn(decoded.warnings)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Self
 
@@ -78,6 +78,12 @@ class Decision:
     findings: pl.DataFrame  # the audit's, each with its `status` and whether it `fails`
     waivers: dict[str, Waiver]  # those in force, by id
     stale: dict[Waiver, str]  # and why
+    new_only: bool = False
+
+    @property
+    def listed(self) -> pl.DataFrame:
+        """The findings that a report may list. Its totals count them all."""
+        return self.findings.filter(status=NEW) if self.new_only else self.findings
 
     @property
     def failing(self) -> pl.DataFrame:
@@ -135,11 +141,11 @@ class Decision:
 
     def to_json(self) -> str:
         """The audit's own record, with `gate` where there was more to it than a severity."""
-        if not (self.gate.accepts_findings or self.gate.required):
+        if not (self.gate.accepts_findings or self.gate.required or self.new_only):
             return as_json(self.audit)
 
         def ids(rows: pl.Expr) -> list[str]:
-            return self.findings.filter(rows)["id"].to_list()
+            return self.listed.filter(rows)["id"].to_list()
 
         def described(waiver: Waiver) -> dict[str, str | None]:
             return {"id": waiver.id, "reason": waiver.reason, "expires": str(waiver.expires or "") or None}
@@ -153,4 +159,6 @@ class Decision:
             "stale_waivers": [described(waiver) | {"why": why} for waiver, why in self.stale.items()],
             "unmet": [{"check": check, "reason": reason} for check, reason in self.unmet.items()],
         }
-        return as_json(self.audit, gate=gate)
+        if self.new_only:
+            gate["left_out"] = self.findings.height - self.listed.height
+        return as_json(replace(self.audit, findings=self.listed.drop("status", "fails")), gate=gate)

@@ -9,7 +9,8 @@ from ladder_audit import bundled
 from ladder_audit.cli.completion import check_names, rule_sets
 from ladder_audit.cli.options import FOLDER, plugin_option, set_option
 from ladder_audit.cli.output import emit, say
-from ladder_audit.errors import LadderError, warn
+from ladder_audit.errors import warn
+from ladder_audit.files import write_file
 
 
 @click.command()
@@ -43,15 +44,11 @@ def checks(name: str | None) -> None:
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def notebooks(folder: Path) -> None:
     """Copy the example notebooks into a folder. One that is already there is never overwritten."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for source in sorted(bundled.folder("notebooks").glob("*.ipynb")):
-            target = folder / source.name
-            if target.exists():
-                say(f"kept {target}, which was already there")
-            else:
-                target.write_bytes(source.read_bytes())
-                emit(str(target))
-    except OSError as error:
-        raise LadderError(f"{folder}: cannot be written to ({error.strerror}). Give another folder.") from error
+    for source in sorted(bundled.folder("notebooks").glob("*.ipynb")):
+        target = folder / source.name
+        if target.exists():
+            say(f"kept {target}, which was already there")
+        else:
+            write_file(target, source.read_bytes())
+            emit(str(target))
     say(f"Open them with `jupyter lab {folder}`, after `pip install jupyterlab ipywidgets` if need be.")

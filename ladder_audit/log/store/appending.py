@@ -7,8 +7,7 @@ from typing import Any
 import polars as pl
 
 from ladder_audit.errors import LadderError
-from ladder_audit.files import replacing
-from ladder_audit.log.database import open_database
+from ladder_audit.log.database import new_database
 from ladder_audit.log.loader import Loader
 from ladder_audit.log.log import Log
 from ladder_audit.log.read.sources import LogSource, TableSource, as_path
@@ -42,10 +41,9 @@ def load_into(
 
 def _create(path: Path, loader: Loader) -> tuple[Log, pl.DataFrame]:
     log = loader.log()
-    with replacing(path) as draft:  # so that a killed first load leaves no half-made store
-        with open_database(draft, read_only=False) as database:
-            write_store(database, log, loader.replaced)
-            spellings.remember(Store(database, draft), log)
+    with new_database(path) as database:
+        write_store(database, log, loader.replaced)
+        spellings.remember(Store(database, path), log)
         if path.exists():
             raise LadderError(f"{path} was created by another process meanwhile. Run this load again.")
     return log, _changes({}, {name: log.table(name).height for name in log.tables}, loader)

@@ -11,6 +11,7 @@ import altair as alt
 import vl_convert
 
 from ladder_audit.errors import LadderError
+from ladder_audit.files import write_file
 
 VEGA_LITE = "v" + ".".join(alt.VEGALITE_VERSION.split(".")[:2])
 _EMBEDDING = {"renderer": "svg", "actions": {"source": False, "compiled": False, "editor": False}}
@@ -47,7 +48,7 @@ def save(chart: alt.TopLevelMixin, path: str | os.PathLike[str]) -> None:
         chart.save(page, "html", inline=True, embed_options=dict(_EMBEDDING), json_kwds={"cls": _ScriptEncoder})
         title = html.escape(chart.to_dict().get("description", "Chart"))
         data = page.getvalue().replace("<style>", f"<title>{title}</title><style>", 1).encode()
-    write(path, data)
+    write_file(path, data)
 
 
 def as_png(chart: alt.TopLevelMixin) -> bytes:
@@ -58,13 +59,6 @@ def check_ending(path: Path) -> str:
     if path.suffix.lower() not in (".png", ".svg", ".html"):
         raise LadderError(f"{path}: a chart is saved as .png, .svg or .html. Give the file one of those endings.")
     return path.suffix.lower()
-
-
-def write(path: Path, data: bytes) -> None:
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        raise LadderError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error
 
 
 @cache

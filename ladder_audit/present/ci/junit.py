@@ -8,6 +8,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.auditing.gate.gate import NEW, Decision
+from ladder_audit.present.ci.failure import Failure
 from ladder_audit.present.results.audit import NOT_IN_FULL
 
 _NOT_XML = re.compile("[\ufffe\uffff]")
@@ -19,20 +20,19 @@ def write(decision: Decision) -> str:
     return _document(audit.rules.name, list(_cases(decision)), notes)
 
 
-def write_bad_rows(message: str) -> str:
-    first, *rest = message.split("\n")
-    case = _lacking("the log", "error", first.rstrip(":"))
-    case[0].text = "\n".join(map(_safe, rest))
+def write_failure(failure: Failure) -> str:
+    case = _lacking("the log", "error", failure.lines[0].rstrip(":"))
+    case[0].text = "\n".join(map(_safe, failure.lines))
     return _document("reading", [case], [])
 
 
 def _document(name: str, cases: list[Element], notes: list[str]) -> str:
-    counts = {"tests": str(len(cases))} | {
-        counted: str(sum(case.find(tag) is not None for case in cases))
-        for counted, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped"))
-    }
-    root = Element("testsuites", counts, name="ladder-audit")
-    suite = SubElement(root, "testsuite", counts, name=_safe(name))
+    def with_a(tag: str) -> str:
+        return str(sum(case.find(tag) is not None for case in cases))
+
+    counts = {"tests": str(len(cases)), "failures": with_a("failure"), "errors": with_a("error")}
+    root = Element("testsuites", counts, name="ladder-audit")  # Jenkins's schema allows no `skipped` here
+    suite = SubElement(root, "testsuite", counts, skipped=with_a("skipped"), name=_safe(name))
     suite.extend(cases)
     SubElement(suite, "system-out").text = "\n".join(map(_safe, notes))
     indent(root)
@@ -42,7 +42,7 @@ def _document(name: str, cases: list[Element], notes: list[str]) -> str:
 def _cases(decision: Decision) -> Iterator[Element]:
     coverage, unmet = decision.audit.coverage, decision.unmet
     for check, status, reason in coverage.rows():
-        case, found = _case(check), decision.findings.filter(check=check)
+        case, found = _case(check), decision.listed.filter(check=check)
         if (failing := found.filter("fails")).height:
             said = f"{text.count(failing.height, 'finding')}: {failing['message'][0]}"
             SubElement(case, "failure", message=_safe(said), type=failing["severity"][0]).text = _listed(failing)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ladder_audit import text
 from ladder_audit.auditing.gate.gate import NEW, RULED_ON, Decision
 from ladder_audit.auditing.ruled import WAIVED
+from ladder_audit.present.ci.failure import TITLE, Failure
 
 MOST = 1_000  # rows in a table; GitHub refuses a summary above 1 MiB
 _MARKUP = re.compile(r"[\\`*_\[\]|~$]")
@@ -29,9 +30,9 @@ def write(decision: Decision) -> str:
         lines += _table(title, ("Check", "Ladder", "Time (UTC)", "Finding", "Source", "Id"), rows)
         if found.height > MOST:
             lines += ["", f"… and {found.height - MOST:,} more, which `--format csv` lists."]
-    ruled = decision.findings.filter(status=RULED_ON).select("id", "severity", "message").tail(MOST).rows()
+    ruled = decision.listed.filter(status=RULED_ON).select("id", "severity", "message").tail(MOST).rows()
     lines += _table("Ruled on", ("Id", "Severity", "Finding and ruling"), ruled)
-    waived = decision.findings.filter(status=WAIVED).select("id", "message").rows()
+    waived = decision.listed.filter(status=WAIVED).select("id", "message").rows()
     waivers = ((id, message, decision.waivers[id].reason, decision.waivers[id].expires) for id, message in waived)
     lines += _table("Waived", ("Id", "Finding", "Reason", "Expires"), waivers)
     stale = ((waiver.id, waiver.reason, why) for waiver, why in decision.stale.items())
@@ -42,6 +43,11 @@ def write(decision: Decision) -> str:
     if audit.assumptions:
         lines += ["", "### Assumed", "", *(f"- {escaped(one)}" for one in audit.assumptions)]
     return "\n".join(lines)
+
+
+def write_failure(failure: Failure) -> str:
+    lines = (f"- {escaped(line.strip())}" if line.startswith(" ") else f"\n{escaped(line)}\n" for line in failure.lines)
+    return "\n".join([f"## {TITLE}", *lines])
 
 
 def _table(title: str, headers: tuple[str, ...], rows: Iterable[Iterable[object]]) -> Iterator[str]:

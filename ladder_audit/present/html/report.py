@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.errors import LadderError
+from ladder_audit.files import write_file
 from ladder_audit.investigate.sources import Period, audit_of
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option, with_flags
@@ -88,7 +89,7 @@ def report(
         if case is None
         else _render("case.html", case=case, note=(note or "").strip(), **case_file.basis(audit, case))
     )
-    export.write(path, page.encode())
+    write_file(path, page.encode())
     return path
 
 

@@ -36,7 +36,7 @@ def as_text(decision: Decision, *, show_all: bool = False) -> str:
 def _findings(decision: Decision, show_all: bool) -> Iterator[str]:
     several = len(decision.audit.setup.log.ladders) > 1
     for (status, mark), severity in product(((NEW, ""), (RULED_ON, ", ruled on")), Severity):
-        found = decision.findings.filter(severity=severity.value, status=status).sort("check", maintain_order=True)
+        found = decision.listed.filter(severity=severity.value, status=status).sort("check", maintain_order=True)
         for (check,), group in found.partition_by("check", as_dict=True).items():
             yield f"\n{severity.upper()}  {text.printable(check)} ({group.height:,}{mark})"
             for row in (group if show_all else group.head(_SHOWN_BY_CHECK)).iter_rows(named=True):

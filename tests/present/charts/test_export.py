@@ -36,9 +36,10 @@ def test_the_same_chart_is_the_same_bytes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("chart.gif", "one of those endings"), ("no/chart.svg", "cannot be written")]
+    ("name", "message"), [("chart.gif", "one of those endings"), ("a file/chart.svg", "cannot be written")]
 )
 def test_a_bad_place_is_refused(tmp_path, name, message):
+    (tmp_path / "a file").touch()
     with pytest.raises(la.LadderError, match=message):
         la.charts.save(la.charts.findings(small_audit()), tmp_path / name)
 

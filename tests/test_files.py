@@ -1,0 +1,64 @@
+"""Writing to a disk that fails."""
+
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import ladder_audit as la
+from ladder_audit.files import cannot_write, write_file
+from ladder_audit.log.database import open_database
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs links, modes or limits that Windows lacks")
+# A limit on the size of files stops a write halfway, as a full disk does.
+LIMITED = """
+import resource, sys
+from ladder_audit.cli.program import run
+sys.dont_write_bytecode = True
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+print([run(command.split()) for command in sys.argv[2:]])
+"""
+
+
+@posix_only
+def test_a_write_that_stops_halfway_keeps_the_old_file_and_leaves_nothing_behind(tmp_path):
+    (tmp_path / "games.csv").write_text("date,winner,loser\n2024-01-01,ann,bo\n")
+    (tmp_path / "baseline.json").write_text("old")
+    commands = ["load games.csv --into new.duckdb"]
+    commands += [f"audit games.csv --rules club -o {name}" for name in ("baseline.json", "a.duckdb", "a.xlsx")]
+    limited = [sys.executable, "-c", LIMITED, "1000", *commands]
+    done = subprocess.run(limited, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr.count("cannot be written: the disk allows no")) == ("[2, 2, 2, 2]\n", 4)
+    assert "error: new.duckdb cannot be written" in done.stderr
+    assert {file.name for file in tmp_path.iterdir()} == {"games.csv", "baseline.json"}
+    assert (tmp_path / "baseline.json").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("code", "said"), [(errno.ENOSPC, "is full"), (errno.EROFS, "read-only"), (errno.EACCES, "read-only")]
+)
+def test_a_fault_of_the_disk_is_named_and_no_store_is_blamed(code, said, tmp_path):
+    assert said in str(cannot_write("a.json", OSError(code, "in another language")))
+    with pytest.raises(la.LadderError, match=said) as caught, open_database(tmp_path / "a.duckdb", read_only=False):
+        raise duckdb.IOException(f'Could not write file "a.duckdb.wal": {os.strerror(code)}')
+    assert "anew" not in str(caught.value)
+
+
+def test_too_little_memory_is_no_reason_to_rebuild_a_store(tmp_path):
+    with pytest.raises(la.LadderError, match="unharmed"), open_database(tmp_path / "a.duckdb", read_only=False):
+        raise duckdb.OutOfMemoryException("failed to pin block")
+
+
+@posix_only
+def test_a_replaced_file_keeps_its_links_and_its_mode_and_a_device_stays_one(tmp_path):
+    real, link = tmp_path / "real.json", tmp_path / "link.json"
+    real.touch(0o600)
+    link.symlink_to(real)
+    for path in (link, Path(os.devnull)):
+        write_file(path, b"new")
+    assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o600)
+    assert Path(os.devnull).is_char_device()
