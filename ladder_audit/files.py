@@ -1,4 +1,4 @@
-"""Write a file so that it is either whole or as it was, and say why when that fails."""
+"""Users' files. One that is written is either whole or as it was, and a failure names its cause."""
 
 import errno
 import os
@@ -18,6 +18,16 @@ _DISK_FAULTS = {
     errno.EROFS: "the disk is read-only. Make it writable",
     errno.EACCES: "it or its folder is read-only, or another program has it open. Allow writing",
 }
+
+
+def user_path(given: str | os.PathLike[str]) -> Path:
+    """With `~` expanded. `Path.expanduser` would raise an error for a name such as ~$club.xlsx."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, but with links left as they are, so that a file keeps the name that it was given by."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def disk_fault(error: BaseException) -> str | None:

@@ -151,4 +151,4 @@ PAGES = {"api.md": api_page, "checks.md": checks_page, "settings.md": settings_p
 
 if __name__ == "__main__":
     for name, page in PAGES.items():
-        (DOCS / name).write_text(page(), "utf-8")
+        (DOCS / name).write_text(page(), "utf-8", newline="\n")

@@ -1,10 +1,12 @@
-"""Writing to a disk that fails."""
+"""Paths as people give them, and writing to a disk that fails."""
 
 import errno
+import ntpath
 import os
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
 import duckdb
 import pytest
@@ -12,6 +14,7 @@ import pytest
 import ladder_audit as la
 from ladder_audit.files import cannot_write, write_file
 from ladder_audit.log.database import open_database
+from ladder_audit.log.read.binary import sqlite_uri
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs links, modes or limits that Windows lacks")
 # A limit on the size of files stops a write halfway, as a full disk does.
@@ -62,3 +65,34 @@ def test_a_replaced_file_keeps_its_links_and_its_mode_and_a_device_stays_one(tmp
         write_file(path, b"new")
     assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o600)
     assert Path(os.devnull).is_char_device()
+
+
+@pytest.mark.parametrize("command", ["standings", "audit"])
+@pytest.mark.parametrize("result", ["1-0", "banana"])
+def test_no_output_replaces_a_file_that_the_log_was_found_in(command, result, cli, tmp_path):
+    games = tmp_path / "matches.csv"
+    games.write_text(before := f"date,player1,player2,result\n2024-01-01,ann,bo,{result}\n")
+    assert (cli(command, tmp_path, "--rules", "club", "-o", games).code, games.read_text()) == (2, before)
+
+
+def test_a_tilde_is_the_home_folder_only_where_a_shell_would_say_so(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    with pytest.raises(la.LadderError, match="no such file"):
+        la.load("~$club.xlsx")
+    Path("games.csv").write_text("winner,loser\nann,bo\n")
+    assert la.load("~/games.csv", into="~/store.duckdb").games.height == la.load("store.duckdb").games.height == 1
+
+
+def test_sqlite_takes_a_network_share_for_a_path_and_not_a_host():
+    uri = urlsplit(sqlite_uri(PureWindowsPath(r"\\nas\club\lo g#1.db")))
+    assert (uri.netloc, unquote(uri.path), uri.query) == ("", r"\\nas\club\lo g#1.db", "mode=ro")
+
+
+def test_sources_on_two_drives_load(tmp_path, monkeypatch):
+    files = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for day, file in enumerate(files, 1):
+        file.write_text(f"date,winner,loser\n2024-01-0{day},ann,bo\n")
+    monkeypatch.setattr(os.path, "commonpath", lambda paths: ntpath.commonpath(["C:/a", "D:/b"]))
+    assert la.load(files).games["source_file"].to_list() == ["a.csv", "b.csv"]

@@ -19,6 +19,7 @@ from ladder_audit.checks.definition import Severity
 from ladder_audit.display import presenter
 from ladder_audit.engine.history import History
 from ladder_audit.errors import unknown, warn
+from ladder_audit.files import user_path
 from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.log import sql_tables
 from ladder_audit.log.recognize.times import Moment
@@ -92,7 +93,7 @@ class Audit(AuditRecord):
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the log and the results to a `.duckdb` file, or to an `.xlsx` workbook. Gives the path."""
-        return save(self, self.history, Path(path).expanduser())
+        return save(self, self.history, user_path(path))
 
     def to_dict(self) -> dict[str, Any]:
         """What `to_json` writes."""

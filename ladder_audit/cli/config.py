@@ -8,6 +8,7 @@ import click
 
 from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.files import user_path
 
 NAME = "ladder-audit.toml"
 _CHOSEN, _PATH, _TABLES = (f"{__name__}.{key}" for key in ("chosen", "path", "tables"))
@@ -24,7 +25,7 @@ def apply(context: click.Context, _: click.Parameter, log: Sequence[str]) -> Seq
     chosen = context.meta.get(_CHOSEN)
     if not log or chosen is True or context.resilient_parsing:
         return log
-    path = Path(chosen) if chosen else _beside(Path(log[0]).expanduser())
+    path = Path(chosen) if chosen else _beside(user_path(log[0]))
     if path is None:
         return log
     from ladder_audit.cli.config_file import read_options

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 
 from ladder_audit.bundled import preset_names
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.files import user_path
 from ladder_audit.plugins import refuse_plugin_key
 from ladder_audit.toml_files import read_toml
 
@@ -68,7 +69,7 @@ def read_options(path: Path) -> dict[str, Any]:
     values = options.model_dump(exclude_unset=True)
 
     def from_here(file: str) -> str:
-        return str(path.parent / Path(file).expanduser())
+        return str(path.parent / user_path(file))
 
     for key in values.keys() & {"baseline", "waivers", "rules"}:
         if key != "rules" or _names_a_file(path.parent, values[key]):

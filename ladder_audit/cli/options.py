@@ -13,6 +13,7 @@ from ladder_audit import plugins
 from ladder_audit.cli import completion, config
 from ladder_audit.cli.output import emit, say
 from ladder_audit.errors import LadderError, warn
+from ladder_audit.files import user_path
 
 if TYPE_CHECKING:
     import polars as pl
@@ -190,14 +191,16 @@ def read_log(options: Options) -> "la.Log":
     if one_ladder and (log := read_ladder(store_as_it_is(options), options["ladder"])):
         warn(log.warnings)
         return log
-    return la.load(options["log"], **reading(options))
+    log = la.load(options["log"], **reading(options))
+    protect_sources(options.get("output"), [*log.origin.paths.values()])  # only now known in full
+    return log
 
 
 def store_as_it_is(options: Options) -> Path | None:
     """LOG, if it is one store and no option changes how that is read."""
     from ladder_audit.log.store.file_format import open_store
 
-    [first, *others] = (Path(log).expanduser() for log in options["log"])
+    [first, *others] = (user_path(log) for log in options["log"])
     with open_store(None if others or options["tables"] or options["query"] else first) as store:
         return first if store and all(options[name] in (None, value) for name, value in store.options.items()) else None
 

@@ -1,5 +1,6 @@
 """Where a command's words go: data to stdout or a file, and everything else to stderr."""
 
+import errno
 import sys
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def emit(data: str, output: Path | None = None) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(encoded)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:  # as after `| head`; the exit code still tells the truth
-        pass
     except OSError as error:
-        raise cannot_write("the output", error) from error
+        # A pipe is closed after `| head`, and the exit code still tells the truth. Windows calls that EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise cannot_write("the output", error) from error

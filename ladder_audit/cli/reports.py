@@ -11,6 +11,7 @@ import ladder_audit as la
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.output import STDOUT, emit, say
 from ladder_audit.errors import LadderError, warn
+from ladder_audit.files import absolute, user_path
 
 if TYPE_CHECKING:
     from ladder_audit.auditing.gate.gate import Decision
@@ -29,6 +30,11 @@ class Report(NamedTuple):
     def is_baseline(self, baseline: Path | None) -> bool:
         """Such a file gets every finding, or else is left as it was."""
         return self.renews(baseline) or (self.form == "json" and "baseline" in self.path.name.lower())
+
+    def may_be_in(self, log: Sequence[str]) -> bool:
+        """Of a log that could not be read, it is not known which files were its own."""
+        folders = [absolute(user_path(source)) for source in log]
+        return self.form in ("text", "json", "csv") and self.path.is_file() and absolute(self.path).parent in folders
 
 
 def chosen(options: shared.Options) -> list[Report]:
@@ -80,7 +86,7 @@ def write_failure(reports: Sequence[Report], error: LadderError, options: shared
     failure = Failure(error, common_folder(options["log"]) or Path())
 
     def write_one(report: Report) -> None:
-        if report.form in SAVED or report.is_baseline(options["baseline"]):
+        if report.form in SAVED or report.is_baseline(options["baseline"]) or report.may_be_in(options["log"]):
             say(f"did not write {report.path}")
         elif report != ("text", STDOUT):  # which would repeat what goes to stderr
             emit(formats.FORMATS[report.form].write_failure(failure), report.path)

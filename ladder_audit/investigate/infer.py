@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
@@ -15,7 +14,7 @@ from ladder_audit.bundled import preset_names
 from ladder_audit.engine.history import History
 from ladder_audit.engine.replaying import make_plan
 from ladder_audit.errors import LadderError, unknown
-from ladder_audit.files import write_file
+from ladder_audit.files import user_path, write_file
 from ladder_audit.frames import records
 from ladder_audit.investigate.fitting import Candidate, Fitter
 from ladder_audit.investigate.result import Result
@@ -101,7 +100,7 @@ class Inference(Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rule file, which `--rules` and `rule_set` read."""
-        write_file(Path(path), self.to_toml().encode())
+        write_file(user_path(path), self.to_toml().encode())
 
 
 def infer(

@@ -14,6 +14,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError, unknown, warn
+from ladder_audit.files import user_path
 from ladder_audit.investigate.sources import Source, audit_of, finding_in, game_number, history_of, ladders_of
 from ladder_audit.log import ruling_files
 from ladder_audit.log.log import Log
@@ -80,7 +81,7 @@ def add_ruling(
     if ruling["penalty"]:
         with_penalty(history, ruling, moment)
     cells = ruling | {"at": text.iso(moment), "decision": word, "note": " ".join(str(note or "").split()) or None}
-    file, is_new = ruling_files.append(history.log, cells, None if to is None else Path(to).expanduser())
+    file, is_new = ruling_files.append(history.log, cells, None if to is None else user_path(to))
     warn([] if is_new else [f"{file} has this ruling already, so nothing was added, and its note is unchanged"])
     return file
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # So that DuckDB clients from 1.0 on can open a store.
 _PORTABLE = "v1.0.0"
-_LOCKED = re.compile(r"\block\b|used by another process", re.IGNORECASE)  # the second is how Windows says it
+_LOCKED = re.compile(r"\block\b|another process|already open in", re.IGNORECASE)  # the last two are Windows's words
 _DAMAGED = re.compile("corrupt|not a valid|could not read enough bytes|serializ", re.IGNORECASE)
 
 
@@ -75,7 +75,7 @@ def _explained(path: Path, error: Exception) -> LadderError:
     reason = str(error).partition("\n")[0]
     if disk_fault(error):
         return cannot_write(path, error)
-    if _LOCKED.search(reason) or isinstance(error, duckdb.ConnectionException):
+    if _LOCKED.search(str(error)) or isinstance(error, duckdb.ConnectionException):
         return LadderError(
             f"{path} is locked: another process or connection has it open. Close that one, or wait for it to "
             f"finish, and try again. ({reason})"

@@ -10,6 +10,7 @@ import polars as pl
 from ladder_audit import progress, text
 from ladder_audit.cache import once
 from ladder_audit.errors import LadderError
+from ladder_audit.files import absolute
 from ladder_audit.log import validation
 from ladder_audit.log.find.date_orders import share_date_orders
 from ladder_audit.log.find.opening import Opener
@@ -26,7 +27,7 @@ from ladder_audit.log.log import Log, split_source_cells
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.parts import Parts
 from ladder_audit.log.problems import PART, ROW, SOURCE, BadRowsError, Problems
-from ladder_audit.log.read.sources import STDIN, LogSource, TableSource, absolute, as_path, common_folder
+from ladder_audit.log.read.sources import STDIN, LogSource, TableSource, as_path, common_folder
 from ladder_audit.log.skipped_rows import lacking_rows, rejected_rows, still_rejected
 from ladder_audit.log.store import spellings, stored_names
 from ladder_audit.log.store.excerpt import excerpt_for

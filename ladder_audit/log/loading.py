@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from ladder_audit import errors
+from ladder_audit.files import user_path
 from ladder_audit.log.loader import Loader
 from ladder_audit.log.log import Log
 from ladder_audit.log.read.sources import LogSource, TableSource
@@ -84,7 +84,7 @@ def load(
     if into is None:
         log = Loader(sources, tables or {}, given).log()
     else:
-        log, changes = load_into(Path(into), sources, tables or {}, given)
-        log = whole_store(Path(into), log, int(changes["rows"].sum()))
+        log, changes = load_into(user_path(into), sources, tables or {}, given)
+        log = whole_store(user_path(into), log, int(changes["rows"].sum()))
     errors.warn(log.warnings)
     return log

@@ -74,7 +74,8 @@ class ReadOptions:
 def pair_option(keyword: str, pairs: dict[str, str]) -> Message:
     """As `option`, but quoted for a shell, since the pairs hold a user's own headers or file names."""
     flag = option(keyword).command_line
-    return Message(option(keyword, pairs), " ".join(f"{flag} '{key}={value}'" for key, value in pairs.items()))
+    given = (f"{key}={value}".replace("'", "'\\''") for key, value in pairs.items())
+    return Message(option(keyword, pairs), " ".join(f"{flag} '{pair}'" for pair in given))
 
 
 def check_zone(zone: str) -> str:

@@ -11,6 +11,7 @@ import polars as pl
 from ladder_audit import plugins
 from ladder_audit.bundled import PRESETS, preset_names
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.files import user_path
 from ladder_audit.messages import Message
 from ladder_audit.rules.ruleset import RuleSet, with_overrides, with_own_start, with_values
 from ladder_audit.rules.settings.declaring import setting_names
@@ -45,7 +46,7 @@ def rule_set(rules: Rules, /, **settings: object) -> RuleSet:
 
 def _from_name(name: str, folder: Path, extending: tuple[Path, ...]) -> RuleSet:
     is_preset = name.lower() in preset_names()
-    path = PRESETS / f"{name.lower()}.toml" if is_preset else folder / Path(name).expanduser()
+    path = PRESETS / f"{name.lower()}.toml" if is_preset else folder / user_path(name)
     if not path.is_file():
         if path.suffix or len(Path(name).parts) > 1:
             presets = ", ".join(preset_names())

@@ -11,7 +11,7 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.errors import LadderError
-from ladder_audit.files import cannot_write
+from ladder_audit.files import cannot_write, user_path
 from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
 from ladder_audit.rules.ruleset import RuleSet
@@ -61,7 +61,7 @@ class Simulation:
 
     def write(self, folder: str | os.PathLike[str]) -> None:
         """Write a CSV file for each table, a README, and `answers/planted.csv`. Only a simulation is overwritten."""
-        target = Path(folder)
+        target = user_path(folder)
         readme = (
             f"{_TITLE}\n\nEvery player and game here is simulated, under the rule set `{self.rules.name}` with seed "
             f"{self.seed}.\n`answers/planted.csv` lists {text.count(self.planted.height, 'planted fault')}.\n"

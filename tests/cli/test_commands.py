@@ -146,3 +146,9 @@ def test_pair_and_cups(cli):
 def test_a_real_log_with_misspelt_winners_is_refused(cli, real_logs):
     code, out, err = cli("standings", real_logs / "table_tennis.csv", "--rules", "elo")
     assert (code, out, err.count("table_tennis.csv line")) == (2, "", 32)
+
+
+def test_a_ladder_is_found_in_either_unicode_form(cli, tmp_path):
+    (tmp_path / "games.csv").write_text("ladder,winner,loser\nE\u0301lite,ada,bo\nopen,cy,di", "utf-8")
+    outcome = cli("standings", tmp_path, "--rules", "elo", "--ladder", "\xe9lite")
+    assert (outcome.code, "ada" in outcome.out, "cy" in outcome.out) == (0, True, False)

@@ -26,6 +26,7 @@ def test_a_player_renamed_during_a_game_still_wins_it(tmp_path, listed, winner):
     assert standings[:2] == [("Robert", 1, 0, 0), ("ada", 0, 1, 0)]
 
 
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="a process cannot change its zone on Windows")
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "America/Los_Angeles"])
 def test_standings_do_not_depend_on_the_hosts_zone(tmp_path, zone):
     # Read in the host's zone, the middle game would come first or last.

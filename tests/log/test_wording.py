@@ -28,6 +28,7 @@ CASES = [
     ("date,winner,loser\n2024-03-31 02:30,a,b\n", {"tz": "Europe/Paris"}, "check tz=, or", "check --tz, or"),
     ("start,end,p1,p2,result\n2024-01-01,2024-01-02,a,b,\n", {}, 'blank_result="draw" if', "--blank-result draw if"),
     ("p1,p2,result\na,b,\n", {}, 'pass blank_result="draw"', "pass --blank-result draw"),
+    ("winner,loser,Bo's note\na,b,draw\n", {}, """map={"result": "Bo's note"}""", r"--map 'result=Bo'\''s note'"),
     ("winner,loser,note\na,b,draw\n", {}, 'pass map={"result": "note"}', "pass --map 'result=note'"),
     (
         "away,home,result\na,b,2-1\n",

@@ -50,10 +50,12 @@ def stored(
     with ExitStack() as opened:
         folder = opened.enter_context(_scratch_folder(scratch))
         copy = Path(folder, "log.duckdb")
+        with open_store(as_path(log)) as store:  # apart, since closing a file that was digested lets go of its lock
+            origin = store and origin_of(store)
         # While it is open here, no load can change it between two batches.
-        if store := opened.enter_context(open_store(as_path(log))):
+        if origin and (store := opened.enter_context(open_store(as_path(log)))):
             store.limit_memory()
-            reader, origin, place = ByLadder.of(store), origin_of(store), common_folder([store.path])
+            reader, place = ByLadder.of(store), common_folder([store.path])
             if for_workers and scratch and not reader.path.is_relative_to(Path(scratch).resolve()):
                 reader = replace(reader, path=_copied(reader.path, copy))
         else:

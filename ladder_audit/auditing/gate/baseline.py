@@ -4,7 +4,6 @@ import json
 import os
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import polars as pl
@@ -14,6 +13,7 @@ from ladder_audit.auditing.audit_json import SCHEMA_VERSION
 from ladder_audit.checks.definition import Severity
 from ladder_audit.decoding import decode
 from ladder_audit.errors import LadderError, warn
+from ladder_audit.files import user_path
 
 _REMEDY = "Make one with: ladder-audit audit LOG --fail-on never -o baseline.json"
 
@@ -65,7 +65,7 @@ class Baseline:
 
 def read_baseline(file: str | os.PathLike[str]) -> Baseline:
     """What was only waived is left out, or its waiver could never expire."""
-    path = Path(file)
+    path = user_path(file)
     try:
         decoded = decode(path.read_bytes(), path)  # PowerShell redirects in UTF-16
         record = json.loads(decoded.text)

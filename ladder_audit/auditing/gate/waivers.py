@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
-from pathlib import Path
 from typing import Any
 
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.files import user_path
 from ladder_audit.toml_files import read_toml
 
 _KEYS = ("id", "reason", "expires")
@@ -22,7 +22,7 @@ class Waiver:
 
 
 def read_waivers(file: str | os.PathLike[str]) -> list[Waiver]:
-    path = Path(file)
+    path = user_path(file)
     content = read_toml(path, "waivers", _FORM)
     entries = content.pop("waiver", [])
     if content or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):

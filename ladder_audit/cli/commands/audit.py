@@ -66,6 +66,8 @@ def audit(**options: Any) -> int:
     except LadderError as error:
         reports.write_failure(wanted, error, options)
         raise
+    for report in wanted:
+        shared.protect_sources(report.path, [*result.setup.log.origin.paths.values()])
     decision = gate.decide(result)
     reports.write(wanted, result, decision, options)
     warn(decision.warnings)

@@ -31,13 +31,10 @@ def memberships(log: Log) -> pl.DataFrame:
     )
 
 
-def ladders(log: Log, *, every: bool = False) -> pl.LazyFrame:
-    """Of a batch, only its own, unless `every` one is wanted."""
-    return pl.LazyFrame({"ladder": pl.Series(log.ladders if every else own_ladders(log), dtype=log.names.ladders)})
-
-
 def on_every_ladder(log: Log, rows: pl.LazyFrame) -> pl.LazyFrame:
-    return _spread(log, rows, lambda blank: blank.join(ladders(log), how="cross"))
+    """Of a batch, only its own."""
+    ladders = pl.LazyFrame({"ladder": pl.Series(own_ladders(log), dtype=log.names.ladders)})
+    return _spread(log, rows, lambda blank: blank.join(ladders, how="cross"))
 
 
 def on_own_ladders(log: Log, rows: pl.LazyFrame) -> pl.LazyFrame:

@@ -213,9 +213,9 @@ def _latest_times(replay: Replay) -> list[pl.Expr]:
     ]
 
 
-def of_game(replay: Replay, name: str, game: str | pl.Expr = "game") -> pl.Expr:
+def of_game(replay: Replay, name: str) -> pl.Expr:
     """A column of `all_games`, for each row's `game`."""
-    return pl.lit(all_games(replay).select(name).collect().to_series()).gather(game).alias(name)
+    return pl.lit(all_games(replay).select(name).collect().to_series()).gather("game").alias(name)
 
 
 def lookup(replay: Replay, rows: pl.DataFrame, *names: str, game: str = "game", prefix: str = "") -> pl.DataFrame:

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ladder_audit.errors import LadderError, unknown
+from ladder_audit.files import absolute
 from ladder_audit.log.digests import digest_file
 from ladder_audit.log.find.source import Source
 from ladder_audit.log.log import Origin
@@ -19,7 +20,7 @@ from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.read import size_limits
 from ladder_audit.log.read.formats import PACKED_SUFFIXES, SUFFIXES, read_file
 from ladder_audit.log.read.sheet import Sheet, from_frame
-from ladder_audit.log.read.sources import STDIN, LogSource, absolute, as_path, as_polars
+from ladder_audit.log.read.sources import STDIN, LogSource, as_path, as_polars
 from ladder_audit.log.recognize.parsing import Reading
 from ladder_audit.log.recognize.vocabulary import squeeze
 
@@ -129,9 +130,9 @@ class Opener:
 
 
 def _is_archive(path: Path) -> bool:
-    """Workbooks are zip archives too."""
+    """Workbooks are zip archives too. A store is not opened, since closing it would let go of a load's lock."""
     try:
-        if not path.is_file() or not zipfile.is_zipfile(path):
+        if path.suffix == ".duckdb" or not path.is_file() or not zipfile.is_zipfile(path):
             return False
         with zipfile.ZipFile(path) as archive:
             return {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist())
@@ -147,9 +148,11 @@ def _is_paperwork(path: Path) -> bool:
     """A readme, a license or an earlier audit, all of which are often kept with a log."""
     if squeeze(_unpacked_name(path).stem) in ("readme", "license"):
         return True
+    if path.suffix != ".json":
+        return False
     try:
         with path.open("rb") as file:
-            return path.suffix == ".json" and b'"name": "ladder-audit"' in file.read(200)
+            return b'"name": "ladder-audit"' in file.read(200)
     except OSError:
         return False
 

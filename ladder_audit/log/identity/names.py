@@ -55,8 +55,8 @@ class Names:
     def ladder_numbers(self, ladder: str | None) -> list[int]:
         """The number of the ladder with this name, in any case; or for None, of every ladder."""
         names = self.ladders.categories.to_list()
-        wanted = str(ladder).strip().casefold()
-        found = [number for number, name in enumerate(names) if ladder is None or name.casefold() == wanted]
+        wanted = fold(str(ladder))
+        found = [number for number, name in enumerate(names) if ladder is None or fold(name) == wanted]
         if ladder is not None and not found:
             raise unknown("ladder", ladder, names)
         return found

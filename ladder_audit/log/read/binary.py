@@ -1,8 +1,10 @@
 """Read Parquet, SQLite and DuckDB files. All are opened read-only."""
 
+import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 import polars as pl
 
@@ -33,7 +35,7 @@ def read_parquet(path: Path, label: str) -> Sheet:
 def read_sqlite(path: Path, label: str) -> list[Sheet]:
     sheets = []
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(sqlite_uri(path.resolve()), uri=True)) as database:
             listing = "select name from sqlite_master where type = 'table' and name not like 'sqlite_%' order by name"
             for (name,) in database.execute(listing).fetchall():
                 cursor = database.execute(f"select * from {quoted(name)}")
@@ -44,6 +46,11 @@ def read_sqlite(path: Path, label: str) -> list[Sheet]:
     except (sqlite3.Error, UnicodeError) as error:
         raise LadderError(f"{label}: SQLite cannot read it ({error}). Close other programs, or export it.") from error
     return sheets
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """`Path.as_uri` would give a network share's server as the host, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
 
 
 def _cell(value: object) -> str | None:
@@ -61,7 +68,10 @@ def first_bytes(path: Path) -> bytes:
 
 
 def is_duckdb(path: Path) -> bool:
-    return first_bytes(path)[8:12] == b"DUCK"
+    try:
+        return first_bytes(path)[8:12] == b"DUCK"
+    except PermissionError:  # Windows lets nobody read a database that is being written, and DuckDB will say so
+        return path.suffix.lower() == ".duckdb"
 
 
 def read_duckdb(path: Path, label: str) -> list[Sheet]:

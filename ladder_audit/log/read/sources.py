@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import polars as pl
 
 from ladder_audit.errors import LadderError
+from ladder_audit.files import absolute, user_path
 
 
 class PandasFrame(Protocol):
@@ -20,18 +21,16 @@ STDIN = Path("-")
 
 
 def as_path(source: object) -> Path | None:
-    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
-
-
-def absolute(path: Path) -> Path:
-    """Without `..`, but with links left as they are, so that a file keeps the name that it was given by."""
-    return Path(os.path.normpath(path.absolute()))
+    return user_path(source) if isinstance(source, str | os.PathLike) else None
 
 
 def common_folder(sources: Sequence[object]) -> Path | None:
     """What file names are given relative to: they then stay the same wherever the log is moved."""
     paths = [absolute(path) for path in map(as_path, sources) if path and path != STDIN]
-    return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths])) if paths else None
+    try:
+        return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+    except ValueError:  # there are none, or they are on two drives
+        return None
 
 
 def as_polars(frame: Any) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import polars as pl
 
 from ladder_audit.errors import LadderError
 from ladder_audit.log import validation
-from ladder_audit.log.database import quoted
+from ladder_audit.log.database import open_database, quoted
 from ladder_audit.log.digests import digest_file
 from ladder_audit.log.extent import measure
 from ladder_audit.log.identity.names import Names
@@ -108,10 +108,12 @@ class ByLadder:
 
     @contextmanager
     def _opened(self) -> Iterator[Store]:
-        with open_store(self.path) as store:
-            if store is None:
-                remedy = "Give " + option("scratch") + " a folder that every worker has at the same path."
-                raise LadderError(f"a worker cannot see {self.path}. " + remedy)
+        if not self.path.is_file():
+            remedy = "Give " + option("scratch") + " a folder that every worker has at the same path."
+            raise LadderError(f"a worker cannot see {self.path}. " + remedy)
+        # `open_store` would look at the file first, and closing it again would let go of this process's lock.
+        with open_database(self.path, read_only=True) as database:
+            store = Store(database, self.path)
             store.limit_memory(self.cache)
             yield store
 

@@ -11,7 +11,7 @@ import altair as alt
 import vl_convert
 
 from ladder_audit.errors import LadderError
-from ladder_audit.files import write_file
+from ladder_audit.files import user_path, write_file
 
 VEGA_LITE = "v" + ".".join(alt.VEGALITE_VERSION.split(".")[:2])
 _EMBEDDING = {"renderer": "svg", "actions": {"source": False, "compiled": False, "editor": False}}
@@ -37,7 +37,7 @@ def save(chart: alt.TopLevelMixin, path: str | os.PathLike[str]) -> None:
     Example:
         >>> la.charts.save(la.charts.bump(la.replay(la.sample("dgcc"), "dgcc")), "top.svg")
     """
-    path = Path(path)
+    path = user_path(path)
     form = check_ending(path)
     if form == ".png":
         data = as_png(chart)

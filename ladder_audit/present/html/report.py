@@ -13,7 +13,7 @@ from markupsafe import Markup
 from ladder_audit import text
 from ladder_audit.auditing.result import Audit
 from ladder_audit.errors import LadderError
-from ladder_audit.files import write_file
+from ladder_audit.files import user_path, write_file
 from ladder_audit.investigate.sources import Period, audit_of
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option, with_flags
@@ -61,7 +61,7 @@ def report(
         'northcrane.html'
     """
     audit = audit_of(audit)
-    path = Path(path)
+    path = user_path(path)
     check_ending(path)
     subjects = option("player") + ", " + option("pair") + " or " + option("finding")
     if [player, pair, finding].count(None) < 2:

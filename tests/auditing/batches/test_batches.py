@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from random import Random
 
 import duckdb
@@ -8,6 +10,7 @@ import pytest
 import ladder_audit as la
 from ladder_audit import background
 from ladder_audit.auditing.batches import sizing
+from ladder_audit.auditing.batches.coordinator import stored
 from ladder_audit.log.store.by_ladder import ByLadder
 from tests.auditing.batches.sites import FAULTS, site
 from tests.builders import build, event, game, moment, published
@@ -184,3 +187,12 @@ def test_checks_that_run_side_by_side_give_the_same_bytes(monkeypatch):
     monkeypatch.setattr(background, "WORTH_A_THREAD", 0)
     assert la.audit(la.load(tables), "yahoo", ignore="standings-mismatch").to_json() == expected
     assert "may be getting wins" in expected
+
+
+def test_no_load_can_change_a_store_between_two_batches(tmp_path):
+    store = tmp_path / "site.duckdb"
+    la.load(pl.DataFrame({"winner": ["ann"], "loser": ["bo"]}), into=store)
+    with stored(store, "1GB", None, for_workers=False) as log:
+        log.reader.outline()
+        writing = [sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])", store]
+        assert "IOException" in subprocess.run(writing, capture_output=True, text=True).stderr

@@ -144,7 +144,7 @@ def test_lichess_days_per_turn(tmp_path, days):
 def test_parquet_sqlite_and_duckdb(tmp_path):
     frame = pl.DataFrame(RECORDS).with_columns(pl.col("date").str.to_date(), pl.col("player2").cast(pl.Categorical))
     frame.write_parquet(tmp_path / "log[1].parquet")
-    with closing(sqlite3.connect(tmp_path / "log?.db")) as database:
+    with closing(sqlite3.connect(tmp_path / "log#%.db")) as database:
         pd.DataFrame(RECORDS).to_sql("matches", database, index=False)
         database.execute("create table settings (key, value)")
     with duckdb.connect(tmp_path / "log.duckdb") as database:

@@ -42,7 +42,7 @@ def test_a_short_row_and_a_long_one_do_not_cancel_out(data, widths):
     ids=range(11),
 )
 def test_a_mapped_file_reads_as_any_other(data, tmp_path, monkeypatch):
-    path = tmp_path / "games [1]*.csv"
+    path = tmp_path / "games [1].csv"
     path.write_bytes(data)
     expected = la.load(path).games
     monkeypatch.setattr(text_files, "LARGE", 1)

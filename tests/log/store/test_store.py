@@ -1,6 +1,5 @@
 """Loading exports into a store."""
 
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -240,7 +239,7 @@ def paused_load(source: Path, store: Path, moment: str) -> subprocess.Popen:
 
 def kill(process: subprocess.Popen) -> None:
     process.kill()
-    assert process.wait() == -signal.SIGKILL
+    assert process.wait() != 0
 
 
 @pytest.mark.parametrize("moment", ["write 2", "commit"])
