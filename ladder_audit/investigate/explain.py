@@ -9,7 +9,7 @@ from ladder_audit.investigate.explaining.finding import FindingExplanation, expl
 from ladder_audit.investigate.explaining.game import GameExplanation, explain_game
 from ladder_audit.investigate.explaining.player import PlayerExplanation, explain_player
 from ladder_audit.investigate.explaining.topic import Topic, TopicExplanation, explain_topic
-from ladder_audit.investigate.sources import Period, Source, history_of
+from ladder_audit.investigate.sources import Period, Source, history_of, ladder_named
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option
 
@@ -73,7 +73,7 @@ def explain(
     """
     history, findings = history_of(source), source.findings if isinstance(source, Audit) else None
     if isinstance(source, Audit) and source.ladder:
-        if ladder is not None and history.log.ladders[history.log.names.ladder_numbers(ladder)[0]] != source.ladder:
+        if ladder is not None and ladder_named(history.log, ladder) != source.ladder:
             raise LadderError(f"this audit is only of {source.ladder}. Audit the log again for {ladder}.")
         ladder = source.ladder
     if [player, game, finding].count(None) != 2:

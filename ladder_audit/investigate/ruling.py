@@ -15,7 +15,15 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError, unknown, warn
 from ladder_audit.files import user_path
-from ladder_audit.investigate.sources import Source, audit_of, finding_in, game_number, history_of, ladders_of
+from ladder_audit.investigate.sources import (
+    Source,
+    audit_of,
+    finding_in,
+    game_number,
+    history_of,
+    ladder_named,
+    ladders_of,
+)
 from ladder_audit.log import ruling_files
 from ladder_audit.log.log import Log
 from ladder_audit.log.recognize.cells import parse_penalties, parse_words
@@ -99,7 +107,7 @@ def ruling_of(
     moves = bool(penalty and re.match(models.OF_A_PLAYER, penalty))
     if penalty and not moves and penalty not in models.OF_A_GAME:
         raise LadderError(f"unknown penalty {penalty!r}. Use void, reverse, drop 3, bottom or remove.")
-    ladder = finding.get("ladder") if ladder is None else log.ladders[log.names.ladder_numbers(ladder)[0]]
+    ladder = finding.get("ladder") if ladder is None else ladder_named(log, ladder)
     # A fault of the site's is not laid on whoever the finding happens to name first.
     if player is None and finding.get("players") and (finding["responsible"] == "player" or not moves):
         player = finding["players"][0]

@@ -72,6 +72,21 @@ def ledger_of(history: History) -> pl.DataFrame:
     return history.view("ledger").collect()
 
 
+def ladder_named(log: Log, ladder: str) -> str:
+    """The log's own spelling of a ladder's name."""
+    return log.ladders[log.names.ladder_numbers(ladder)[0]]
+
+
+def on_ladder(number: int) -> pl.Expr:
+    """Whether a row of a view is on the ladder with this number."""
+    return pl.col("ladder").to_physical() == number
+
+
+def applies_to(ladder: str) -> pl.Expr:
+    """Whether a finding or a ruling bears on a ladder. One that names none bears on all."""
+    return (pl.col("ladder") == ladder).fill_null(True)
+
+
 def ladders_of(history: History, player: str, ladder: str | None) -> list[int]:
     """The number of the ladder asked for, or else of each one that the player has been on or played in."""
     ladders = history.log.names.ladder_numbers(ladder)

@@ -11,7 +11,7 @@ from ladder_audit.checks.phrases import either
 from ladder_audit.engine.history import History, with_notes
 from ladder_audit.engine.setup import zone_of
 from ladder_audit.investigate.explaining.seats import FINISHED
-from ladder_audit.investigate.sources import Period, ledger_of, tick_of_step
+from ladder_audit.investigate.sources import Period, ledger_of, on_ladder, tick_of_step
 from ladder_audit.log.rulings import RULED
 
 _WITHOUT_A_GAME = {
@@ -103,7 +103,7 @@ def of_rating(history: History, ladder: int, player: str, period: Period, seats:
     by_games = seats.filter("ended", "counts").select(
         "step", "tick", "game_id", before="rating_before", after="rating_after", cause="outcome", why=why
     )
-    own = (pl.col("ladder").to_physical() == ladder) & (pl.col("player") == player)
+    own = on_ladder(ladder) & (pl.col("player") == player)
     by_tables = history.view("published").filter(own, "resumed", "differs")
     by_tables = by_tables.select(
         "step",

@@ -13,7 +13,7 @@ from ladder_audit.investigate.explaining.midnights import midnights
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.explaining.topic import Account
 from ladder_audit.investigate.result import UNPROVED
-from ladder_audit.investigate.sources import Period, doubts_between, games_of, ladder_frame
+from ladder_audit.investigate.sources import Period, doubts_between, games_of, ladder_frame, on_ladder
 from ladder_audit.rules import prose
 from ladder_audit.schemas.models import TIME
 
@@ -38,7 +38,7 @@ def account(history: History, ladder: int, player: str, period: Period) -> Accou
     totals, short, owed = nights.select(_NIGHTS.names()).cast(_NIGHTS), nights.filter("short"), nights["quota"].count()
     if nights.is_empty():
         return Account([f"{player} was not on the ladder at any midnight then."], totals, _GAMES.to_frame(), [])
-    lost = history.view("delinquencies").filter(pl.col("ladder").to_physical() == ladder, player=player).collect()
+    lost = history.view("delinquencies").filter(on_ladder(ladder), player=player).collect()
     lost = lost.filter(pl.col("at").is_in(short["at"].implode())).select((pl.col("target") - pl.col("rung")).sum())
     answer = f"Defenses were due from {player} at {text.count(owed, 'midnight')}, and they had enough every time."
     if short.height:
@@ -62,7 +62,7 @@ def games_before(history: History, ladder: int, player: str, midnight: int) -> p
     """As `TopicExplanation.rows`, for the window that ends at a midnight."""
     settings = history.settings.each[ladder]
     opens, tick = midnight - microseconds(settings.defense_window), pl.col("tick")
-    seats = seats_in(history, games_of(history, player).filter(pl.col("ladder").to_physical() == ladder)["game"])
+    seats = seats_in(history, games_of(history, player).filter(on_ladder(ladder))["game"])
     was_open = (pl.col("started_at").to_physical() < midnight) & (~pl.col("ended") | (tick >= midnight))
     own = seats.filter(tick.is_between(opens - _NEAR_MISS, midnight, "left") | was_open, player=player)
     others = seats.select("game", opponent="player", opponent_team="team", opponent_rung="rung_start")

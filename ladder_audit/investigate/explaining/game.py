@@ -16,7 +16,7 @@ from ladder_audit.investigate.explaining import game_summary, limits
 from ladder_audit.investigate.explaining.clock import turns_of
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.result import Result, basis, caveat, findings_json
-from ladder_audit.investigate.sources import doubts_between, game_number, ledger_of
+from ladder_audit.investigate.sources import applies_to, doubts_between, game_number, ledger_of, on_ladder
 
 _GAME = (
     *("ladder", "game_id", "started_at", "ended_at", "result", "logged_result", "counted", "not_counted"),
@@ -112,9 +112,7 @@ def explain_game(
     moved = _moved(history, number, game, players) if settings.ranked_by == "rung" else pl.DataFrame(schema=_MOVED)
     clock = turns_of(history, game["ladder"], game["game_id"])
     if findings is not None:
-        findings = findings.filter(
-            pl.col("games").list.contains(game["game_id"]), (pl.col("ladder") == game["ladder"]).fill_null(True)
-        )
+        findings = findings.filter(pl.col("games").list.contains(game["game_id"]), applies_to(game["ladder"]))
     start = min(microseconds(game["started_at"]), game["tick"]) if game["started_at"] else game["tick"]
     doubts = doubts_between(history, number, start, game["tick"] if game["ended"] else FOREVER)
     judged = limits.limits_of(history, number, game["game"])
@@ -135,7 +133,7 @@ def explain_game(
 
 def _moved(history: History, ladder: int, game: dict[str, Any], players: pl.DataFrame) -> pl.DataFrame:
     """The ledger holds only direct moves, so those who were shifted are found by applying them to the order."""
-    moves = ledger_of(history).filter(tick=game["tick"]).filter(pl.col("ladder").to_physical() == ladder)
+    moves = ledger_of(history).filter(tick=game["tick"]).filter(on_ladder(ladder))
     own = ((moves["game"] == game["game"]) & (moves["cause"] != "entry")).arg_true()
     if own.is_empty():
         return pl.DataFrame(schema=_MOVED)

@@ -10,6 +10,7 @@ from ladder_audit.auditing.ruled import in_words
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of, when
 from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, decisions, retold
+from ladder_audit.investigate.sources import applies_to
 from ladder_audit.log.recognize.synonyms import NOTES, WRITTEN_SCORE
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.log.rulings import RULED
@@ -89,7 +90,7 @@ def other_findings(
             said += (f"The decision on it: {one}" for one in decisions(finding["message"]))
         elif finding["severity"] != "notice" and finding["check"] not in OF_ACCOUNTS:
             said.append(f"The audit has a {finding['severity']} on it: {retold(history, finding)}")
-    on_it = history.rulings.filter((pl.col("ladder") == game["ladder"]).fill_null(True), game_id=game["game_id"])
+    on_it = history.rulings.filter(applies_to(game["ladder"]), game_id=game["game_id"])
     rulings = (in_words(history, row) for row in on_it.remove(pl.col("penalty").is_in(OF_A_GAME)).rows(named=True))
     yield from map(
         text.sentence, [*said, *(f"The decision on it: {one}" for one in rulings if one not in " ".join(said))]

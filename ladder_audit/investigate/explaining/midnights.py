@@ -8,7 +8,7 @@ import polars as pl
 
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import microseconds
-from ladder_audit.investigate.sources import ladder_frame, tick_of_step
+from ladder_audit.investigate.sources import ladder_frame, on_ladder, tick_of_step
 from ladder_audit.log.recognize.times import start_of_day
 from ladder_audit.schemas.models import MORE_THAN_TWO, TIME
 
@@ -20,7 +20,7 @@ def midnights(history: History, ladder: int, player: str) -> pl.DataFrame:
         tick, rung: When, and where they stood.
         defenses, quota, short: How many they had, how many they owed if any, and whether that was too few.
     """
-    settings, here = history.settings.each[ladder], pl.col("ladder").to_physical() == ladder
+    settings, here = history.settings.each[ladder], on_ladder(ladder)
     zone, ends = settings.tz or history.log.tz, map(history.of_ladder, ("first_tick", "now_tick"))
     opened, clock = ladder_frame(history, [ladder]).select(one.alias(f"{at}") for at, one in enumerate(ends)).row(0)
     days = pl.Series([opened, clock] if opened <= clock else [0, 0], dtype=TIME).dt.convert_time_zone(zone).dt.date()

@@ -5,7 +5,7 @@ import polars as pl
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.explaining import changes
 from ladder_audit.investigate.explaining.seats import FINISHED, seats_in
-from ladder_audit.investigate.sources import Period, games_of, time_of_tick
+from ladder_audit.investigate.sources import Period, games_of, on_ladder, time_of_tick
 
 # Why a game changed nothing. Code decides by the keys; the words are only shown.
 NOTES = {
@@ -32,7 +32,7 @@ class PlayerPeriod:
     def __init__(self, history: History, ladder: int, player: str, period: Period) -> None:
         self.history, self.player, self.period = history, player, period
         self.ladder, self.measure = history.log.ladders[ladder], history.settings.each[ladder].ranked_by
-        games = games_of(history, player).filter(pl.col("ladder").to_physical() == ladder)["game"]
+        games = games_of(history, player).filter(on_ladder(ladder))["game"]
         if self.measure == "rung":
             path = history.follow([player], self.ladder)
             seats = seats_in(history, pl.concat([games, path.filter(period.holds)["game"]]))

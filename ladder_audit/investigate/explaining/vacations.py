@@ -11,7 +11,7 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.investigate.explaining.topic import Account
-from ladder_audit.investigate.sources import Period
+from ladder_audit.investigate.sources import Period, on_ladder
 from ladder_audit.schemas.models import TIME
 
 _TOTALS = pl.Schema({"at": TIME, **dict.fromkeys(("days_used", "days_allowed", "days_left"), pl.Float64())})
@@ -74,7 +74,7 @@ def dates(history: History, player: str, rows: pl.DataFrame) -> Iterator[str]:
 
 
 def _logged(history: History, ladder: int, player: str) -> pl.DataFrame:
-    return absence.as_logged(history).filter(pl.col("ladder").to_physical() == ladder, player=player)
+    return absence.as_logged(history).filter(on_ladder(ladder), player=player)
 
 
 def _own(history: History, ladder: int, player: str, now: datetime) -> pl.DataFrame:

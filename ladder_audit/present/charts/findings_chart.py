@@ -10,7 +10,7 @@ from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.setup import zone_of
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.sources import span_of
+from ladder_audit.investigate.sources import applies_to, ladder_named, span_of
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import ladder_of, time_axis
 from ladder_audit.schemas.models import TIME
@@ -42,8 +42,8 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
         player = history.log.player(player)
         found, heading = found.filter(pl.col("players").list.contains(player)), f"Findings that name {player}"
     if (ladder := ladder_of(audit, ladder)) is not None:
-        ladder = history.log.ladders[history.log.names.ladder_numbers(ladder)[0]]
-        found = found.filter((pl.col("ladder") == ladder).fill_null(True))
+        ladder = ladder_named(history.log, ladder)
+        found = found.filter(applies_to(ladder))
         if len(history.log.ladders) > 1:
             heading += f" on {ladder}"
     unchecked, undated = (audit.coverage["status"] != "checked").sum(), found["at"].null_count()

@@ -4,7 +4,7 @@ import polars as pl
 
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import with_notes
-from ladder_audit.investigate.sources import tick_of_step
+from ladder_audit.investigate.sources import applies_to, tick_of_step
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.present.charts.scene import NothingToDrawError, Scene, thinned
 
@@ -123,7 +123,7 @@ def pass_marks(scene: Scene, played: pl.DataFrame, whole: pl.DataFrame) -> pl.Da
 
 def finding_marks(scene: Scene, findings: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """A finding is flagged on the line of the player whom it is about, never on an opponent's."""
-    rows = findings.filter((pl.col("ladder") == scene.ladder).fill_null(True)).select(
+    rows = findings.filter(applies_to(scene.ladder)).select(
         "responsible",
         player=pl.col("players").list.first(),
         tick=pl.col("at").to_physical(),

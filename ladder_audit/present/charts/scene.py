@@ -12,7 +12,7 @@ from ladder_audit.auditing.result import Audit
 from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
-from ladder_audit.investigate.sources import Source, doubts_in, history_of, span_of
+from ladder_audit.investigate.sources import Source, doubts_in, history_of, ladder_named, on_ladder, span_of
 from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import option
 from ladder_audit.present.charts import theme
@@ -34,8 +34,7 @@ def ladder_of(source: Source, ladder: str | None) -> str | None:
     """An audit of one ladder has no findings for the others, and drawing them would make them look clean."""
     if not isinstance(source, Audit) or source.ladder is None:
         return ladder
-    log = source.history.log
-    if ladder is not None and log.ladders[log.names.ladder_numbers(ladder)[0]] != source.ladder:
+    if ladder is not None and ladder_named(source.history.log, ladder) != source.ladder:
         raise LadderError(f"this audit covers only {source.ladder}. Audit {ladder}, or draw from audit.history.")
     return source.ladder
 
@@ -99,7 +98,7 @@ class Scene:
 
     @property
     def on_ladder(self) -> pl.Expr:
-        return pl.col("ladder").to_physical() == self.number
+        return on_ladder(self.number)
 
     @property
     def in_period(self) -> pl.Expr:

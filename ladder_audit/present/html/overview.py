@@ -2,14 +2,13 @@
 
 from typing import Any, NamedTuple
 
-import polars as pl
-
 from ladder_audit import text
 from ladder_audit.auditing.choosing import available_checks, called_for
 from ladder_audit.auditing.result import Audit
 from ladder_audit.checks.definition import Severity
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import zone_of
+from ladder_audit.investigate.sources import applies_to
 from ladder_audit.present.html.cells import Table, cell, table
 
 MOST_LADDERS = 20
@@ -67,7 +66,7 @@ def counts(audit: Audit) -> list[Count]:
 
 def rulings(audit: Audit) -> Table:
     """Latest first."""
-    rows = audit.history.rulings.filter((pl.col("ladder") == audit.ladder).fill_null(True) if audit.ladder else True)
+    rows = audit.history.rulings.filter(applies_to(audit.ladder) if audit.ladder else True)
     shown = rows.reverse().select("at", "ladder", "decision", "player", "game_id", "penalty", "note", "finding")
     return table(shown, zone_of(audit.history), _MOST_PLACES)
 
