@@ -9,7 +9,7 @@ from ladder_audit.checks.daily.delinquent_defense import NO_STARTS
 from ladder_audit.checks.phrases import local_date
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import microseconds
-from ladder_audit.investigate.explaining.midnights import midnights
+from ladder_audit.investigate.explaining.midnights import RUNGS_LOWER, is_in_reach, midnights
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.explaining.topic import Account
 from ladder_audit.investigate.result import UNPROVED
@@ -67,7 +67,6 @@ def games_before(history: History, ladder: int, player: str, midnight: int) -> p
     own = seats.filter(tick.is_between(opens - _NEAR_MISS, midnight, "left") | was_open, player=player)
     others = seats.select("game", opponent="player", opponent_team="team", opponent_rung="rung_start")
     rows = own.join(others, on="game", maintain_order="left_right").filter(pl.col("team") != pl.col("opponent_team"))
-    gap = pl.col("opponent_rung") - pl.col("rung_start")
     why_not = (
         pl.when(~pl.col("ended") | (tick >= midnight))
         .then(pl.lit("it had not ended by that midnight"))
@@ -75,17 +74,17 @@ def games_before(history: History, ladder: int, player: str, midnight: int) -> p
         .then(pl.lit(f"it ended more than {text.duration(settings.defense_window)} before"))
         .when(pl.col("not_counted").is_not_null())
         .then(pl.col("not_counted"))
-        .when(gap.is_null())
+        .when(RUNGS_LOWER.is_null())
         .then(pl.lit("one of them was not on the ladder at its start"))
-        .when(gap <= 0)
+        .when(RUNGS_LOWER <= 0)
         .then(pl.lit("the opponent was not lower on the ladder"))
-        .when(~gap.is_between(settings.defense_nearest, settings.defense_farthest))
+        .when(~is_in_reach(settings))
         .then(pl.lit(f"the opponent was not {settings.defense_nearest} to {settings.defense_farthest} rungs lower"))
     )
     rows = rows.with_columns(why=why_not)
     again = (pl.col("why").is_null().cum_sum().over("opponent") > 1) & (settings.defense_counts == "opponents")
     why = pl.coalesce("why", pl.when(again).then(pl.lit("that opponent had been counted already")))
-    lower = pl.format("the opponent was {} lower", text.count_of(gap, "rung"))
+    lower = pl.format("the opponent was {} lower", text.count_of(RUNGS_LOWER, "rung"))
     rows = rows.with_columns(counted=why.is_null(), why=pl.coalesce(why, lower), rung="rung_start")
     return rows.select(_GAMES.names()).cast(_GAMES)
 

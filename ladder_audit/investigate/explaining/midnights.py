@@ -10,7 +10,15 @@ from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.investigate.sources import ladder_frame, on_ladder, tick_of_step
 from ladder_audit.log.recognize.times import start_of_day
+from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas.models import MORE_THAN_TWO, TIME
+
+RUNGS_LOWER = pl.col("opponent_rung") - pl.col("rung_start")
+
+
+def is_in_reach(settings: Settings) -> pl.Expr:
+    """Whether the opponent started a game on a rung that makes it a defense."""
+    return RUNGS_LOWER.is_between(settings.defense_nearest, settings.defense_farthest)
 
 
 def midnights(history: History, ladder: int, player: str) -> pl.DataFrame:
@@ -21,8 +29,8 @@ def midnights(history: History, ladder: int, player: str) -> pl.DataFrame:
         defenses, quota, short: How many they had, how many they owed if any, and whether that was too few.
     """
     settings, here = history.settings.each[ladder], on_ladder(ladder)
-    zone, ends = settings.tz or history.log.tz, map(history.of_ladder, ("first_tick", "now_tick"))
-    opened, clock = ladder_frame(history, [ladder]).select(one.alias(f"{at}") for at, one in enumerate(ends)).row(0)
+    zone, home = settings.tz or history.log.tz, ladder_frame(history, [ladder])
+    opened, clock = home.select(first=history.of_ladder("first_tick"), now=history.of_ladder("now_tick")).row(0)
     days = pl.Series([opened, clock] if opened <= clock else [0, 0], dtype=TIME).dt.convert_time_zone(zone).dt.date()
     rows = pl.select(tick=start_of_day(pl.date_range(days[0], days[1]), zone).to_physical().unique().sort())
     # Of all that happens at midnight, only removals for inactivity come before the check.
@@ -61,10 +69,8 @@ def _fewest_opponents(history: History, scored: pl.LazyFrame) -> pl.DataFrame:
 def _defended(history: History, ladder: int, own: pl.LazyFrame, ticks: pl.Series) -> pl.DataFrame:
     settings, seats = history.settings.each[ladder], history.view("seats")
     others = seats.select("game", opponent="player", opponent_team="team", opponent_rung="rung_start")
-    gap = pl.col("opponent_rung") - pl.col("rung_start")
-    in_reach = gap.is_between(settings.defense_nearest, settings.defense_farthest)
     met = own.select("game", "team", "rung_start", "end_step").join(others, on="game")
-    games = met.filter(pl.col("team") != pl.col("opponent_team"), in_reach).collect()
+    games = met.filter(pl.col("team") != pl.col("opponent_team"), is_in_reach(settings)).collect()
     ended = games.select(tick_of_step(history, pl.col("end_step"))).to_series()
     # Each game is a defense at every midnight after its end, until it leaves the window.
     first, stop = (ticks.search_sorted(at, "right") for at in (ended, ended + microseconds(settings.defense_window)))
