@@ -13,6 +13,7 @@ from ladder_audit.errors import unknown
 from ladder_audit.log.log import Log
 from ladder_audit.reasons import Reason
 from ladder_audit.rules.settings import Settings, setting_names
+from ladder_audit.rules.settings.sentence import is_on
 from ladder_audit.schemas import models
 
 Findings = pl.DataFrame | pl.LazyFrame
@@ -79,9 +80,7 @@ class Check:
         return "".join((inspect.getdoc(self.run) or "").partition(_EXAMPLES)[1:]).strip()
 
     def is_on(self, settings: Settings) -> bool:
-        """A limit of 0 is still a limit."""
-        values = (getattr(settings, name, None) for name in self.settings)
-        return not self.settings or any(value is not None and value is not False for value in values)
+        return not self.settings or any(is_on(getattr(settings, name, None)) for name in self.settings)
 
     def reads_rungs(self, history: History) -> bool:
         return history.settings.any(self.uses_rungs) if callable(self.uses_rungs) else self.uses_rungs

@@ -11,6 +11,7 @@ from ladder_audit import text
 from ladder_audit.checks import challenge_frames
 from ladder_audit.checks.catalog import known_limits
 from ladder_audit.checks.limits import REASONS, Limit
+from ladder_audit.checks.membership.members import is_for_members
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import when
@@ -150,7 +151,7 @@ def _cautions(history: History, settings: Settings, limits: list[Limit], possibl
     applied = [one for one in limits if not one.missing(history.log)]
     yield from (str(gap) for one in applied if one.gaps for gap in one.gaps(history))
     yield from sorted(caution for one in applied if one.cautions for caution in one.cautions(history, possible))
-    if settings.members_only or settings.turbo or settings.elite_wins:
+    if is_for_members(settings):
         yield "membership was not checked; the ineligible-player check does that"
 
 

@@ -68,7 +68,11 @@ def usual_players(rules: Settings) -> int:
     return 18 if pace(rules) == "club_nights" else 24 if rules.defenses else 30
 
 
+def season_months(rules: Settings) -> int:
+    return rules.season_months or 5
+
+
 def usual_days(rules: Settings) -> int:
     if pace(rules) == "club_nights":
-        return round(30.5 * (rules.season_months or 5)) - 1
+        return round(30.5 * season_months(rules)) - 1
     return 56 if rules.defenses else 120

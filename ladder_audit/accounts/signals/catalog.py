@@ -19,7 +19,7 @@ def signals(history: History, *, reveal: bool = False) -> list[Signal]:
         *(of_devices.personal_devices(), of_devices.hand_over()),
         *(of_times.following(history), of_times.kept_apart(history), _similar_names(), of_times.in_step(history)),
     ]
-    tie = pl.sum_horizontal(pl.when(one.applies).then(one.link) for one in ties if one.link is not None)
+    tie = _total_link(ties)
     games = [
         *(of_games.one_way(), of_games.quick_losses(), of_games.short_games()),
         *(of_games.focus(), of_games.other_feeders(), of_games.rungs()),
@@ -31,9 +31,8 @@ def signals(history: History, *, reveal: bool = False) -> list[Signal]:
 def weights(history: History) -> list[pl.Expr]:
     """Columns `multi:NAME` and `feeding:NAME` for a frame of measured pairs, blank where a signal does not apply."""
     every = signals(history)
-    links = pl.sum_horizontal(pl.when(one.applies).then(one.link) for one in every if one.link is not None)
     room = ((col("accounts") - 1) / _ACQUAINTANCES).log(2)
-    share = (room / links).clip(upper_bound=1)
+    share = (room / _total_link(every)).clip(upper_bound=1)
     columns = []
     for one in every:
         multi = one.own if one.link is None else one.own + one.link * share
@@ -41,6 +40,10 @@ def weights(history: History) -> list[pl.Expr]:
             weight = pl.when(one.applies).then(bits).cast(pl.Float64).round(2) + 0.0  # no negative zero
             columns.append(weight.alias(f"{check}:{one.name}"))
     return columns
+
+
+def _total_link(some: list[Signal]) -> pl.Expr:
+    return pl.sum_horizontal(pl.when(one.applies).then(one.link) for one in some if one.link is not None)
 
 
 def _base_rate(history: History) -> Signal:

@@ -61,8 +61,8 @@ def ineligible_player(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame, 
 
 
 def _lapsed(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame) -> pl.DataFrame:
-    restricted = setup.settings.value(lambda one: bool(one.members_only or one.turbo or one.elite_wins))
-    lapses = members.lapses(setup, stays if members.has_membership_events(setup) else stays.clear())
+    restricted = setup.settings.value(members.is_for_members)
+    lapses = members.lapses(setup, stays)
     grace, lag = setup.setting("membership_grace").fill_null(timedelta()), setup.setting("site_lag")
     found = stays.filter(restricted).join(lapses, on="player", suffix="_lapse")
     never_a_member = pl.col("lapsed").is_null() & (not setup.options.complete)

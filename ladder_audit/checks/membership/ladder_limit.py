@@ -39,11 +39,10 @@ def ladder_limit(setup: Setup, stays: pl.DataFrame, playing: pl.DataFrame) -> Fi
 
     Not flagged: She leaves one of the two before she joins the third.
     """
-    knows_members = members.has_membership_events(setup)
-    if not knows_members and not setup.log.has("players.allowance"):
+    if not members.has_membership_events(setup) and not setup.log.has("players.allowance"):
         raise NotCheckedError(f"{members.NO_EVENTS}, and no players.allowance")
     grace = setup.setting("membership_grace").fill_null(timedelta())
-    lapses = members.lapses(setup, stays if knows_members else stays.clear())
+    lapses = members.lapses(setup, stays)
     accounts = setup.log.scan("players").group_by("player").agg(pl.col("allowance", "tournament_games").max()).collect()
 
     # The count can pass a limit when a player enters a ladder, and when the grace after a lapse runs out.

@@ -9,11 +9,16 @@ from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.log.log import extent
 from ladder_audit.log.problems import SOURCE
+from ladder_audit.rules.settings import Settings
 
 NO_EVENTS = "the log has no member_start or member_end events"
 NO_LEAVES = "the log records no joins or leaves; add them to an events table, or pass --complete if there were none"
 EXTENDED = "the membership may have been renewed before it ended"
 _MEMBERSHIP = ["member_start", "member_end"]
+
+
+def is_for_members(settings: Settings) -> bool:
+    return bool(settings.members_only or settings.turbo or settings.elite_wins)
 
 
 def events(setup: Setup, *kinds: str) -> pl.LazyFrame:
@@ -30,6 +35,7 @@ def lapses(setup: Setup, stays: pl.DataFrame) -> pl.DataFrame:
 
     It `may_be_extended` if more memberships had begun than ended: the end may be that of a term already renewed.
     """
+    stays = stays if has_membership_events(setup) else stays.clear()  # or everyone would seem to have no membership
     rows = events(setup, *_MEMBERSHIP).select("player", "kind", "at", *SOURCE, at_latest=latest_of(setup, "at"))
     # On one date, an end and a start are a renewal, whichever is listed first.
     rows = rows.sort("at", "kind", maintain_order=True)

@@ -5,13 +5,14 @@ from typing import Any
 
 import polars as pl
 
+from ladder_audit.accounts import weighing
 from ladder_audit.checks.citing import has_own_id
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.sources import games_by_id
 
-OF_ACCOUNTS = ("multi-account", "win-feeding")
+OF_ACCOUNTS = tuple(weighing.CHECKS)
 # A doubt is a fact and then, after a semicolon, what the admin can do about it.
 _ADVICE = re.compile(r"; (?:add|audit|give|mend|pass|set|write) .*?(?=\. [A-Z]|$)|[;.] `reconcile` [a-z ]+")
 _DECISION = re.compile(r"(?=\. (?:Upheld on|Dismissed on|Waived)\b)")

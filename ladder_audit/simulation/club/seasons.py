@@ -53,7 +53,7 @@ class Club:
 
     def _open_season(self, number: int) -> None:
         world, rules, clock = self.world, self.world.settings, self.world.clock
-        months = rules.season_months or 5
+        months = ladder_kind.season_months(rules)
         self.ladder, self.sat_out = Ladder(f"season-{number + 1}", rules), Counter()
         world.ladders.append(self.ladder)
         per_month = min(rules.nights_per_month or 2, 4)
