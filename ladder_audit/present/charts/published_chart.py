@@ -13,7 +13,6 @@ from ladder_audit.log.recognize.times import Moment
 from ladder_audit.messages import message_of
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import NothingToDrawError, Players, Scene, thinned, zoomable
-from ladder_audit.present.charts.trajectory_chart import level_axis
 
 _DEFAULT_PLAYERS, _MOST_DIFFERING, _MOST_TABLES, _MOST_DOTS = 3, 600, 1_500, 900
 _CROWDED, _NEAREST = 60, 12  # tables
@@ -78,7 +77,7 @@ def published(
     # A line breaks where its player is missing from the tables.
     own = own.with_columns(spell=(pl.col("table").diff().fill_null(1) > 1).cum_sum().over("player"))
     x, color = scene.x(), theme.player_color(names)
-    y = level_axis(measure.capitalize(), pl.concat([own["published"], own["replayed"]]), padding=34)
+    y = theme.level_axis(measure.capitalize(), pl.concat([own["published"], own["replayed"]]), padding=34)
     same, differing = own.filter(~pl.col("differs")), own.filter("differs")
     if same.height > _MOST_DOTS or differing.height > _MOST_DIFFERING:
         notes.append("Only some marks are drawn: choose a shorter period.")

@@ -24,6 +24,7 @@ MOST_ROWS = 4_000  # Altair refuses more than 5,000 in one layer
 _DASHES = ([1, 0], [6, 3])
 MOST_PLAYERS = len(COLORS) * len(_DASHES)
 _SUBTITLE_CHARACTERS = 125
+_LINEAR_RUNGS = 500
 _AXIS: dict[str, Any] = {
     "labelFontSize": 12,
     "labelColor": INK,
@@ -74,7 +75,23 @@ def player_lines(names: Sequence[str]) -> list[alt.Color | alt.StrokeDash]:
     return [player_color(names), alt.StrokeDash("player:N", scale=scale, legend=legend())]
 
 
-def rung_ticks(best: int, worst: int) -> list[int]:
+def level_axis(label: str, values: pl.Series, padding: int = 24) -> alt.Y:
+    """Better is always up. The padding leaves room for a flag on the top rung."""
+    known = values.drop_nulls().sort()
+    if label in ("Rating", "Points"):
+        scale = alt.Scale(domain=[known[0] - 0.5, known[-1] + 0.5], nice=False, padding=padding)
+        return alt.Y("value:Q", title=label, scale=scale, axis=axis(format="d", tickMinStep=1))
+    # Start from the top, unless that would flatten lines which are all far below it.
+    best, worst = 1 if known[0] <= max(10, min(known[-1] // 3, 100)) else int(known[0]), int(known[-1])
+    if best == 1 and worst > _LINEAR_RUNGS:  # on a large ladder, the places near the top would be one line
+        scale = alt.Scale(type="log", domain=[1, worst], reverse=True, nice=False, padding=padding)
+        ticks = [rung for power in range(10) for rung in (10**power, 3 * 10**power) if rung <= worst]
+        return alt.Y("value:Q", title=f"{label} (log scale)", scale=scale, axis=axis(format="d", values=ticks))
+    scale = alt.Scale(domain=[best, max(worst, best + 1)], reverse=True, nice=False, zero=False, padding=padding)
+    return alt.Y("value:Q", title=label, scale=scale, axis=axis(format="d", values=_rung_ticks(best, worst)))
+
+
+def _rung_ticks(best: int, worst: int) -> list[int]:
     """Round numbers, and rung 1 where there is room for it."""
     step = next(size * 10**power for power in range(12) for size in (1, 2, 5) if worst - best < 11 * size * 10**power)
     ticks = [rung for rung in range(best // step * step, worst + 1, step) if rung >= best]

@@ -14,7 +14,6 @@ from ladder_audit.present.charts import paths, theme
 from ladder_audit.present.charts.scene import Players, Scene, zoomable
 
 _MOST_MARKS, _MOST_FLAGS, _MOST_VACATIONS, _MOST_PASSES = 250, 150, 300, 60
-_LINEAR_RUNGS = 500
 # A flag's pole stands on the point. The lead's flag is hollow, so that the two differ without color.
 _POLE = "M-.09,0V-3H.09V0Z"
 _SHAPES = {
@@ -91,22 +90,6 @@ def _measure(scene: Scene) -> str:
     return "rating" if scene.settings.ranked_by == "rating" else "rung"
 
 
-def level_axis(label: str, values: pl.Series, padding: int = 24) -> alt.Y:
-    """Better is always up. The padding leaves room for a flag on the top rung."""
-    known = values.drop_nulls().sort()
-    if label in ("Rating", "Points"):
-        scale = alt.Scale(domain=[known[0] - 0.5, known[-1] + 0.5], nice=False, padding=padding)
-        return alt.Y("value:Q", title=label, scale=scale, axis=theme.axis(format="d", tickMinStep=1))
-    # Start from the top, unless that would flatten lines which are all far below it.
-    best, worst = 1 if known[0] <= max(10, min(known[-1] // 3, 100)) else int(known[0]), int(known[-1])
-    if best == 1 and worst > _LINEAR_RUNGS:  # on a large ladder, the places near the top would be one line
-        scale = alt.Scale(type="log", domain=[1, worst], reverse=True, nice=False, padding=padding)
-        ticks = [rung for power in range(10) for rung in (10**power, 3 * 10**power) if rung <= worst]
-        return alt.Y("value:Q", title=f"{label} (log scale)", scale=scale, axis=theme.axis(format="d", values=ticks))
-    scale = alt.Scale(domain=[best, max(worst, best + 1)], reverse=True, nice=False, zero=False, padding=padding)
-    return alt.Y("value:Q", title=label, scale=scale, axis=theme.axis(format="d", values=theme.rung_ticks(best, worst)))
-
-
 def _chart(source: Source, scene: Scene, measure: str, note: str | None = None) -> alt.LayerChart:
     names = scene.players or scene.leaders()
     whole, is_club = paths.path(scene, names, measure), scene.settings.ranked_by == "points"
@@ -132,7 +115,7 @@ def _chart(source: Source, scene: Scene, measure: str, note: str | None = None) 
     if scene.timed and scene.history.log.has("vacations"):
         away = unless_crowded(paths.vacation_spans(scene, whole), _MOST_VACATIONS, "vacation")
 
-    x, y, color = scene.x(), level_axis(label, whole["value"]), theme.player_color(names)
+    x, y, color = scene.x(), theme.level_axis(label, whole["value"]), theme.player_color(names)
     shape = _shape({*results["mark"], *flags["mark"], *(["vacation"] if away.height else [])})
     where = ["player:N", "when:N", alt.Tooltip("value:Q", title=label.lower(), format=".0f")]
     line = theme.layer(scene.placed(paths.line(scene, whole)))

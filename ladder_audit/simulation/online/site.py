@@ -1,4 +1,4 @@
-"""Schedules each day of a simulated online ladder: visits, arrivals, faults and published tables."""
+"""Opens a simulated online ladder, and schedules each day: visits, arrivals, faults and published tables."""
 
 from collections import defaultdict
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 from ladder_audit.schemas import models
 from ladder_audit.simulation import ladder_kind, publishing
 from ladder_audit.simulation.clock import DAY, HOUR, MINUTE
+from ladder_audit.simulation.ladder import Ladder
 from ladder_audit.simulation.online import defenses, faults, games, membership, midnight, play, vacations
 from ladder_audit.simulation.people import Person
 from ladder_audit.simulation.world import World
@@ -15,7 +16,7 @@ _EVENING_ROUNDS = 8
 
 def open_site(world: World, side_ladders: bool) -> None:
     """Put the first day on the world's clock. Each midnight then schedules the next day."""
-    publishing.seat_founders(world, membership.add_ladder(world, models.DEFAULT_LADDER, membership.MAIN_LADDER))
+    _seat_founders(world, membership.add_ladder(world, models.DEFAULT_LADDER, membership.MAIN_LADDER))
     if ladder_kind.logs_membership(world.settings):
         membership.set_up(world, side_ladders)
     followers: defaultdict[str | None, list[Person]] = defaultdict(list)
@@ -28,6 +29,33 @@ def open_site(world: World, side_ladders: bool) -> None:
         for day, length in person.vacations:
             world.clock.after(day * DAY, partial(vacations.ask, world, person.name, length))
     _begin_day(world, followers)
+
+
+def _seat_founders(world: World, ladder: Ladder) -> None:
+    """Fill the ladder and the `players` table as if it had been running for a while."""
+    rules, rng = ladder.settings, world.rng
+    keeps_records = rules.dice_server_games is not None or rules.newcomer_games or rules.elite_wins
+    form = {name: person.skill + rng.gauss(0, 110) for name, person in world.people.items()}
+    for name in sorted(form, key=lambda name: (world.people[name].joins > 0, -form[name])):
+        is_founder = not world.people[name].joins
+        if not is_founder and not keeps_records:
+            continue
+        row = world.log("players", ladder=ladder.name, player=name)
+        if is_founder:
+            ladder.players.append(name)
+            ladder.founders.add(name)
+            ladder.enter(name, world.now)
+            if rules.ranked_by == "rating":
+                row["rating"] = ladder.ratings[name] = round(rules.start + (form[name] - 1500) / 2)
+            else:
+                row["rank"] = len(ladder.order)
+        if keeps_records:
+            played = rng.randrange(40) * is_founder
+            wins = sum(rng.random() < 1 / (1 + 10 ** ((1500 - form[name]) / 400)) for _ in range(played))
+            record = {"wins": wins + (rules.elite_wins or 0), "losses": played - wins, "draws": 0}
+            ladder.records[name].update(record)
+            row.update(record)
+    ladder.changed(world.now)
 
 
 def _begin_day(world: World, followers: dict[str | None, list[Person]]) -> None:
