@@ -17,7 +17,6 @@ from ladder_audit.reasons import join_reasons
 from ladder_audit.rules.reading import Rules
 from ladder_audit.text import count
 
-__all__ = ["Suspects", "suspects"]
 _GAPS = {"multi-account": missing_evidence.of_multi_account, "win-feeding": missing_evidence.of_win_feeding}
 
 

@@ -20,7 +20,7 @@ from ladder_audit.rules.settings.validation import column_type
 class LadderRules(Public):
     """The settings of each ladder, as `history.settings`. A log's `ladders` table can make them differ."""
 
-    _internal = ("column", "local", "variants", "variant_of", "assumptions", "warnings", "tz")
+    _internal = ("column", "local", "variants", "variant_of", "assumptions", "warnings")
 
     variants: list[RuleSet]
     """The distinct rule sets among the ladders."""

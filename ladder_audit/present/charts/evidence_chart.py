@@ -10,8 +10,8 @@ import polars as pl
 from ladder_audit import text
 from ladder_audit.errors import unknown
 from ladder_audit.investigate.sources import Source, history_of
-from ladder_audit.investigate.suspects import Suspects, suspects
-from ladder_audit.investigate.suspects_result import CHECK_COLUMNS, is_lead
+from ladder_audit.investigate.suspects import suspects
+from ladder_audit.investigate.suspects_result import CHECK_COLUMNS, Suspects, is_lead
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import NothingToDrawError, ladder_of, several_ladders
 

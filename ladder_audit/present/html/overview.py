@@ -23,11 +23,6 @@ class Count(NamedTuple):
     meaning: str
 
 
-class Standing(NamedTuple):
-    ladder: str
-    table: Table
-
-
 def ladders(audit: Audit) -> list[str]:
     """Those that the audit covers, the ones with most games first."""
     if audit.ladder is not None:
@@ -94,6 +89,6 @@ def checks(audit: Audit) -> list[dict[str, Any]]:
     ]
 
 
-def standings(history: History, names: list[str]) -> list[Standing]:
+def standings(history: History, names: list[str]) -> dict[str, Table]:
     tables = {ladder: history.standings(ladder=ladder).drop("ladder") for ladder in names[:MOST_LADDERS]}
-    return [Standing(ladder, table(rows, zone_of(history), _MOST_PLACES)) for ladder, rows in tables.items()]
+    return {ladder: table(rows, zone_of(history), _MOST_PLACES) for ladder, rows in tables.items()}

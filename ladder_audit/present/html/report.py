@@ -104,7 +104,6 @@ def _page(audit: Audit) -> str:
     scripts = [export.library(), _asset("page.js")]
     return _render(
         "page.html",
-        audit=audit,
         history=history,
         facts=overview.facts(audit),
         counts=overview.counts(audit),

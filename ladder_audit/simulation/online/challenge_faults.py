@@ -25,7 +25,7 @@ _ABOUT_DEFENDER = ("accept-cap", "challenged-on-vacation", "protected-winner")
 Pair = tuple[str, str]
 
 
-def _pairs(world: World, check: str | None = None) -> Iterator[Pair]:
+def _pairs(world: World, check: str | None) -> Iterator[Pair]:
     """Challengers and defenders who are at hand, in a random order. Two checks need others than usual."""
     ladder = world.main
     free = [player for player in world.shuffled(ladder.order) if play.is_free(world, ladder, player)][:100]
