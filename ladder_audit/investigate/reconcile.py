@@ -151,14 +151,15 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     history = history_of(source, rules)
     require_standings(history.log)
     found, wanted = compare_tables(history, THOROUGH), set(history.log.names.ladder_numbers(ladder))
+    is_wanted = pl.col("ladder").to_physical().is_in(wanted)
     games, not_compared = compare_games(history)
-    games = games.filter(pl.col("ladder").to_physical().is_in(wanted))
+    games = games.filter(is_wanted)
     left_out = [*(found.left_out if history.log.has("standings.player") else ()), *not_compared]
     if games.is_empty() and not any(table.ladder in wanted for table in found.replayed):
         why = join_reasons(left_out) or "no finished game has published ratings"
         raise LadderError(f"there is no published table to compare: {why}.")
-    rows = _rows(history, found.rows().filter(pl.col("ladder").to_physical().is_in(wanted)))
-    records = found.records.filter(pl.col("ladder").to_physical().is_in(wanted))
+    rows = _rows(history, found.rows().filter(is_wanted))
+    records = found.records.filter(is_wanted)
     records = records.with_columns(differs=True, published_rank="rank", replayed_rank=None).select(rows.columns)
     rows = pl.concat([rows, records.cast(rows.schema)]).sort(pl.col("table"), maintain_order=True)
     player = pl.col("player")
@@ -172,14 +173,9 @@ def reconcile(source: Source | Log, rules: Rules | None = None, *, ladder: str |
     explained = [row for number, one in enumerate(divergences, 1) for row in _causes(history, number, one)]
     wrong = [(table, own) for table, own in found.wrong_records() if table.ladder in wanted]
     for number, (table, own) in enumerate(wrong, len(divergences) + 1):
-        message, players = (
-            f"{table_title(history, table)} has {record_differences(own)}.",
-            own["player"].unique(maintain_order=True),
-        )
-        place = (number, history.log.ladders[table.ladder], table.at)
-        explained.append(
-            (*place, "wrong_record", [], players.to_list(), message[0].upper() + message[1:], RECORD_DOUBT)
-        )
+        message = _capitalized(f"{table_title(history, table)} has {record_differences(own)}.")
+        ladder_name, players = history.log.ladders[table.ladder], own["player"].unique(maintain_order=True).to_list()
+        explained.append((number, ladder_name, table.at, "wrong_record", [], players, message, RECORD_DOUBT))
     for number, game in enumerate(games.filter("differs").iter_rows(named=True), len(divergences) + len(wrong) + 1):
         who = ([game["game_id"]], [game["player1"], game["player2"]])
         explained.append((number, game["ladder"], game["end"], "wrong_change", *who, wrong_change(game), None))
@@ -223,14 +219,14 @@ def _causes(history: History, number: int, divergence: Divergence) -> Iterator[t
             dates = text.some(when(history, one.at) if one.at else "the final one" for one in later)
             message += f" That also accounts for {text.count(len(later), 'later table')}: {dates}."
         games, players = game_ids(history, cause), [player_name(history, player) for player in cause.players]
-        yield number, ladder, table.at, cause.kind, games, players, message[0].upper() + message[1:], doubt
+        yield number, ladder, table.at, cause.kind, games, players, _capitalized(message), doubt
 
 
 def _message(history: History, divergence: Divergence, place: int) -> str:
     """One of a divergence's causes, worded to be read after those before it."""
     cause, opening = divergence.causes[place], difference(history, divergence)
     if not cause.gives_the_table:
-        return f"{opening}. {cause.words[0].upper()}{cause.words[1:]}."
+        return f"{opening}. {_capitalized(cause.words)}."
     if place:
         follows = "follows only if, as well," if divergence.together else "would also follow if"
         return f"{table_title(history, divergence.table)} {follows} {cause.words}."
@@ -238,3 +234,8 @@ def _message(history: History, divergence: Divergence, place: int) -> str:
     if divergence.together:
         return f"{said}, and also {' and '.join(other.words for other in divergence.causes[1:])}."
     return f"{said}; {alternatives(divergence)}." if divergence.alternatives else f"{said}."
+
+
+def _capitalized(words: str) -> str:
+    """`str.capitalize` would lower the names in them."""
+    return words[0].upper() + words[1:]

@@ -30,15 +30,17 @@ def _against(results: pl.LazyFrame, everyone: pl.LazyFrame) -> pl.LazyFrame:
     return results.join(others, on="game", maintain_order="left").filter(pl.col("team") != pl.col("their_team"))
 
 
-def _record() -> list[pl.Expr]:
-    score = pl.col("score")
-    counts = {
-        "games": pl.len(),
-        "wins": (score == 1).sum(),
-        "losses": (score == 0).sum(),
-        "draws": (score == 0.5).sum(),
+def _record() -> dict[str, pl.Expr]:
+    score, end = pl.col("score"), pl.col("end")
+    return {
+        "games": pl.len().cast(pl.Int64),
+        "wins": (score == 1).sum().cast(pl.Int64),
+        "losses": (score == 0).sum().cast(pl.Int64),
+        "draws": (score == 0.5).sum().cast(pl.Int64),
+        "score_share": score.mean(),
+        "first_game": end.min(),
+        "last_game": end.max(),
     }
-    return [*(count.cast(pl.Int64).alias(name) for name, count in counts.items()), score.mean().alias("score_share")]
 
 
 def player_stats(
@@ -81,12 +83,10 @@ def player_stats(
     runs = score.rle()
     length, kind = runs.struct.field("len").cast(pl.Int64), runs.struct.field("value")
     own = results.group_by(_WHO).agg(
-        *_record(),
+        **_record(),
         longest_win_streak=(length * (kind == 1)).max(),
         longest_loss_streak=(length * (kind == 0)).max(),
         streak=(length * (2 * kind - 1)).last().cast(pl.Int64),
-        first_game=pl.col("end").min(),
-        last_game=pl.col("end").max(),
         peak_rating=pl.max_horizontal("rating_before", "rating_after").max(),
     )
     met = _against(results, everyone).group_by(_WHO).agg(opponents=pl.col("opponent").n_unique().cast(pl.Int64))
@@ -149,7 +149,7 @@ def head_to_head(
     found = (
         met.with_columns(score=(lead.sign() + 1) / 2)
         .group_by(*_WHO, "opponent")
-        .agg(*_record(), first_game=pl.col("end").min(), last_game=pl.col("end").max())
+        .agg(**_record())
         .with_columns(pl.col(*_WHO, "opponent").cast(pl.String))
         .sort(*_WHO, "games", "opponent", descending=[False, False, True, False])
     )

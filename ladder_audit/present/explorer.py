@@ -59,11 +59,8 @@ class _Explorer:
         self.chosen: tuple[str, ...] = ()
         self.is_listing = False  # new options reset a list's choice, which is then no choice of the user's
 
-        choices = (
-            [self.ladder] * (len(homes) > 1)
-            + [self.search, self.players]
-            + [self.since, self.until] * self.history.timed
-        )
+        choices = [self.ladder] * (len(homes) > 1) + [self.search, self.players]
+        choices += [self.since, self.until] * self.history.timed
         controls = widgets.VBox([*choices, self.standings], layout={"flex": "none"})
         shown = widgets.VBox(
             [self.status, self.chart, self.heading, self.findings, self.evidence],
@@ -106,14 +103,10 @@ class _Explorer:
 
     def list_players(self) -> None:
         """Those who are chosen stay in the list, whatever is searched for."""
-        found = self.names.filter(
-            self.names.str.to_lowercase().str.contains(self.search.value.strip().lower(), literal=True)
-        )
-        self.offer(
-            self.players,
-            [(name, name) for name in dict.fromkeys([*self.chosen, *found.head(_MOST_NAMES)])],
-            self.chosen,
-        )
+        wanted = self.search.value.strip().lower()
+        found = self.names.filter(self.names.str.to_lowercase().str.contains(wanted, literal=True))
+        names = dict.fromkeys([*self.chosen, *found.head(_MOST_NAMES)])
+        self.offer(self.players, [(name, name) for name in names], self.chosen)
 
     def choose(self) -> None:
         self.chosen = self.players.value

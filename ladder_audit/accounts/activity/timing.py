@@ -157,12 +157,12 @@ def measure(history: History, pairs: pl.DataFrame, games: pl.DataFrame) -> pl.Da
         batch = np.cumsum(sizes[fewer[chosen]]) // _PROBES
         for some in np.split(chosen, np.flatnonzero(np.diff(batch)) + 1):
             counts[:, some] = _compare(sat, live, some, fewer[some], more[some], ladder[some], moment)
-    found = pl.DataFrame(dict(zip(_COUNTS, counts, strict=True)))
-    return found.with_columns(
+    by_name = dict(zip(_COUNTS, counts, strict=True))
+    return pl.DataFrame(by_name).with_columns(
         pl.exclude("expected", "unhurried").cast(pl.Int64),
         pl.col("unhurried") > 0,
         second_fewer=second_fewer,
-        following_bits=_surprise(counts[1], counts[2]),
+        following_bits=_surprise(by_name["followed"], by_name["expected"]),
     )
 
 

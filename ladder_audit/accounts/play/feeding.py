@@ -48,12 +48,8 @@ def tested_rows(history: History) -> Array:
 
 @once
 def _usual(history: History) -> _Usual:
-    everyone, pairs, played, rows = (
-        accounts(history),
-        head_to_head(history),
-        games_seated(history),
-        tested_rows(history),
-    )
+    everyone, pairs = accounts(history), head_to_head(history)
+    played, rows = games_seated(history), tested_rows(history)
     ladders, games = len(everyone.per_ladder), pairs.games[rows]
     ladder, focused = everyone.ladder[pairs.sides[0][rows]], np.zeros(ladders * _STEPS, np.int64)
     for side, lost in zip(pairs.sides[:, rows], pairs.lost[:, rows], strict=True):

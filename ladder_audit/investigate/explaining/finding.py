@@ -80,10 +80,8 @@ class FindingExplanation(Result):
 def explain_finding(source: Source, id: str) -> FindingExplanation:
     audit = audit_of(source)
     finding, history = finding_in(audit, id), audit.history
-    facts, check = (
-        json.loads(finding.pop("evidence")),
-        next(one for one in audit.checks if one.name == finding["check"]),
-    )
+    facts = json.loads(finding.pop("evidence"))
+    check = next(one for one in audit.checks if one.name == finding["check"])
     if finding["ladder"] and finding["at"] and not check.hindsight:
         history = history.as_seen({finding["ladder"]: microseconds(finding["at"])})
     details, told = grounds.details_of(history, finding, facts)
@@ -91,11 +89,8 @@ def explain_finding(source: Source, id: str) -> FindingExplanation:
     excuse = f"It would be excused if {check.excuse or 'the rows that it rests on are wrong, or some are missing.'}"
     is_open = finding["severity"] != "notice" and not finding.get("decision")
     by_keeper = [_NOT_THE_PLAYERS] if is_open and finding["responsible"] == "operator" else []
-    verdict = (
-        "An admin has dismissed this finding"
-        if finding.get("decision") == "dismissed"
-        else _VERDICTS[finding["severity"]]
-    )
+    is_dismissed = finding.get("decision") == "dismissed"
+    verdict = "An admin has dismissed this finding" if is_dismissed else _VERDICTS[finding["severity"]]
     summary = text.paragraphs(
         [f"{verdict}: {text.sentence(retold(history, finding))}", *by_keeper],
         told,
@@ -128,9 +123,8 @@ def _effect(history: History, finding: dict[str, Any], facts: dict[str, Any]) ->
     for player in filter(history.log.names.find, players):
         own = PlayerPeriod(history, ladder, history.log.player(player), Period(history, None, None))
         if finding["check"] in OF_ACCOUNTS:
-            games = own.games.filter(pl.col("opponents").list.set_intersection(players).list.len() > 0)[
-                "game_id"
-            ].to_list()
+            together = own.games.filter(pl.col("opponents").list.set_intersection(players).list.len() > 0)
+            games = together["game_id"].to_list()
         by_rule = pl.col("own") & pl.col("cause").is_in(_BY_A_RULE) & pl.col("at").is_between(finding["at"], last_day)
         said += _moved(player, own.changes.filter(pl.col("game_id").is_in(games) if games else by_rule), own.measure)
     subject = "It" if not games else "Their games together" if finding["check"] in OF_ACCOUNTS else "The game"
@@ -148,10 +142,7 @@ def _moved(player: str, changes: pl.DataFrame, measure: str) -> list[str]:
     if after is None:
         return [f"took {player} off the ladder, from rung {before:.0f}"]
     gained = change < 0 if measure == "rung" else change > 0
-    amount = (
-        text.count(int(abs(change)), "rung")
-        if measure == "rung"
-        else f"{text.figure(abs(change))} point{'s' * (abs(change) != 1)}"
-    )
+    points = f"{text.figure(abs(change))} point{'s' * (abs(change) != 1)}"
+    amount = text.count(int(abs(change)), "rung") if measure == "rung" else points
     ends = f" (from {text.figure(before)} to {text.figure(after)})" if before and after - before == change else ""
     return [f"{'gained' if gained else 'cost'} {player} {amount}{ends}"] if change else []

@@ -31,10 +31,8 @@ def rows_of(history: History, finding: dict[str, Any]) -> pl.DataFrame:
     seats = seats_of_finding(history, finding)
     if finding["check"] in _BY_LAST_GAME:
         played = seats_in(history, games_of(history, finding["players"][0])["game"]).filter("counts", "ended")
-        own, is_before = (
-            played.filter(ladder=finding["ladder"], player=finding["players"][0]),
-            pl.col("at") <= finding["at"],
-        )
+        own = played.filter(ladder=finding["ladder"], player=finding["players"][0])
+        is_before = pl.col("at") <= finding["at"]
         seats = pl.concat([own.filter(is_before).tail(1), own.remove(is_before).head(1)])
     if finding["check"] == "season-length":
         on_the_night = local_date(history, "start") == day_of(history, finding["at"])
@@ -88,6 +86,6 @@ def details_of(history: History, finding: dict[str, Any], facts: dict[str, Any])
         signals = pl.DataFrame(facts["signals"]).filter(
             pl.col("signal") != BASE_RATE, pl.col("weight").abs() >= TELLING
         )
-        points = pl.when(pl.col("weight") > 0).then(pl.lit("to")).otherwise(pl.lit("against"))
+        points = either(pl.col("weight") > 0, "to", "against")
         return signals.sort("weight", descending=True).select(points=points, evidence="sentence"), []
     return pl.DataFrame(), []

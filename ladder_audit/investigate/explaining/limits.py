@@ -70,15 +70,15 @@ def _doubt(history: History, limit: Limit, challenge: pl.DataFrame) -> str | Non
 
 def verdict(limits: pl.DataFrame) -> Iterator[str]:
     """The answer to a complaint about the game's challenge."""
-    for status, margin, fact, doubt in limits.filter(pl.col("status").is_in([BROKEN, IN_DOUBT])).drop("check").rows():
+    not_kept = limits.filter(pl.col("status").is_in([BROKEN, IN_DOUBT]))
+    for status, margin, fact, doubt in not_kept.drop("check").rows():
         broke = "broke" if status == BROKEN else "may have broken"
         yield f"It {broke} a limit{f' by {margin}' if margin else ''}: {fact}."
         if doubt:
             yield f"That is not proved, because {without_advice(doubt)}."
     kept = limits.filter(status=KEPT)
     if kept.height:
-        others = limits.filter(pl.col("status").is_in([BROKEN, IN_DOUBT])).height
-        which = "the other limits on challenges" if others else "every limit on challenges"
+        which = "the other limits on challenges" if not_kept.height else "every limit on challenges"
         which += " that could be checked" if NOT_CHECKED in limits["status"] else ""
         yield f"It kept {which}{', as far as the log shows' if kept['doubt'].count() else ''}."
     if len(unchecked := limits.filter(status=NOT_CHECKED)["check"]):

@@ -57,7 +57,7 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
 
     zone = zone_of(history)
     at = pl.col("at").dt.convert_time_zone(zone).dt.replace_time_zone(None)
-    found = found.select("check", pl.col("severity").cast(pl.Enum(list(map(str, Severity)))), at).drop_nulls("at")
+    found = found.select("check", pl.col("severity").cast(pl.Enum(Severity)), at).drop_nulls("at")
     # The axis spans the whole log, so that quiet stretches show as such.
     opened, closed = span_of(history, history.log.names.ladder_numbers(ladder))
     clock = pl.DataFrame({"at": [opened, closed] if history.until and opened <= closed else []}, {"at": TIME})

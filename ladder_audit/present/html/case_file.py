@@ -160,11 +160,8 @@ def _tally(found: pl.DataFrame, player: str | None, audit: Audit, checks: Sequen
     aside, others = breaches.height - standing.height, standing.height - own.height
     said = [f"The rules that could be checked show {_breaches(own.height)}{by}."]
     said += [f"That leaves out {_breaches(aside)} that an admin set aside."] if aside else []
-    said += (
-        [f"The log has {_breaches(others)} involving {player} that it does not show to be their fault."]
-        if others
-        else []
-    )
+    if others:
+        said.append(f"The log has {_breaches(others)} involving {player} that it does not show to be their fault.")
     return " ".join(said)
 
 

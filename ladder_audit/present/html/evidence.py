@@ -31,7 +31,7 @@ class Listing(NamedTuple):
 def listing(audit: Audit) -> Listing:
     """Worst first, then by check and time."""
     history, zone = audit.history, zone_of(audit.history)
-    severity = pl.col("severity").cast(pl.Enum(list(map(str, Severity))))
+    severity = pl.col("severity").cast(pl.Enum(Severity))
     # Where there are too many, each check and severity gives its latest in turn, so that a rare kind is never lost.
     turn = (pl.len() - pl.int_range(pl.len())).over("severity", "check")
     rows = audit.findings.sort("at", maintain_order=True).sort(turn, severity, maintain_order=True).head(MOST_FINDINGS)

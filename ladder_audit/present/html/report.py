@@ -84,11 +84,10 @@ def report(
         )
     else:
         case = None
-    page = (
-        _page(audit)
-        if case is None
-        else _render("case.html", case=case, note=(note or "").strip(), **case_file.basis(audit, case))
-    )
+    if case is None:
+        page = _page(audit)
+    else:
+        page = _render("case.html", case=case, note=(note or "").strip(), **case_file.basis(audit, case))
     write_file(path, page.encode())
     return path
 

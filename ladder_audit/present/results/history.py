@@ -9,9 +9,5 @@ from ladder_audit.reconciling.partings import partings
 def as_html(history: History) -> str:
     as_of = f", as of {when(history, history.until)}" if history.until else ""
     title, table = f"Standings {under(history)}{as_of}", readable(history, history.standings())
-    return page(
-        [
-            Section(title, table if table.height else "Nobody is on the ladder."),
-            *trust_sections(history, [*history.warnings, *partings(history)]),
-        ]
-    )
+    standings = Section(title, table if table.height else "Nobody is on the ladder.")
+    return page([standings, *trust_sections(history, [*history.warnings, *partings(history)])])

@@ -18,19 +18,11 @@ def as_html(log: Log) -> str:
     rows += [(name, log.table(name).height, None, None, None, None) for name in unread]
     schema = {"table": str, "rows": int} | dict.fromkeys(("file", "columns", "read as", "kept, not interpreted"), str)
     players, ladders = text.count(len(log.players), "player"), text.count(len(log.ladders), "ladder")
-    skipped = (
-        [f"INCOMPLETE: {text.count(log.rejected.height, 'bad row')} skipped; see .rejected"] if log.incomplete else []
-    )
-    return page(
-        [
-            Section(
-                f"Log of {text.count(log.games.height, 'game')}",
-                f"{players} on {ladders}. Times without an offset are in {log.tz}.",
-            ),
-            Section("", pl.DataFrame(rows, schema, orient="row")),
-            Section("Caution", [*skipped, *log.warnings]),
-        ]
-    )
+    title = f"Log of {text.count(log.games.height, 'game')}"
+    head = Section(title, f"{players} on {ladders}. Times without an offset are in {log.tz}.")
+    skipped = f"INCOMPLETE: {text.count(log.rejected.height, 'bad row')} skipped; see .rejected"
+    cautions = [skipped, *log.warnings] if log.incomplete else list(log.warnings)
+    return page([head, Section("", pl.DataFrame(rows, schema, orient="row")), Section("Caution", cautions)])
 
 
 def _columns(reading: Reading) -> str:

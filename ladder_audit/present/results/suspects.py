@@ -18,16 +18,14 @@ _BITS = "Weights are in bits: 0 is even odds, and each bit doubles them. A lead 
 
 
 def one_line(found: Suspects) -> str:
-    return f"<Suspects under the rules of {found.history.rules.name}: {found.verdict}>"
+    return f"<Suspects {sections.under(found.history)}: {found.verdict}>"
 
 
 def as_html(found: Suspects) -> str:
     """Of one pair, the weights are folded away: the summary has the evidence in words."""
     title = Section(f"Suspects {sections.under(found.history)}", found.summary)
     figures = [Section("", found.pairs.drop("threshold", "feeding_threshold")), Section("", _BITS)]
-    gaps = Section(
-        "Not checked in full", [f"{check}: {why}" for check, _, why in found.coverage.drop_nulls("reason").rows()]
-    )
+    gaps = _not_in_full(found)
     if found.pairs.height != 1:
         return sections.as_html([title, *figures, gaps])
     figures.insert(1, Section("", found.evidence.drop("ladder", "main", "second")))
@@ -52,11 +50,8 @@ def ranking(found: Suspects) -> str:
 
 def in_full(found: Suspects) -> str:
     """Every signal, and the latest games, of one pair on each ladder that it shares."""
-    lines = [
-        heading("Suspects", found.history, found.history.until),
-        "",
-        sections.as_text([Section("", found.summary)]),
-    ]
+    summary = sections.as_text([Section("", found.summary)])
+    lines = [heading("Suspects", found.history, found.history.until), "", summary]
     for pair in found.pairs.iter_rows(named=True):
         own = pl.col("ladder") == pair["ladder"]
         where = f" on {pair['ladder']}" if len(found.history.log.ladders) > 1 else ""
@@ -111,6 +106,11 @@ def _rings(found: Suspects) -> list[str]:
     return ["", "Rings of more than two", *rings] if rings else []
 
 
+def _not_in_full(found: Suspects) -> Section:
+    reasons = found.coverage.drop_nulls("reason").rows()
+    return Section("Not checked in full", [f"{check}: {why}" for check, _, why in reasons])
+
+
 def _gaps(found: Suspects) -> list[str]:
-    gaps = [wrapped(f"{check}: {why}", "  - ") for check, _, why in found.coverage.drop_nulls("reason").rows()]
-    return ["", "Not checked in full", *gaps] if gaps else []
+    gaps = sections.as_text([_not_in_full(found)])
+    return ["", gaps] if gaps else []

@@ -40,8 +40,8 @@ class Cast:
         return person
 
     def name(self, wanted: str | None = None) -> str:
-        taken = self.habits
-        return wanted if wanted and wanted not in taken else invent_names(self.rng, 1, taken)[0]
+        """The one that is wanted, if it is free; or else a new one."""
+        return wanted if wanted and wanted not in self.habits else invent_names(self.rng, 1, self.habits)[0]
 
     def add(self, person: Person, role: str, habits: Habits | None = None, owner: Person | None = None) -> None:
         """By default a second account has its owner's home and devices, and anyone else has their own."""

@@ -65,7 +65,10 @@ def returner(cast: Cast, main: Person) -> None:
 def ring(cast: Cast, main: Person) -> None:
     own = cast.rng.random() < 0.5
     for _ in range(cast.rng.randint(3, 5)):
-        careless(cast, main, always_feeds=True) if own else friend(cast, main)
+        if own:
+            careless(cast, main, always_feeds=True)
+        else:
+            friend(cast, main)
         cast.role[cast.people[-1].name] = "ring of accounts" if own else "ring of friends"
 
 
