@@ -90,24 +90,40 @@ class Suspects(Result):
         pairs = self.pairs.to_dicts()
         names = {one[role] for one in pairs for role in ("main", "second")}
         if len(names) == 2 and self.weighed == len(pairs):  # one pair, on each ladder that they share
-            sentences = [sentence for pair in pairs for sentence in self._of_pair(pair)]
+            said = [paragraph for pair in pairs for paragraph in self._of_pair(pair)]
         else:
             leads = [f"{one['main']} and {one['second']} ({one['lead']})" for one in pairs if one["lead"]]
             named = f": {text.some(leads, _NAMED)}" if leads else ""
-            sentences = [f"{text.count(len(leads), 'lead')} among {text.count(self.weighed, 'pair')} weighed{named}."]
+            said = [[f"{text.count(len(leads), 'lead')} among {text.count(self.weighed, 'pair')} weighed{named}."]]
+        return text.paragraphs(*said[:-1], [*said[-1], *self._caveats()])
+
+    def _caveats(self) -> Iterator[str]:
         if self.pairs["lead"].count():
-            sentences.append("A lead is for a person to judge, and is not proof.")
+            yield "A lead is for a person to judge, and is not proof."
         if self.history.incomplete:
-            sentences.append(f"This leaves out {text.count(self.history.log.rejected.height, 'bad row')} of the log.")
+            yield f"This leaves out {text.count(self.history.log.rejected.height, 'bad row')} of the log."
         for status, how in (("partial", "Checked only in part, for lack of data"), ("not_checked", "Not checked")):
             if len(checks := self.coverage.filter(status=status)["check"]):
-                sentences.append(f"{how}: {' and '.join(checks)}.")
-        return " ".join(sentences).replace(" \n\n", "\n\n")
+                yield f"{how}: {' and '.join(checks)}."
 
-    def _of_pair(self, pair: dict[str, Any]) -> Iterator[str]:
+    def _of_pair(self, pair: dict[str, Any]) -> Iterator[list[str]]:
+        """Paragraphs: the answer, the evidence on each side, and the pair's games."""
+        main, second = pair["main"], pair["second"]
+        own = self.evidence.filter(pl.col("signal") != BASE_RATE, ladder=pair["ladder"], main=main, second=second)
+        yield list(self._answer(pair, own))
+        for side, sign in (("What points to one person", 1), ("What points to two people", -1)):
+            telling = own.filter(sign * pl.col("weight") >= TELLING).sort(-sign * pl.col("weight"), "signal")
+            if telling.height:
+                yield [f"{side}: {'; '.join(telling['sentence'].head(_NAMED))}."]
+        if pair["games"]:
+            games = text.count(pair["games"], "game")
+            yield [f"They finished {games} against each other: {main} won {pair['wins']} and lost {pair['losses']}."]
+        else:
+            yield ["They never played each other, leaving aside any void or unfinished game."]
+
+    def _answer(self, pair: dict[str, Any], own: pl.DataFrame) -> Iterator[str]:
         main, second = pair["main"], pair["second"]
         both = f"{main} and {second}" + (f" on {pair['ladder']}" if len(self.history.log.ladders) > 1 else "")
-        own = self.evidence.filter(pl.col("signal") != BASE_RATE, ladder=pair["ladder"], main=main, second=second)
         weights = own["weight"]
         favor, against = float(weights.clip(lower_bound=0).sum()), abs(float(weights.clip(upper_bound=0).sum()))
         if is_lead(pair, "multi-account"):
@@ -125,15 +141,6 @@ class Suspects(Result):
             yield f"{second} seems to hand wins to {main}{in_return}."
         elif not pair["lead"]:
             yield "The audit does not flag them."
-        for side, sign in (("What points to one person", 1), ("What points to two people", -1)):
-            telling = own.filter(sign * weights >= TELLING).sort(-sign * pl.col("weight"), "signal")
-            if telling.height:
-                yield f"\n\n{side}: {'; '.join(telling['sentence'].head(_NAMED))}."
-        if pair["games"]:
-            games = text.count(pair["games"], "game")
-            yield f"\n\nThey finished {games} against each other: {main} won {pair['wins']} and lost {pair['losses']}."
-        else:
-            yield "\n\nThey never played each other, leaving aside any void or unfinished game."
 
     def to_dict(self) -> dict[str, Any]:
         key = ("ladder", "main", "second")

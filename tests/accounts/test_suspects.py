@@ -211,6 +211,14 @@ def test_a_pair_with_little_evidence_is_neither_cleared_nor_given_roles(cli, tmp
     assert "main account" not in out
 
 
+def test_each_ladder_that_a_pair_shares_starts_a_paragraph_of_the_summary():
+    site = story()
+    site.games += [game | {"ladder": "blitz"} for game in site.games]
+    paragraphs = la.suspects(site.log(), "leapfrog", pair=("ada", "zed")).summary.split("\n\n")
+    openings = [paragraph.partition(" may be")[0] for paragraph in paragraphs if " may be one person" in paragraph]
+    assert sorted(openings) == ["ada and zed on blitz", "ada and zed on main"]
+
+
 def test_the_summary_names_leads_and_says_that_they_are_not_proof(log):
     ranking, pair = (la.suspects(log, "leapfrog", pair=pair).summary for pair in (None, ("zed", "ada")))
     assert ranking.startswith("1 lead among")
