@@ -60,7 +60,7 @@ def finding_in(audit: Audit, finding: str) -> dict[str, Any]:
 
 
 def require_standings(log: Log) -> None:
-    """Or else ratings that were published game by game."""
+    """Refuse a log with neither published standings nor ratings that were published game by game."""
     if not log.has(f"standings.player|{models.GAME_RATINGS}"):
         attach = option("tables", {"standings": "FILE"})
         raise LadderError("the log has no published standings. Add a standings table, or " + attach + ".")
@@ -106,7 +106,7 @@ def ladders_played(history: History, player: str, ladder: str | None) -> list[in
 def findings_of(
     findings: pl.DataFrame, players: Sequence[str] | None, ladders: Sequence[str], period: "Period"
 ) -> pl.DataFrame:
-    """Those on some ladders in a period that name any of some players, or anyone."""
+    """The findings on these ladders in a period. If `players` are given, only those that name one of them."""
     if players is not None:
         findings = findings.filter(pl.any_horizontal(pl.col("players").list.contains(one) for one in players))
     # A run of days is dated by its first.

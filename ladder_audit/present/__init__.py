@@ -1,1 +1,1 @@
-"""What people see: charts, terminal text and data formats."""
+"""What people see: charts, reports, terminal text and data formats."""

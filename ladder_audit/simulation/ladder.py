@@ -12,8 +12,7 @@ from ladder_audit.rules.settings import Settings
 from ladder_audit.simulation.clock import Action
 from ladder_audit.simulation.people import Outcome
 
-# Those that are written out again here, but for Glicko-2's arithmetic. Any other would be played wrongly, so
-# `simulate` refuses it.
+# The movements that this file plays. Only Glicko-2's arithmetic is imported. `simulate` refuses any other movement.
 KNOWN_MOVEMENTS = (
     *("leapfrog", "leapfrog_and_step", "challenger_leapfrog", "swap", "halfway", "halfway_and_drop"),
     *("leapfrog_and_drop", "elo", "glicko2", "point_exchange", "club_points"),

@@ -30,14 +30,14 @@ class Crowd:
 
     @classmethod
     def at(cls, place: str, sittings: pl.DataFrame, least: int) -> "Crowd":
-        """A place without at `least` so many others has no crowd, lest one person's accounts excuse each other."""
+        """A crowd needs `least` players besides the pair, or one person's accounts would excuse each other."""
         known = sittings.filter(pl.col(place) >= 0)
         players = np.append(np.bincount(numbers(known.select(place, "player").unique()[place])), 0)
         keys = np.sort(key(numbers(known[place]), numbers(known["start"], np.int64)))
         return cls(keys, np.where(players - 2 >= least, players - 2, np.inf))
 
     def share_about(self, place: Array, start: Array, end: Array, within: int, own: Array) -> Array:
-        """The share of the others who came `within` so long of a sitting, when the pair had `own` sittings.
+        """The share of the others who came `within` seconds of a sitting. The pair's `own` sittings are left out.
 
         The others are all of the place's players; or, in a rush of arrivals, those who made up the rush.
         """

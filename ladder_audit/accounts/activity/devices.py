@@ -11,13 +11,13 @@ from ladder_audit.engine.history import History
 
 _TRIP = timedelta(days=3)  # an address that comes round again after longer may only have been given out again
 _HOUSEMATES = 3  # other accounts at an address, beyond which it is nobody's home
-_MANY = 0.2  # of the accounts
+_MANY = 0.2  # the share of accounts that must be seen to leave home, for staying there to count
 _SETTLED = 6  # logins, beyond two at each address, after which an account would have been seen to leave home
-_SOME_TURNS = 2  # a device that was handed on has one
+_SOME_TURNS = 2  # changes of account on a device that two share. One that was handed on has a single change
 
 
 def _returns(values: pl.Expr) -> pl.Expr:
-    """How often one that was left comes back. An id that resets never does, nor a home's address that changes."""
+    """How often a value comes back after another. A device id that was reset never does, nor an old address."""
     known = values.drop_nulls()
     return ((known != known.shift()) & ~known.is_first_distinct()).sum()
 
@@ -51,10 +51,14 @@ def _visits(history: History) -> pl.DataFrame:
 def measure(history: History, pairs: pl.DataFrame) -> pl.DataFrame:
     """Of the period in which both accounts were in use, for the pairs that share a device which is not a crowd's.
 
-    A device is joint if the two take turns on it at least half as often as they do in all. There are `joint_devices`
-    of them, which usually have `joint_users`, and the pair went back from one to another in so many `switches`. Each
-    account used one in at least so many `places` away from home, or perhaps one account `stayed_home`. `own_main` and
-    `own_second` are each account's share of logins on devices that are clearly not joint.
+    A device is joint if the two take turns on it at least half as often as they do on all their devices together.
+
+    Columns:
+        joint_devices, joint_users: How many devices are joint, and the median number of accounts that use one.
+        switches: How often the pair went back to a joint device after using another.
+        places: In how many places away from home each account, at the least, used a joint device.
+        stayed_home: Whether either account used them often, and never went back and forth between addresses.
+        own_main, own_second: Each account's share of logins on devices that are clearly not joint.
     """
     sharing = pairs.with_columns(crowd=history.setting("crowd_size")).filter(col("device_users") <= col("crowd"))
     accounts = (

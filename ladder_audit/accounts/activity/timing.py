@@ -120,7 +120,7 @@ def candidates(history: History) -> pl.DataFrame:
 
 
 def _neighbors(sittings: pl.DataFrame, place: str, within: int) -> pl.DataFrame:
-    """Players `one` and `other` whose sittings at a place are often `within` so long of each other."""
+    """Players `one` and `other` whose sittings at a place are often `within` seconds of each other."""
     # Each sitting stands at its start and at its end, so that one which starts as another ends is beside it.
     starts = sittings.filter(pl.col(place) >= 0).select(place, "player", "sitting", "sittings", "start", "end")
     ends = starts.filter(pl.col("end") > pl.col("start")).with_columns(start="end")
@@ -140,11 +140,16 @@ def _neighbors(sittings: pl.DataFrame, place: str, within: int) -> pl.DataFrame:
 
 
 def measure(history: History, pairs: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
-    """Of the `sittings` of each pair's less active account, how many `followed` or led the other's, how many were
-    `expected` to, and how many were `at_once` with the other on a different device. Where following on one
-    device is plainer with the `unhurried` limit, that is used.
+    """Compare the sittings of each pair's less active account with the other account's.
 
-    In so many the two were `together`, in any way. `arrivals` of those look like two people who sit down together.
+    Columns:
+        sittings, second_fewer: How many were compared, and whether they are the second account's.
+        followed, expected: How many came just before or after one of the other's, and how many habit or a crowd would.
+        following_bits: How surprising that difference is.
+        unhurried: Whether following on one device was judged by the longer limit, because it is plainer so.
+        at_once: How many were at the same moment as the other's, on a different device.
+        together: How many were near the other's, on any device and in any order.
+        arrivals: How many of those that followed look like two people who sit down together.
     """
     counts, second_fewer = np.zeros((len(_COUNTS), pairs.height)), np.ones(pairs.height, bool)
     main, second, ladder = (numbers(pairs[name]) for name in ("main_player", "second_player", "ladder"))

@@ -12,7 +12,7 @@ from ladder_audit.cache import once
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
 
-_RING = 4  # feeders in a usual ring. One account that is fed in so many is taken to have a ring
+_RING = 4  # feeders in a usual ring. A ring is also taken to be this many times rarer than a feeder
 _ALIKE = 4  # bits, from which a pair's games are said to look like feeding
 
 

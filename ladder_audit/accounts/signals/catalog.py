@@ -8,7 +8,7 @@ from ladder_audit.accounts.signals.signal import BASE_RATE, Signal, either
 from ladder_audit.engine.history import History
 from ladder_audit.text import count_of
 
-# People known to each account's owner, per account, who leave traces like a second account's.
+# How many acquaintances of its owner an account has, on average, whose traces look like a second account's.
 _ACQUAINTANCES = 0.16
 
 

@@ -25,7 +25,7 @@ def address(history: History, reveal: bool) -> Signal:
 
 
 def _shared(history: History, kind: str, once: float, relied_on: pl.Expr, link: pl.Expr, reveal: bool) -> Signal:
-    """A device or address is worth so much if used `once`, and so much more if it is `relied_on` by both."""
+    """`once` is the bits for sharing a device or address at all. Up to `relied_on` more come if both use it often."""
     users, shared = col(f"{kind}_users"), col(f"{kind}_users").is_not_null()
     times = (count_of(col(f"{kind}_{name}"), "time") for name in ("logins_main", "logins"))
     used = pl.format("{} ({main_name} {}, {second_name} {})", logins.label(history, kind, reveal), *times)

@@ -109,7 +109,7 @@ def _rule(history: History, check: Check, ladder: str | None) -> str:
 
 
 def _effect(history: History, finding: dict[str, Any], facts: dict[str, Any]) -> Iterator[str]:
-    """By the offending game, by all of a pair's games, or else by what the rule itself did."""
+    """What the finding cost or gained: through its game, through all of a pair's games, or else by the rule itself."""
     if not (finding["ladder"] and finding["players"]):
         yield "It moved nobody by itself."
         return

@@ -129,7 +129,7 @@ def _why_not_counted(history: History, rematch_of: pl.Series) -> pl.Expr:
 
 
 def _did(in_game: pl.Expr, with_no_game: pl.Expr) -> pl.Expr:
-    """The two arguments end the clause."""
+    """What the player did. `in_game` ends the clause for a logged game, and `with_no_game` for a stand-in."""
     verb = pl.col("outcome").replace_strict({"win": "beat", "loss": "lost to", "draw": "drew with"}, default="played")
     by = pl.format("{} by {how} against", either(pl.col("outcome") == "win", "won", "lost"))
     forfeit = (

@@ -111,7 +111,7 @@ def _default_players(rows: pl.DataFrame) -> list[str]:
 
 
 def _spread(rows: pl.DataFrame, most: int) -> pl.DataFrame:
-    """At most so many of the rows, evenly spaced."""
+    """Up to `most` of the rows, evenly spaced."""
     return rows.gather_every(max(-(-rows.height // most), 1))
 
 

@@ -1,1 +1,1 @@
-"""The HTML report: an audit as one file that works offline."""
+"""The HTML report and the case file: an audit, or part of one, as one file that works offline."""

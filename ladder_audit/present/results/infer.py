@@ -15,4 +15,4 @@ def sections(result: Inference) -> Iterator[Section]:
     yield Section("Rules inferred from the published standings", result.summary)
     shown = result.candidates.head(_MOST_SHOWN).with_columns(pl.col("error").round(3).cast(pl.String))
     yield Section(f"The best of {text.count(result.candidates.height, 'candidate')}", shown)
-    yield trust_sections(result.history, result.cautions)[0]
+    yield trust_sections(result.history, result.cautions)[0]  # the cautions, without the assumptions

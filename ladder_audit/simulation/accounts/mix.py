@@ -1,4 +1,4 @@
-"""Adds to a simulation's people so many second accounts and feeders, and innocent people who look like them."""
+"""Adds to a simulation's people its second accounts and feeders, and innocent people who look like them."""
 
 from collections.abc import Sequence
 from copy import copy
