@@ -71,6 +71,8 @@ def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
     link = (others / (pl.col("users") - 1)).log(2) + seldom
     # A phone passes through many rare addresses, and so meets strangers: most of all, those with the same carrier.
     by_chance = _CARRIERS * (rarity * (beyond_pair + pl.col("logins_main").is_null())).sum().over("pair") / others
+    # One carrier gives many addresses that others use too, so each further one of those says less.
+    times = pl.min_horizontal("logins", "logins_main") * rarity
     beyond_chance = pl.col("times") * (1 + 1 / pl.col("by_chance")).log(2)
     found = (
         pairs.select("pair", "ladder", "main_player", "second_player")
@@ -84,7 +86,7 @@ def measure(history: History, pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
         .agg(
             pl.col("value", "row", "users", "logins", "logins_main", "rarity", "by_chance").first(),
             count=pl.len(),
-            times=(pl.min_horizontal("logins", "logins_main") * rarity).sum(),
+            times=times.filter(beyond_pair == 0).sum() + times.filter(beyond_pair > 0).pow(2).sum().sqrt(),
             reliance=pl.min_horizontal((pl.col(one) * rarity).sum() for one in ("share", "share_main")),
         )
         .with_columns(rarity=pl.min_horizontal(rarity, (beyond_chance / link).fill_nan(None)))
