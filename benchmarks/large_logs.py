@@ -1,10 +1,12 @@
 """Large simulated logs, made with arrays since the believable simulator is far too slow for ten million games."""
 
+import numba
 import numpy as np
 import polars as pl
 
 DAY = 86_400
 START = 1_577_836_800  # 2020-01-01
+_APART, _AT_ONCE = 10, 200  # in a plain log: seconds between two starts, and games in progress
 
 
 def as_frame(first, second, results, starts, ends, **more):
@@ -28,6 +30,49 @@ def as_frame(first, second, results, starts, ends, **more):
 
 def opening(players):
     return pl.select(player="player" + pl.int_range(players).cast(pl.String), rank=pl.int_range(1, players + 1))
+
+
+def plain(games, players, seed=0):
+    """A site's bare export: numeric ids, `challenger` and `defender`, no offsets, and no opening order."""
+    starts = np.arange(games) * _APART
+    challengers, defenders, results = _climbing(games, players, np.random.default_rng(seed))
+    frame = as_frame(challengers, defenders, results, starts, starts + _AT_ONCE * _APART - 1)
+    times = pl.col("started_at", "ended_at").dt.strftime("%Y-%m-%d %H:%M:%S")
+    ids = pl.int_range(1, games + 1).alias("game_id")
+    return {"games": frame.select(ids, times, "challenger", pl.col("player2").alias("defender"), "result")}
+
+
+@numba.njit
+def _climbing(games, players, random):
+    """Legal games under `itsyourturn`, from 1 to 20 rungs apart anywhere on the ladder. Half are upsets."""
+    on_rung, rung_of = np.arange(players), np.arange(players)
+    challengers, defenders, results = np.empty((3, games), np.int64)
+    is_busy, last_met = np.zeros(players, np.bool_), {0: 0}
+    for game in range(games):
+        if game >= _AT_ONCE:  # an earlier game ends
+            ended = game - _AT_ONCE
+            one, other = challengers[ended], defenders[ended]
+            is_busy[one] = is_busy[other] = False
+            if results[ended] != 2:
+                winner, loser = (one, other) if results[ended] == 0 else (other, one)
+                target = min(rung_of[loser], max(rung_of[winner] - 1, 0))
+                for rung in range(rung_of[winner], target, -1):
+                    on_rung[rung] = on_rung[rung - 1]
+                    rung_of[on_rung[rung]] = rung
+                on_rung[target], rung_of[winner] = winner, target
+        challenger, defender, result = 2 * game, 2 * game + 1, 2  # at first, everyone enters with a draw
+        while game >= players // 2:
+            rung = random.integers(1, players)
+            challenger, defender = on_rung[rung], on_rung[max(rung - random.integers(1, 21), 0)]
+            pair = min(challenger, defender) * players + max(challenger, defender)
+            is_rested = pair not in last_met or (game - last_met[pair]) * _APART > 15 * DAY
+            if is_rested and not (is_busy[challenger] or is_busy[defender]):
+                result = random.integers(0, 2)
+                break
+        last_met[min(challenger, defender) * players + max(challenger, defender)] = game
+        is_busy[challenger] = is_busy[defender] = True
+        challengers[game], defenders[game], results[game] = challenger, defender, result
+    return challengers, defenders, results
 
 
 def itsyourturn(games, players, *, messy=False, ladders=1, seed=0):
@@ -95,6 +140,12 @@ def random_pairs(games, players, days=60, seed=0):
         "games": as_frame(first, second, random.integers(2, size=games), starts, starts + 600),
         "players": opening(players),
     }
+
+
+def never_ending(games, players):
+    """Games among a few players that are all still open."""
+    tables = random_pairs(games, players)
+    return tables | {"games": tables["games"].with_columns(ended_at=None, result=pl.lit("*"))}
 
 
 def write(tables, folder):

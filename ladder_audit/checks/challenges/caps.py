@@ -113,7 +113,7 @@ def _at_cap(
     history: History, challenges: pl.DataFrame, games: pl.DataFrame, cap: pl.Expr, role: str, rival: str
 ) -> pl.LazyFrame:
     """The challenges whose player in this role already had the most allowed of these games open."""
-    rows = with_open_games(history, history.lookup(challenges, f"{role}_open", "start_step"), games, [role])
+    rows = with_open_games(history, history.lookup(challenges, f"{role}_open", "start_step"), games, [role], cap)
     # The replay has the count for a game, and in doubles it is that of the side's busier player.
     by_replay = pl.when("unless_away" not in games.columns).then(f"{role}_open")
     rows = rows.filter(pl.coalesce(by_replay, "open_count") >= cap, pl.col("open_listed") > 0)

@@ -39,7 +39,8 @@ def concurrent_pair(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     Not flagged: They start the second at the instant that the first ends.
     """
     most, wait = history.setting("open_per_pair"), history.setting("rechallenge_wait")
-    rows = with_open_games(history, challenges.with_columns(PAIR), games_between(history, challenges, "made"), ["pair"])
+    games = games_between(history, challenges, "made")
+    rows = with_open_games(history, challenges.with_columns(PAIR), games, ["pair"], most)
     ending = freeing(most).struct
     waits = wait_binds(history, ending["challenger"]).fill_null(True)
     after_wait = pl.format("{} after it ends", format_setting(history, "rechallenge_wait"))

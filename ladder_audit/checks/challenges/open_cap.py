@@ -20,7 +20,7 @@ def _with_pending(history: History, challenges: pl.DataFrame) -> pl.LazyFrame:
     """A row for each `player` of each challenge who had another pending."""
     either_side = pl.concat(challenges.with_columns(player=side) for side in ("challenger", "defender"))
     games = pending_seats(history, either_side, "player").select("ladder", "game", "player", "made_step", "closed_step")
-    return with_open_games(history, either_side, games, ["player"])
+    return with_open_games(history, either_side, games, ["player"], history.setting("open_cap"))
 
 
 def _measure(history: History, challenges: pl.DataFrame) -> pl.DataFrame:

@@ -49,6 +49,8 @@ def _first_difference(season: Season, night: Night) -> tuple[int, str, str, str]
         one, other = game["player1"], game["player2"]
         if not (is_new(one) or is_new(other) or {one, other} & boards.keys() or frozenset((one, other)) in excluded):
             boards |= {one: (other, game), other: (one, game)}
+    if len(boards) <= 2:  # one board can be paired in only one way
+        return None
     seeding = season.seeding(night.at, boards)
     rest = [player for player in seeding if player in boards]
 
