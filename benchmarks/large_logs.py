@@ -148,6 +148,23 @@ def never_ending(games, players):
     return tables | {"games": tables["games"].with_columns(ended_at=None, result=pl.lit("*"))}
 
 
+def kept_by_hand(games, players, tables=60):
+    """A year of leapfrog with its published tables, from the last few of which the keeper left one upset out."""
+    log, order, rows = random_pairs(games, players, days=366), list(opening(players)["player"]), []
+    has_slipped = False
+    for number, game in enumerate(log["games"].iter_rows(named=True), 1):
+        winner, loser = (
+            order.index(game[side]) for side in ("player1", "player2")[:: 1 if game["result"] == "1-0" else -1]
+        )
+        if winner > loser and (has_slipped or number < 0.9 * games):
+            order.insert(loser, order.pop(winner))
+        elif winner > loser:
+            has_slipped = True
+        if number % (games // tables) == 0:
+            rows += [(game["ended_at"], player, rank) for rank, player in enumerate(order, 1)]
+    return log | {"standings": pl.DataFrame(rows, ["at", "player", "rank"], orient="row")}
+
+
 def write(tables, folder):
     folder.mkdir(parents=True, exist_ok=True)
     for name, frame in tables.items():

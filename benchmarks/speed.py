@@ -46,36 +46,44 @@ class Benchmarks:
     def __init__(self, folder, rounds):
         self.folder, self.turns = folder, partial(in_turns, rounds)
 
-    def written(self, games=GAMES, players=PLAYERS, **options):
-        folder = self.folder / "-".join(map(str, ("log", games, players, *options.values())))
-        if not (folder / "players.csv").exists():
-            large_logs.write(large_logs.itsyourturn(games, players, **options), folder)
+    def written(self, games=GAMES, players=PLAYERS, make=large_logs.itsyourturn, **options):
+        folder = self.folder / "-".join(map(str, (make.__name__, games, players, *options.values())))
+        if not folder.exists():
+            large_logs.write(make(games, players, **options), folder.with_suffix(".partial")).rename(folder)
         return folder
 
     @staticmethod
-    def audited(log, *options, expect=0):
-        return partial(
-            process, COMMAND, "audit", log, "--rules", "itsyourturn", "--format", "json", *options, expect=expect
-        )
+    def audited(log, *options, rules="itsyourturn", expect=0):
+        return partial(process, COMMAND, "audit", log, "--rules", rules, "--format", "json", *options, expect=expect)
 
     def audit(self):
-        clean, tenth, tiny = self.written(), self.written(GAMES // 10, PLAYERS // 10), self.written(500, 40)
+        whole, tenth = (self.written(GAMES // part, PLAYERS // part, large_logs.plain) for part in (1, 10))
         self.audited(tenth)()  # the first large replay after an install compiles the kernel
-        contenders = partial(baselines.duckdb_load, clean), *map(self.audited, (clean, tenth, tiny))
+        contenders = partial(baselines.duckdb_load, whole), *map(self.audited, (whole, tenth, self.written(500, 40)))
         load, large, small, start = self.turns(*contenders)
         report("Audit of 10M games", _s(large), f"{_s(load)} DuckDB load", large.seconds / load.seconds, most=4)
         report("Its memory", _gib(large), "", large.memory / GIB, most=4, unit=" GiB")
-        for what, said, part in (("time", _s, 0), ("memory", _gib, 1)):
-            growth = (large[part] - start[part]) / (small[part] - start[part])
-            report(
-                f"From 1M to 10M games, {what}", said(large), f"{said(small)}; start-up {said(start)}", growth, most=12
-            )
+        _growth("From 1M to 10M games", large, small, start, most=12)
+
+    def open(self):
+        logs = (self.written(games, 50, large_logs.never_ending) for games in (40_000, 10_000, 500))
+        _growth("From 10,000 to 40,000 open games", *self.turns(*(self.audited(log, expect=1) for log in logs)), most=8)
+
+    def club(self):
+        def beside_an_audit(work, log, contender, most):
+            plain, ours = self.turns(self.audited(log, "--fail-on", "never", rules="leapfrog"), contender)
+            report(work, _s(ours), f"{_s(plain)} `leapfrog` audit", ours.seconds / plain.seconds, most=most)
+
+        year = self.written(1_000, 50, large_logs.random_pairs, days=366)
+        beside_an_audit("`dgcc` audit of 1,000 games in a year", year, self.audited(year, rules="dgcc", expect=1), 3)
+        kept = self.written(300, 30, large_logs.kept_by_hand)
+        beside_an_audit("`infer` from 60 tables with a slip", kept, partial(process, COMMAND, "infer", kept), 5)
 
     def messy(self):
         log = self.written(messy=True)
         load, audit = self.turns(partial(baselines.duckdb_load, log), self.audited(log, expect=1))
         report(
-            "The same, unsorted, 1% in breach",
+            "10M unsorted games, 1% in breach",
             _s(audit),
             f"{_s(load)} DuckDB load",
             audit.seconds / load.seconds,
@@ -187,17 +195,27 @@ class Benchmarks:
         log = self.written(500, 40)
         compileall.compile_dir(Path(la.__file__).parent, quiet=1)  # as an install does
 
-        def first_run():
+        def first_run(command):
             with tempfile.TemporaryDirectory() as no_cache:
-                return process(COMMAND, "standings", log, "--rules", "itsyourturn", NUMBA_CACHE_DIR=no_cache)
+                return process(COMMAND, command, log, "--rules", "itsyourturn", NUMBA_CACHE_DIR=no_cache)
 
-        imports, ours = in_turns(15, baselines.imports, first_run)
-        report("`standings` of 500 games", _s(ours), f"{_s(imports)} imports", ours.seconds / imports.seconds, most=1.5)
+        targets = {"audit": 1.8, "standings": 1.5}
+        imports, *costs = in_turns(15, baselines.imports, *(partial(first_run, command) for command in targets))
+        for (command, most), ours in zip(targets.items(), costs, strict=True):
+            ratio = ours.seconds / imports.seconds
+            report(f"`{command}` of 500 games", _s(ours), f"{_s(imports)} imports", ratio, most=most)
         listing = subprocess.run(
             [sys.executable, "-X", "importtime", COMMAND, "--help"], capture_output=True, text=True
         )
         heavy = {line.rpartition("|")[2].strip() for line in listing.stderr.splitlines()}.intersection(_HEAVY)
         report("`--help`", _s(process(COMMAND, "--help")), "", len(heavy), most=0, unit=" heavy imports")
+
+
+def _growth(work, large, small, start, most):
+    """Beyond what a run with next to no games takes."""
+    for what, said, part in (("time", _s, 0), ("memory", _gib, 1)):
+        growth = (large[part] - start[part]) / (small[part] - start[part])
+        report(f"{work}, {what}", said(large), f"{said(small)}; start-up {said(start)}", growth, most=most)
 
 
 def _s(cost: Cost) -> str:
@@ -209,12 +227,13 @@ def _gib(cost: Cost) -> str:
 
 
 def main():
-    parts = ("audit", "messy", "replay", "functions", "queries", "explorer", "ladders", "limit", "append", "start")
+    parts = ("audit", "messy", "replay", "functions", "queries", "explorer", "ladders", "limit", "append")
+    parts += ("open", "club", "start")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
-        "--logs", type=Path, default=Path("build/logs"), help="where the simulated logs (3 GB) are kept"
+        "--logs", type=Path, default=Path("build/logs"), help="where the simulated logs (4 GB) are kept"
     )
     given = parser.parse_args()
     if strangers := set(given.parts) - set(parts):

@@ -57,6 +57,7 @@ def as_json(audit: AuditRecord, **more: object) -> str:
     fields = pl.struct(pl.exclude("source_line", "evidence")).struct.json_encode().str.strip_suffix("}")
     each = pl.concat_str(pl.lit("    "), fields, pl.lit(',"evidence":'), "evidence", pl.lit("}"))
     lines = rows.rename({"source_file": "source"}).select(each.str.join(",\n")).item()
-    lines = _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], lines)
+    if not lines.isascii() or "\x7f" in lines:  # far quicker than the search
+        lines = _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], lines)
     rest = json.dumps(_about(audit) | more, indent=2)
     return text.inert_json(rest.replace('\n  "findings": []', f'\n  "findings": [\n{lines}\n  ]', bool(lines))) + "\n"

@@ -8,7 +8,7 @@ import polars as pl
 
 from ladder_audit import background, progress
 from ladder_audit.auditing import as_seen, coverage
-from ladder_audit.auditing.findings import SCHEMA, findings_of
+from ladder_audit.auditing.findings import NO_FINDINGS, findings_of
 from ladder_audit.checks.definition import Check, NotCheckedError, Severity
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
@@ -109,7 +109,7 @@ def site_outcomes(
 
 def findings_table(outcomes: dict[str, list[CheckOutcome]], ladders: Sequence[str]) -> pl.DataFrame:
     found = (one.findings for each in outcomes.values() for one in each if one.findings is not None)
-    rows = pl.concat([pl.DataFrame(schema=SCHEMA), *found]).filter(pl.col("ladder").is_in(ladders).fill_null(True))
+    rows = pl.concat([NO_FINDINGS, *found]).filter(pl.col("ladder").is_in(ladders).fill_null(True))
     return rows.sort("ladder", "at", "check", "source_line", "id")
 
 

@@ -27,6 +27,7 @@ SCHEMA: dict[str, pl.DataType] = {
     "source_line": pl.Int64(),
     "evidence": pl.String(),
 }
+NO_FINDINGS = pl.DataFrame(schema=SCHEMA)
 _OPTIONAL = {
     **dict.fromkeys(("doubt", "missing_rows", "key"), pl.String()),
     "key_only": pl.Boolean(),
@@ -40,7 +41,7 @@ def findings_of(check: Check, returned: object, setup: Setup, openings: pl.DataF
         raise LadderError(f"the check {check.name} must return a Polars frame with a `message` column.")
     rows = with_doubt_in_words(returned.lazy().collect())
     if rows.is_empty():
-        return pl.DataFrame(schema=SCHEMA)
+        return NO_FINDINGS
     says_what_it_lacks = "missing_rows" in rows.columns
     rows = _with_every_column(rows, setup).join(openings, on="ladder", how="left", maintain_order="left")
     # Only on ladders that have the rule, and nothing from before the table that the replay opened from.

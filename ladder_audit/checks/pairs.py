@@ -23,10 +23,12 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
 
     With `within`, only pairs that ever started a game at most that long after their last one ended, or before it had.
     """
-    order, group, again, gaps = _gaps(history)
-    wanted = np.zeros(group[-1] + 1, bool)
-    wanted[group[again if within is None else again[gaps <= microseconds(within)]]] = True
-    kept = np.flatnonzero(wanted.take(group))
+    met, (repeats, gaps) = history.view("meetings").collect(), _gaps(history)
+    chosen = repeats if within is None else repeats[gaps <= microseconds(within)]
+    is_chosen, order = np.zeros(met.height, bool), numbers(met["by_pair"]) if len(chosen) else chosen
+    is_chosen[chosen] = True
+    group = np.cumsum((numbers(met["before"]) < 0).take(order), dtype=np.int32)  # one for each pair on a ladder
+    kept = np.flatnonzero(np.isin(group, group[is_chosen.take(order)], kind="table"))
     return _placed(history, _opponents(history).collect()[order[kept]].with_columns(group=group[kept]), "logged")
 
 
@@ -93,23 +95,13 @@ def _placed(history: History, rows: pl.DataFrame, which: Which) -> pl.DataFrame:
 
 
 @once
-def _gaps(history: History) -> tuple[Array, Array, Array, Array]:
-    """The meetings in order of pair, and their groups; which are repeats, and their time since the earlier ones ended.
-
-    A group is a pair on a ladder.
-    """
+def _gaps(history: History) -> tuple[Array, Array]:
+    """The meetings that are not a pair's first, and how long after the end of the one before each of them started."""
     met, steps = history.view("meetings").collect(), _places(history)
-    order = numbers(met["by_pair"])
-    games = order if _only_singles(history) else numbers(met["game"]).take(order)
-    is_first = (numbers(met["before"]) < 0).take(order)
-    group, again = np.cumsum(is_first, dtype=np.int32), np.flatnonzero(~is_first)
-    # With the group in the high bits, one running maximum starts afresh for each.
-    ends = np.left_shift(group, 32, dtype=np.int64)
-    ends |= numbers(steps["end_step"]).take(games)
-    last_end = np.maximum.accumulate(ends, out=ends).astype(np.int32).take(again - 1)
+    before, games = numbers(met["before"]), numbers(met["game"])
+    repeats = np.flatnonzero(before >= 0)
+    starts = numbers(steps["start_step"]).take(games.take(repeats))
+    ends = numbers(steps["end_step"]).take(games.take(before.take(repeats)))
     ticks = numbers(history.view("steps").collect()["tick"], np.int64)
     ticks = ticks if len(ticks) else np.zeros(1, np.int64)
-    starts = numbers(steps["start_step"]).take(games.take(again))
-    gaps = ticks.take(starts, mode="clip") - ticks.take(last_end, mode="clip")
-    gaps[last_end == NO_STEP] = NEVER
-    return order, group, again, gaps
+    return repeats, np.where(ends == NO_STEP, NEVER, ticks.take(starts, mode="clip") - ticks.take(ends, mode="clip"))

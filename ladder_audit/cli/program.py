@@ -71,7 +71,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # at the default, a fifth of a short run goes on searching imported modules for garbage
+    gc.set_threshold(1_000_000)  # at the default, a fifth of a short run goes on searching imported modules for garbage
     code = run()
     gc.freeze()  # and more at exit
     try:

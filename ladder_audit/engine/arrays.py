@@ -22,7 +22,7 @@ _EVERY_VALUE: dict[int, pl.Series] = {}  # by the id of an Enum, which is slow t
 
 def numbers(column: pl.Series, dtype: type[np.generic] = np.int32, blank: float = -1) -> Array:
     """Enums as their codes and times as microseconds."""
-    physical = column.to_physical()
+    physical = column if column.dtype.is_numeric() else column.to_physical()  # which takes 0.1 ms to do nothing
     if physical.null_count():
         physical = physical.cast(pl.Float64 if dtype is np.float64 else pl.Int64).fill_null(blank)
     array = physical.to_numpy()
@@ -76,7 +76,7 @@ def enum(codes: Any, dtype: pl.Enum) -> pl.Series:
     if id(dtype) not in _EVERY_VALUE:
         _EVERY_VALUE[id(dtype)] = pl.int_range(len(dtype.categories), dtype=pl.UInt32, eager=True).cat.to(dtype)
         weakref.finalize(dtype, _EVERY_VALUE.pop, id(dtype), None)
-    return _EVERY_VALUE[id(dtype)].gather(column(codes).cast(pl.UInt32)).rename("")
+    return _EVERY_VALUE[id(dtype)][column(codes).cast(pl.UInt32)].rename("")
 
 
 def times(microseconds: Any) -> pl.Series:

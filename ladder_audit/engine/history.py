@@ -25,7 +25,7 @@ from ladder_audit.engine.views.replay_warnings import replay_warnings
 from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import database_of, run_sql
-from ladder_audit.log.log import Log, sql_tables
+from ladder_audit.log.log import Log, extent, sql_tables
 from ladder_audit.log.recognize.times import Moment, instant, latest_in
 from ladder_audit.log.rulings import RULED, penalties
 from ladder_audit.rules.ruleset import RuleSet
@@ -45,7 +45,8 @@ class History(Setup):
         super().__init__(plan)
         if plan.options.resumes and plan.log.games.height > background.WORTH_A_THREAD:
             steps = plan.timeline
-            background.in_background(lambda: steps.meetings)  # an audit needs them next, and they need no replay
+            # An audit needs these next, and they need no replay.
+            background.in_background(lambda: (steps.meetings, extent(plan.log)))
         self._replay = run(plan)
 
     @cached_property

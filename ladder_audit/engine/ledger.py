@@ -46,15 +46,21 @@ class MoveLedger:
 
     def rungs_at(self, ladders: Array, players: Array, moments: Array) -> tuple[Array, Array]:
         """For each row of `players`, their rungs at a time (0 if off the ladder), and the size of their ladder."""
+        if (ladders[1:] == ladders[:-1]).all() and (moments[1:] >= moments[:-1]).all():
+            return self._rungs_in_order(ladders, players, moments)
         order = stable_order(moments)
         order = order[stable_order(ladders[order])]
-        rungs, sizes = blank(players.size), blank(len(order))
-        asked = (frozen(array.take(order, axis=0).ravel()) for array in (ladders, moments, players))
-        work, empty = self._cost(len(order) and len(self.rows.at)), empty_rungs(self.players)
-        call(queries.rungs_at, work, self.rows, empty, frozen(self.first_move), *players.shape, *asked, rungs, sizes)
+        rungs, sizes = self._rungs_in_order(*(array.take(order, axis=0) for array in (ladders, players, moments)))
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
-        return np.reshape(rungs, players.shape).take(back, axis=0), np.asarray(sizes)[back]
+        return rungs.take(back, axis=0), sizes[back]
+
+    def _rungs_in_order(self, ladders: Array, players: Array, moments: Array) -> tuple[Array, Array]:
+        rungs, sizes = blank(players.size), blank(len(moments))
+        asked = (frozen(array.ravel()) for array in (ladders, moments, players))
+        work, empty = self._cost(len(moments) and len(self.rows.at)), empty_rungs(self.players)
+        call(queries.rungs_at, work, self.rows, empty, frozen(self.first_move), *players.shape, *asked, rungs, sizes)
+        return np.reshape(rungs, players.shape), np.asarray(sizes)
 
     def follow(self, ladder: int, player: int) -> tuple[Array, Array]:
         """The ledger rows that changed a player's rung, and the rung after each."""

@@ -174,6 +174,8 @@ class Plan:
         A first table is still needed if nothing else says how its ladder opened.
         """
         made = self.corrections.drop_nulls("at")
+        if made.is_empty():
+            return pl.repeat(False, tables.height, eager=True)
         games = self.log.scan("games").select("ladder", ended=pl.coalesce("ended_at", "started_at"))
         spans = games.select(pl.all().gather(made["game"])).collect().with_columns(corrected=made["at"])
         between = tables.join(spans, on="ladder").filter(pl.col("at").is_between("ended", "corrected", "left"))

@@ -25,10 +25,10 @@ from ladder_audit.engine.kernel.machine import (
 from ladder_audit.engine.kernel_input import kernel_input, kernel_rules, movers
 from ladder_audit.engine.ledger import Checkpoint, MoveLedger
 from ladder_audit.engine.plan import Plan
+from ladder_audit.engine.ticks import DAY
 
 CHUNK = 500_000
 _Table = TypeVar("_Table", Ledger, Delinquencies)
-_DAY = 86_400 * 10**6
 
 
 @dataclass(eq=False)
@@ -115,7 +115,7 @@ def work_of(given: KernelInput, players: int, rules: Sequence[KernelRules]) -> i
     if any(one.moves_in_python for one in rules):
         work *= 2  # to leave the function its share of the time
     if any(len(one.midnights) > 1 for one in rules):
-        spans = np.maximum(np.asarray(given.clock_end) // _DAY - np.asarray(given.clock_start) // _DAY, 0)
+        spans = np.maximum(np.asarray(given.clock_end) // DAY - np.asarray(given.clock_start) // DAY, 0)
         work += int(spans.sum()) * (size if any(one.idle_period for one in rules) else min(size, 300)) // 8
     return work
 

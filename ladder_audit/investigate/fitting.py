@@ -188,8 +188,8 @@ class Fitter:
                 break
             self._climb(seed)
         self._try_idle_drops()
-        if any(one.rules.settings.ranked_by == "rating" and self.is_close(one) for one in seeds) and has["rating"]:
-            return  # points would not account for those ratings
+        if any(self.is_close(one) for one in self.tried.values() if one.rows):
+            return  # points would not account for tables that rungs or ratings nearly give
         if has["rank"] and not has["points"] and self.tables <= _MOST_POINTS_TABLES and self.plan.timeline.timed:
             for preset in (preset for preset, kind in kinds.items() if kind == "points"):
                 if not any(one.matching == self.tables for one in self.tried.values()):

@@ -183,7 +183,7 @@ def sql_tables(log: Log) -> Tables:
 
 def split_source_cells(tables: Tables) -> tuple[Tables, pl.DataFrame]:
     """The tables without the cells that travel with the games through a load or a store; and those cells."""
-    cells = tables["games"].select(pl.selectors.starts_with(CELL))
+    cells = pl.DataFrame([column for column in tables["games"] if column.name.startswith(CELL)])
     return tables | {"games": tables["games"].drop(cells.columns)}, cells.rename(lambda name: name.removeprefix(CELL))
 
 

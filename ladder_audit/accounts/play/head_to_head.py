@@ -56,19 +56,22 @@ def head_to_head(history: History) -> HeadToHead:
     starts = np.flatnonzero(code >= 8) if len(accounts(history).player) else order[:0]  # none before the first game
     loser, quick = (code & 3).view(np.int8) - np.int8(1), (code & 4) != 0
 
-    def count(meetings: Array, into: Array | None = None) -> Array:
-        return np.add.reduceat(meetings, starts, dtype=np.int32, out=into)
+    bounds = np.append(starts, len(order))
+
+    def count(meetings: Array) -> Array:
+        so_far: Array = np.cumsum(np.append(False, meetings), dtype=np.int32)
+        return np.diff(so_far.take(bounds))
 
     first = order[starts]
     ladder, one, other = by_meeting(history, values(history, "all_games", "ladder"))[first], one[first], other[first]
     sides, lost, lost_quickly = (np.zeros((2, len(starts)), np.int32) for _ in range(3))
     for side, pick in enumerate((np.minimum, np.maximum)):
         sides[side] = account_of(history, ladder, pick(one, other))
-        count(loser == side, lost[side])
+        lost[side] = count(loser == side)
         if quick.any():
-            count((loser == side) & quick, lost_quickly[side])
+            lost_quickly[side] = count((loser == side) & quick)
     game = order if all_singles(history) else values(history, "meetings", "game")[order]
-    return HeadToHead(sides, count(loser >= 0), lost, lost_quickly, np.append(starts, len(order)), game, loser)
+    return HeadToHead(sides, count(loser >= 0), lost, lost_quickly, bounds, game, loser)
 
 
 @once

@@ -113,14 +113,15 @@ def _latest(spans: pl.DataFrame, rows: int, most: int) -> pl.DataFrame:
         opening[first].append(span)
         closing[stop].append(span)
     pending: dict[int, None] = {}  # a set that keeps its order
-    kept = []
+    kept, owners = list[int](), list[int]()
     for row in range(rows):
         for span in closing.get(row, ()):
             del pending[span]
         pending |= dict.fromkeys(opening.get(row, ()))
-        kept.append(list(islice(reversed(pending), most))[::-1])
-    pairs = pl.DataFrame({"span": kept}).with_row_index("row").explode("span").drop_nulls()
-    return spans[pairs["span"]].with_columns(pairs["row"])
+        latest = sorted(islice(reversed(pending), most))
+        kept += latest
+        owners += [row] * len(latest)
+    return spans[pl.Series(kept)].with_columns(row=pl.Series(owners, dtype=pl.UInt32))
 
 
 def accepted_but_unseen(history: History) -> pl.Series:

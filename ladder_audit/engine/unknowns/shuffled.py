@@ -53,6 +53,8 @@ class _Shuffled:
 
 def rung_bounds(replay: Replay, asked: pl.DataFrame) -> pl.DataFrame:
     """For each `ladder`, `step` and `rung`, the `low` and `high` that the rung could have been in another order."""
+    if not asked["rung"].count():
+        return pl.DataFrame(schema={"low": pl.Int32, "high": pl.Int32}).clear(asked.height)
     groups = unordered_steps(replay).select("step", "first", "subject")
     asked = asked.with_columns(pl.col("step").cast(pl.Int64)).with_row_index("row")
     rows = asked.drop_nulls("rung").join(groups, on="step", how="left")

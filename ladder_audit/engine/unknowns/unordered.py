@@ -18,6 +18,13 @@ _IS_GAME, _IS_EVENT = _KIND.is_between(machine.END, machine.PLAY), _KIND <= mach
 _IS_CHALLENGE = _KIND.is_between(machine.ISSUE, machine.LAPSE)
 
 
+def may_be_unordered(replay: Replay) -> bool:
+    """Whether the times are too rough to order all steps. If not, there are no `unordered_steps`."""
+    log = replay.plan.log
+    by_time = replay.plan.timeline.timed and log.order != "file"
+    return by_time and (log.has(models.BARE_DATES) or extent(log).to_the_minute)
+
+
 @once
 def unordered_steps(replay: Replay) -> pl.DataFrame:
     """The rows of `described` that share a bare date, or a time given to the minute, with no `seq` to order them.
@@ -25,9 +32,9 @@ def unordered_steps(replay: Replay) -> pl.DataFrame:
     Each has the `first` and `last` step of its group, and whether that is a `whole_day`.
     """
     log, steps = replay.plan.log, replay.plan.timeline
-    has_dates, by_time = log.has(models.BARE_DATES), steps.timed and log.order != "file"
-    chosen = np.full(len(steps.at), by_time and has_dates)
-    if by_time and not has_dates and extent(log).to_the_minute:
+    chosen = np.full(len(steps.at), may_be_unordered(replay))
+    if chosen.any() and not log.has(models.BARE_DATES):
+        chosen[0] = False
         chosen[1:] = steps.at[1:] == steps.at[:-1]
         chosen[:-1] |= chosen[1:]
     rows = described(replay, np.flatnonzero(chosen))

@@ -89,4 +89,4 @@ def table(replay: Replay, entered: pl.DataFrame, stop: pl.Expr, moment: int) -> 
     )
     games = pl.col("games") * rules.value(lambda settings: 1 if settings.games_tiebreak == "more" else -1)
     rank = pl.struct("points", games, "cumulative").rank("min", descending=True).over("ladder")
-    return listed.with_columns(rank=rank.cast(pl.Int64)).collect()
+    return listed.with_columns(rank=rank.cast(pl.Int64)).collect(engine="in-memory")  # quicker on so few rows

@@ -17,7 +17,7 @@ from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.engine.unknowns.deadlines import unproved_moves
 from ladder_audit.engine.unknowns.refusals import refusals
-from ladder_audit.engine.unknowns.unordered import clashes
+from ladder_audit.engine.unknowns.unordered import clashes, may_be_unordered
 from ladder_audit.engine.views.games import games, of_game
 from ladder_audit.engine.views.ladders import NO_END, by_ladder, from_the_start, of_ladder
 from ladder_audit.engine.views.moves import ledger
@@ -307,6 +307,8 @@ def _deadlines(replay: Replay, found: _Doubts) -> None:
 
 
 def _unordered(replay: Replay, found: _Doubts) -> None:
+    if not may_be_unordered(replay):
+        return
     groups = clashes(replay).group_by("ladder", "first", "last", "whole_day", maintain_order=True)
     rows = groups.agg(pl.col("lasting").any()).with_columns(pl.col("ladder").to_physical())
     for ladder, first, last, whole_day, lasting in rows.iter_rows():

@@ -117,7 +117,7 @@ def _games(replay: Replay, rows: pl.Series | None) -> pl.LazyFrame:
         for when, buffer in (("start", record.rung_at_start), ("end", record.rung_at_end))
         for side in ("player1", "player2")
     }
-    outcome = own(plan.outcomes).cast(pl.UInt8).cat.to(models.RESULT)
+    outcome = own(plan.outcomes.view("uint8")).cat.to(models.RESULT)
     games = games.with_columns(
         *(pl.when(ended).then(name).alias(name) for name in _KNOWN_AT_END),
         start=start,

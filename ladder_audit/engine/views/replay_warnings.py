@@ -9,6 +9,7 @@ from ladder_audit import text
 from ladder_audit.engine.arrays import numbers
 from ladder_audit.engine.kernel import machine
 from ladder_audit.engine.runner import Replay
+from ladder_audit.engine.ticks import DAY
 from ladder_audit.engine.unsettled import goes_by_days, unknown_zone
 from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.league import league_games
@@ -19,8 +20,6 @@ from ladder_audit.log.rulings import RULED, corrections, penalties, rulings
 from ladder_audit.messages import option
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
-
-_DAY = 86_400 * 10**6
 
 
 def replay_warnings(replay: Replay) -> Iterator[str]:
@@ -52,7 +51,7 @@ def replay_warnings(replay: Replay) -> Iterator[str]:
     elif (
         plan.options.as_of
         and rules.any(lambda s: s.penalizes_not_playing)
-        and (plan.clock_end - _DAY > plan.clocks[1]).any()
+        and (plan.clock_end - DAY > plan.clocks[1]).any()
     ):
         yield "the log ends before the as-of time; daily checks and deadlines after its end assume that nobody played"
     ranked = plan.opening.drop_nulls("rank").filter(rules.value(lambda settings: settings.ranked_by == "rung"))

@@ -29,7 +29,8 @@ def standings(replay: Replay, ladders: Array, moment: int) -> pl.DataFrame:
     stops[ladders] = plan.timeline.steps_until(ladders, np.array(moment))
     stop = pl.lit(column(stops)).gather(pl.col("ladder").to_physical())
     table = table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("ladder"))
-    table = table.join(records(replay, ladders, stops[ladders]), on=WHO, how="left")
+    if rules.any(lambda settings: settings.ranked_by != "points"):  # a table of points counts its own
+        table = table.join(records(replay, ladders, stops[ladders]), on=WHO, how="left")
     extra = []
     if rules.any(lambda settings: settings.has_ratings):
         table = _with_ratings(replay, table, stop)

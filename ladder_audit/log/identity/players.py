@@ -2,14 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from ladder_audit.background import in_background_if_large
 from ladder_audit.log.identity.names import Names, fold, tidy
 from ladder_audit.log.problems import ROW, Problems
-from ladder_audit.log.recognize.cells import only, trimmed
+from ladder_audit.log.recognize.cells import encoded, only, trimmed
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables
@@ -65,16 +68,17 @@ def resolve_names(
     holders = [registry.holders.get(key) for key in registry.keys]
     names, numbers = registry.names(ladders)
     lookup = pl.Series([None if holder is None else numbers[holder] for holder in holders], dtype=pl.UInt32)
+    everyone = names.players.categories.cast(names.players)
     differs = pl.Series(spellings, dtype=pl.String) != names.players.categories.gather(lookup)
     resolved = dict(tables)
-    for (table, column), codes in coded.items():
-        players = lookup.gather(codes)
+    for (table, column), (used, places) in coded.items():
+        players = lookup.gather(used).gather(places)
         for key, holdings in registry.reused.items():
-            named = codes.is_in([code for code, its_key in enumerate(registry.keys) if its_key == key])
+            named = used.is_in([code for code, its_key in enumerate(registry.keys) if its_key == key]).gather(places)
             for since, holder in holdings:
                 later = named & (_row_times(tables, table) >= since)
                 players = players.scatter(later.fill_null(False).arg_true(), numbers[holder])
-        columns, written = {column: players.cat.to(names.players)}, tables[table][column]
+        columns, written = {column: everyone.gather(players)}, tables[table][column]
         if (differs.any() or registry.reused) and (changed := written != columns[column].cast(pl.String)).any():
             columns[f"{column}_as_written"] = only(written, changed)
         resolved[table] = resolved[table].with_columns(**columns)
@@ -101,38 +105,39 @@ def _row_times(tables: Tables, table: str) -> pl.Series:
 
 def _number_spellings(
     tables: Tables, stored: Sequence[pl.DataFrame]
-) -> tuple[list[str], dict[tuple[str, str], pl.Series]]:
-    """Every distinct spelling, in the order of first use; and by table and column, the cells as places in that list."""
+) -> tuple[list[str], dict[tuple[str, str], tuple[pl.Series, pl.Series]]]:
+    """Every distinct spelling, in the order of first use; and each column `encoded`, with their numbers for text."""
     in_order = sorted(tables, key=lambda name: (name != "players", name != "games", name))
-    categories = pl.Categories.random()
-    coded: dict[tuple[str, str], pl.Series] = {}
+    coding: dict[tuple[str, str], Future[tuple[pl.Series, pl.Series]]] = {}
     for table in in_order:
         for column in _player_columns(table, tables[table]):
             cells = tables[table][column]
             if column in ("partner1", "partner2"):
                 cells = only(cells, ~cells.str.to_lowercase().is_in(_NO_PARTNER))
             # Hashing names is the slowest step of a large load, and `white` or `challenger` often repeats a side.
-            if (table, "player1") in coded and cells.equals(tables[table]["player1"]):
-                coded[table, column] = coded[table, "player1"]
+            if (table, "player1") in coding and cells.equals(tables[table]["player1"]):
+                coding[table, column] = coding[table, "player1"]
             else:
-                as_codes = cells.to_frame().lazy().select(pl.all().cast(pl.Categorical(categories)))
-                coded[table, column] = as_codes.collect(engine="streaming").to_series()
-    earlier = [one.with_columns(pl.col("written").cast(pl.Categorical(categories))) for one in stored]
-    texts = categories.to_series()
-    first_use = np.full(len(texts), np.iinfo(np.int64).max)
-    for number, table in enumerate(in_order):
-        if earlier:
-            known = pl.concat(earlier).filter(table=table)["written"].to_physical().to_numpy()
-            np.minimum.at(first_use, known, number * 2**40 + np.arange(-len(known), 0))
-        own = [codes for (name, _), codes in coded.items() if name == table]
+                coding[table, column] = in_background_if_large(partial(encoded, cells), len(cells))
+    coded, uses = {key: future.result() for key, future in coding.items()}, []
+    for table in in_order:
+        uses += [known.filter(table=table)["written"] for known in stored]
         # A file that is newest first has been reversed, but its first spelling is still the top one.
-        rows = tables[table][ROW].to_numpy().astype(np.int64) * len(own)
-        for offset, codes in enumerate(own, number * 2**40):
-            given = codes.is_not_null().to_numpy() if codes.null_count() else slice(None)
-            np.minimum.at(first_use, codes.drop_nulls().to_physical().to_numpy(), rows[given] + offset)
-    order = np.argsort(first_use, kind="stable")
-    renumber = pl.Series(np.argsort(order).astype(np.uint32))
-    return texts.gather(order).to_list(), {key: renumber.gather(codes.to_physical()) for key, codes in coded.items()}
+        if own := [_first_rows(*pair, tables[table][ROW]) for (name, _), pair in coded.items() if name == table]:
+            uses.append(pl.concat(own).sort(ROW, maintain_order=True)["text"])
+    texts = pl.concat(uses).drop_nulls().unique(maintain_order=True)
+    numbers = pl.int_range(len(texts), dtype=pl.UInt32, eager=True)
+    return texts.to_list(), {
+        key: (distinct.replace_strict(texts, numbers, return_dtype=pl.UInt32), places)
+        for key, (distinct, places) in coded.items()
+    }
+
+
+def _first_rows(distinct: pl.Series, places: pl.Series, rows: pl.Series) -> pl.DataFrame:
+    """Each `text` of an `encoded` column, with the lowest `ROW` that has it."""
+    first = np.full(len(distinct), np.iinfo(np.uint32).max, np.uint32)
+    np.minimum.at(first, places.drop_nulls().to_numpy(), rows.filter(places.is_not_null()).to_numpy())
+    return pl.DataFrame({"text": distinct, ROW: first})
 
 
 def _aliases(aliases: pl.DataFrame | None, problems: Problems, exact: bool) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from ladder_audit.background import WORTH_A_THREAD
 from ladder_audit.log.recognize.vocabulary import BLANKS, BOOLEANS, WORDS, squeeze
 
 SPACES = " \t\r\n\u00a0\u200b\u202f\u3000\ufeff"
@@ -63,6 +64,12 @@ def only(values: pl.Series, where: pl.Series) -> pl.Series:
 
 def encoded(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     """A column's distinct values, in no set order, and each cell's place among them."""
+    if len(text) > WORTH_A_THREAD:  # with many values, Arrow is twice as quick, which repays its import
+        import pyarrow  # type: ignore[import-untyped, unused-ignore]
+
+        found = pyarrow.chunked_array(text).dictionary_encode()
+        places = pl.Series(text.name, pyarrow.concat_arrays([chunk.indices for chunk in found.chunks]))
+        return pl.Series(found.chunks[-1].dictionary), places.reinterpret(signed=False)
     categories = pl.Categories.random()
     coded = text.cast(pl.Categorical(categories))  # the categories last only as long as this does
     return categories.to_series(), coded.to_physical()

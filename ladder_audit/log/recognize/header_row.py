@@ -270,5 +270,5 @@ def _blank_rows(cells: pl.DataFrame) -> pl.Series:
 
 
 def _is_blank(column: pl.Series) -> pl.Series:
-    cell = pl.first().str.strip_chars(SPACES).fill_null("")
-    return column.to_frame().lazy().select(cell == "").collect(engine="streaming").to_series()
+    blank = ((column < "!") | (column > "~")).fill_null(True)  # quick, and spares a stripped copy of the others
+    return blank.scatter(rows := blank.arg_true(), column.gather(rows).str.strip_chars(SPACES).fill_null("") == "")

@@ -198,7 +198,7 @@ def _oldest_first(rows: SheetRows, frame: pl.DataFrame) -> pl.DataFrame:
     if not times or rows.options.order == "file":
         rows.sheet.notes["order"] = "file order"
         return frame
-    steps = frame.select(pl.coalesce(times)).to_series().drop_nulls().to_physical().diff()
-    newest_first = (steps < 0).sum() > (steps > 0).sum()
+    at = frame.select(pl.coalesce(times)).to_series().drop_nulls()
+    newest_first = (at[1:] < at[:-1]).sum() > (at[1:] > at[:-1]).sum()
     rows.sheet.notes["order"] = "by time; the file is newest first" if newest_first else "by time"
     return frame.reverse() if newest_first else frame

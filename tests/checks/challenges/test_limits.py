@@ -1,5 +1,9 @@
+import re
+from random import Random
+
 import pytest
 
+from ladder_audit.checks.challenges import open_games
 from tests.builders import HOUR, MINUTE, SECOND, audit_one, build, event, flagged, game, numbered, status, vacation
 
 IYT = "itsyourturn"
@@ -157,3 +161,25 @@ def test_duplicate_game():
     ]
     assert flagged("duplicate-game", build([game("a", "b"), game("a", "c")]), "elo") == []
     assert status("duplicate-game", build(games, dates=True), "elo") == "not_checked"
+
+
+@pytest.mark.parametrize(
+    ("check", "settings"),
+    [("challenge-cap", {}), ("accept-cap", {}), ("concurrent-pair", {}), ("open-cap", {"open_cap": 2})],
+)
+def test_a_crowd_of_open_games_is_counted_in_full_though_only_the_latest_are_looked_at(check, settings, monkeypatch):
+    rng = Random(0)
+    lengths = [rng.choice([None, None, 0.5, 3.5, 20.5]) for _ in range(90)]
+    pairs = [rng.choice(["ab", "ab", "ab", "ac", "cb"]) for _ in lengths]
+    rows = enumerate(zip(pairs, lengths, strict=True))
+    log = build([game(*pair, day, length and day + length, "1-0" if length else "*") for day, (pair, length) in rows])
+    cut = audit_one(check, log, "itsyourturn", settings).findings
+    monkeypatch.setattr(open_games, "_latest", lambda spans, *_: open_games._every(spans))
+    whole = audit_one(check, log, "itsyourturn", settings).findings
+    assert cut.height > 70
+    assert cut.drop("message").equals(whole.drop("message"))
+    if check == "open-cap":
+        count, more = map(int, re.search(r"had (\d+) challenges .* and (\d+) more\)", cut["message"][-1]).groups())
+        assert (count - more, f"had {count} challenges" in whole["message"][-1]) == (12, True)
+    else:
+        assert cut["message"].equals(whole["message"])

@@ -48,3 +48,14 @@ def test_a_mapped_file_reads_as_any_other(data, tmp_path, monkeypatch):
     monkeypatch.setattr(text_files, "LARGE", 1)
     assert la.load(path).games.equals(expected)
     assert expected["player1"].to_list() == ["Zoë", "bo"]
+
+
+def test_names_are_numbered_alike_in_a_large_log(monkeypatch):
+    names = ["Ann", None, "ann ", "a name longer than twelve bytes", "BO", "bo", "Émile"]
+    games = pl.DataFrame({"winner": names, "loser": ["cy", "di"] * 3 + ["ANN"], "ladder": ["x", "y"] * 3 + [None]})
+    games = pl.concat([games[:3], games[3:]], rechunk=False)
+    expected = la.load(games, skip_bad_rows=True).games
+    monkeypatch.setattr("ladder_audit.log.recognize.cells.WORTH_A_THREAD", 0)
+    monkeypatch.setattr("ladder_audit.background.WORTH_A_THREAD", 0)
+    assert la.load(games, skip_bad_rows=True).games.rows() == expected.rows()
+    assert expected["player1"].to_list()[:4] == ["Ann", "Ann", "a name longer than twelve bytes", "BO"]
