@@ -15,7 +15,7 @@ CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _UNPRINTABLE = re.compile(rf"[{CONTROLS}]|(?<!\S):(?=:[A-Za-z])|#(?=#(?:vso)?\[)")
 FORMULA_MARKS = "-=+@－＝＋＠"
 _WIDTH = 110
-_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 ISO_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
@@ -66,7 +66,7 @@ def some(items: Iterable[object], most: int = 8) -> str:
 def duration(limit: timedelta) -> str:
     """A limit in its largest whole unit. One day reads as 24 hours, as rule pages put it."""
     seconds = limit.total_seconds()
-    for unit, size in _UNITS:
+    for unit, size in UNITS:
         if seconds % size == 0 and not (unit == "day" and seconds == size):
             return count(int(seconds // size), unit)
     return count(seconds, "second")
@@ -74,6 +74,12 @@ def duration(limit: timedelta) -> str:
 
 def iso(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def either(test: pl.Expr | str, then: pl.Expr | str, otherwise: pl.Expr | str = "") -> pl.Expr:
+    """One of two texts."""
+    yes, no = (pl.lit(words) if isinstance(words, str) else words for words in (then, otherwise))
+    return pl.when(test).then(yes).otherwise(no)
 
 
 def count_of(number: pl.Expr, noun: str) -> pl.Expr:
@@ -84,7 +90,7 @@ def duration_of(length: pl.Expr) -> pl.Expr:
     """`13 days 23 hours`: the two largest units, rounded down, so a near miss never reads as the limit."""
     rest = length.dt.total_seconds().abs()
     parts = []
-    for unit, size in _UNITS:
+    for unit, size in UNITS:
         parts.append(pl.when(rest >= size).then(count_of(rest // size, unit)))
         rest = rest % size
     words = pl.concat_list(parts).list.drop_nulls().list.head(2).list.join(" ")

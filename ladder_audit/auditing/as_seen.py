@@ -14,7 +14,7 @@ from ladder_audit.auditing.ruled import is_ruled_by
 from ladder_audit.checks.definition import Check
 from ladder_audit.engine.history import History
 from ladder_audit.log.log import extent
-from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.moments import latest_in
 from ladder_audit.log.rulings import RULED
 
 # Each replay costs a whole audit. Small logs get the most, and larger ones as many as fit into this many games.

@@ -12,6 +12,7 @@ from ladder_audit.auditing.findings import NO_FINDINGS, findings_of
 from ladder_audit.checks.definition import Check, NotCheckedError, Severity
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
+from ladder_audit.log.log import every_ladder
 from ladder_audit.reasons import Reason, join_reasons
 from ladder_audit.user_code import blame_function
 
@@ -39,8 +40,7 @@ class BatchResult:
 
 def check_batch(history: History, checks: Sequence[Check]) -> BatchResult:
     log, games, outcomes = history.log, history.log.games.height, {}
-    ladders = pl.DataFrame({"ladder": pl.Series(log.ladders, dtype=log.names.ladders)})
-    openings = ladders.with_columns(history.of_ladder("opened_at")).drop_nulls()
+    openings = every_ladder(log).with_columns(history.of_ladder("opened_at")).drop_nulls()
     slow = [one for one in checks if one.slow and games > background.WORTH_A_THREAD]
     with progress.bar(len(checks), long=games > progress.MANY_GAMES) as bar:
         aside = background.in_background_if_large(

@@ -22,7 +22,7 @@ from ladder_audit.errors import unknown, warn
 from ladder_audit.files import user_path
 from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.log import sql_tables
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -66,7 +66,7 @@ def with_waivers(findings: pl.DataFrame, file: str | os.PathLike[str]) -> pl.Dat
     rows = [
         (one.id, WAIVED, one.reason, f"Waived{f' until {one.expires}' if one.expires else ''}: {one.reason}")
         for one in read_waivers(file)
-        if not one.expires or one.expires >= today
+        if not one.has_expired(today)
     ]
     return _marked(findings, rows)
 

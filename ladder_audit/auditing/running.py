@@ -17,8 +17,8 @@ from ladder_audit.engine.replaying import make_plan
 from ladder_audit.engine.setup import Setup
 from ladder_audit.log.loading import load
 from ladder_audit.log.log import Log
+from ladder_audit.log.moments import Moment
 from ladder_audit.log.read.sources import as_path
-from ladder_audit.log.recognize.times import Moment
 from ladder_audit.log.store.by_ladder import read_ladder
 from ladder_audit.rules.reading import Rules
 

@@ -18,12 +18,12 @@ from ladder_audit.checks.definition import (
     check,
     with_doubt_in_words,
 )
-from ladder_audit.checks.phrases import doubt, either, format_setting, start_unknown
+from ladder_audit.checks.phrases import doubt, format_setting, start_unknown
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas import models
-from ladder_audit.text import duration_of
+from ladder_audit.text import duration_of, either
 from ladder_audit.user_code import blame_function
 
 Rule = Callable[[History, pl.DataFrame], pl.DataFrame | pl.LazyFrame]
@@ -49,7 +49,7 @@ _DOUBTS: dict[str, Callable[[History], pl.Expr]] = {
     "start": lambda _: start_unknown("_timed"),
     "challenger": lambda _: doubt(_UNNAMED, "the log does not say who challenged"),
     "hour": lambda history: doubt(
-        history.log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision"),
+        history.log.has(f"{models.BARE_DATES}|{models.BARE_VACATIONS}"),
         "the log has bare dates, and the time of day may matter",
     ),
 }

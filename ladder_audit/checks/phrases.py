@@ -6,7 +6,7 @@ import polars as pl
 
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
-from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.moments import latest_in
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.settings import Settings
 from ladder_audit.rules.values import as_steps
@@ -38,11 +38,6 @@ def by_rung(history: Setup, setting: str, rung: pl.Expr) -> pl.Expr:
 
 def _is_set_to(setting: str, value: object, settings: Settings) -> bool:
     return bool(getattr(settings, setting) == value)
-
-
-def either(condition: pl.Expr | str, if_so: str, if_not: str) -> pl.Expr:
-    """One of two texts."""
-    return pl.when(condition).then(pl.lit(if_so)).otherwise(pl.lit(if_not))
 
 
 def local_date(history: Setup, moment: str) -> pl.Expr:

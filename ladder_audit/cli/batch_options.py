@@ -8,6 +8,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
@@ -20,15 +21,15 @@ scale_options = shared.together(
 )
 
 
-def log_to_audit(options: shared.Options) -> "la.Log | Path":
+def log_to_audit(options: running.Options) -> "la.Log | Path":
     """A store is left unread if it is to be audited in batches, and no option changes how it is read."""
-    if (options["memory_limit"] or options["scheduler"]) and (path := shared.store_as_it_is(options)):
+    if (options["memory_limit"] or options["scheduler"]) and (path := running.store_as_it_is(options)):
         return path
-    return shared.read_log(options)
+    return running.read_log(options)
 
 
 @contextmanager
-def scaling(options: shared.Options) -> Iterator[shared.Options]:
+def scaling(options: running.Options) -> Iterator[running.Options]:
     """The arguments for `audit`, with a connection to the cluster for as long as they are in use."""
     given = {name: options[name] for name in ("memory_limit", "scratch")}
     if not (address := options["scheduler"]):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 import ladder_audit as la
-from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import STDOUT, emit, say
 from ladder_audit.errors import LadderError, warn
 from ladder_audit.files import absolute, user_path
@@ -37,13 +37,13 @@ class Report(NamedTuple):
         return self.form in ("text", "json", "csv") and self.path.is_file() and absolute(self.path).parent in folders
 
 
-def chosen(options: shared.Options) -> list[Report]:
+def chosen(options: running.Options) -> list[Report]:
     """`--format` is that of a lone output. Several go by their endings, and `--format` is then that of stdout."""
     given, paths = options["form"], list(dict.fromkeys(options["outputs"])) or [STDOUT]
-    reports = {path: shared.format_by_ending(path, FORMATS) or "text" for path in paths}
+    reports = {path: running.format_by_ending(path, FORMATS) or "text" for path in paths}
     if given:
         place = paths[0] if len(paths) == 1 else STDOUT
-        if shared.format_by_ending(place, FORMATS) not in (None, given):
+        if running.format_by_ending(place, FORMATS) not in (None, given):
             warn([f"{place} is written as {given}. To print that, and write the file as its ending says, add -o -"])
         reports[place] = given
     for path, form in reports.items():
@@ -52,7 +52,7 @@ def chosen(options: shared.Options) -> list[Report]:
     return [Report(form, path) for path, form in reports.items()]
 
 
-def write(reports: Sequence[Report], audit: "la.Audit", decision: "Decision", options: shared.Options) -> None:
+def write(reports: Sequence[Report], audit: "la.Audit", decision: "Decision", options: running.Options) -> None:
     from ladder_audit.present.ci import formats, sarif
     from ladder_audit.present.results.audit import NOT_IN_FULL, as_text
 
@@ -72,12 +72,12 @@ def write(reports: Sequence[Report], audit: "la.Audit", decision: "Decision", op
     if all(report.form == "csv" for report in reports):  # which has no place for these
         for check, status, reason in audit.coverage.drop_nulls("reason").rows():
             say(f"{NOT_IN_FULL[status]}: {check}: {reason}")
-        shared.note_assumptions(audit.setup)
+        running.note_assumptions(audit.setup)
     if faults := _faults_in_writing(reports, write_one):
         raise LadderError("\n".join(faults))
 
 
-def write_failure(reports: Sequence[Report], error: LadderError, options: shared.Options) -> None:
+def write_failure(reports: Sequence[Report], error: LadderError, options: running.Options) -> None:
     """A broken export is a likely way for a nightly job to fail, so it shows where the findings would."""
     from ladder_audit.log.read.sources import common_folder
     from ladder_audit.present.ci import formats

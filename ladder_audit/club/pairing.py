@@ -13,7 +13,7 @@ from ladder_audit.club.season import Night, Season, between
 from ladder_audit.engine.history import History
 from ladder_audit.errors import LadderError, UnknownNameError
 from ladder_audit.log.identity.names import fold, tidy
-from ladder_audit.log.recognize.times import Moment, instant
+from ladder_audit.log.moments import Moment, instant
 from ladder_audit.messages import Message
 
 _SCHEMA = pl.Schema({"board": pl.Int64, "white": pl.String, "black": pl.String, "note": pl.String})

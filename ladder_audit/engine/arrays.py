@@ -89,6 +89,11 @@ def empty_rungs(players: int) -> Rungs:
     return Rungs(blank(blocks << bits), blank(players, value=-1), blank(blocks), blank(1), bits)
 
 
+def step_cost(players: int) -> int:
+    """The work of one step, in the unit of `COMPILE_ABOVE`. A move takes longer on a longer ladder."""
+    return 1 + int(players**0.5) // 25
+
+
 def call(function: Callable[..., _Result], work: int, *arguments: Any) -> _Result:
     """Run a kernel function: compiled if `work` is large, otherwise as it stands."""
     # Once Numba is loaded, most of its cost has been paid.

@@ -26,7 +26,7 @@ from ladder_audit.engine.views.standings import standings
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.database import database_of, run_sql
 from ladder_audit.log.log import Log, extent, sql_tables
-from ladder_audit.log.recognize.times import Moment, instant, latest_in
+from ladder_audit.log.moments import Moment, instant, latest_in
 from ladder_audit.log.rulings import RULED, penalties
 from ladder_audit.rules.ruleset import RuleSet
 from ladder_audit.schemas import models

@@ -17,14 +17,14 @@ from ladder_audit.engine.timeline import vacations
 from ladder_audit.engine.timeline.challenges import ANSWERED
 from ladder_audit.engine.timeline.meetings import latest_meetings
 from ladder_audit.log.log import first_game_at
-from ladder_audit.log.recognize.times import start_of_day
+from ladder_audit.log.moments import start_of_day
 from ladder_audit.rules.movements.elo import elo
 from ladder_audit.rules.movements.game import MovementSettings, Steps
 from ladder_audit.rules.movements.leapfrog import leapfrog
 from ladder_audit.rules.settings import Settings
 from ladder_audit.rules.values import ByRung, as_steps
+from ladder_audit.schemas.models import LEAGUE_KINDS
 
-LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
 _Numbers = TypeVar("_Numbers", KernelRules, MovementSettings)
 _NOTHING = np.zeros(0, np.int32)
 

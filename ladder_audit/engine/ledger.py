@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, frozen, stable_order
+from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, frozen, stable_order, step_cost
 from ladder_audit.engine.kernel import queries
 from ladder_audit.engine.kernel.machine import Ledger
 from ladder_audit.engine.timeline.steps import search_within
@@ -70,4 +70,4 @@ class MoveLedger:
         return np.array(rows[:changes]), np.array(rungs[:changes])
 
     def _cost(self, moves: int) -> int:
-        return moves * (1 + int(self.players**0.5) // 25) // 3
+        return moves * step_cost(self.players) // 3

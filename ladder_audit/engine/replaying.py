@@ -7,7 +7,7 @@ from ladder_audit.engine.plan import Plan
 from ladder_audit.engine.unsettled import refuse_unsettled
 from ladder_audit.errors import LadderError
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import option
 from ladder_audit.rules.reading import Rules, rule_set
 

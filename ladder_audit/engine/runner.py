@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ladder_audit import progress
-from ladder_audit.engine.arrays import Array, blank, call, empty_rungs
+from ladder_audit.engine.arrays import Array, blank, call, empty_rungs, step_cost
 from ladder_audit.engine.formulas import refuse_failed
 from ladder_audit.engine.kernel import machine, steps
 from ladder_audit.engine.kernel.machine import (
@@ -111,7 +111,7 @@ def work_of(given: KernelInput, players: int, rules: Sequence[KernelRules]) -> i
     """
     ladders = len(given.first_step)
     size = players // ladders + 1
-    work = (len(given.step_at) + len(given.listed_player)) * (1 + int(size**0.5) // 25)
+    work = (len(given.step_at) + len(given.listed_player)) * step_cost(size)
     if any(one.moves_in_python for one in rules):
         work *= 2  # to leave the function its share of the time
     if any(len(one.midnights) > 1 for one in rules):

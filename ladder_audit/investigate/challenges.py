@@ -20,7 +20,7 @@ from ladder_audit.errors import LadderError
 from ladder_audit.frames import records
 from ladder_audit.investigate.result import Result, basis, caveat
 from ladder_audit.investigate.sources import Source, doubts_between, history_of, ladders_of, moment_in
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import option
 from ladder_audit.rules.settings import Settings
 

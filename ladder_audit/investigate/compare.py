@@ -16,7 +16,7 @@ from ladder_audit.investigate.result import Result, basis
 from ladder_audit.investigate.ruling import decided_at, ruling_of, with_penalty
 from ladder_audit.investigate.scenarios import assumed_settings, other_values, with_voided
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import option, with_flags
 from ladder_audit.rules.prose import show
 from ladder_audit.rules.reading import Rules, rule_set

@@ -10,7 +10,7 @@ from ladder_audit.investigate.explaining.game import GameExplanation, explain_ga
 from ladder_audit.investigate.explaining.player import PlayerExplanation, explain_player
 from ladder_audit.investigate.explaining.topic import Topic, TopicExplanation, explain_topic
 from ladder_audit.investigate.sources import Period, Source, history_of, ladder_named
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import option
 
 TOPICS = {

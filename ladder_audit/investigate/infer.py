@@ -20,7 +20,7 @@ from ladder_audit.investigate.fitting import Candidate, Fitter
 from ladder_audit.investigate.result import Result
 from ladder_audit.investigate.sources import require_standings
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.reconciling.budget import QUICK, THOROUGH
 from ladder_audit.reconciling.compare_tables import compare_tables
 from ladder_audit.reconciling.game_ratings import compare_games

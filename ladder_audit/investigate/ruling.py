@@ -26,8 +26,8 @@ from ladder_audit.investigate.sources import (
 )
 from ladder_audit.log import ruling_files
 from ladder_audit.log.log import Log
+from ladder_audit.log.moments import Moment, instant
 from ladder_audit.log.recognize.cells import parse_penalties, parse_words
-from ladder_audit.log.recognize.times import Moment, instant
 from ladder_audit.messages import option
 from ladder_audit.schemas import models
 

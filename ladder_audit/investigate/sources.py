@@ -17,7 +17,7 @@ from ladder_audit.engine.replaying import replay
 from ladder_audit.engine.ticks import FOREVER, NEVER, microseconds
 from ladder_audit.errors import LadderError, unknown
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import Message, option
 from ladder_audit.rules.reading import Rules
 from ladder_audit.schemas import models

@@ -5,7 +5,7 @@ import polars as pl
 from ladder_audit.engine.history import History
 from ladder_audit.frames import marked
 from ladder_audit.investigate.sources import Period, Source, history_of, tick_of_step
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 
 _WHO = ("ladder", "player")
 

@@ -12,7 +12,7 @@ from ladder_audit.engine.replaying import replay
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.suspects_result import Suspects
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.reasons import join_reasons
 from ladder_audit.rules.reading import Rules
 from ladder_audit.text import count

@@ -16,7 +16,7 @@ from ladder_audit.log.find.date_orders import share_date_orders
 from ladder_audit.log.find.opening import Opener
 from ladder_audit.log.find.table_finder import Found, TableFinder
 from ladder_audit.log.identity import misspellings, seating
-from ladder_audit.log.identity.final_totals import with_final_totals_as_published
+from ladder_audit.log.identity.final_totals import date_final_standings, with_final_totals_as_published
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game, with_game_ids
 from ladder_audit.log.identity.ladders import resolve_ladders
 from ladder_audit.log.identity.names import Names
@@ -31,7 +31,7 @@ from ladder_audit.log.read.sources import STDIN, LogSource, TableSource, as_path
 from ladder_audit.log.skipped_rows import lacking_rows, rejected_rows, still_rejected
 from ladder_audit.log.store import spellings, stored_names
 from ladder_audit.log.store.excerpt import excerpt_for
-from ladder_audit.log.store.file_format import Store, date_final_standings, open_store
+from ladder_audit.log.store.file_format import Store, open_store
 from ladder_audit.messages import option, with_flags
 from ladder_audit.schemas import models
 from ladder_audit.schemas.models import Tables

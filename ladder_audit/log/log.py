@@ -193,6 +193,11 @@ def with_source_cells(log: Log) -> Tables:
     return {name: log.table(name) for name in log.tables} | {"games": games}
 
 
+def every_ladder(log: Log) -> pl.DataFrame:
+    """A row for each `ladder`, also those of other batches."""
+    return pl.DataFrame({"ladder": pl.Series(log.ladders, dtype=log.names.ladders)})
+
+
 def own_ladders(log: Log) -> Sequence[str]:
     """The ladders whose rows a log holds: all of them, unless it is a batch."""
     return log.batch.ladders if log.batch else log.ladders

@@ -5,11 +5,10 @@ import polars as pl
 from ladder_audit.cache import once
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.moments import latest_in
 from ladder_audit.schemas import models
 
 RULED = "ruling"  # the `kind` of a correction or an event that a ruling made, and the `cause` of such a move
-_REVERSED = {models.FIRST_WINS: models.SECOND_WINS, models.SECOND_WINS: models.FIRST_WINS}
 
 
 @once
@@ -48,6 +47,6 @@ def corrections(log: Log) -> pl.DataFrame:
         return rows
     standing, results = dict(zip(rows["game"], log.games["result"].gather(rows["game"]), strict=True)), []
     for game, result in rows.select("game", "result").rows():
-        results.append(result or _REVERSED.get(standing[game]))
+        results.append(result or models.REVERSED.get(standing[game]))
         standing[game] = results[-1] or standing[game]
     return rows.with_columns(result=pl.Series(results, dtype=models.RESULT))

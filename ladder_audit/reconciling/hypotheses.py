@@ -11,6 +11,7 @@ from ladder_audit import text
 from ladder_audit.engine.arrays import Array
 from ladder_audit.engine.history import History
 from ladder_audit.engine.kernel import machine
+from ladder_audit.reconciling import wording
 from ladder_audit.reconciling.divergences import Cause
 from ladder_audit.reconciling.missing_facts import ENDINGS
 from ladder_audit.reconciling.rewind import Action, Edit, Rewinder
@@ -137,15 +138,15 @@ class Stretch:
             if min(logged, outcome) <= machine.DRAWN:
                 yield slip("counted", "was applied, although it does not count", action, result=logged)
             return
-        yield slip("not_applied", "was never applied", Action.FINISH_UNCOUNTED)
+        yield slip("not_applied", wording.NEVER_APPLIED, Action.FINISH_UNCOUNTED)
         if outcome == machine.DRAWN:
-            for won, side in enumerate(("first", "second")):
-                yield slip("wrong_result", f"was applied as a win for the {side} player", Action.FINISH_AS, result=won)
+            for won, as_win in enumerate(wording.APPLIED_AS_WINS):
+                yield slip("wrong_result", as_win, Action.FINISH_AS, result=won)
         else:
-            yield slip("reversed", "was applied with its result reversed", Action.FINISH_AS, result=1 - outcome)
+            yield slip("reversed", wording.APPLIED_REVERSED, Action.FINISH_AS, result=1 - outcome)
             if not self.on_rungs:  # on rungs, a draw is much the same as no result
-                yield slip("wrong_result", "was applied as a draw", Action.FINISH_AS, result=machine.DRAWN)
-        yield slip("applied_twice", "was applied twice", Action.FINISH, Action.REPEAT)
+                yield slip("wrong_result", wording.APPLIED_AS_DRAW, Action.FINISH_AS, result=machine.DRAWN)
+        yield slip("applied_twice", wording.APPLIED_TWICE, Action.FINISH, Action.REPEAT)
 
     def _late(self, place: int, after: int, step: int) -> Hypothesis:
         """That the result at one place was applied at a later step, `after` the result at another."""

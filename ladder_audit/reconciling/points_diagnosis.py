@@ -9,6 +9,7 @@ from ladder_audit import text
 from ladder_audit.engine.arrays import Array, numbers
 from ladder_audit.engine.history import History
 from ladder_audit.engine.views.doubts import Doubt
+from ladder_audit.reconciling import wording
 from ladder_audit.reconciling.divergences import KINDS, Agreement, Cause, Divergence
 from ladder_audit.reconciling.lookups import game_column
 from ladder_audit.reconciling.missing_facts import MissingFacts
@@ -160,16 +161,16 @@ def _slips(
     for game, seated, scores, teams in games.rows():
         earned = [worth[score] for score in scores]
         slips = [
-            ("not_applied", "was never applied", [0.0] * len(earned)),
-            ("applied_twice", "was applied twice", [2 * one for one in earned]),
+            ("not_applied", wording.NEVER_APPLIED, [0.0] * len(earned)),
+            ("applied_twice", wording.APPLIED_TWICE, [2 * one for one in earned]),
         ]
         if 0.5 in scores:
-            for winner, side in enumerate(("first", "second")):
+            for winner, as_win in enumerate(wording.APPLIED_AS_WINS):
                 given = [worth[float(team == winner)] for team in teams]
-                slips.append(("wrong_result", f"was applied as a win for the {side} player", given))
+                slips.append(("wrong_result", as_win, given))
         else:
-            slips.append(("reversed", "was applied with its result reversed", [worth[1 - score] for score in scores]))
-            slips.append(("wrong_result", "was applied as a draw", [worth[0.5]] * len(earned)))
+            slips.append(("reversed", wording.APPLIED_REVERSED, [worth[1 - score] for score in scores]))
+            slips.append(("wrong_result", wording.APPLIED_AS_DRAW, [worth[0.5]] * len(earned)))
         for kind, words, given in slips:
             changes = {one: new - old for one, new, old in zip(seated, given, earned, strict=True)}
             found.append((Cause(kind, f"{game_title(history, game)} {words}", (game,)), changes))

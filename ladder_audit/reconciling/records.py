@@ -10,8 +10,8 @@ from ladder_audit.log.recognize.synonyms import SYNONYMS
 from ladder_audit.log.recognize.vocabulary import squeeze
 from ladder_audit.reasons import Reason
 from ladder_audit.reconciling.tables import PublishedTable, as_known_at
+from ladder_audit.schemas.models import RECORD
 
-_RECORD = ("wins", "losses", "draws")
 _WHO = ["ladder", "player"]
 _UNKNOWN = (
     "some published records were not compared, since earlier ones are not known; give players.wins, or pass --complete"
@@ -28,7 +28,7 @@ def compare_records(
     `is_new` since the player's last table.
     """
     headers = {
-        header: name for name in _RECORD for header in published.columns if squeeze(header) in SYNONYMS["players"][name]
+        header: name for name in RECORD for header in published.columns if squeeze(header) in SYNONYMS["players"][name]
     }
     found = [published.clear().with_columns(measure=pl.lit(""), published=pl.lit(0.0), replayed=pl.lit(0.0))]
     corrected_at = history.view("corrections").select("at").collect()["at"]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ladder_audit.engine import runner
-from ladder_audit.engine.arrays import COMPILE_ABOVE, Array, frozen
+from ladder_audit.engine.arrays import COMPILE_ABOVE, Array, frozen, step_cost
 from ladder_audit.engine.kernel import games, machine, players
 from ladder_audit.engine.kernel.machine import COUNTS, ENDED, STARTED, STEP, Machine
 from ladder_audit.engine.kernel_input import kernel_input, kernel_rules, movers
@@ -141,7 +141,7 @@ class Rewinder:
         step, midnight, opened = cursor[STEP], cursor[machine.MIDNIGHT], cursor[machine.OPENED]
         runner.advance(m, self._movers, self._work, self.ladder + 1, min(budget, runner.CHUNK))
         size = m.rungs.size[0]
-        work = (cursor[STEP] - step) * (1 + int(size**0.5) // 25) + (cursor[machine.MIDNIGHT] - midnight) * (size // 4)
+        work = (cursor[STEP] - step) * step_cost(size) + (cursor[machine.MIDNIGHT] - midnight) * (size // 4)
         if opened:
             self.effort += 40 + work // _COMPILED_SPEEDUP if self._compiled else 1 + work
 

@@ -23,7 +23,7 @@ from ladder_audit.engine.views.doubts import (
     table_lag,
     table_precision,
 )
-from ladder_audit.log.recognize.times import start_of_day
+from ladder_audit.log.moments import LENGTHS, start_of_day
 from ladder_audit.reconciling.lookups import game_column, plan_of
 from ladder_audit.reconciling.tables import PublishedTable
 from ladder_audit.schemas import models
@@ -113,7 +113,6 @@ class TableDoubts:
         log, tz = self.history.log, self.history.log.tz
         published = self.history.view("published").unique("table")
         tables = published.select("table", "at", table_precision(log)).drop_nulls().collect()
-        lengths = {"day": "1d", "month": "1mo", "year": "1y"}
-        every = pl.col("at_precision").replace_strict(lengths, return_dtype=pl.String)
+        every = pl.col("at_precision").replace_strict(LENGTHS, return_dtype=pl.String)
         first = tables.select(start_of_day(pl.col("at").dt.convert_time_zone(tz).dt.date().dt.truncate(every), tz))
         return dict(zip(tables["table"], numbers(first.to_series(), np.int64).tolist(), strict=True))

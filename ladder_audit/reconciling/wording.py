@@ -9,6 +9,9 @@ from ladder_audit.reconciling.divergences import Cause, Divergence
 from ladder_audit.reconciling.lookups import game_column, plan_of
 from ladder_audit.reconciling.tables import PublishedTable
 
+NEVER_APPLIED, APPLIED_TWICE = "was never applied", "was applied twice"
+APPLIED_REVERSED, APPLIED_AS_DRAW = "was applied with its result reversed", "was applied as a draw"
+APPLIED_AS_WINS = [f"was applied as a win for the {side} player" for side in ("first", "second")]
 ONE_TABLE_OFF = "that table alone is off, since the replay gives the next one"
 POOR_LOG_OR_RULES = "games may be missing, or the rule set may not fit"
 

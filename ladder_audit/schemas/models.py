@@ -15,12 +15,15 @@ from pandera.engines.polars_engine import DateTime
 
 FIRST_WINS, SECOND_WINS, DRAW, OPEN, VOID = "1-0", "0-1", "1/2-1/2", "*", "void"
 RESULTS = (FIRST_WINS, SECOND_WINS, DRAW, OPEN, VOID)
+REVERSED = {FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS}
 EVENT_KINDS = (
     *("join", "leave", "move_to", "rename", "member_start", "member_end"),
     *("waitlist_join", "waitlist_leave", "sign_in"),
 )
 TERMINATIONS = ("normal", "resign", "timeout", "forfeit", "adjudicated")
-GAME_KINDS = ("ladder", "league_away", "league_home", "league_playoff", "cup")
+LEAGUE_KINDS = ("league_away", "league_home", "league_playoff")
+GAME_KINDS = ("ladder", *LEAGUE_KINDS, "cup")
+RECORD = ("wins", "losses", "draws")
 DECISIONS = ("upheld", "dismissed")
 OF_A_GAME, OF_A_PLAYER = ("void", "reverse"), r"^(?:drop ([1-9][0-9]{0,8})|bottom|remove)$"  # the penalties
 SEATS = ("player1", "player2", "partner1", "partner2")
@@ -36,6 +39,7 @@ BARE_DATES = (
     "games.started_at_precision|games.ended_at_precision|games.issued_at_precision"
     "|events.at_precision|challenges.issued_at_precision"
 )
+BARE_VACATIONS = "vacations.started_at_precision|vacations.ended_at_precision"
 # For `Log.has`: whether any challenge has a time of its own, apart from its game's start.
 ISSUED = "games.issued_at|challenges.issued_at"
 # For `Log.has`: whether ratings were published game by game.

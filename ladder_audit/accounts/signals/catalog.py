@@ -4,9 +4,9 @@ import polars as pl
 from polars import col
 
 from ladder_audit.accounts.signals import of_devices, of_games, of_times
-from ladder_audit.accounts.signals.signal import BASE_RATE, Signal, either
+from ladder_audit.accounts.signals.signal import BASE_RATE, Signal
 from ladder_audit.engine.history import History
-from ladder_audit.text import count_of
+from ladder_audit.text import count_of, either
 
 # How many acquaintances of its owner an account has, on average, whose traces look like a second account's.
 _ACQUAINTANCES = 0.16

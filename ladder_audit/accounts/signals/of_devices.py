@@ -4,9 +4,9 @@ import polars as pl
 from polars import col
 
 from ladder_audit.accounts.activity import logins
-from ladder_audit.accounts.signals.signal import MAIN, SECOND, Signal, either, joined, other_accounts, percent
+from ladder_audit.accounts.signals.signal import MAIN, SECOND, Signal, joined, other_accounts, percent
 from ladder_audit.engine.history import History
-from ladder_audit.text import count_of
+from ladder_audit.text import count_of, either
 
 # From 0 to 1: how clearly one of the accounts has a device of its own, and how clearly both have.
 _ONE_HAS_OWN = (pl.max_horizontal("own_main", "own_second", 0) / 0.25).clip(0, 1)

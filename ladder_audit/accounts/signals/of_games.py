@@ -4,8 +4,8 @@ import polars as pl
 from polars import col
 
 from ladder_audit.accounts.play.feeding import MOST_FOR_RUNGS
-from ladder_audit.accounts.signals.signal import SHARED_PLACE, Signal, either, percent
-from ladder_audit.text import count_of
+from ladder_audit.accounts.signals.signal import SHARED_PLACE, Signal, percent
+from ladder_audit.text import count_of, either
 
 _USUAL = pl.format("about {} of losses on this ladder", percent(col("quick_rate")))
 # A friend may throw games, and a household shares a place. Few people do both.

@@ -5,9 +5,9 @@ from polars import col
 
 from ladder_audit.accounts.activity import in_step as steps
 from ladder_audit.accounts.activity import timing
-from ladder_audit.accounts.signals.signal import MAIN, SECOND, SHARED_PLACE, Signal, either, joined, limit
+from ladder_audit.accounts.signals.signal import MAIN, SECOND, SHARED_PLACE, Signal, joined, limit
 from ladder_audit.engine.history import History
-from ladder_audit.text import count_of
+from ladder_audit.text import count_of, either
 
 _SITTINGS = count_of(col("sittings"), "sitting")
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from ladder_audit.engine.history import History
 from ladder_audit.rules.prose import show
-from ladder_audit.text import count_of
+from ladder_audit.text import count_of, either
 
 TELLING = 0.5  # the least weight, either way, that is worth a sentence to someone who did not ask for figures
 BASE_RATE = "base rate"  # the signal that every pair starts from
@@ -31,11 +31,6 @@ class Signal:
     own: pl.Expr
     link: pl.Expr | None = None
     feeding: pl.Expr | None = None  # its weight towards `win-feeding`, if it bears on that
-
-
-def either(test: pl.Expr, then: pl.Expr | str, otherwise: pl.Expr | str = "") -> pl.Expr:
-    yes, no = (pl.lit(words) if isinstance(words, str) else words for words in (then, otherwise))
-    return pl.when(test).then(yes).otherwise(no)
 
 
 def limit(history: History, setting: str, times: int = 1) -> pl.Expr:

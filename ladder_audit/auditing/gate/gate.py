@@ -57,7 +57,7 @@ class Gate:
         for waiver in self.waivers or ():
             if waiver.id not in ids:
                 stale[waiver] = "it matches no finding of the checks that ran"
-            elif waiver.expires and waiver.expires < today:
+            elif waiver.has_expired(today):
                 stale[waiver] = f"it expired on {waiver.expires}"
         in_force = {waiver.id: waiver for waiver in self.waivers or () if waiver not in stale}
         is_known = pl.lit(self.baseline.knows(audit.findings) if self.baseline else False)

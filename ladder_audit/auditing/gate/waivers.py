@@ -20,6 +20,9 @@ class Waiver:
     reason: str
     expires: date | None  # the last day on which it holds
 
+    def has_expired(self, today: date) -> bool:
+        return self.expires is not None and self.expires < today
+
 
 def read_waivers(file: str | os.PathLike[str]) -> list[Waiver]:
     path = user_path(file)

@@ -13,11 +13,11 @@ from ladder_audit.checks.challenges.open_games import (
 )
 from ladder_audit.checks.definition import CHALLENGER, MADE
 from ladder_audit.checks.limits import Limit, Rule, limit
-from ladder_audit.checks.phrases import NOTHING_MISSING, by_rung, challenger_or_first, defender_or_second, either
+from ladder_audit.checks.phrases import NOTHING_MISSING, by_rung, challenger_or_first, defender_or_second
 from ladder_audit.engine.history import History
 from ladder_audit.rules.settings import Settings
 from ladder_audit.rules.values import as_steps
-from ladder_audit.text import count_of
+from ladder_audit.text import count_of, either
 
 _SETTINGS = {"challenger": "challenge_cap", "defender": "accept_cap"}
 

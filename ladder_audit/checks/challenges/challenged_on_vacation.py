@@ -4,9 +4,10 @@ import polars as pl
 
 from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import limit
-from ladder_audit.checks.phrases import either, local_date, unless_at_any_hour
+from ladder_audit.checks.phrases import local_date, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
+from ladder_audit.text import either
 
 
 @limit(

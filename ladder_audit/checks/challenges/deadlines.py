@@ -11,7 +11,6 @@ from ladder_audit.checks.phrases import (
     challenger_or_first,
     defender_or_second,
     doubt,
-    either,
     format_setting,
     latest_of,
     winner,
@@ -20,7 +19,7 @@ from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.due import deadlines
 from ladder_audit.schemas import models
-from ladder_audit.text import duration_of
+from ladder_audit.text import duration_of, either
 
 _GAME = ("player1", "player2", "result", "termination", "in_log", "started", "closed", "expired", "bound")
 _BARE_DAYS_SHORT_BY = timedelta(milliseconds=1)  # at most: each ends at its last instant, not at midnight

@@ -3,11 +3,12 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import either, latest_of, unless_at_any_hour
+from ladder_audit.checks.phrases import latest_of, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.schemas import models
+from ladder_audit.text import either
 
 _RUNGS = ["defender_rung", "challenger_rung"]
 
@@ -33,7 +34,7 @@ def refused_challenge(history: History) -> Findings:
     refused = history.rung_bounds(history.lookup(refused, "in_log", "game_id"), "step", *_RUNGS)
     unshuffled = pl.all_horizontal(pl.col(f"{rung}_best") == pl.col(f"{rung}_worst") for rung in _RUNGS)
     log = history.log
-    rough = log.has(f"{models.BARE_DATES}|vacations.started_at_precision|vacations.ended_at_precision")
+    rough = log.has(f"{models.BARE_DATES}|{models.BARE_VACATIONS}")
     always = history.setting("must_accept")
     because = either("from_just_below", "it came from immediately below", "they had no game open")
     because = pl.when(always).then(pl.lit("every legal challenge is")).otherwise(because)

@@ -9,7 +9,6 @@ from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import limit, waited
 from ladder_audit.checks.pairs import PAIR, games_between, with_last_game
 from ladder_audit.checks.phrases import (
-    either,
     format_setting,
     local_date,
     start_unknown,
@@ -18,7 +17,7 @@ from ladder_audit.checks.phrases import (
 )
 from ladder_audit.engine.history import History
 from ladder_audit.schemas import models
-from ladder_audit.text import duration_of
+from ladder_audit.text import duration_of, either
 
 _MOST_TRIALS = 40  # each is a replay
 

@@ -8,11 +8,11 @@ import polars as pl
 from ladder_audit.checks.clocks import deadlines
 from ladder_audit.checks.clocks.moves import game_moves, turns
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
-from ladder_audit.checks.phrases import after_the_log, doubt, either, unless_at_any_hour, unless_from_the_start
+from ladder_audit.checks.phrases import after_the_log, doubt, unless_at_any_hour, unless_from_the_start
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.reasons import Counted, Reason
-from ladder_audit.text import duration_of
+from ladder_audit.text import duration_of, either
 
 _MOVES_CUT = "the moves table starts after this game did, so its first moves may be missing"
 _IF_PAUSED = "it was in time if the clock stops at weekends; set weekend to the site's rule"

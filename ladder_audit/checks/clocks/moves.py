@@ -3,9 +3,10 @@
 import polars as pl
 
 from ladder_audit.cache import once
-from ladder_audit.checks.phrases import AT_START, either, latest_of, other_than
+from ladder_audit.checks.phrases import AT_START, latest_of, other_than
 from ladder_audit.engine.history import History
 from ladder_audit.log.identity.game_ids import with_game
+from ladder_audit.text import either
 
 
 @once

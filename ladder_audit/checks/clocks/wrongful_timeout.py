@@ -11,6 +11,7 @@ from ladder_audit.checks.phrases import AT_END, NOTHING_MISSING, doubt, other_th
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
+from ladder_audit.schemas import models
 from ladder_audit.text import duration_of
 
 
@@ -98,7 +99,7 @@ def _on_weekend(history: History) -> _Fault:
 def _too_early(history: History) -> _Fault:
     holds = (pl.col("end") < pl.col("deadline")).fill_null(False)
     words = pl.format("{} before the deadline", duration_of(pl.col("deadline") - pl.col("end")))
-    bare_dates = history.log.has("vacations.started_at_precision|vacations.ended_at_precision")
+    bare_dates = history.log.has(models.BARE_VACATIONS)
     exact = (pl.col("end") == pl.col("end_latest")) & (not bare_dates)
     doubts = (
         unless_at_any_hour(exact),

@@ -8,13 +8,13 @@ from ladder_audit.checks.citing import their_game
 from ladder_audit.checks.definition import TIMES
 from ladder_audit.checks.limits import limit
 from ladder_audit.checks.pairs import PAIR, pair_games, with_last_game
-from ladder_audit.checks.phrases import doubt, either, format_setting, unless_from_the_start
+from ladder_audit.checks.phrases import doubt, format_setting, unless_from_the_start
 from ladder_audit.club.matching import pair_in_order
 from ladder_audit.club.season import Season, players_of
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline.challenges import pair_key
 from ladder_audit.schemas import models
-from ladder_audit.text import count_of
+from ladder_audit.text import count_of, either
 
 
 def _pairs_that_met_again(history: History) -> pl.DataFrame:

@@ -7,11 +7,11 @@ import polars as pl
 
 from ladder_audit.checks.definition import TIMES, Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
-from ladder_audit.checks.phrases import AFTER_END, doubt, either, format_setting, local_date, unless_at_any_hour
+from ladder_audit.checks.phrases import AFTER_END, doubt, format_setting, local_date, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.schemas.models import TIME
-from ladder_audit.text import count_of, duration_of
+from ladder_audit.text import count_of, duration_of, either
 
 _NO_RESTRICTION = "no ladder is known to be for members; add members_only, turbo or elite_wins to a ladders table"
 

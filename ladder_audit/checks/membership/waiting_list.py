@@ -4,13 +4,13 @@ import polars as pl
 
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, as_findings, check
 from ladder_audit.checks.membership import members
-from ladder_audit.checks.phrases import doubt, either, format_setting, latest_of, unless_at_any_hour
+from ladder_audit.checks.phrases import doubt, format_setting, latest_of, unless_at_any_hour
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import Setup
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.engine.timeline.opening import signups
 from ladder_audit.log.log import own_ladders
-from ladder_audit.text import count_of, duration_of
+from ladder_audit.text import count_of, duration_of, either
 
 _NO_JOINS = "the log has no join events to say when the ladder opened"
 

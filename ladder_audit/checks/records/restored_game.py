@@ -3,10 +3,11 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, NotCheckedError, Severity, as_findings, check
-from ladder_audit.checks.phrases import GAME, doubt, either
+from ladder_audit.checks.phrases import GAME, doubt
 from ladder_audit.engine.history import History
 from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas import models
+from ladder_audit.text import either
 
 
 @check("restored-game", Severity.BREACH, wants=["corrections"], setting="results_final", hindsight=True)

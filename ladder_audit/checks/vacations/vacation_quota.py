@@ -3,11 +3,11 @@
 import polars as pl
 
 from ladder_audit.checks.definition import Findings, Severity, as_findings, check
-from ladder_audit.checks.phrases import AFTER_END, doubt, either, format_setting, local_date, unless_at_any_hour
+from ladder_audit.checks.phrases import AFTER_END, doubt, format_setting, local_date, unless_at_any_hour
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.history import History
 from ladder_audit.engine.timeline import vacations
-from ladder_audit.text import duration_of
+from ladder_audit.text import duration_of, either
 
 
 @check("vacation-quota", Severity.BREACH, needs=["vacations"], setting="vacation_quota", gaps=absence.short_look_back)

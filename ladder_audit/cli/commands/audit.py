@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import ladder_audit as la
-from ladder_audit.cli import batch_options, reports
+from ladder_audit.cli import batch_options, reports, running
 from ladder_audit.cli import options as shared
 from ladder_audit.cli.completion import check_names
 from ladder_audit.cli.output import CLEAN, FINDINGS
@@ -52,22 +52,22 @@ def audit(**options: Any) -> int:
 
     wanted, baseline = reports.chosen(options), options["baseline"]
     for report in wanted:  # first, since even a failed audit writes its reports
-        inputs = [*shared.inputs(options), options["waivers"], None if report.renews(baseline) else baseline]
-        shared.protect_sources(report.path, inputs)
+        inputs = [*running.inputs(options), options["waivers"], None if report.renews(baseline) else baseline]
+        running.protect_sources(report.path, inputs)
     if any(report.renews(baseline) for report in wanted) and not baseline.exists():
         baseline = None  # it is being written for the first time
     choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}
     try:
-        rules = shared.chosen_rules(options)
+        rules = running.chosen_rules(options)
         gate = Gate.read(options["fail_on"], baseline, options["waivers"], options["require"])
         with batch_options.scaling(options) as scaled:
             log = batch_options.log_to_audit(options)
-            result = la.audit(log, rules, **shared.replaying(options), **choice, **scaled)
+            result = la.audit(log, rules, **running.replaying(options), **choice, **scaled)
     except LadderError as error:
         reports.write_failure(wanted, error, options)
         raise
     for report in wanted:
-        shared.protect_sources(report.path, [*result.setup.log.origin.paths.values()])
+        running.protect_sources(report.path, [*result.setup.log.origin.paths.values()])
     decision = gate.decide(result)
     reports.write(wanted, result, decision, options)
     warn(decision.warnings)

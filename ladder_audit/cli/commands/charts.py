@@ -6,6 +6,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import say
 from ladder_audit.errors import LadderError
 
@@ -48,7 +49,7 @@ def chart(**options: Any) -> None:
     if kind == "evidence" and len(players) not in (0, 2):
         raise LadderError("--kind evidence draws a pair. Give --player twice, or leave it out for the strongest lead.")
     export.check_ending(options["output"])
-    source = shared.audited(options) if options["findings"] or kind == "findings" else shared.replayed(options)
+    source = running.audited(options) if options["findings"] or kind == "findings" else running.replayed(options)
     whom = [players[0] if kind in _OF_ONE_PLAYER else players] if players else []
     scope = {name: options[name] for name in ("ladder", *_PERIOD, "top") if options[name] is not None}
     draw = getattr(la.charts, kind.replace("-", "_"))
@@ -78,6 +79,6 @@ def report(**options: Any) -> None:
     from ladder_audit.present.html import report as reporting
 
     reporting.check_ending(options["output"])
-    audit = shared.audited(options, select=options["select"] or None, ignore=options["ignore"])
+    audit = running.audited(options, select=options["select"] or None, ignore=options["ignore"])
     case = {name: options[name] for name in ("player", "pair", "finding", "about", *_PERIOD, "note", "accounts")}
     say(f"wrote {reporting.report(audit, options['output'], **case)}")

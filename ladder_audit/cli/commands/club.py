@@ -7,6 +7,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import emit
 
 
@@ -19,13 +20,13 @@ from ladder_audit.cli.output import emit
 @shared.reading_options
 def pair(**options: Any) -> None:
     """Propose a club night's pairings and colors."""
-    history = shared.replayed(options)
+    history = running.replayed(options)
     # A name such as "Lasker, E." is one player if the log knows it.
     is_player = history.log.names.find
     present = [name for given in options["present"] for name in ([given] if is_player(given) else given.split(","))]
     boards = la.pair(history, present or None, night=options["night"], ladder=options["ladder"], seed=options["seed"])
-    shared.note_assumptions(history)
-    shared.emit_table(boards, options, incomplete=history.incomplete)
+    running.note_assumptions(history)
+    running.emit_table(boards, options, incomplete=history.incomplete)
 
 
 @click.command()
@@ -37,10 +38,10 @@ def cups(**options: Any) -> None:
     from ladder_audit import frames
     from ladder_audit.present import terminal
 
-    history = shared.replayed(options)
+    history = running.replayed(options)
     result = la.cups(history, ladder=options["ladder"])
-    shared.note_assumptions(history)
-    if shared.chosen_format(options) == "text":
+    running.note_assumptions(history)
+    if running.chosen_format(options) == "text":
         emit(terminal.cups(result), options["output"])
     else:
         parts = {name: frames.records(frame) for name, frame in vars(result).items()}

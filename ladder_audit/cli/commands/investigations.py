@@ -6,6 +6,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.commands.ruling import PENALTY, penalty_options
 from ladder_audit.cli.output import CLEAN, FINDINGS, emit, say
 from ladder_audit.errors import warn
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
     from ladder_audit.investigate.result import Result
 
 
-def _show(result: "Result", options: shared.Options) -> None:
-    emit(result.to_json() if shared.chosen_format(options) == "json" else str(result), options["output"])
+def _show(result: "Result", options: running.Options) -> None:
+    emit(result.to_json() if running.chosen_format(options) == "json" else str(result), options["output"])
 
 
 @click.command()
@@ -27,14 +28,14 @@ def standings(**options: Any) -> None:
     from ladder_audit.present import terminal
     from ladder_audit.reconciling.partings import partings
 
-    history, form = shared.replayed(options), shared.chosen_format(options)
+    history, form = running.replayed(options), running.chosen_format(options)
     table = history.standings(ladder=options["ladder"])
     warn(partings(history, options["ladder"]))
     if form == "text":
         emit(terminal.standings(history, table), options["output"])
     else:
-        shared.note_assumptions(history)
-        shared.emit_table(table, options, incomplete=history.incomplete)
+        running.note_assumptions(history)
+        running.emit_table(table, options, incomplete=history.incomplete)
 
 
 @click.command()
@@ -52,7 +53,7 @@ def explain(**options: Any) -> None:
     if [options["player"], options["game"], options["finding"]].count(None) != 2:
         raise click.UsageError("give either --player NAME, --game ID or --finding ID.")
     asked = {name: options[name] for name in ("player", "game", "finding", "about", "since", "until", "ladder")}
-    _show(la.explain(shared.audited(options), **asked), options)
+    _show(la.explain(running.audited(options), **asked), options)
 
 
 @click.command()
@@ -63,7 +64,7 @@ def explain(**options: Any) -> None:
 @shared.reading_options
 def challenges(**options: Any) -> None:
     """List whom a player could challenge, and why not the others."""
-    history = shared.resumed(options)
+    history = running.resumed(options)
     _show(la.challenges(history, options["player"], at=options["at"], ladder=options["ladder"]), options)
 
 
@@ -73,10 +74,10 @@ def challenges(**options: Any) -> None:
 @shared.reading_options
 def reconcile(**options: Any) -> int:
     """Test published standings against the replay. It names likely causes, and exits 1, if they part."""
-    result = la.reconcile(shared.resumed(options), ladder=options["ladder"])
+    result = la.reconcile(running.resumed(options), ladder=options["ladder"])
     _show(result, options)
-    if shared.chosen_format(options) == "json":  # which has no place for these
-        shared.note_assumptions(result.history)
+    if running.chosen_format(options) == "json":  # which has no place for these
+        running.note_assumptions(result.history)
         for caution in result.cautions:
             say("warning: " + caution)
     return CLEAN if result.matches else FINDINGS
@@ -98,8 +99,8 @@ def infer(**options: Any) -> int:
     """
     among = [name.strip() for given in options["among"] for name in given.split(",")] or None
     scope = {name: options[name] for name in ("as_of", "from_table", "ladder", "complete")}
-    result = la.infer(shared.read_log(options), among=among, **scope)
-    form, output = shared.chosen_format(options), options["output"]
+    result = la.infer(running.read_log(options), among=among, **scope)
+    form, output = running.chosen_format(options), options["output"]
     if output and output.suffix.lower() == ".toml":  # the file takes the rules, and stdout the findings
         emit(result.to_json() if form == "json" else str(result))
         form = "toml"
@@ -129,16 +130,16 @@ def compare(**options: Any) -> None:
     Repeat --rules for each rule set. The first is the baseline, and --set changes only that one.
     """
     first, *others = options["rules"]
-    base = shared.chosen_rules(options | {"rules": first})
+    base = running.chosen_rules(options | {"rules": first})
     for trial in options["trials"]:
         name, given, value = trial.partition("=")
         if not given:
             raise click.BadParameter(f"write KEY=VALUE, not {trial!r}.", param_hint="--try")
         others.append(la.rule_set(base, **{name.strip(): value}))
-    shared.protect_sources(options["output"], options["rules"])
-    log = shared.read_log(options | {"rules": first})
+    running.protect_sources(options["output"], options["rules"])
+    log = running.read_log(options | {"rules": first})
     asked = {name: options[name] for name in ("readings", "void_games", "void_players", "ladder", *PENALTY)}
-    _show(la.compare(log, base, *others, **asked, **shared.replaying(options)), options)
+    _show(la.compare(log, base, *others, **asked, **running.replaying(options)), options)
 
 
 @click.command()
@@ -155,7 +156,7 @@ def stats(**options: Any) -> None:
 
     from ladder_audit.present.results.sections import readable
 
-    history, form = shared.replayed(options), shared.chosen_format(options)
+    history, form = running.replayed(options), running.chosen_format(options)
     scope = {name: options[name] for name in ("since", "until", "ladder")}
     if options["head_to_head"] or options["opponent"] is not None:
         table = la.head_to_head(history, options["player"], options["opponent"], **scope)
@@ -164,5 +165,5 @@ def stats(**options: Any) -> None:
     if form == "text":
         share = pl.format("{}%", (100 * pl.col("score_share")).round().cast(pl.Int64))
         table = readable(history, table.with_columns(score_share=share))
-    shared.note_assumptions(history)
-    shared.emit_table(table, options)
+    running.note_assumptions(history)
+    running.emit_table(table, options)

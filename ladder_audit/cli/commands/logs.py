@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 import ladder_audit as la
-from ladder_audit.cli.options import FILE, log_argument, plugin_option, reading, reading_options
+from ladder_audit.cli.options import FILE, log_argument, plugin_option, reading_options
 from ladder_audit.cli.output import BAD_INPUT, CLEAN, emit, say
+from ladder_audit.cli.running import reading
 from ladder_audit.errors import LadderError, warn
 
 

@@ -7,6 +7,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import say
 
 PENALTY = ("penalty", "player", "game", "at")
@@ -28,6 +29,6 @@ penalty_options = shared.together(
 @shared.reading_options
 def ruling(**options: Any) -> None:
     """Record a decision on a finding or a complaint. `compare --penalty` previews a penalty."""
-    source = shared.resumed(options) if options["finding"] is None else shared.audited(options)
+    source = running.resumed(options) if options["finding"] is None else running.audited(options)
     given = {name: options[name] for name in ("finding", *PENALTY, "note", "ladder", "to")}
     say(f"the ruling is in {la.add_ruling(source, options['decision'], **given)}")

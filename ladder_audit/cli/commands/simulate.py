@@ -8,6 +8,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import say
 
 
@@ -48,7 +49,7 @@ def simulate(**options: Any) -> None:
     from ladder_audit import text
 
     arguments = ("players", "days", "games", "seed", "faults", "cast", "standings", "side_ladders")
-    made = la.simulate(shared.chosen_rules(options), **{name: options[name] for name in arguments})
+    made = la.simulate(running.chosen_rules(options), **{name: options[name] for name in arguments})
     made.write(options["output"])
     games, faults = text.count(made.tables["games"].height, "game"), text.count(made.planted.height, "fault")
     say(f"simulated {games}, with {faults} planted, in {options['output']}")

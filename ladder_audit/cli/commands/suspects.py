@@ -6,6 +6,7 @@ import click
 
 import ladder_audit as la
 from ladder_audit.cli import options as shared
+from ladder_audit.cli import running
 from ladder_audit.cli.output import emit, say
 
 
@@ -26,12 +27,12 @@ def suspects(**options: Any) -> None:
     """Rank pairs that may be one person, or may feed wins."""
     from ladder_audit.present.results.suspects import in_full, ranking
 
-    history, form = shared.replayed(options), shared.chosen_format(options)
+    history, form = running.replayed(options), running.chosen_format(options)
     found = la.suspects(history, **{name: options[name] for name in ("pair", "ladder", "top", "reveal")})
     if form == "csv":
         for check, _, reason in found.coverage.drop_nulls("reason").rows():
             say(f"{check}: {reason}")
-        shared.emit_table(found.evidence if options["pair"] else found.pairs, options, incomplete=history.incomplete)
+        running.emit_table(found.evidence if options["pair"] else found.pairs, options, incomplete=history.incomplete)
     elif form == "json":
         emit(found.to_json(), options["output"])
     else:

@@ -11,7 +11,7 @@ from ladder_audit.engine.ticks import microseconds
 from ladder_audit.engine.timeline.ladders import on_every_ladder
 from ladder_audit.log.identity.game_ids import OCCURRENCE, with_game
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.moments import latest_in
 from ladder_audit.schemas import models
 
 ANSWERED = pl.when(pl.col("response").is_not_null()).then("answered_at").otherwise("responded_at")

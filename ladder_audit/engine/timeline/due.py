@@ -14,8 +14,8 @@ from ladder_audit.engine.timeline.challenges import ANSWERED
 from ladder_audit.engine.timeline.ladders import on_own_ladders
 from ladder_audit.engine.timeline.steps import Timeline, with_forfeits
 from ladder_audit.log.identity.game_ids import with_game
-from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest_in, start_of_day
+from ladder_audit.log.log import Log, every_ladder
+from ladder_audit.log.moments import latest_in, start_of_day
 from ladder_audit.log.rulings import RULED, penalties
 from ladder_audit.rules.per_ladder import LadderRules
 from ladder_audit.schemas.models import OF_A_PLAYER, TIME
@@ -98,7 +98,7 @@ def deadlines(rows: pl.DataFrame, since: pl.Expr, rules: LadderRules, setting: s
 
 def with_month_ends(steps: Timeline, log: Log, rules: LadderRules, began: Array, horizon: Array) -> Timeline:
     """A step at the last instant of each month, on the ladders that drop idle players then."""
-    ladders = pl.DataFrame({"ladder": pl.Series(log.ladders, dtype=log.names.ladders), "first": began, "last": horizon})
+    ladders = every_ladder(log).with_columns(first=began, last=horizon)
     monthly = rules.value(lambda settings: settings.drops_idle and settings.idle_period == "month")
     ladders = ladders.filter(monthly, pl.col("first") < FOREVER, pl.col("first") <= pl.col("last"))
     first, last = (rules.local(pl.col(name).cast(TIME)).dt.date().dt.month_start() for name in ("first", "last"))

@@ -18,7 +18,7 @@ from ladder_audit.engine.timeline.games import GamesToReplay, games_to_replay
 from ladder_audit.engine.timeline.ladders import on_every_ladder, on_own_ladders
 from ladder_audit.engine.timeline.meetings import meetings
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.moments import latest_in
 from ladder_audit.log.rulings import RULED, corrections
 from ladder_audit.schemas import models
 

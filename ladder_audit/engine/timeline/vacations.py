@@ -8,7 +8,7 @@ from ladder_audit.engine.arrays import Array, column
 from ladder_audit.engine.ticks import NEVER
 from ladder_audit.engine.timeline.ladders import on_own_ladders
 from ladder_audit.log.log import Log
-from ladder_audit.log.recognize.times import latest_in
+from ladder_audit.log.moments import latest_in
 from ladder_audit.schemas.models import TIME
 
 _WHO = ("ladder", "player")

@@ -23,7 +23,7 @@ from ladder_audit.engine.views.ladders import NO_END, by_ladder, from_the_start,
 from ladder_audit.engine.views.moves import ledger
 from ladder_audit.engine.views.published import published
 from ladder_audit.log.log import Log, extent
-from ladder_audit.log.recognize.times import latest
+from ladder_audit.log.moments import latest
 from ladder_audit.rules.settings.model import Settings
 from ladder_audit.schemas import models
 

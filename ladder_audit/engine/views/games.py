@@ -11,7 +11,7 @@ from ladder_audit.engine.kernel_input import off_ladder
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.ticks import NO_STEP
 from ladder_audit.engine.views.columns import has_bit, or_blank
-from ladder_audit.log.recognize.times import latest, latest_in
+from ladder_audit.log.moments import latest, latest_in
 from ladder_audit.schemas import models
 
 KEPT_WHOLE = 50_000  # games; up to here, working out every column once is quicker than planning each query

@@ -13,7 +13,7 @@ from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.nights import nights
 from ladder_audit.errors import unknown
-from ladder_audit.log.log import own_ladders
+from ladder_audit.log.log import every_ladder, own_ladders
 from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas import models
 
@@ -39,7 +39,7 @@ def ladders(replay: Replay) -> pl.DataFrame:
         ends_missing: Whether some game has a result and a start, but no end.
     """
     log = replay.plan.log
-    rows = _every_ladder(replay).with_columns(by_ladder(replay, name) for name in _COLUMNS)
+    rows = every_ladder(replay.plan.log).with_columns(by_ladder(replay, name) for name in _COLUMNS)
     return rows.filter(pl.col("ladder").is_in(own_ladders(log))) if log.batch else rows
 
 
@@ -56,13 +56,8 @@ def by_ladder(replay: Replay, name: str) -> pl.Series:
     return _COLUMNS[name](replay).alias(name)
 
 
-def _every_ladder(replay: Replay) -> pl.DataFrame:
-    log = replay.plan.log
-    return pl.DataFrame({"ladder": pl.Series(log.ladders, dtype=log.names.ladders)})
-
-
 def _aligned(replay: Replay, rows: pl.DataFrame, name: str) -> pl.Series:
-    return _every_ladder(replay).join(rows, on="ladder", how="left", maintain_order="left")[name]
+    return every_ladder(replay.plan.log).join(rows, on="ladder", how="left", maintain_order="left")[name]
 
 
 def _as_times(replay: Replay, ticks: Array) -> pl.Series:
@@ -120,7 +115,7 @@ def _starts_missing(replay: Replay) -> pl.Series:
 
 def _has_game(replay: Replay, condition: pl.Expr) -> pl.Series:
     found = replay.plan.log.scan("games").filter(condition).select(pl.col("ladder").unique()).collect().to_series()
-    return _every_ladder(replay)["ladder"].is_in(found.implode())
+    return every_ladder(replay.plan.log)["ladder"].is_in(found.implode())
 
 
 _COLUMNS: dict[str, Callable[[Replay], pl.Series]] = {

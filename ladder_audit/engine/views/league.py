@@ -3,11 +3,11 @@
 import polars as pl
 
 from ladder_audit.cache import once
-from ladder_audit.engine.kernel_input import LEAGUE_KINDS
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.timeline.ladders import on_own_ladders
 from ladder_audit.engine.views.games import all_games
 from ladder_audit.schemas import models
+from ladder_audit.schemas.models import LEAGUE_KINDS
 
 _WHO = ("ladder", "player")
 

@@ -8,8 +8,8 @@ from ladder_audit.engine.arrays import Array, blank, call, column, enum, frozen,
 from ladder_audit.engine.kernel import queries
 from ladder_audit.engine.runner import Replay
 from ladder_audit.engine.views.seats import behind
+from ladder_audit.schemas.models import RECORD
 
-RECORD = ("wins", "losses", "draws")
 BLOCK = 2**19  # steps whose tally is kept, so that a long history is read only once
 
 

@@ -12,8 +12,9 @@ from ladder_audit.engine.ticks import FOREVER
 from ladder_audit.engine.views import club_points
 from ladder_audit.engine.views.games import games
 from ladder_audit.engine.views.published import resumed_ratings
-from ladder_audit.engine.views.records import RECORD, records
+from ladder_audit.engine.views.records import records
 from ladder_audit.engine.views.seats import seats
+from ladder_audit.schemas.models import RECORD
 
 WHO = ("ladder", "player")
 _TAKEN = (*WHO, *RECORD, "rank", "rating", "points", "games", "cumulative", "in_progress", "step")

@@ -7,12 +7,12 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.checks.citing import citation
-from ladder_audit.checks.phrases import either
 from ladder_audit.engine.history import History, with_notes
 from ladder_audit.engine.setup import zone_of
 from ladder_audit.investigate.explaining.seats import FINISHED
 from ladder_audit.investigate.sources import Period, ledger_of, on_ladder, tick_of_step
 from ladder_audit.log.rulings import RULED
+from ladder_audit.text import either
 
 _WITHOUT_A_GAME = {
     "opening": "was in the opening order",

@@ -8,7 +8,7 @@ from ladder_audit import text
 from ladder_audit.checks.daily.delinquent_defense import NO_STARTS
 from ladder_audit.checks.phrases import local_date
 from ladder_audit.engine.history import History
-from ladder_audit.engine.ticks import microseconds
+from ladder_audit.engine.ticks import DAY, microseconds
 from ladder_audit.investigate.explaining.midnights import RUNGS_LOWER, is_in_reach, midnights
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.explaining.topic import Account
@@ -24,7 +24,7 @@ _GAMES = pl.Schema(
     {"at": TIME, "game_id": pl.String(), "opponent": pl.String(), "rung": pl.Int64(), "opponent_rung": pl.Int64()}
     | {"counted": pl.Boolean(), "why": pl.String(), "source_file": pl.String(), "source_line": pl.Int64()}
 )
-_NEAR_MISS = 86_400 * 10**6  # games this close to the window are listed too, since a player will remember them
+_NEAR_MISS = DAY  # games this close to the window are listed too, since a player will remember them
 _MOST_NAMED = 5
 
 

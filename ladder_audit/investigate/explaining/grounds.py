@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from ladder_audit.accounts.signals.signal import BASE_RATE, TELLING
-from ladder_audit.checks.phrases import either, local_date
+from ladder_audit.checks.phrases import local_date
 from ladder_audit.engine.history import History
 from ladder_audit.engine.setup import day_of, when
 from ladder_audit.engine.ticks import microseconds
@@ -17,6 +17,7 @@ from ladder_audit.investigate.explaining.retelling import OF_ACCOUNTS, seats_of_
 from ladder_audit.investigate.explaining.seats import seats_in
 from ladder_audit.investigate.sources import games_of
 from ladder_audit.schemas import models
+from ladder_audit.text import either
 
 _ROWS = pl.Schema(
     {"table": pl.String(), **dict.fromkeys(("issued_at", "started_at", "ended_at"), models.TIME), "what": pl.String()}

@@ -9,7 +9,7 @@ import polars as pl
 from ladder_audit.engine.history import History
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.investigate.sources import ladder_frame, on_ladder, tick_of_step
-from ladder_audit.log.recognize.times import start_of_day
+from ladder_audit.log.moments import start_of_day
 from ladder_audit.rules.settings import Settings
 from ladder_audit.schemas.models import MORE_THAN_TWO, TIME
 

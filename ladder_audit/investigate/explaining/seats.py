@@ -3,11 +3,12 @@
 import polars as pl
 
 from ladder_audit.checks.citing import as_logged, citation, has_own_id
-from ladder_audit.checks.phrases import either, local_date
+from ladder_audit.checks.phrases import local_date
 from ladder_audit.engine.history import History
 from ladder_audit.investigate.sources import tick_of_step, time_of_tick
 from ladder_audit.log.rulings import RULED
 from ladder_audit.schemas import models
+from ladder_audit.text import either
 
 FINISHED = ("win", "loss", "draw")
 _OF_GAME = (

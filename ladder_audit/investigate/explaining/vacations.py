@@ -12,6 +12,7 @@ from ladder_audit.engine.setup import day_of
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.investigate.explaining.topic import Account
 from ladder_audit.investigate.sources import Period, on_ladder
+from ladder_audit.schemas import models
 from ladder_audit.schemas.models import TIME
 
 _TOTALS = pl.Schema({"at": TIME, **dict.fromkeys(("days_used", "days_allowed", "days_left"), pl.Float64())})
@@ -95,5 +96,5 @@ def _times_over(
 def _cautions(history: History) -> Iterator[str]:
     yield from absence.short_look_back(history)
     yield from (spot.reason for spot in history.blind_spots if spot.table == "vacations")
-    if history.log.has("vacations.started_at_precision|vacations.ended_at_precision"):
+    if history.log.has(models.BARE_VACATIONS):
         yield "vacations has bare dates, so each may have been up to a day longer or shorter than is shown"

@@ -1,4 +1,4 @@
-"""Tell a players table of final figures, as apps export them, from one of opening figures."""
+"""Decide which figures are final ones: those that apps export as a players table, and standings with no time."""
 
 import polars as pl
 
@@ -52,3 +52,17 @@ def _tallies(games: pl.DataFrame) -> pl.DataFrame:
     )
     totals = pl.col("wins", "losses").sum().name.prefix("logged_")
     return seats.drop_nulls("player").group_by("ladder", "player").agg(totals, logged_games=pl.len())
+
+
+def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
+    """Stored standings with no time were the final ones. Once later games arrive, they belong to the old end."""
+    if not stored_parts or "standings" not in tables:
+        return tables
+    stored, standings = pl.col(PART).is_in(stored_parts), tables["standings"]
+    time = pl.max_horizontal("started_at", "ended_at")
+    then, now = tables["games"].select(then=time.filter(stored).max(), now=time.max()).row(0)
+    if then is None or then == now:
+        return tables
+    given = pl.col("at") if "at" in standings.columns else pl.lit(None, models.TIME)
+    at = pl.coalesce(given, pl.when(stored).then(pl.lit(then, models.TIME)))
+    return tables | {"standings": standings.with_columns(at=at)}

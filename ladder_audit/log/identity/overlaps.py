@@ -7,8 +7,8 @@ import polars as pl
 
 from ladder_audit import text
 from ladder_audit.log.identity.game_ids import OCCURRENCE
+from ladder_audit.log.moments import latest
 from ladder_audit.log.problems import PART, ROW
-from ladder_audit.log.recognize.times import latest
 from ladder_audit.messages import option
 from ladder_audit.schemas import models
 

@@ -13,7 +13,7 @@ from ladder_audit.log.identity.game_ids import OCCURRENCE, all_distinct
 from ladder_audit.log.problems import CELL, PART, ROW, SOURCE, Problems, shown
 from ladder_audit.log.recognize.vocabulary import words
 from ladder_audit.schemas import models
-from ladder_audit.schemas.models import FIRST_WINS, OPEN, RESULT, SECOND_WINS
+from ladder_audit.schemas.models import OPEN, RESULT, REVERSED
 
 # These may change while a game is open.
 _PROGRESS = words(
@@ -157,7 +157,7 @@ def _comparable_games(games: pl.DataFrame) -> pl.DataFrame:
     first, second = (pl.col(side).first().over("_first") for side in ("player1", "player2"))
     games = games.with_columns(_mirrored=(pl.col("player1") == second) & (pl.col("player2") == first))
     results = (name for name in ("result", "cancelled_result") if name in games.columns)
-    turned = [pl.col(name).replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS}).cast(RESULT) for name in results]
+    turned = [pl.col(name).replace(REVERSED).cast(RESULT) for name in results]
     for (a, b), suffix in product(_FACING, ("", "_as_written")):
         for own, other in permutations((a + suffix, b + suffix)):
             if own in games.columns:

@@ -5,6 +5,7 @@ import polars as pl
 from ladder_audit.log.identity.game_ids import with_game
 from ladder_audit.log.problems import Problems
 from ladder_audit.log.recognize.outcomes.results import result
+from ladder_audit.log.recognize.outcomes.winners import DISAGREE
 from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, SEATS, SECOND_WINS, VOID
 
 
@@ -31,7 +32,7 @@ def apply_winners(games: pl.DataFrame, problems: Problems) -> pl.DataFrame:
         remedy = "correct the name, or list the misspelling in an aliases table (`validate` suggests one)"
         problems.add("games", strangers, "winner", problem, remedy, written)
         differs = games.filter(won != pl.col("result"))
-        problems.add("games", differs, "winner", "the result and the winner disagree", "correct one of them", written)
+        problems.add("games", differs, "winner", *DISAGREE, written)
         # The stand-in keeps these rows from also being reported as having no result.
         stand_in = pl.when(pl.col("winner").is_not_null()).then(result(VOID))
         games = games.with_columns(result=pl.coalesce("result", won, stand_in))

@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from ladder_audit.log.moments import latest
 from ladder_audit.log.recognize import cells
 from ladder_audit.log.recognize.headers import Headers
 from ladder_audit.log.recognize.sheet_rows import SheetRows
 from ladder_audit.log.recognize.time_columns import find_time
-from ladder_audit.log.recognize.times import latest
 from ladder_audit.log.recognize.vocabulary import WORDS, squeeze
 from ladder_audit.messages import option
 from ladder_audit.schemas import models

@@ -14,6 +14,8 @@ from ladder_audit.log.recognize.cells import Fault, as_text
 from ladder_audit.log.recognize.headers import Layout
 from ladder_audit.log.recognize.outcomes.score_columns import written_score
 
+MOST_TYPED = 100_000  # rows, beyond which a sheet is taken for a server's
+
 
 @dataclass
 class SheetRows:

@@ -7,11 +7,10 @@ import polars as pl
 from ladder_audit.log.options import pair_option
 from ladder_audit.log.recognize import cells
 from ladder_audit.log.recognize.columns import is_mirrored
-from ladder_audit.log.recognize.sheet_rows import SheetRows
+from ladder_audit.log.recognize.sheet_rows import MOST_TYPED, SheetRows
 from ladder_audit.log.recognize.vocabulary import squeeze
-from ladder_audit.schemas.models import DRAW, FIRST_WINS, SECOND_WINS
+from ladder_audit.schemas.models import FIRST_WINS, REVERSED
 
-_TYPED = 100_000  # rows, beyond which a sheet is taken for a server's
 _SAYS_DRAW = (
     r"(?i)^\W*(draw|drawn|tie|tied|remis|stalemate|½\W*½|1/2\W*1/2|0?[.,]5\W+0?[.,]5)\W*($|(by|agreed|after)\b)"
 )
@@ -37,7 +36,7 @@ def warn_about_games(rows: SheetRows, games: pl.DataFrame) -> None:
 def warn_of_swapped_dates(rows: SheetRows, games: pl.DataFrame) -> None:
     """A spreadsheet reads 01/05 in its own locale's order wherever it can, so single rows end up months away."""
     name = rows.layout.lone_time or "ended_at"
-    if games.height > _TYPED or name not in games.columns:
+    if games.height > MOST_TYPED or name not in games.columns:
         return
     day = pl.col(name).dt.convert_time_zone(rows.options.tz).dt.date()
     ends = day.shift(1), day.shift(-1)
@@ -86,7 +85,7 @@ def _warn_of_both_sides(rows: SheetRows, games: pl.DataFrame) -> None:
     """A sheet of `player` and `opponent` often has a row for each player of a game."""
     times = [name for name in ("started_at", "ended_at") if name in games.columns]
     listed = games.select(*times, "player1", "player2", "result")
-    opposite = pl.col("result").replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS, DRAW: DRAW})
+    opposite = pl.col("result").replace(REVERSED)
     turned = games.select(*times, player1="player2", player2="player1", result=opposite)
     if 0 < games.height * 0.9 <= listed.join(turned, on=listed.columns, how="semi").height:
         rows.warn_of_file(

@@ -11,10 +11,10 @@ import polars as pl
 from ladder_audit.log.identity import overlaps
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.identity.players import id_column
+from ladder_audit.log.moments import latest
 from ladder_audit.log.options import ReadOptions
 from ladder_audit.log.problems import PART, ROW
 from ladder_audit.log.recognize.cells import trimmed
-from ladder_audit.log.recognize.times import latest
 from ladder_audit.log.store import spellings, stored_names
 from ladder_audit.log.store.file_format import WITHOUT_ZONE, Store
 from ladder_audit.log.validation import EDGE

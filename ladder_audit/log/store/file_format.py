@@ -25,7 +25,7 @@ from ladder_audit.errors import LadderError
 from ladder_audit.log.database import open_database, quoted, sql_types, table_names
 from ladder_audit.log.identity.game_ids import OCCURRENCE
 from ladder_audit.log.log import Log, with_source_cells
-from ladder_audit.log.problems import PART, REJECTED_SCHEMA, ROW, SOURCE
+from ladder_audit.log.problems import REJECTED_SCHEMA, ROW, SOURCE
 from ladder_audit.log.read.binary import is_duckdb
 from ladder_audit.log.recognize.cells import by_distinct
 from ladder_audit.log.recognize.outcomes.endings import termination_of
@@ -176,20 +176,6 @@ def altered(path: Path, sign: object) -> LadderError:
     """The error for a store that something else has changed. `sign` is what showed it."""
     reason = str(sign).partition("\n")[0]
     return LadderError(f"{path}: the store was altered and cannot be read ({reason}). Build it anew.")
-
-
-def date_final_standings(tables: Tables, stored_parts: list[int]) -> Tables:
-    """Stored standings with no time were the final ones. Once later games arrive, they belong to the old end."""
-    if not stored_parts or "standings" not in tables:
-        return tables
-    stored, standings = pl.col(PART).is_in(stored_parts), tables["standings"]
-    time = pl.max_horizontal("started_at", "ended_at")
-    then, now = tables["games"].select(then=time.filter(stored).max(), now=time.max()).row(0)
-    if then is None or then == now:
-        return tables
-    given = pl.col("at") if "at" in standings.columns else pl.lit(None, models.TIME)
-    at = pl.coalesce(given, pl.when(stored).then(pl.lit(then, models.TIME)))
-    return tables | {"standings": standings.with_columns(at=at)}
 
 
 def write_store(

@@ -4,15 +4,15 @@ import altair as alt
 import polars as pl
 
 from ladder_audit import text
+from ladder_audit.engine.ticks import DAY
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.sources import Source
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import Scene
 
 _MOMENTS, _MOST_NIGHTS, _MOST_PLACES = 12, 16, 30
 _ROW_HEIGHT = 30
-_DAY = 86_400_000_000  # ticks
 
 
 def bump(
@@ -84,7 +84,7 @@ def _moments(scene: Scene) -> list[tuple[int, int]]:
     if scene.settings.ranked_by == "points" and scene.timed:
         starts = scene.history.view("nights").filter(scene.on_ladder).select(tick=pl.col("at").to_physical()).collect()
         # A night starts at midnight, so the log's first one starts before the log's clock does.
-        starts = starts.filter(pl.col("tick").is_between(scene.first - _DAY + 1, scene.last)).sort("tick")
+        starts = starts.filter(pl.col("tick").is_between(scene.first - DAY + 1, scene.last)).sort("tick")
         if 1 < starts.height <= _MOST_NIGHTS:
             return list(zip(starts["tick"].clip(scene.first), [*(starts["tick"][1:] - 1), scene.last], strict=True))
     span = scene.last - scene.first

@@ -9,7 +9,7 @@ from ladder_audit import text
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.reconcile import reconcile
 from ladder_audit.investigate.sources import Source
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import message_of
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import NothingToDrawError, Players, Scene, thinned, zoomable

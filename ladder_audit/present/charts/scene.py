@@ -13,7 +13,7 @@ from ladder_audit.engine.history import History, cut_off
 from ladder_audit.engine.ticks import microseconds
 from ladder_audit.errors import LadderError
 from ladder_audit.investigate.sources import Source, doubts_in, history_of, ladder_named, on_ladder, span_of
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import option
 from ladder_audit.present.charts import theme
 from ladder_audit.reconciling.partings import partings

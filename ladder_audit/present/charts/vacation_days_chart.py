@@ -10,7 +10,7 @@ from ladder_audit import text
 from ladder_audit.checks.vacations import absence
 from ladder_audit.engine.timeline import vacations
 from ladder_audit.investigate.sources import Source
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.present.charts import theme
 from ladder_audit.present.charts.scene import DEFAULT_PLAYERS, NothingToDrawError, Players, Scene, thinned, zoomable
 from ladder_audit.schemas.models import TIME

@@ -83,7 +83,7 @@ def _evidence(evidence: dict[str, Any], zone: str) -> tuple[dict[str, str], dict
 def _span(seconds: int) -> str:
     """A duration in every unit, since this is what a disputed finding is checked against."""
     parts, rest = [], abs(seconds)
-    for unit, size in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
+    for unit, size in text.UNITS:
         number, rest = divmod(rest, size)
         if number:
             parts.append(text.count(number, unit))

@@ -15,7 +15,7 @@ from ladder_audit.auditing.result import Audit
 from ladder_audit.errors import LadderError
 from ladder_audit.files import user_path, write_file
 from ladder_audit.investigate.sources import Period, audit_of
-from ladder_audit.log.recognize.times import Moment
+from ladder_audit.log.moments import Moment
 from ladder_audit.messages import option, with_flags
 from ladder_audit.present.charts import export
 from ladder_audit.present.html import case_file, evidence, figures, overview

@@ -19,7 +19,7 @@ from ladder_audit.log.recognize.vocabulary import (
     squeeze,
     words,
 )
-from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_WINS, VOID
+from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, REVERSED, SECOND_WINS, VOID
 
 
 class Ending(NamedTuple):
@@ -137,6 +137,6 @@ class Endings:
         for seat, wins in (("player1", FIRST_WINS), ("player2", SECOND_WINS)):
             if seat in games.columns:
                 side = pl.when(who == by_distinct(games[seat], squeeze, pl.String())).then(pl.lit(wins)).otherwise(side)
-        turned = told.replace({FIRST_WINS: SECOND_WINS, SECOND_WINS: FIRST_WINS})
+        turned = told.replace(REVERSED)
         own = who.is_null() | (side == FIRST_WINS)
         return pl.select(pl.when(own).then(told).when(side == SECOND_WINS).then(turned)).to_series()

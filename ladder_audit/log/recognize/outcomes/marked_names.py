@@ -5,17 +5,16 @@ import polars as pl
 from ladder_audit.log.recognize.cells import by_distinct
 from ladder_audit.log.recognize.outcomes.endings import termination_of
 from ladder_audit.log.recognize.outcomes.statuses import HOW
-from ladder_audit.log.recognize.sheet_rows import SheetRows
+from ladder_audit.log.recognize.sheet_rows import MOST_TYPED, SheetRows
 
 _REMARK = r"(?i)\s*(?:\((w[/.]?o\.?|walk-?over|(?:by )?(?:default|forfeit)|ret(?:'?d|ired)?\.?)\)|\s(w/o))\s*$"
-_TYPED = 100_000  # rows, beyond which a sheet is taken for a server's
 
 
 def take_remarks(rows: SheetRows) -> pl.Series | None:
     """How each game ended, if any name says so. The sheet's names lose their remarks."""
     headers = {rows.layout.columns[name] for name in ("player1", "player2", "winner", "loser") if rows.has(name)}
     names = rows.sheet.cells.select(sorted(headers)).select(pl.col(pl.String))
-    if not 0 < names.height <= _TYPED:
+    if not 0 < names.height <= MOST_TYPED:
         return None
     written = pl.concat(names.get_columns())
     marked = written.filter(written.str.contains(_REMARK))

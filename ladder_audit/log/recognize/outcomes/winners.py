@@ -24,7 +24,8 @@ from ladder_audit.schemas.models import DRAW, FIRST_WINS, OPEN, RESULT, SECOND_W
 _LETTERS = {"white": "w", "black": "b", "home": "h", "away": "a"}
 _BY_NUMBER = {"1": FIRST_WINS, "2": SECOND_WINS}
 _GIVEN_UP = ("resign", "forfeit")
-_DISAGREE = "the result and the winner disagree", "correct one of them"
+DISAGREE = "the result and the winner disagree", "correct one of them"
+_LEVEL = "the score is level, but the winner named is taken to have won"
 
 
 def with_results(rows: SheetRows, games: pl.DataFrame, remarks: pl.Series | None) -> pl.DataFrame:
@@ -167,15 +168,15 @@ def _beside_winner(rows: SheetRows, games: pl.DataFrame, told: Endings, sides: d
     unknown = Fault(unread, "not a result", unread_remedy("result", "a score, draw, void or how the game was won"))
     rows.report("result", [unknown, Fault(dates & rows.layout.winner_first, *MADE_A_DATE)])
     if rows.layout.winner_first:
-        rows.warn(scored & (stated == DRAW), "the score is level, but the winner named is taken to have won")
-        rows.report("result", [Fault(named & (stated == SECOND_WINS), *_DISAGREE)])
+        rows.warn(scored & (stated == DRAW), _LEVEL)
+        rows.report("result", [Fault(named & (stated == SECOND_WINS), *DISAGREE)])
         return games.with_columns(result=pl.when(undecided).then(stated).otherwise("result"))
     from_first_side = ((stated == SECOND_WINS) & ~named).any() or all(re.search(r"^1(-0)?$|½|/2", c) for c in told.of)
     binding = undecided | (stated.is_in([FIRST_WINS, SECOND_WINS]) & (named | from_first_side))
     # A winner who is spelled differently is compared once names are resolved.
     later = binding & games["winner"].is_not_null()
     differs = (binding & (stated != games["result"])).fill_null(False)
-    rows.report("result", [Fault(differs, *_DISAGREE)])
+    rows.report("result", [Fault(differs, *DISAGREE)])
     unnamed = games["winner"].is_null() & games["result"].is_null()
     lone = unnamed & (stated == FIRST_WINS) & ~binding
     rows.report("winner", [Fault(lone, "the game was won, but has no winner", "fill it in")])
@@ -207,7 +208,7 @@ def _from_scores(rows: SheetRows, games: pl.DataFrame) -> pl.DataFrame:
     rows.warn(contrary, "the scores favor the other side; the stated result or winner is used")
     if rows.layout.winner_first:
         level = games.select((first == second) & (stated == FIRST_WINS)).to_series()
-        rows.warn(level, "the score is level, but the winner named is taken to have won")
+        rows.warn(level, _LEVEL)
     blank = stated.is_null() & pl.col("winner").is_null()
     for name, other in (("score1", second), ("score2", first)):
         lone = games.select(blank & pl.col(name).is_null() & other.is_not_null()).to_series()
