@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import NamedTuple
 
@@ -6,6 +7,8 @@ import pytest
 from ladder_audit.cli.program import run
 from ladder_audit.engine import arrays
 from ladder_audit.rules.movements.table import MOVEMENTS
+
+gc.set_threshold(100_000)  # at the default, much time goes on searching the imported modules for garbage
 
 
 class Outcome(NamedTuple):
