@@ -104,7 +104,7 @@ def run_sql(database: "DuckDBPyConnection", query: str, parameters: Sequence[obj
         return pl.DataFrame() if rows is None else _as_frame(rows)
     except duckdb.Error as error:
         raise LadderError(f"the query failed: {error}") from error
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise LadderError("the query gives a type that no data frame can hold. Cast that column to varchar.") from error
 
 
