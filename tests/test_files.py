@@ -75,7 +75,7 @@ def test_no_output_replaces_a_file_that_the_log_was_found_in(command, result, cl
     assert (cli(command, tmp_path, "--rules", "club", "-o", games).code, games.read_text()) == (2, before)
 
 
-def test_a_tilde_is_the_home_folder_only_where_a_shell_would_say_so(tmp_path, monkeypatch):
+def test_a_tilde_is_the_home_folder_only_where_a_shell_would_say_so(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
@@ -83,6 +83,8 @@ def test_a_tilde_is_the_home_folder_only_where_a_shell_would_say_so(tmp_path, mo
         la.load("~$club.xlsx")
     Path("games.csv").write_text("winner,loser\nann,bo\n")
     assert la.load("~/games.csv", into="~/store.duckdb").games.height == la.load("store.duckdb").games.height == 1
+    cli("standings", "games.csv", "--rules", "elo", "--output=~/table.json")
+    assert (Path("table.json").exists(), Path("~").exists()) == (True, False)
 
 
 def test_sqlite_takes_a_network_share_for_a_path_and_not_a_host():

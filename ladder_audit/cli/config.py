@@ -25,7 +25,7 @@ def apply(context: click.Context, _: click.Parameter, log: Sequence[str]) -> Seq
     chosen = context.meta.get(_CHOSEN)
     if not log or chosen is True or context.resilient_parsing:
         return log
-    path = Path(chosen) if chosen else _beside(user_path(log[0]))
+    path = user_path(chosen) if chosen else _beside(user_path(log[0]))
     if path is None:
         return log
     from ladder_audit.cli.config_file import read_options

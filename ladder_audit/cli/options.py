@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,12 +12,20 @@ import click
 from ladder_audit import plugins
 from ladder_audit.cli import completion, config
 from ladder_audit.errors import warn
+from ladder_audit.files import user_path
 
 _Command = Callable[..., Any]
 _Decorator = Callable[[_Command], _Command]
 
-FILE = click.Path(dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
+
+class UserPath(click.Path):
+    """A shell leaves the `~` in `--output=~/a.json` as it is, and that would create a folder named `~`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return Path(os.fsdecode(super().convert(user_path(value), param, ctx)))
+
+
+FILE, FOLDER = UserPath(dir_okay=False), UserPath(file_okay=False)
 _BEFORE_LOG: dict[str, Any] = {"is_eager": True, "expose_value": False, "callback": config.choose}
 
 

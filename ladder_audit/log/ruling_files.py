@@ -8,6 +8,7 @@ import polars as pl
 
 from ladder_audit.bundled import is_bundled
 from ladder_audit.errors import LadderError
+from ladder_audit.files import cannot_write
 from ladder_audit.frames import as_csv
 from ladder_audit.log.find.choosing import RULINGS_ENDING, rulings_beside
 from ladder_audit.log.log import Log
@@ -45,7 +46,9 @@ def append(log: Log, cells: dict[str, str | None], to: Path | None) -> tuple[Pat
                 "yourself, or save it as CSV in UTF-8 with those columns."
             )
         return file, _add_line(file, row, encoding)
-    except (OSError, UnicodeEncodeError) as error:
+    except OSError as error:
+        raise cannot_write(files[0], error) from error
+    except UnicodeEncodeError as error:
         raise LadderError(f"{home}: the ruling cannot be written ({error}). Give " + option("to") + ".") from error
 
 
@@ -90,6 +93,7 @@ def _has_our_header(file: Path, encoding: str) -> bool:
 def _add_line(file: Path, row: pl.DataFrame, encoding: str) -> bool:
     """In one write at the end of the file, so that two admins cannot lose each other's rulings."""
     _line(row).encode(encoding)  # or fail before a file is made
+    file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("a+", encoding=encoding, newline="") as stream:
         stream.seek(0)
         kept = stream.read()

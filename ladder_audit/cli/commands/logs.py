@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import ladder_audit as la
-from ladder_audit.cli.options import FILE, log_argument, plugin_option, reading_options
+from ladder_audit.cli.options import FILE, UserPath, log_argument, plugin_option, reading_options
 from ladder_audit.cli.output import BAD_INPUT, CLEAN, emit, say
 from ladder_audit.cli.running import reading
 from ladder_audit.errors import LadderError, warn
@@ -54,7 +54,7 @@ def validate(log: tuple[str, ...], rules: str | None, form: str, aliases: Path |
 
 @click.command("load")
 @log_argument(required=False)
-@click.option("--into", required=True, metavar="STORE", type=click.Path(path_type=Path), help="A DuckDB file.")
+@click.option("--into", required=True, metavar="STORE", type=UserPath(), help="A DuckDB file.")
 @click.option(
     "--overlap",
     type=click.Choice(["replace", "keep"]),

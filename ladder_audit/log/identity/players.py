@@ -126,10 +126,9 @@ def _number_spellings(
         if own := [_first_rows(*pair, tables[table][ROW]) for (name, _), pair in coded.items() if name == table]:
             uses.append(pl.concat(own).sort(ROW, maintain_order=True)["text"])
     texts = pl.concat(uses).drop_nulls().unique(maintain_order=True)
-    numbers = pl.int_range(len(texts), dtype=pl.UInt32, eager=True)
+    numbered = pl.Enum(texts)
     return texts.to_list(), {
-        key: (distinct.replace_strict(texts, numbers, return_dtype=pl.UInt32), places)
-        for key, (distinct, places) in coded.items()
+        key: (distinct.cast(numbered).to_physical(), places) for key, (distinct, places) in coded.items()
     }
 
 

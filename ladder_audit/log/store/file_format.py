@@ -110,8 +110,20 @@ class Store:
 
     def scan(self, name: str) -> pl.LazyFrame:
         """A table as it is stored, of which only what is asked for is read."""
-        rows: pl.LazyFrame = self.database.cursor().table(name).pl(lazy=True)
-        return rows.with_columns(_IN_UTC)
+        import pyarrow  # type: ignore[import-untyped, unused-ignore]
+        from polars.io.plugins import register_io_source
+
+        # DuckDB's own `pl(lazy=True)` does the same, but before 2.0 it cannot be read twice.
+        def batches(
+            columns: list[str] | None, wanted: pl.Expr | None, most: int | None, _: int | None
+        ) -> Iterator[pl.DataFrame]:
+            query = f"select {', '.join(map(quoted, columns or self.types[name]))} from {name} limit ?"
+            with self.database.cursor() as cursor:
+                for batch in pyarrow.RecordBatchReader.from_stream(cursor.sql(query, params=[most])):
+                    yield pl.DataFrame(batch).filter(True if wanted is None else wanted)
+
+        schema = self.database.table(name).limit(0).pl().schema
+        return register_io_source(batches, schema=schema).with_columns(_IN_UTC)
 
     def count(self, name: str) -> int:
         return int(self.select(f"select count(*) from {name}").item())

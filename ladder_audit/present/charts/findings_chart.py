@@ -67,12 +67,13 @@ def findings(audit: Audit, player: str | None = None, *, ladder: str | None = No
     counts = counts.with_columns(total=pl.col("findings").sum().over("severity", "check"))
     start, end = pl.col("start").dt.epoch("ms"), pl.col("start").dt.offset_by(every).dt.epoch("ms")
     domain = pl.DataFrame({"start": extent.dt.truncate(every)}).select(first=start.min(), last=end.max()).row(0)
+    total = pl.col("total").replace_strict({n: f"{n:,}" for n in counts["total"]}, return_dtype=pl.String)
     plural = pl.when(pl.col("total") == 1).then(pl.lit("")).when(pl.col("severity") == "breach").then(pl.lit("es"))
     counts = counts.sort("severity", "total", "check", "start", descending=[False, True, False, False]).select(
         "severity",
         "check",
         "findings",
-        row=pl.format("{check}: {total:,} {severity}") + plural.otherwise(pl.lit("s")),
+        row=pl.format("{check}: {} {severity}", total) + plural.otherwise(pl.lit("s")),
         x=(start + end) // 2,
         period=pl.format(f"{period} from {{}}", pl.col("start").dt.date()),
     )
