@@ -98,3 +98,11 @@ def test_sources_on_two_drives_load(tmp_path, monkeypatch):
         file.write_text(f"date,winner,loser\n2024-01-0{day},ann,bo\n")
     monkeypatch.setattr(os.path, "commonpath", lambda paths: ntpath.commonpath(["C:/a", "D:/b"]))
     assert la.load(files).games["source_file"].to_list() == ["a.csv", "b.csv"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")
+def test_a_full_disk_under_stdout_and_stderr_does_not_exit_as_findings_do(tmp_path):
+    (tmp_path / "games.csv").write_text("winner,loser\nann,bo\n")
+    command = [sys.executable, "-m", "ladder_audit", "standings", tmp_path, "--rules", "elo"]
+    with Path("/dev/full").open("w") as full:
+        assert subprocess.run(command, stdout=full, stderr=full).returncode == 2

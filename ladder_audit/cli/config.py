@@ -11,7 +11,7 @@ from ladder_audit.errors import LadderError, unknown
 from ladder_audit.files import user_path
 
 NAME = "ladder-audit.toml"
-_CHOSEN, _PATH, _TABLES = (f"{__name__}.{key}" for key in ("chosen", "path", "tables"))
+_CHOSEN, _FILES, _TABLES = (f"{__name__}.{key}" for key in ("chosen", "files", "tables"))
 
 
 def choose(context: click.Context, _: click.Parameter, given: str | bool | None) -> None:
@@ -26,6 +26,7 @@ def apply(context: click.Context, _: click.Parameter, log: Sequence[str]) -> Seq
     if not log or chosen is True or context.resilient_parsing:
         return log
     path = user_path(chosen) if chosen else _beside(user_path(log[0]))
+    context.meta[_FILES] = [path] if path else []
     if path is None:
         return log
     from ladder_audit.cli.config_file import read_options
@@ -37,7 +38,8 @@ def apply(context: click.Context, _: click.Parameter, log: Sequence[str]) -> Seq
             if isinstance(option.type, click.Choice) and values[flag] not in option.type.choices:
                 raise LadderError(f"{path}: {unknown(f'value for {flag[2:]}:', values[flag], option.type.choices)}")
             defaults[str(option.name)] = [values[flag]] if option.multiple else values[flag]
-    context.default_map, context.meta[_PATH] = defaults, path
+    context.default_map = defaults
+    context.meta[_FILES] += [Path(values[flag]) for flag in ("--baseline", "--waivers") if flag in values]
     say(f"using {path}")
     return log
 
@@ -48,14 +50,15 @@ def table_for(context: click.Context, option: click.Parameter) -> dict[str, Any]
     return found
 
 
-def path() -> Path | None:
-    """Of the options file that was read, if one was."""
-    return click.get_current_context().meta.get(_PATH)
+def files() -> list[Path]:
+    """The options file that was read, if one was, and its baseline and waivers, which not every command reads."""
+    found: list[Path] = click.get_current_context().meta.get(_FILES, [])
+    return found
 
 
 def origin_of_settings() -> str:
     meta = click.get_current_context().meta
-    return f"{meta[_PATH]}: [set], or --set" if meta.get(_TABLES, {}).get("--set") else "--set"
+    return f"{files()[0]}: [set], or --set" if meta.get(_TABLES, {}).get("--set") else "--set"
 
 
 def _beside(log: Path) -> Path | None:

@@ -2,6 +2,7 @@
 
 import errno
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -17,7 +18,8 @@ def say(message: str) -> None:
     """On stderr, with options named by their flags."""
     from ladder_audit.text import printable
 
-    click.echo("\n".join(map(printable, with_flags(message).split("\n"))), err=True)
+    with suppress(OSError):  # a full disk must not turn the exit code into that for findings
+        click.echo("\n".join(map(printable, with_flags(message).split("\n"))), err=True)
 
 
 def emit(data: str, output: Path | None = None) -> None:

@@ -6,6 +6,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -52,7 +53,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
         try:
             return int(commands.main(arguments, "ladder-audit", standalone_mode=False) or 0)
         except click.ClickException as error:
-            error.show()
+            with suppress(OSError):
+                error.show()
             return BAD_INPUT
         except LadderError as error:
             say(f"error: {with_flags(error)}")
@@ -74,8 +76,9 @@ def main() -> None:
     gc.set_threshold(1_000_000)  # at the default, a fifth of a short run goes on searching imported modules for garbage
     code = run()
     gc.freeze()  # and more at exit
-    try:
-        sys.stdout.flush()
-    except OSError:  # a closed pipe, or a full disk that has been reported
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # a closed pipe or a full disk, for which Python would change the exit code
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(code)

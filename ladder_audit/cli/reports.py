@@ -52,12 +52,23 @@ def chosen(options: running.Options) -> list[Report]:
     return [Report(form, path) for path, form in reports.items()]
 
 
+def protect(reports: Sequence[Report], options: running.Options) -> None:
+    """Refuse to write over any input but a baseline that is being renewed."""
+    for report in reports:
+        inputs = [*running.inputs(options), options["waivers"], options["baseline"]]
+        renewed = report.path.resolve() if report.renews(options["baseline"]) else None
+        running.protect_sources(report.path, [one for one in inputs if one and Path(one).resolve() != renewed])
+
+
 def write(reports: Sequence[Report], audit: "la.Audit", decision: "Decision", options: running.Options) -> None:
     from ladder_audit.present.ci import formats, sarif
     from ladder_audit.present.results.audit import NOT_IN_FULL, as_text
 
     def write_one(report: Report) -> None:
         shown = replace(decision, new_only=options["new_only"] and not report.is_baseline(options["baseline"]))
+        if decision.refusal and report.is_baseline(options["baseline"]):
+            say(f"did not write {report.path}")
+            return
         if report.form in SAVED:
             say(f"wrote {audit.save(report.path)}")
         elif report.form == "text":
@@ -67,12 +78,17 @@ def write(reports: Sequence[Report], audit: "la.Audit", decision: "Decision", op
         if report.form == "sarif":
             warn(sarif.cautions(shown))
         if report.renews(options["baseline"]):
-            say(f"wrote the baseline {report.path}, with {shown.findings.filter(status='new').height:,} more accepted")
+            old, more = decision.gate.baseline, decision.findings.filter(status="new").height
+            gone = len(old.findings.keys() - set(decision.findings["id"])) if old else 0
+            dropped = f", and without {gone:,} that this audit did not find" if gone else ""
+            say(f"wrote the baseline {report.path}, with {more:,} more accepted{dropped}")
 
     if all(report.form == "csv" for report in reports):  # which has no place for these
         for check, status, reason in audit.coverage.drop_nulls("reason").rows():
             say(f"{NOT_IN_FULL[status]}: {check}: {reason}")
         running.note_assumptions(audit.setup)
+    if not decision.passed and all(report.path != STDOUT for report in reports):
+        say(decision.summary)
     if faults := _faults_in_writing(reports, write_one):
         raise LadderError("\n".join(faults))
 
@@ -86,7 +102,10 @@ def write_failure(reports: Sequence[Report], error: LadderError, options: runnin
     failure = Failure(error, common_folder(options["log"]) or Path())
 
     def write_one(report: Report) -> None:
-        if report.form in SAVED or report.is_baseline(options["baseline"]) or report.may_be_in(options["log"]):
+        # `--fail-on never -o FILE.json` is how a baseline is made.
+        may_be_baseline = report.form == "json" and options["fail_on"] == "never" and report.path.is_file()
+        is_kept = may_be_baseline or report.is_baseline(options["baseline"]) or report.may_be_in(options["log"])
+        if report.form in SAVED or is_kept:
             say(f"did not write {report.path}")
         elif report != ("text", STDOUT):  # which would repeat what goes to stderr
             emit(formats.FORMATS[report.form].write_failure(failure), report.path)

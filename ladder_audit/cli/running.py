@@ -36,7 +36,7 @@ def format_by_ending(path: Path, formats: Sequence[str]) -> str | None:
 
 
 def inputs(options: Options) -> list[str | Path | None]:
-    return [*options["log"], *options["tables"].values(), options.get("rules"), config.path()]
+    return [*options["log"], *options["tables"].values(), options.get("rules"), *config.files()]
 
 
 def reading(options: Options) -> Options:

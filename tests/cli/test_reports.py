@@ -56,7 +56,8 @@ def test_a_report_that_cannot_be_written_does_not_hold_up_the_others(export, aud
     ("spoil", "said"),
     [
         (lambda export: export(*OLD, BROKEN), "games.csv line 4"),
-        (lambda export: (export() / "games.csv").write_text("<html>502 Bad Gateway</html>"), "games.csv"),
+        (lambda export: (export() / "games.csv").write_text("<html>502 Bad Gateway</html>"), "a web page"),
+        (lambda export: (export() / "ladder-audit.toml").write_text("tz = "), "ladder-audit.toml"),
         (lambda export: (export() / "games.csv").unlink(), "export"),
     ],
 )
@@ -73,7 +74,7 @@ def test_a_broken_export_puts_its_error_in_every_report(spoil, said, export, aud
     assert [row["severity"] for row in csv.DictReader(report("csv").splitlines())] == ["error"]
     assert ElementTree.fromstring(report("xml")).get("errors") == "1"
     assert run_of(report("sarif"))["invocations"][0]["executionSuccessful"] is False
-    assert "audit that failed" in audit("--baseline", "new/folder/audit.json").err
+    assert "audit that failed" in audit("--no-config", "--baseline", "new/folder/audit.json").err
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_new_only_leaves_accepted_findings_out_of_every_report(accepted_by, expo
     record = json.loads(report("json"))
     jsonschema.validate(record, SCHEMA)
     assert (outcome.code, record["gate"]["left_out"]) == (1, 1)
-    assert "made with --new-only" in audit("--baseline", "new/folder/audit.json").err
+    assert "made with --new-only" in audit("--no-config", "--baseline", "new/folder/audit.json").err
 
 
 def test_new_only_never_thins_a_baseline(export, audit):
@@ -176,3 +177,29 @@ def test_a_recipe_audits_once_and_writes_each_file_that_it_uploads(recipe, expor
     assert [
         file for file in re.findall(r"reports/[\w.]+", recipe) if "ada challenged" not in Path(file).read_text()
     ] == []
+
+
+def test_an_export_that_is_lost_with_its_options_file_leaves_no_old_report(export, cli):
+    (export(OLD[0]) / "ladder-audit.toml").write_text('rules = "itsyourturn"')
+    assert cli("audit", "export", *EVERY).code == 0
+    Path("export").rename("gone")
+    outcome = cli("audit", "export", *EVERY)
+    assert (outcome.code, "export does not exist" in outcome.err) == (2, True)
+    assert [ending for ending in ENDINGS if "export does not exist" not in report(ending)] == []
+
+
+def test_a_baseline_is_not_thinned_in_silence_or_replaced_by_another_command(export, audit, cli):
+    (export(*OLD) / "ladder-audit.toml").write_text('baseline = "accepted.json"')
+    renewing, baseline = ("--fail-on", "never", "-o", "export/accepted.json"), Path("export/accepted.json")
+    audit(*renewing)
+    before = baseline.read_bytes()
+    assert audit(*renewing, "--select", "vacation-quota").code == 2
+    assert cli("audit", "exprot", "--rules", "elo", *renewing).code == 2
+    assert cli("standings", "export", "--rules", "elo", "-o", baseline).code == 2
+    assert baseline.read_bytes() == before
+    assert "without 1 that this audit did not find" in audit(*renewing, "--select", "accept-cap").err
+
+
+def test_a_failing_audit_says_so_when_all_goes_to_files(export, audit):
+    export(*OLD)
+    assert audit("-o", "a.xml")[1:] == ("", "Failed: 1 failing\n")

@@ -15,8 +15,6 @@ from ladder_audit.decoding import decode
 from ladder_audit.errors import LadderError, warn
 from ladder_audit.files import user_path
 
-_REMEDY = "Make one with: ladder-audit audit LOG --fail-on never -o baseline.json"
-
 
 class _Finding(NamedTuple):
     id: str
@@ -38,7 +36,9 @@ class _Finding(NamedTuple):
 
     def is_still(self, old: Self) -> bool:
         """A lead that has become a breach is new. So is another game that was given an old game's id."""
-        is_same_event = self.at == old.at or not set(self.players).isdisjoint(old.players)
+        # A rename can change the only player that a finding names. A time proves little of a game on a bare date.
+        by_time = self.at == old.at and not (self.has_games and len(old.players) > 1)
+        is_same_event = by_time or not set(self.players).isdisjoint(old.players)
         return is_same_event and old.severity in self.severity.and_worse()
 
 
@@ -66,6 +66,7 @@ class Baseline:
 def read_baseline(file: str | os.PathLike[str]) -> Baseline:
     """What was only waived is left out, or its waiver could never expire."""
     path = user_path(file)
+    remedy = f"Make one with: ladder-audit audit LOG --fail-on never -o {path}"
     try:
         decoded = decode(path.read_bytes(), path)  # PowerShell redirects in UTF-16
         record = json.loads(decoded.text)
@@ -73,14 +74,14 @@ def read_baseline(file: str | os.PathLike[str]) -> Baseline:
             raise LadderError(f"{path}: the baseline is from a newer release. Upgrade ladder-audit.")
         if "error" in record or record.get("gate", {}).get("left_out"):
             kind = "that failed" if "error" in record else "made with --new-only"
-            raise LadderError(f"{path}: this is the report of an audit {kind}, so it cannot be a baseline. {_REMEDY}")
+            raise LadderError(f"{path}: this is the report of an audit {kind}, so it cannot be a baseline. {remedy}")
         waived = {waiver["id"] for waiver in record.get("gate", {}).get("waived", [])}
         findings = {one.id: one for one in map(_Finding.of, record["findings"]) if one.id not in waived}
         warn(decoded.warnings)
         return Baseline(str(record["rules"]["name"]), findings)
     except OSError as error:
-        raise LadderError(f"{path}: the baseline cannot be read ({error.strerror}). {_REMEDY}") from error
+        raise LadderError(f"{path}: the baseline cannot be read ({error.strerror}). {remedy}") from error
     except LadderError:
         raise
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
-        raise LadderError(f"{path}: this is not the JSON of an audit, so it cannot be a baseline. {_REMEDY}") from error
+        raise LadderError(f"{path}: this is not the JSON of an audit, so it cannot be a baseline. {remedy}") from error

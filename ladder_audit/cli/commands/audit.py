@@ -10,11 +10,34 @@ from ladder_audit.cli import options as shared
 from ladder_audit.cli.completion import check_names
 from ladder_audit.cli.output import CLEAN, FINDINGS
 from ladder_audit.errors import LadderError, warn
+from ladder_audit.files import user_path
 
 _CHECKS: dict[str, Any] = {"metavar": "CHECK,…", "multiple": True, "shell_complete": check_names}
 
 
-@click.command()
+class _Audit(click.Command):
+    """A lost export takes its options file with it, and so fails before `audit` runs. The reports must say so."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, list(args))
+        except (LadderError, click.MissingParameter) as error:
+            options = self.make_context(ctx.info_name, args, ctx.parent, resilient_parsing=True).params
+            if not options["log"]:
+                raise
+            fault = error if isinstance(error, LadderError) else _missing(error, options["log"][0])
+            reports.protect(wanted := reports.chosen(options), options)
+            reports.write_failure(wanted, fault, options)
+            raise fault from None
+
+
+def _missing(error: click.MissingParameter, log: str) -> LadderError:
+    is_lost = log != "-" and not user_path(log).exists() and not log.endswith("]")  # which would name a sheet
+    cause = f"{log} does not exist, so no options file was found. " if is_lost else ""
+    return LadderError(cause + error.format_message())
+
+
+@click.command(cls=_Audit)
 @shared.replay_options()
 @click.option("--select", help="Run only these checks.", **_CHECKS)
 @click.option("--ignore", help="Leave these checks out.", **_CHECKS)
@@ -51,9 +74,7 @@ def audit(**options: Any) -> int:
     from ladder_audit.auditing.gate.gate import Gate
 
     wanted, baseline = reports.chosen(options), options["baseline"]
-    for report in wanted:  # first, since even a failed audit writes its reports
-        inputs = [*running.inputs(options), options["waivers"], None if report.renews(baseline) else baseline]
-        running.protect_sources(report.path, inputs)
+    reports.protect(wanted, options)  # first, since even a failed audit writes its reports
     if any(report.renews(baseline) for report in wanted) and not baseline.exists():
         baseline = None  # it is being written for the first time
     choice = {"ladder": options["ladder"], "select": options["select"] or None, "ignore": options["ignore"]}

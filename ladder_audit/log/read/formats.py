@@ -30,6 +30,8 @@ def read_file(path: Path, label: str, encoding: str | None) -> list[Sheet]:
 def _read_text_file(path: Path, label: str, encoding: str | None) -> list[Sheet]:
     content, encoding, warnings = read_text(path, label, encoding)
     head = content[:HEAD].decode(errors="ignore")
+    if head.lstrip().lower().startswith(("<!doctype html", "<html")):  # often a failed download's error page
+        raise LadderError(f"{label}: this is a web page. Export the log again, as CSV or xlsx.")
     if pgn.PGN_START.search(head[:8192]):
         sheets = [pgn.read_pgn(str(content, "utf-8"), label)]
     elif json_records.JSON_START.match(head):

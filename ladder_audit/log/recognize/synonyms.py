@@ -163,7 +163,8 @@ SYNONYMS: dict[str, dict[str, tuple[str, ...]]] = {
     "aliases": {"alias": words("alias spelling misspelling aka"), "player": (*_PLAYER, "canonical")},
     "ladders": {"ladder": (*COMMON["ladder"], "name")},
 }
-OPENING_ORDER = words("startingorder openingorder startorder")  # names of a sheet or a column
+# Names of a sheet or a column.
+OPENING_ORDER = words("startingorder openingorder startorder startingpositions openingpositions startpositions")
 
 # Headers that mean the column only if its cells look the part.
 WEAK_RESULT = words("score finalscore scores fulltime ft points")

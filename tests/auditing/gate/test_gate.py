@@ -206,3 +206,8 @@ def test_the_ids_of_breaches_survive_a_longer_and_shuffled_export(rules):
     after = la.audit(la.load(shuffled), rules).at_least("breach")
     assert before.height > 0
     assert set(before["id"]) <= set(after["id"])
+
+
+def test_other_players_under_an_old_id_are_new_even_at_the_same_time(tmp_path):
+    before, after = (build([game(*pair, 0), game(*pair, 1)]) for pair in ("ab", "cd"))
+    assert not survives(before, after, tmp_path)

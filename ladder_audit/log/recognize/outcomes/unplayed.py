@@ -23,7 +23,11 @@ def mark_unplayed(rows: SheetRows, games: pl.DataFrame, seated: bool) -> pl.Data
         games = set_result(games, blank & (end.is_not_null() | (not rows.has("ended_at"))), DRAW)
     column = next((name for name in ("result", "winner", "score1") if rows.has(name)), "result")
     as_draws = option("blank_result", "draw")
-    remedy = "fill it in, write * if the game is open, or pass " + as_draws + " if blanks are draws"
+    remedy = (
+        "fill it in, write * if the game is open or void if it was called off, or pass "
+        + as_draws
+        + " if blanks are draws"
+    )
     ended_blank = games.filter(blank & start.is_not_null() & end.is_not_null())
     rows.problems.add("games", ended_blank, column, "the game has ended but has no result", remedy, pl.lit(""))
     unplayed = games.select(blank & (start.is_null() | (not rows.has("ended_at")))).to_series()
