@@ -25,7 +25,9 @@ def only_its_own_movements():
     MOVEMENTS.update(before)
 
 
-@pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.xdist_group("compiled"))])
+@pytest.fixture(
+    params=["plain", pytest.param("compiled", marks=[pytest.mark.slow, pytest.mark.xdist_group("compiled")])]
+)
 def either_path(request, monkeypatch):
     monkeypatch.setattr(arrays, "COMPILE_ABOVE", -1 if request.param == "compiled" else 10**9)
 

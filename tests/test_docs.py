@@ -26,6 +26,7 @@ def test_generated_pages_are_current(name):
     assert (DOCS / name).read_text("utf-8") == PAGES[name](), "run: python -m tests.reference_pages"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in EVERY_PAGE if blocks(page, "(?:sh|python)")], ids=lambda page: str(page.relative_to(ROOT))
 )
@@ -38,6 +39,8 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
         if named := re.match(r"# (\S+\.toml)\n", block):
             Path(named[1]).write_text(block, "utf-8")
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if line.startswith("#"):
+            continue
         program, *arguments = shlex.split(line, comments=True)
         outcome = cli(*arguments)
         assert (program, outcome.code in (0, 1)) == ("ladder-audit", True), f"{line}\n{outcome.err}"

@@ -9,6 +9,8 @@ import pytest
 import ladder_audit as la
 from tests.checks.declaring import own_limits
 
+pytestmark = pytest.mark.slow
+
 PUBLIC = {name: getattr(la, name) for name in la.__all__} | {
     f"charts.{name}": getattr(la.charts, name) for name in la.charts.__all__
 }

@@ -7,6 +7,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+pytestmark = pytest.mark.slow
+
 AT_ONCE = "from ladder_audit import progress; progress.DELAY = 0\n"
 COMMAND = "from ladder_audit.cli import main; main()"
 AUDIT = ("audit", "sample_data/netchess", "--rules", "netchess", "--select", "refused-challenge")

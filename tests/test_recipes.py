@@ -52,7 +52,7 @@ def changed(tmp_path_factory):
     return run
 
 
-pytestmark = pytest.mark.xdist_group("recipes")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("recipes")]
 
 
 def test_the_check_flags_its_case(changed):

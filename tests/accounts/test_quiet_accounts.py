@@ -9,6 +9,8 @@ import pytest
 import ladder_audit as la
 from tests.accounts.helpers import HOME, Site, at, leads, weights
 
+pytestmark = pytest.mark.slow
+
 PC, PHONE = (HOME, "pc"), ("carrier", "phone")
 
 

@@ -150,6 +150,7 @@ def test_bad_arguments(log, options, message):
         la.suspects(log, **{"rules": "leapfrog"} | options)
 
 
+@pytest.mark.slow
 def test_addresses_and_devices_are_masked_in_every_output(cli, folder, log, tmp_path):
     commands = [("audit", "--format", form) for form in ("text", "json")]
     commands += [("suspects", "--format", form, "--pair", "ada", "zed") for form in ("text", "csv", "json")]

@@ -135,6 +135,7 @@ EVERY_LIMIT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("movement", ["swap", "elo", "club_points"])
 @pytest.mark.parametrize(
     "lacking", [{}, {"dates": True}, {"drop": ["started_at"]}, {"drop": ["started_at", "ended_at"]}, {"as_of": -9}]

@@ -157,6 +157,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", CASES)
 def test_the_first_case_is_flagged_and_the_second_is_not(check):
     rules, settings, make, *values = CASES[check]

@@ -42,7 +42,7 @@ def install(used_install, tmp_path):
     return shutil.copytree(used_install, tmp_path / "install")
 
 
-pytestmark = pytest.mark.xdist_group("cache")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cache")]
 
 
 def test_a_second_process_compiles_nothing(install):

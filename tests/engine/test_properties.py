@@ -12,6 +12,8 @@ from ladder_audit.engine.views import records
 from tests.builders import build, event, game, moment, vacation
 from tests.engine.model import MONTH, Game, Model
 
+pytestmark = pytest.mark.slow
+
 seeded = settings(derandomize=True, max_examples=20, deadline=None, suppress_health_check=list(HealthCheck))
 SMALL_YAHOO = {
     "rematch_top": 4,

@@ -8,6 +8,8 @@ import pytest
 from ladder_audit.rules.movements.table import MOVEMENTS
 from tests.builders import HOUR, MINUTE, SECOND, build, flagged, game, numbered, order_after
 
+pytestmark = pytest.mark.slow
+
 RANGE = {"challenge_range": 3}
 
 

@@ -9,6 +9,7 @@ from tests.investigate.keeper import NAMES, day, kept, log_of, published, random
 GAMES = random_games(2, draws=0.15)
 
 
+@pytest.mark.slow
 def test_the_real_top_ten_is_a_leapfrog(real_logs, cli, tmp_path):
     code, out, _ = cli("infer", real_logs / "top10_ladder", "-o", tmp_path / "rules.toml")
     assert code == 0
@@ -59,6 +60,7 @@ def test_the_saved_rules_are_those_that_were_used(rules, tmp_path):
     assert la.rule_set(tmp_path / "ours.toml").settings == la.rule_set(rules).settings
 
 
+@pytest.mark.slow
 def test_one_slip_does_not_hide_the_rules():
     rules = la.rule_set("elo", k=20)
     found = la.infer(kept(GAMES, published(slipped(GAMES, "not_applied", 9), rules).drop("rank")))

@@ -19,6 +19,8 @@ from hypothesis import strategies as st
 import ladder_audit as la
 from tests.log.helpers import DRAW, LOSS, WIN, games, write
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Ada", "Zoë", "007", "NA", "None", "O'Neil", "Doe, J", 'Al "Ace" B', "a;b", "x|y", "#1 fan", "Šárka"]
 TIME_STYLES = ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%d.%m.%Y %H:%M:%S"]
 TIME_STYLES += ["%d %b %Y %H:%M", "%B %d, %Y %H:%M", "unix", "excel"]

@@ -16,6 +16,8 @@ import ladder_audit as la
 from tests.builders import build, game
 from tests.present.helpers import HOSTILE, hostile_audit
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 120_000
 
 

@@ -17,6 +17,7 @@ def named(result):
     return [(kind, games[:1]) for kind, games in result.causes.select("kind", "games").rows()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "kind", "place"),
     [

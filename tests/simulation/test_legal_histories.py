@@ -12,6 +12,8 @@ from ladder_audit.bundled import preset_names
 from tests.simulation import damage
 from tests.simulation.verdicts import MISMATCH, audited, breaches
 
+pytestmark = pytest.mark.slow
+
 # The presets that have a rule to break, with the tables that their logs hold.
 TABLES = {
     "yahoo": ["games", "players", "events", "standings"],

@@ -8,6 +8,8 @@ from ladder_audit.bundled import preset_names
 from ladder_audit.checks.catalog import CHECKS
 from tests.simulation.verdicts import BY_PEOPLE, MISMATCH, STRICT_CLUB, audited, missed, plantable, unplanted
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("rules", "seed"), [*((name, 2) for name in preset_names()), ("netchess", 3), (STRICT_CLUB, 2)]

@@ -9,6 +9,8 @@ import ladder_audit as la
 from tests.simulation import damage
 from tests.simulation.verdicts import audited, breaches
 
+pytestmark = pytest.mark.slow
+
 DAYS = {"yahoo": 28, "itsyourturn": 70, "netchess": 120, "squadleader": 120, "dgcc": None}
 SEEDS = range(1, int(os.environ.get("LADDER_SEEDS", 1)) + 1)
 

@@ -14,6 +14,8 @@ from ladder_audit import bundled
 from ladder_audit.simulation import samples
 from tests.simulation.verdicts import unplanted
 
+pytestmark = pytest.mark.slow
+
 every_sample = pytest.mark.parametrize("name", samples.RECIPES)
 
 

@@ -16,6 +16,8 @@ from tests.auditing.batches.sites import FAULTS, site
 from tests.builders import build, event, game, moment, published
 from tests.simulation import damage
 
+pytestmark = pytest.mark.slow
+
 ONE_AT_A_TIME = "1KB"
 
 

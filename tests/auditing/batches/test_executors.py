@@ -16,6 +16,8 @@ from tests.auditing.batches.sites import site
 from tests.builders import build, game
 from tests.checks.declaring import REST_DAY, own_limits
 
+pytestmark = pytest.mark.slow
+
 RULES = "itsyourturn"
 # Each of these would be sent to a worker as only a name, if the plugin were an ordinary module.
 HELPERS = """

@@ -196,6 +196,7 @@ def cut_at(tables, moment):
     return earlier
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["itsyourturn", "yahoo", "netchess", "squadleader", "dgcc"])
 def test_the_ids_of_breaches_survive_a_longer_and_shuffled_export(rules):
     log = la.sample(rules)

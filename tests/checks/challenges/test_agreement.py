@@ -19,7 +19,8 @@ from ladder_audit.checks.challenges import rematch_limit
 from tests.builders import build, event, game, moment, numbered, vacation
 from tests.checks.declaring import declare_rest_day, own_limits
 
-pytestmark = pytest.mark.xdist_group("agreement")  # one process, so that the tests share their verdicts
+# In one process, so that the tests share their verdicts.
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("agreement")]
 SMALL = {"extends": "itsyourturn", "challenge_range": 10, "edge_challengers": 3, "edge_targets": 20}
 PAIRS = {"rechallenge_wait": "3 days", "open_per_pair": 1, "rematch_wait": "3 days", "recent_opponents": 2}
 WAITS = {"no_repeat": True, "loser_waits": "5 days", "winner_protected": "3 days", "defend_first": "4 days"}

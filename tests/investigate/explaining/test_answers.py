@@ -66,6 +66,7 @@ def audit_with(check):
     return audit_one(check, *LOGS[check]())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", [check.name for check in CHECKS])
 def test_a_finding_of_every_check_is_explained(check):
     audit = audit_with(check)

@@ -2,6 +2,7 @@
 
 import json
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -62,6 +63,7 @@ def test_some_rows_and_names_that_look_like_numbers(tmp_path):
     assert games(log) == [("007", "12345678901234567890", WIN)]
 
 
+@pytest.mark.skipif(duckdb.__version__ < "2", reason="older versions take an empty column for one of numbers")
 def test_an_empty_column_ids_with_points_and_a_workbooks_dates(tmp_path):
     rows = "Id,Season,Type,Date,Winner,Loser\n1.1,2024,,2024-04-01 00:00:00,a,b\n1.10,2024,,2024-04-01 00:00:00,a,b\n"
     query = recipe("Only some rows") + "and \"Date\" <= '2024-04-01'"

@@ -16,6 +16,8 @@ from ladder_audit.log.store import excerpt, unread_log
 from ladder_audit.log.store.appending import load_into
 from tests.log.helpers import column, games, warned, write, write_tables
 
+pytestmark = pytest.mark.slow
+
 PLAYERS = ["Ada", "Bo", "Cy", "Di", "Ed"]
 
 

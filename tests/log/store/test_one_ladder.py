@@ -9,6 +9,8 @@ import ladder_audit as la
 from ladder_audit.log.store.by_ladder import read_ladder
 from tests.auditing.batches import sites
 
+pytestmark = pytest.mark.slow
+
 OF_OTHER_LADDERS = r"Caution\n  - no table was published for other .*\n\n"
 
 

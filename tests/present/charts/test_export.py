@@ -29,6 +29,7 @@ def test_charts_can_be_combined_and_hostile_names_stay_text_in_an_svg(tmp_path):
     assert all(text.printable(name)[:12] in words for name in HOSTILE)
 
 
+@pytest.mark.skipif(alt.__version__ < "6", reason="older versions number selections through the whole process")
 def test_the_same_chart_is_the_same_bytes(tmp_path):
     for name in ("one.html", "two.html"):
         la.charts.save(la.charts.trajectory(small_audit()), tmp_path / name)

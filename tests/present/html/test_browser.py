@@ -10,6 +10,8 @@ import ladder_audit as la
 from ladder_audit import text
 from tests.present.helpers import HOSTILE, case, hostile_audit
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60_000
 
 
