@@ -25,8 +25,9 @@ def pair_games(history: History, within: timedelta | None = None) -> pl.DataFram
     """
     met, (repeats, gaps) = history.view("meetings").collect(), _gaps(history)
     chosen = repeats if within is None else repeats[gaps <= microseconds(within)]
-    is_chosen, order = np.zeros(met.height, bool), numbers(met["by_pair"]) if len(chosen) else chosen
+    is_chosen = np.zeros(met.height, bool)
     is_chosen[chosen] = True
+    order = numbers(met["by_pair"] if len(chosen) else met["by_pair"].clear())  # a clean log needs no more work
     group = np.cumsum((numbers(met["before"]) < 0).take(order), dtype=np.int32)  # one for each pair on a ladder
     kept = np.flatnonzero(np.isin(group, group[is_chosen.take(order)], kind="table"))
     return _placed(history, _opponents(history).collect()[order[kept]].with_columns(group=group[kept]), "logged")

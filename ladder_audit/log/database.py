@@ -1,10 +1,12 @@
 """DuckDB connections and queries. They never download anything, and never use the host's time zone."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 # So that DuckDB clients from 1.0 on can open a store.
 _PORTABLE = "v1.0.0"
+_OPENING = Lock()  # of two threads that open one file at once, one can get it before it is ready to read frames
 _LOCKED = re.compile(r"\block\b|another process|already open in", re.IGNORECASE)  # the last two are Windows's words
 _DAMAGED = re.compile("corrupt|not a valid|could not read enough bytes|serializ", re.IGNORECASE)
 
@@ -25,12 +28,9 @@ _DAMAGED = re.compile("corrupt|not a valid|could not read enough bytes|serializ"
 def connect(path: Path | None = None, *, read_only: bool = False, tz: str = "UTC") -> "DuckDBPyConnection":
     import duckdb
 
-    # An absolute path cannot be taken for one of DuckDB's prefixes, such as `md:`.
-    database = duckdb.connect(
-        str(path.resolve()) if path else ":memory:",
-        read_only=read_only,
-        config={"storage_compatibility_version": _PORTABLE},
-    )
+    name = str(path.resolve()) if path else ":memory:"  # absolute, or it could be taken for a prefix such as `md:`
+    with _OPENING:
+        database = duckdb.connect(name, read_only=read_only, config={"storage_compatibility_version": _PORTABLE})
     database.execute("set autoinstall_known_extensions = false")
     with suppress(duckdb.InvalidInputException):  # raised in a notebook without ipywidgets, where it has no bar anyway
         database.execute("set enable_progress_bar = false")
@@ -73,6 +73,8 @@ def _explained(path: Path, error: Exception) -> LadderError:
     import duckdb
 
     reason = str(error).partition("\n")[0]
+    if path.exists() and not os.access(path, os.R_OK):
+        return LadderError(f"{path}: cannot be read. Check its rights.")
     if disk_fault(error):
         return cannot_write(path, error)
     if _LOCKED.search(str(error)) or isinstance(error, duckdb.ConnectionException):

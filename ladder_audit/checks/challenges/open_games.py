@@ -65,9 +65,8 @@ def with_open_games(
         found = found.filter(
             vacations.away_at(found, "unless_away", at, absence.at_longest(history))["start"].is_null()
         )
-    details = ("game_id", "in_log", "made", "made_latest", "closed", "closed_latest", "challenger", "player1")
     opened = (
-        history.lookup(found, *details, "player2")
+        history.lookup(found, "game_id", "in_log", "made", "made_latest", "closed", "closed_latest", *SIDES)
         .lazy()
         .with_columns(
             at_any_hour=(pl.col("made_latest") <= at) & (pl.col("closed") >= at_latest).fill_null(True),

@@ -92,9 +92,8 @@ def playing(history: History) -> pl.DataFrame:
     """The `start` and `end` of each `player`'s games on each `ladder`. With no leaves, only these show presence."""
     is_needless = leaves_are_logged(history) or stays(history).is_empty()
     seats = history.seats_of(pl.Series(dtype=pl.UInt32)).lazy() if is_needless else history.view("seats")
-    rows = history.lookup(seats.select("player", "game").collect(), "ladder", "start", "end", "termination").drop_nulls(
-        "start"
-    )
+    rows = seats.select("player", "game").collect()
+    rows = history.lookup(rows, "ladder", "start", "end", "termination").drop_nulls("start")
     # A forfeit or a timeout may come long after the player left, and a leaver's game may be left open.
     played_out = ~pl.col("termination").is_in(["forfeit", "timeout"]).fill_null(False)
     return rows.select("ladder", "player", "start", end=pl.coalesce(pl.when(played_out).then("end"), "start"))

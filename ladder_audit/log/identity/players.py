@@ -106,7 +106,10 @@ def _row_times(tables: Tables, table: str) -> pl.Series:
 def _number_spellings(
     tables: Tables, stored: Sequence[pl.DataFrame]
 ) -> tuple[list[str], dict[tuple[str, str], tuple[pl.Series, pl.Series]]]:
-    """Every distinct spelling, in the order of first use; and each column `encoded`, with their numbers for text."""
+    """Every distinct spelling, in the order of first use; and by table and column, what `encoded` gives.
+
+    There, each distinct value is given as its place in the list of spellings.
+    """
     in_order = sorted(tables, key=lambda name: (name != "players", name != "games", name))
     coding: dict[tuple[str, str], Future[tuple[pl.Series, pl.Series]]] = {}
     for table in in_order:

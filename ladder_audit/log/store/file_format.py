@@ -117,9 +117,9 @@ class Store:
         def batches(
             columns: list[str] | None, wanted: pl.Expr | None, most: int | None, _: int | None
         ) -> Iterator[pl.DataFrame]:
-            query = f"select {', '.join(map(quoted, columns or self.types[name]))} from {name} limit ?"
             with self.database.cursor() as cursor:
-                for batch in pyarrow.RecordBatchReader.from_stream(cursor.sql(query, params=[most])):
+                rows = cursor.table(name).select(", ".join(map(quoted, columns or self.types[name])))
+                for batch in pyarrow.RecordBatchReader.from_stream(rows if most is None else rows.limit(most)):
                     yield pl.DataFrame(batch).filter(True if wanted is None else wanted)
 
         schema = self.database.table(name).limit(0).pl().schema
