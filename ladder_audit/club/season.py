@@ -1,9 +1,12 @@
 """One ladder's club nights as plain Python values: who came, who met whom, and how the table stood."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import cached_property
+from itertools import permutations
 from math import inf
 from typing import Any
 
@@ -80,12 +83,18 @@ class Season:
 
     def opponents(self, night: date) -> dict[str, list[tuple[int, str]]]:
         """Each player's earlier opponents, oldest first, with the step of each game."""
-        met = defaultdict(list)
-        for game in self.games:
-            if game["night"] < night:
-                met[game["player1"]].append((game["start_step"], game["player2"]))
-                met[game["player2"]].append((game["start_step"], game["player1"]))
-        return met
+        earlier = {player: sorted(met[: bisect_left(nights, night)]) for player, (nights, met) in self._met.items()}
+        return defaultdict(list, earlier)
+
+    @cached_property
+    def _met(self) -> dict[str, tuple[list[date], list[tuple[int, str]]]]:
+        """By player, the night of each of their games, and its step and opponent."""
+        found: dict[str, tuple[list[date], list[tuple[int, str]]]] = defaultdict(lambda: ([], []))
+        for game in sorted(self.games, key=lambda game: game["night"]):
+            for player, other in permutations((game["player1"], game["player2"])):
+                found[player][0].append(game["night"])
+                found[player][1].append((game["start_step"], other))
+        return found
 
     def exclusions(self, night: date) -> list[Pair]:
         """Pairs who met too recently to play on `night`, oldest first."""

@@ -23,13 +23,13 @@ _TAKEN = (*WHO, *RECORD, "rank", "rating", "points", "games", "cumulative", "in_
 def standings(replay: Replay, ladders: Array, moment: int) -> pl.DataFrame:
     plan, log, rules = replay.plan, replay.plan.log, replay.plan.rules
     players, sizes = replay.ledger.orders(ladders, moment)
+    homes, ranks = np.repeat(ladders, sizes), np.arange(1, len(players) + 1) - np.repeat(sizes.cumsum() - sizes, sizes)
     table = pl.DataFrame(
-        {"ladder": enum(np.repeat(ladders, sizes), log.names.ladders), "player": enum(players, log.names.players)}
+        {"ladder": enum(homes, log.names.ladders), "player": enum(players, log.names.players), "rank": ranks}
     )
     stops = np.zeros(len(log.ladders), np.int64)
     stops[ladders] = plan.timeline.steps_until(ladders, np.array(moment))
     stop = pl.lit(column(stops)).gather(pl.col("ladder").to_physical())
-    table = table.with_columns(rank=pl.int_range(1, pl.len() + 1).over("ladder"))
     if rules.any(lambda settings: settings.ranked_by != "points"):  # a table of points counts its own
         table = table.join(records(replay, ladders, stops[ladders]), on=WHO, how="left")
     extra = []
@@ -47,11 +47,11 @@ def standings(replay: Replay, ladders: Array, moment: int) -> pl.DataFrame:
             pl.col("in_progress").fill_null(0)
         )
         extra.append("in_progress")
-    table = table.join(plan.opening.select(*WHO, *RECORD), on=WHO, how="left", suffix="_before")
+    rows = table.lazy().join(plan.opening.lazy().select(*WHO, *RECORD), on=WHO, how="left", suffix="_before")
     record = [pl.sum_horizontal(name, f"{name}_before").cast(pl.Int64) for name in RECORD]
-    return table.sort("ladder", "rank", "player").select(
-        pl.col("ladder").cast(pl.String), "rank", pl.col("player").cast(pl.String), *record, *extra
-    )
+    ladder, player = (pl.col(name).cast(pl.String) for name in WHO)
+    rows = rows.sort("ladder", "rank", "player").select(ladder, "rank", player, *record, *extra)
+    return rows.collect(engine="in-memory")
 
 
 def _with_ratings(replay: Replay, table: pl.DataFrame, stop: pl.Expr) -> pl.DataFrame:
