@@ -13,6 +13,7 @@ def trade(site, one, other, wins, **how):
     return site
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pair", [("ada", "bo"), ("kit", "lux")], ids=["regulars", "newcomers"])
 @pytest.mark.parametrize("wins", ["12" * 5, "1111122222", "1121121121"])
 def test_short_games_are_a_lead_whoever_wins(pair, wins):

@@ -103,6 +103,7 @@ def test_the_text_audit_groups_findings_and_says_what_was_not_checked(cli):
     assert "more (--all" not in whole
 
 
+@pytest.mark.slow
 def test_json_is_the_same_bytes_on_any_host():
     def run(**environment):
         command = [sys.executable, "-m", "ladder_audit", "audit", *map(str, IYT), "--format", "json"]

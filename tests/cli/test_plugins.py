@@ -60,6 +60,7 @@ def install(tmp_path, monkeypatch):
     plugins.load_installed.cache_clear()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["text", "json", "csv", "markdown", "junit", "sarif", "github"])
 def test_a_check_reaches_every_format_and_leaves_no_trace(form, audit):
     before = audit("--format", form)
@@ -88,6 +89,7 @@ def test_it_can_be_chosen_required_and_accepted(audit):
     ]
 
 
+@pytest.mark.slow
 def test_it_reaches_the_other_commands(cli):
     log = ("export", "--rules", "itsyourturn")
     for command in (

@@ -84,6 +84,7 @@ def test_a_wrong_name_gets_a_suggestion(method, name, meant):
         getattr(replayed("swap"), method)(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["itsyourturn", "netchess", "yahoo", "squadleader", "dgcc"])
 def test_an_audit_is_the_same_when_columns_are_worked_out_on_demand(name, monkeypatch):
     log = la.sample(name)

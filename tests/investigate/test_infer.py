@@ -72,6 +72,7 @@ def final_table(games, rules):
     return table.select("player", "rank", pl.col("rating").round())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("place", "rounding"), [(20, "round_elo"), (35, "truncate_elo")])
 def test_one_slip_does_not_hide_the_rules_of_a_single_table(place, rounding):
     changes = {"k": 24, "start": 1200, rounding: True}
@@ -82,6 +83,7 @@ def test_one_slip_does_not_hide_the_rules_of_a_single_table(place, rounding):
     assert "A slip in one game would explain the rest" in found.summary
 
 
+@pytest.mark.slow
 def test_ratings_are_nearest_to_rules_that_give_ratings():
     ratings = [{"player": name, "rank": rank, "rating": 2000 - rank**5} for rank, name in enumerate(NAMES[:4], 1)]
     log = log_of(["ada bo", "di cy", "bo cy"], None, standings=ratings)

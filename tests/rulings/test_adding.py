@@ -39,6 +39,7 @@ HOMES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOMES)
 def test_a_ruling_is_kept_with_the_log_once_and_nothing_else_changes(name, tmp_path):
     home = HOMES[name](tmp_path)

@@ -109,6 +109,7 @@ def test_a_ruling_long_after_the_log_ends_makes_nobody_late_in_an_open_game(tmp_
     assert after.findings["message"].to_list() == before.findings["message"].to_list()
 
 
+@pytest.mark.slow
 def test_rulings_on_games_with_no_ids_read_the_same_in_batches(tmp_path):
     rows = "".join(f"{ladder},2025-03-01,2025-03-05,h,a,h,6-4 6-4\n" for ladder in "xy")
     audit = la.audit(write_tables(tmp_path, games=HEADER.replace("Id", "Ladder") + rows, players=PLAYERS), "club")

@@ -140,6 +140,7 @@ def decided(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["text", "json", "csv", "markdown", "junit", "sarif", "github"])
 def test_a_ruled_finding_fails_no_gate_and_every_format_shows_the_ruling(decided, cli, form):
     outcome = cli("audit", decided, "--rules", "leapfrog", "--set", "challenge_range=2", "--format", form)

@@ -42,6 +42,7 @@ def checks(log, rules="club", **options):
 UNANSWERED, OVERDUE = ("unanswered-challenge", "lead"), ("overdue-game", "breach")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dates", [False, True])
 @pytest.mark.parametrize(
     ("row", "expected"),
@@ -124,6 +125,7 @@ def test_a_row_that_a_later_export_completes_is_not_also_forfeited():
     assert order_after(sheet(match(0, 1, None), match(0, 1, 5, result="0-1")), "club") == ORDER
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("away", "deadline"),
     [
@@ -194,6 +196,7 @@ def test_a_game_with_its_own_date_challenged_takes_no_other_challenge():
 DOWNWARD = game("2", "3", 20, result="0-1", issued_at=19)  # but upward if 3 has won by forfeit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("made", "settings", "proof"),
     [

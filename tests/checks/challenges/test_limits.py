@@ -52,6 +52,7 @@ def test_rechallenge_may_bind_only_the_same_challenger():
     assert flagged("rechallenge", log, IYT, {"rechallenge_by": "same_challenger"}) == ["breach g3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "challenger", "defender", "legal"),
     [

@@ -42,6 +42,7 @@ def test_a_wrongful_timeout_is_the_operators_fault():
     assert finding["message"] == "b was timed out in game g1 1 day before the deadline"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "deadline"),
     [

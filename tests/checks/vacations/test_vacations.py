@@ -58,6 +58,7 @@ def test_quota_coverage():
     assert status("vacation-quota", short, IYT, complete=True) == "checked"
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.lists(st.tuples(st.integers(1, 60), st.integers(1, 8)), min_size=1, max_size=8))
 def test_quota_agrees_with_counting_days(spans):

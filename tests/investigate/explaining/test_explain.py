@@ -13,6 +13,7 @@ from tests.investigate.keeper import NAMES, day, log_of, random_games, table
 MEASURES = {"elo": "rating", "squadleader": "rating", "dgcc": "points"}
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=30)
 @given(
     seed=st.integers(0, 10_000),

@@ -242,6 +242,7 @@ def kill(process: subprocess.Popen) -> None:
     assert process.wait() != 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["write 2", "commit"])
 def test_a_load_killed_in_its_transaction_leaves_the_store_as_it_was(store, february, moment):
     before = content(store)

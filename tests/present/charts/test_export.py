@@ -52,6 +52,7 @@ def test_jupyter_gets_our_charts_with_no_script_and_other_charts_as_before():
     assert set(alt.Chart(alt.Data(values=[{"a": 1}])).mark_point()._repr_mimebundle_()) == {"text/html"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "arguments", "title"),
     [

@@ -55,6 +55,7 @@ def test_a_case_file_on_a_pair_or_a_finding(sections):
     assert "The rule: After a game ends" in sections(audit, finding=audit.findings["id"][0])["summary"]
 
 
+@pytest.mark.slow
 def test_a_case_file_has_no_advice_and_no_evidence_on_accounts_unless_asked(tmp_path):
     log = la.simulate("elo", players=20, days=60, cast={"careless": 1}, seed=1).log
     audit = la.audit(log, {"extends": "elo", "challenge_range": 2}, partial=True)
